@@ -1,0 +1,87 @@
+// Inline operations on short runs of bytes, where a call into libc would cost more than the work.
+#pragma once
+
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+namespace mrjoin::detail {
+
+static_assert(std::endian::native == std::endian::little && sizeof(void*) == 8,
+              "mrjoin needs a 64-bit little-endian processor");
+
+inline constexpr std::size_t kib = 1024;
+inline constexpr std::size_t mib = 1024 * kib;
+inline constexpr std::size_t cache_line = 64;
+
+template <class T>
+T load(const char* from) {
+  T value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <class T>
+void store(char* to, T value) {
+  std::memcpy(to, &value, sizeof value);
+}
+
+template <std::unsigned_integral T>
+T reverse_bytes(T value) {
+  return static_cast<T>(__builtin_bswap64(value) >> (64 - 8 * sizeof(T)));
+}
+
+// Covers any size from Width to twice that with two moves, which may overlap.
+template <std::size_t Width>
+void copy_ends(char* to, const char* from, std::size_t size) {
+  std::memcpy(to, from, Width);
+  std::memcpy(to + size - Width, from + size - Width, Width);
+}
+
+// Returns the end of the copy.
+[[gnu::always_inline]] inline char* copy_bytes(char* to, std::string_view bytes) {
+  const char* from = bytes.data();
+  std::size_t size = bytes.size();
+  // Hides the source from GCC, which would warn of reads in branches that a literal never takes.
+  asm("" : "+r"(from));
+  if (size <= 16) {
+    if (size >= 8) {
+      copy_ends<8>(to, from, size);
+    } else if (size >= 4) {
+      copy_ends<4>(to, from, size);
+    } else if (size > 0) {
+      to[0] = from[0];
+      to[size / 2] = from[size / 2];
+      to[size - 1] = from[size - 1];
+    }
+  } else if (size <= 32) {
+    copy_ends<16>(to, from, size);
+  } else if (size <= 64) {
+    copy_ends<32>(to, from, size);
+  } else {
+    std::memcpy(to, from, size);
+  }
+  return to + size;
+}
+
+template <class Word>
+bool equal_ends(const char* a, const char* b, std::size_t size) {
+  const std::size_t last = size - sizeof(Word);
+  return ((load<Word>(a) ^ load<Word>(b)) | (load<Word>(a + last) ^ load<Word>(b + last))) == 0;
+}
+
+[[gnu::always_inline]] inline bool equal_bytes(std::string_view a, std::string_view b) {
+  const std::size_t size = a.size();
+  if (size != b.size()) return false;
+  if (size > 16) return std::memcmp(a.data(), b.data(), size) == 0;
+  if (size >= 8) return equal_ends<std::uint64_t>(a.data(), b.data(), size);
+  if (size >= 4) return equal_ends<std::uint32_t>(a.data(), b.data(), size);
+  return size == 0 || (a[0] == b[0] && a[size / 2] == b[size / 2] && a[size - 1] == b[size - 1]);
+}
+
+inline void prefetch(const void* address) { __builtin_prefetch(address); }
+
+}  // namespace mrjoin::detail

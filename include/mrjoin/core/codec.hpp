@@ -1,0 +1,217 @@
+// How keys and values become bytes and come back.
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+
+#include "mrjoin/core/encoding.hpp"
+#include "mrjoin/core/traits.hpp"
+
+namespace mrjoin {
+
+// Covers numbers, enums, strings, optionals, pairs, tuples, arrays, vectors, and any struct with
+//
+//   auto fields() { return std::tie(a, b); }
+//
+// For a type that you cannot change, specialise it with the same two functions. Keys sort by the
+// values that `encode` writes, in that order.
+template <class T>
+struct Codec {
+  static void encode(Encoder& out, const T& value) {
+    static_assert(detail::HasFields<T>,
+                  "mrjoin: this type has no Codec: give it `auto fields() { return std::tie(a, b); "
+                  "}` or specialise mrjoin::Codec for it");
+    if constexpr (detail::HasFields<T>) out(detail::fields_of(value));
+  }
+
+  static void decode(Decoder& in, T& value) {
+    if constexpr (detail::HasFields<T>) {
+      std::apply(
+          [&](auto&&... field) {
+            static_assert((std::is_lvalue_reference_v<decltype(field)> && ...),
+                          "mrjoin: fields() must return references: write `std::tie(a, b)`");
+            in(const_cast<std::remove_cvref_t<decltype(field)>&>(field)...);
+          },
+          value.fields());
+    }
+  }
+};
+
+namespace detail {
+
+// A number in a braced tuple. std::tuple's own constructor would narrow it without a word.
+template <class T>
+struct Unnarrowed {
+  template <Widens<T> From>
+  Unnarrowed(From from) : value{from} {}  // NOLINT(*-explicit-*)
+  T value;
+};
+
+template <class T, class From>
+T without_narrowing(const From& from) {
+  if constexpr (std::same_as<From, Unnarrowed<T>>) {
+    return from.value;
+  } else {
+    static_assert(Widens<From, T>,
+                  "mrjoin: write() would narrow this number: declare the wider type, or cast it");
+    return static_cast<T>(from);
+  }
+}
+
+template <class T>
+struct BracedType {
+  using type = T;
+};
+template <class T>
+using BracedElement =
+    std::conditional_t<std::is_arithmetic_v<T>, Unnarrowed<T>, typename BracedType<T>::type>;
+template <>
+struct BracedType<std::string> {
+  using type = std::string_view;
+};
+template <class A, class B>
+struct BracedType<std::pair<A, B>> {
+  using type = std::pair<BracedElement<A>, BracedElement<B>>;
+};
+template <class... Ts>
+struct BracedType<std::tuple<Ts...>> {
+  using type = std::tuple<BracedElement<Ts>...>;
+};
+// What `{a, b}` builds when it is written as a T: the same shape, but with no string copied.
+template <class T>
+using Braced = typename BracedType<T>::type;
+
+// Calls `present` with what `from` holds: it is nullopt, an optional or a plain value.
+template <class From, class Present>
+[[gnu::always_inline]] inline bool if_present(const From& from, Present&& present) {
+  if constexpr (std::same_as<From, std::nullopt_t>) {
+    return false;
+  } else if constexpr (Optional<From>) {
+    if (from) present(*from);
+    return from.has_value();
+  } else {
+    present(from);
+    return true;
+  }
+}
+
+}  // namespace detail
+
+template <std::integral T>
+struct Codec<T> {
+  template <class From>
+  static void encode(Encoder& out, const From& from) {
+    out.put_bits(static_cast<Bits>(static_cast<Bits>(detail::without_narrowing<T>(from)) ^ sign));
+  }
+  static void decode(Decoder& in, T& value) {
+    value = static_cast<T>(in.take_bits<Bits>() ^ sign);
+  }
+
+ private:
+  using Bits = std::make_unsigned_t<std::conditional_t<std::same_as<T, bool>, char, T>>;
+  // Flipping it puts negative numbers first.
+  static constexpr auto sign = static_cast<Bits>(std::numeric_limits<T>::min());
+};
+
+template <std::floating_point T>
+  requires(sizeof(T) <= 8)
+struct Codec<T> {
+  template <class From>
+  static void encode(Encoder& out, const From& from) {
+    T value = detail::without_narrowing<T>(from);
+    if (out.encoding_ == detail::Encoding::key) {
+      if (value == 0) value = 0;
+      if (std::isnan(value)) value = std::numeric_limits<T>::quiet_NaN();
+    }
+    const auto bits = std::bit_cast<Bits>(value);
+    out.put_bits<Bits>((bits & sign) != 0 ? ~bits : bits | sign);
+  }
+  static void decode(Decoder& in, T& value) {
+    const auto bits = in.take_bits<Bits>();
+    value = std::bit_cast<T>((bits & sign) != 0 ? bits ^ sign : ~bits);
+  }
+
+ private:
+  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  static constexpr Bits sign = Bits{1} << (8 * sizeof(T) - 1);
+};
+
+template <class T>
+  requires std::is_enum_v<T>
+struct Codec<T> {
+  static void encode(Encoder& out, T value) { out(static_cast<std::underlying_type_t<T>>(value)); }
+  static void decode(Decoder& in, T& value) {
+    std::underlying_type_t<T> number{};
+    in(number);
+    value = static_cast<T>(number);
+  }
+};
+
+template <detail::Text T>
+struct Codec<T> {
+  static void encode(Encoder& out, std::string_view text) { out.put_text(text); }
+  static void decode(Decoder& in, T& text) { text = in.take_text(); }
+};
+
+template <class T>
+struct Codec<std::optional<T>> {
+  template <class From>
+  static void encode(Encoder& out, const From& from) {
+    const bool present = detail::if_present(from, [&](const auto& value) {
+      out(true);
+      Codec<T>::encode(out, value);
+    });
+    if (!present) out(false);
+  }
+  static void decode(Decoder& in, std::optional<T>& value) {
+    if (in.take_bits<std::uint8_t>() == 0) {
+      value.reset();
+    } else {
+      in(value ? *value : value.emplace());
+    }
+  }
+};
+
+template <detail::TupleLike T>
+struct Codec<T> {
+  template <class From>
+  static void encode(Encoder& out, const From& from) {
+    static_assert(std::tuple_size_v<From> == std::tuple_size_v<T>,
+                  "mrjoin: write() was given a tuple of another size than the declared one");
+    detail::for_each_index<std::tuple_size_v<T>>(
+        [&](auto i) { Codec<detail::Element<i, T>>::encode(out, std::get<i>(from)); });
+  }
+  static void decode(Decoder& in, T& value) { std::apply(in, value); }
+};
+
+// A flag before each element, rather than a count, makes vectors sort element by element.
+template <class T>
+struct Codec<std::vector<T>> {
+  template <class From>
+  static void encode(Encoder& out, const From& from) {
+    for (const auto& element : from) {
+      out(true);
+      Codec<T>::encode(out, element);
+    }
+    out(false);
+  }
+  static void decode(Decoder& in, std::vector<T>& values) {
+    std::size_t count = 0;
+    for (; in.take_bits<std::uint8_t>() != 0; ++count) {
+      if (count == values.size()) values.emplace_back();
+      T element = std::move(values[count]);  // a vector<bool> has no element to refer to
+      in(element);
+      values[count] = std::move(element);
+    }
+    values.resize(count);
+  }
+};
+
+}  // namespace mrjoin

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/core/budget.hpp"
+#include "mrjoin/core/counters.hpp"
+#include "mrjoin/core/error.hpp"
+#include "mrjoin/core/options.hpp"
+
+namespace mrjoin::detail {
+
+// Unwinds a worker after another one has failed. It never reaches the caller, and is no
+// std::exception so that user code which catches those lets it pass.
+struct Abandoned {};
+
+inline bool same_file(const struct stat& a, const struct stat& b) {
+  return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+// What all parts of one run share. It outlives them, and all of it is thread-safe.
+class Environment {
+ public:
+  explicit Environment(Options options)
+      : options_(std::move(options)),
+        resources_(plan_resources(options_)),
+        pool_(resources_.shared) {}
+
+  const Options& options() const { return options_; }
+  const Resources& resources() const { return resources_; }
+  MemoryPool& pool() { return pool_; }
+  System& system() { return options_.system != nullptr ? *options_.system : real_system_; }
+
+  void abandon() { abandoned_ = true; }
+
+  void check_stop() const {
+    if (abandoned_.load(std::memory_order_relaxed)) throw Abandoned{};
+    if (options_.stop.stop_requested()) throw Cancelled();
+  }
+
+  void count(std::string_view name, std::uint64_t amount) {
+    const std::lock_guard lock(mutex_);
+    counter(counters_, name) += static_cast<std::int64_t>(amount);
+  }
+
+  void warn(std::string text) {
+    constexpr std::size_t most = 20;
+    const std::lock_guard lock(mutex_);
+    if (counters_.warnings.size() < most) {
+      counters_.warnings.push_back(std::move(text));
+    } else if (counters_.warnings.size() == most) {
+      counters_.warnings.emplace_back("further warnings are left out");
+    }
+  }
+
+  Counters counters() const {
+    const std::lock_guard lock(mutex_);
+    return counters_;
+  }
+
+  // Outputs are declared before any input is opened, so that one which is both can be refused.
+  void declare_output(const struct stat& file, std::string name) {
+    const std::lock_guard lock(mutex_);
+    outputs_.emplace_back(file, std::move(name));
+  }
+
+  void declare_input(const struct stat& file, std::string_view name, bool read_once = false) {
+    const std::lock_guard lock(mutex_);
+    if (read_once && !pipes_.emplace(file.st_dev, file.st_ino).second) {
+      throw UsageError(message(printable(name), " is given twice, but can be read only once"));
+    }
+    for (const auto& [output, output_name] : outputs_) {
+      if (same_file(output, file)) {
+        throw Error(message("refusing to write to ", printable(output_name), ": it is the input ",
+                            printable(name)));
+      }
+    }
+  }
+
+ private:
+  Options options_;
+  Resources resources_;
+  MemoryPool pool_;
+  System real_system_;
+  std::atomic<bool> abandoned_ = false;
+  mutable std::mutex mutex_;
+  Counters counters_;
+  std::vector<std::pair<struct stat, std::string>> outputs_;
+  std::set<std::pair<dev_t, ino_t>> pipes_;
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,173 @@
+// An open file. Short transfers and interruptions are retried, and every other failure throws.
+#pragma once
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <optional>
+#include <random>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "mrjoin/core/environment.hpp"
+
+namespace mrjoin::detail {
+
+// How often a blocked worker looks whether the run has been stopped.
+inline constexpr int stop_poll_milliseconds = 20;
+
+class File {
+ public:
+  // `name` is what messages call it.
+  File(Environment& environment, int descriptor, std::string name, bool owned = true)
+      : environment_(&environment), descriptor_(descriptor), name_(std::move(name)), owned_(owned) {}
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  File(File&& other) noexcept
+      : File(*other.environment_, other.descriptor_, std::move(other.name_),
+             std::exchange(other.owned_, false)) {}
+  File& operator=(File&&) = delete;
+  ~File() {
+    if (owned_) environment_->system().close(descriptor_);
+  }
+
+  // On failure, errno says why.
+  static std::optional<File> try_open(Environment& environment, const std::string& path, int flags,
+                                      const std::string& name, mode_t mode = 0666) {
+    int descriptor = -1;
+    do {
+      descriptor = environment.system().open(path.c_str(), flags | O_CLOEXEC, mode);
+    } while (descriptor < 0 && errno == EINTR);
+    if (descriptor < 0) return std::nullopt;
+    return File(environment, descriptor, name);
+  }
+
+  static File open(Environment& environment, const std::string& path, int flags,
+                   const std::string& name, mode_t mode = 0666) {
+    auto file = try_open(environment, path, flags, name, mode);
+    if (!file) throw IoError((flags & O_CREAT) != 0 ? "create" : "open", name, errno);
+    return std::move(*file);
+  }
+
+  // A file in `folder` that has no name, where the system and the file system have such files.
+  static std::optional<File> try_unnamed([[maybe_unused]] Environment& environment,
+                                         [[maybe_unused]] const std::string& folder,
+                                         [[maybe_unused]] const std::string& name,
+                                         [[maybe_unused]] mode_t mode) {
+#ifdef O_TMPFILE
+    return try_open(environment, folder, O_TMPFILE | O_RDWR, name, mode);
+#else
+    return std::nullopt;
+#endif
+  }
+
+  int descriptor() const { return descriptor_; }
+  const std::string& name() const { return name_; }
+
+  // Fills `to`, unless the file ends first.
+  std::size_t read_at(std::uint64_t offset, std::span<char> to) const {
+    std::size_t done = 0;
+    while (done < to.size()) {
+      const ssize_t count = system().read(descriptor_, to.subspan(done), offset + done);
+      if (count == 0) break;
+      done += transferred(count, "read");
+    }
+    return done;
+  }
+
+  // For bytes that are known to have been there.
+  void read_exactly(std::uint64_t offset, std::span<char> to) const {
+    if (read_at(offset, to) < to.size()) {
+      throw InputError(name_, 0, "the file became shorter while it was being read");
+    }
+  }
+
+  // Takes what a pipe or a device has. Returns 0 only at the end.
+  std::size_t read_some(std::span<char> to) const {
+    while (true) {
+      await(POLLIN);
+      const ssize_t count = system().read(descriptor_, to, std::nullopt);
+      if (count == 0 || transferred(count, "read") > 0) return static_cast<std::size_t>(count);
+    }
+  }
+
+  void write_at(std::uint64_t offset, std::string_view bytes) const {
+    for (std::size_t done = 0; done < bytes.size();) {
+      done += transferred(system().write(descriptor_, bytes.substr(done), offset + done), "write");
+    }
+  }
+
+  // With `may_stall`, it writes no more than is sure not to block, so that a stop takes effect.
+  void write(std::string_view bytes, bool may_stall = false) const {
+    while (!bytes.empty()) {
+      if (may_stall) await(POLLOUT);
+      const std::string_view piece = may_stall ? bytes.substr(0, PIPE_BUF) : bytes;
+      const std::size_t count = transferred(system().write(descriptor_, piece, std::nullopt), "write");
+      if (count == 0) await(POLLOUT);
+      bytes.remove_prefix(count);
+    }
+  }
+
+  void sync() const {
+    if (system().fsync(descriptor_) != 0) throw IoError("flush", name_, errno);
+  }
+
+  // Some file systems report a failed write only here.
+  void close() {
+    if (std::exchange(owned_, false) && system().close(descriptor_) != 0) {
+      throw IoError("close", name_, errno);
+    }
+  }
+
+ private:
+  System& system() const { return environment_->system(); }
+
+  std::size_t transferred(ssize_t count, const char* action) const {
+    if (count >= 0) return static_cast<std::size_t>(count);
+    if (errno == EINTR || errno == EAGAIN) return 0;
+    throw IoError(action, name_, errno);
+  }
+
+  void await(short event) const {
+    pollfd request{.fd = descriptor_, .events = event, .revents = 0};
+    do {
+      environment_->check_stop();
+    } while (::poll(&request, 1, stop_poll_milliseconds) <= 0);
+  }
+
+  Environment* environment_;
+  int descriptor_;
+  std::string name_;
+  bool owned_;
+};
+
+// A name that no one else will pick, and that listings of a directory of parts pass over.
+inline std::string hidden_name() {
+  std::random_device random;
+  return message(".mrjoin-", std::uint64_t{random()} << 32U | random());
+}
+
+// A file for one run's own data. It has no name, so nothing is left of it however the run ends.
+inline File create_spill_file(Environment& environment) {
+  const char* from_environment = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe)
+  std::string folder = environment.options().temp_dir;
+  if (folder.empty() && from_environment != nullptr) folder = from_environment;
+  if (folder.empty()) folder = "/tmp";
+  const std::string name = message("a spill file in ", folder, " (see --temp-dir)");
+  if (auto file = File::try_unnamed(environment, folder, name, 0600)) return std::move(*file);
+  const std::string path = message(folder, "/", hidden_name());
+  File file = File::open(environment, path, O_RDWR | O_CREAT | O_EXCL, name, 0600);
+  ::unlink(path.c_str());
+  return file;
+}
+
+}  // namespace mrjoin::detail

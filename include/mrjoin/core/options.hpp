@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "mrjoin/core/compression.hpp"
+#include "mrjoin/core/system.hpp"
+
+namespace mrjoin {
+
+// A run is a series of steps, each a pass over an input or over stored records.
+struct Progress {
+  std::size_t step = 0;     // from 1
+  std::uint64_t done = 0;   // bytes of this step
+  std::uint64_t total = 0;  // an estimate, never below `done`; 0 if it is unknown, as for a pipe
+};
+
+// The resources of one run. None of them changes the rows that it gives.
+struct Options {
+  // Bytes for all buffers and tables; what does not fit goes to `temp_dir`. At least 1 MiB.
+  // Default: a quarter of what the process may use.
+  std::size_t memory{};
+  // An upper limit: a small budget or input uses fewer. Default: the cores that the process may use.
+  std::size_t threads{};
+  // Default: $TMPDIR, or /tmp. Files there have no name, so even a killed process leaves none.
+  std::string temp_dir{};
+  // An upper limit on the bytes of a file that a worker takes at a time. The default fits the cache.
+  std::size_t split_size{};
+  // Flush the output and its folder to the disk before returning. Slower; survives a power cut.
+  bool durable{};
+  // The formats that inputs may be compressed with.
+  std::vector<Compression> compressions{};
+  // Called from any worker, but never from two at once.
+  std::function<void(const Progress&)> progress{};
+  // A request ends the run with `Cancelled`, and leaves no output.
+  std::stop_token stop{};
+  // Not owned. Default: the real one.
+  System* system{};
+};
+
+}  // namespace mrjoin

@@ -1,0 +1,126 @@
+// The unit that the engine moves, and how it lies in memory and on disk.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "mrjoin/core/bytes.hpp"
+#include "mrjoin/core/hash.hpp"
+
+namespace mrjoin {
+
+// An encoded key and value. Keys are equal if their bytes are, and sort as their bytes do.
+struct Record {
+  std::string_view key;
+  std::string_view value;
+  std::uint64_t hash = 0;  // of the key
+  std::uint8_t tag = 0;    // the side of a join (0 is left), or the alternative of a `Tagged`
+  bool null = false;       // a null key matches nothing in a join
+};
+
+// Valid, with the bytes that it points to, only during the call that receives it.
+using Batch = std::span<const Record>;
+
+namespace detail {
+
+// Enough records to hide memory latency behind prefetches, and few enough to stay in cache.
+inline constexpr std::size_t batch_size = 256;
+inline constexpr std::size_t max_tags = 128;
+
+// A stored record is a header, the key and the value. The header is 32 bits: key size (8), value
+// size (16), tag (7), null (1). A key size of 255 says that two 64-bit sizes follow instead.
+// The hash is left out: computing it again costs less than writing and reading eight more bytes.
+namespace stored {
+
+inline constexpr std::size_t short_header = 4;
+inline constexpr std::size_t long_header = 20;
+inline constexpr std::uint32_t long_marker = 255;
+
+inline bool is_short(const Record& record) {
+  return record.key.size() < long_marker && record.value.size() <= 0xffff;
+}
+
+inline std::size_t size(const Record& record) {
+  return (is_short(record) ? short_header : long_header) + record.key.size() + record.value.size();
+}
+
+// Returns the end of what it wrote.
+[[gnu::always_inline]] inline char* write(char* to, const Record& record) {
+  const std::string_view key = record.key;
+  const std::string_view value = record.value;
+  const std::uint32_t flags = std::uint32_t{record.tag} << 24U | std::uint32_t{record.null} << 31U;
+  if (is_short(record)) [[likely]] {
+    store(to, flags | static_cast<std::uint32_t>(key.size() | value.size() << 8U));
+    to += short_header;
+  } else {
+    store(to, flags | long_marker);
+    store(to + 4, key.size());
+    store(to + 12, value.size());
+    to += long_header;
+  }
+  return copy_bytes(copy_bytes(to, key), value);
+}
+
+struct Header {
+  std::size_t size;
+  std::size_t key_size;
+  std::size_t value_size;
+  std::uint8_t flags;
+
+  std::size_t record_size() const { return size + key_size + value_size; }
+};
+
+[[gnu::always_inline]] inline Header header(const char* from) {
+  const auto bits = load<std::uint32_t>(from);
+  const auto flags = static_cast<std::uint8_t>(bits >> 24U);
+  if ((bits & 0xffU) == long_marker) [[unlikely]] {
+    return {long_header, load<std::size_t>(from + 4), load<std::size_t>(from + 12), flags};
+  }
+  return {short_header, bits & 0xffU, bits >> 8U & 0xffffU, flags};
+}
+
+// Leaves the hash unset.
+[[gnu::always_inline]] inline Record read(const char* from) {
+  const Header head = header(from);
+  const char* key = from + head.size;
+  return {.key = {key, head.key_size},
+          .value = {key + head.key_size, head.value_size},
+          .tag = static_cast<std::uint8_t>(head.flags & 0x7fU),
+          .null = head.flags >= 0x80};
+}
+
+inline const char* end_of(const Record& record) {
+  return record.value.data() + record.value.size();
+}
+
+}  // namespace stored
+
+// Turns stored records back into batches.
+class BatchReader {
+ public:
+  template <class Consume>
+  void read(std::string_view bytes, Consume&& consume) {
+    const char* at = bytes.data();
+    const char* const end = at + bytes.size();
+    while (at < end) {
+      std::size_t count = 0;
+      for (; count < batch_size && at < end; ++count) {
+        prefetch(at + 16 * cache_line);  // each header locates the next, so misses would queue up
+        Record record = stored::read(at);
+        record.hash = hash_bytes(record.key);
+        records_[count] = record;
+        at = stored::end_of(record);
+      }
+      consume(Batch(records_.data(), count));
+    }
+  }
+
+ private:
+  std::array<Record, batch_size> records_;
+};
+
+}  // namespace detail
+}  // namespace mrjoin

@@ -1,0 +1,87 @@
+// A whole key or value to and from a record, which knows its size and has a flag for null.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+#include "mrjoin/core/codec.hpp"
+
+namespace mrjoin::detail {
+
+template <class T, class From>
+[[gnu::always_inline]] inline void encode_whole(ByteBuffer& bytes, const From& from,
+                                                Encoding encoding) {
+  if constexpr (Text<T>) {
+    bytes.append(from);  // the record's size ends it, so it needs no prefix and no escapes
+  } else {
+    Encoder out(bytes, encoding);
+    Codec<T>::encode(out, from);
+  }
+}
+
+// As in SQL, a composite key is null if any part of it is.
+template <class T>
+bool has_null_part(const T& key) {
+  if constexpr (std::same_as<T, std::nullopt_t>) {
+    return true;
+  } else if constexpr (Optional<T>) {
+    return !key || has_null_part(*key);
+  } else if constexpr (TupleLike<T>) {
+    return std::apply([](const auto&... part) { return (has_null_part(part) || ...); }, key);
+  } else if constexpr (HasFields<T>) {
+    return has_null_part(fields_of(key));
+  } else {
+    return false;
+  }
+}
+
+// Returns whether the key is null. An optional<K> that holds a key has that key's bytes, so the two
+// types can be joined; an empty one has no bytes.
+template <class Key, class From>
+[[gnu::always_inline]] inline bool encode_key(ByteBuffer& bytes, const From& from) {
+  if constexpr (Optional<Key>) {
+    if_present(from, [&](const auto& key) { encode_key<typename Key::value_type>(bytes, key); });
+  } else {
+    encode_whole<Key>(bytes, from, Encoding::key);
+  }
+  return has_null_part(from);
+}
+
+// Decodes into objects that are used again and again, so that strings keep their memory.
+class RecordDecoder {
+ public:
+  // Ends the life of the views that were decoded so far.
+  void next_record() {
+    if (!unescaped_.empty()) [[unlikely]] {
+      unescaped_.clear();
+    }
+  }
+
+  template <class T>
+  [[gnu::always_inline]] void value(std::string_view bytes, T& to,
+                                    Encoding encoding = Encoding::value) {
+    if constexpr (Text<T>) {
+      to = bytes;
+    } else {
+      Decoder(bytes, encoding, unescaped_)(to);
+    }
+  }
+
+  template <class Key>
+  [[gnu::always_inline]] void key(std::string_view bytes, bool null, Key& to) {
+    if constexpr (!Optional<Key>) {
+      value(bytes, to, Encoding::key);
+    } else if (null && bytes.empty()) {
+      to.reset();
+    } else {
+      value(bytes, to ? *to : to.emplace(), Encoding::key);
+    }
+  }
+
+ private:
+  Unescaped unescaped_;
+};
+
+}  // namespace mrjoin::detail
