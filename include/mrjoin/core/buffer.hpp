@@ -2,9 +2,11 @@
 #pragma once
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <new>
 #include <string_view>
@@ -22,6 +24,15 @@ class Buffer {
   char* data() const { return data_.get(); }
   std::size_t size() const { return data_ ? data_.get_deleter().size : 0; }
 
+  // At least `size` bytes. If it has to grow, the content is lost.
+  char* at_least(std::size_t size) {
+    if (size > this->size() || !data_) {
+      data_.reset();
+      *this = Buffer(size + size / 8);
+    }
+    return data();
+  }
+
   // The memory as an array of a trivial type.
   template <class T>
   T* as() const {
@@ -30,6 +41,7 @@ class Buffer {
 
  private:
   static constexpr std::size_t mapped_from = 128 * kib;
+  static constexpr std::size_t huge_page = 2 * mib;
 
   struct Release {
     std::size_t size;
@@ -44,12 +56,25 @@ class Buffer {
 
   static char* allocate(std::size_t size) {
     if (size < mapped_from) return static_cast<char*>(::operator new(size));
+    if (size < huge_page) return map(size);
+    // First touch costs a tenth as much with huge pages, most of all on virtual machines.
+    // Only aligned ones can be had, so a larger mapping is trimmed.
+    const std::size_t pages = (size + huge_page - 1) / huge_page * huge_page;
+    char* const mapping = map(pages + huge_page);
+    const std::size_t lead = -reinterpret_cast<std::uintptr_t>(mapping) % huge_page;
+    const auto page = static_cast<std::size_t>(::getpagesize());
+    const std::size_t end = lead + (size + page - 1) / page * page;
+    if (lead > 0) ::munmap(mapping, lead);
+    ::munmap(mapping + end, pages + huge_page - end);
+#ifdef MADV_HUGEPAGE
+    ::madvise(mapping + lead, size, MADV_HUGEPAGE);
+#endif
+    return mapping + lead;
+  }
+
+  static char* map(std::size_t size) {
     void* data = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (data == MAP_FAILED) throw std::bad_alloc();
-#ifdef MADV_HUGEPAGE
-    // First touch costs a tenth as much with huge pages, most of all on virtual machines.
-    if (size >= 2 * mib) ::madvise(data, size, MADV_HUGEPAGE);
-#endif
     return static_cast<char*>(data);
   }
 

@@ -94,6 +94,8 @@ class Decoder {
     (Codec<Ts>::decode(*this, values), ...);
   }
 
+  const char* position() const { return at_; }
+
  private:
   template <class>
   friend struct Codec;

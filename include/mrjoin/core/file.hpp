@@ -12,7 +12,6 @@
 #include <cstdint>
 #include <cstdlib>
 #include <optional>
-#include <random>
 #include <span>
 #include <string>
 #include <string_view>
@@ -150,11 +149,16 @@ class File {
   bool owned_;
 };
 
-// A name that no one else will pick, and that listings of a directory of parts pass over.
-inline std::string hidden_name() {
-  std::random_device random;
-  return message(".mrjoin-", std::uint64_t{random()} << 32U | random());
+inline std::uint64_t random_bits() {
+  std::uint64_t bits = 0;
+  if (::getentropy(&bits, sizeof bits) != 0) throw IoError("read", "random bytes", errno);
+  return bits;
 }
+
+inline constexpr std::string_view hidden_prefix = ".mrjoin-";
+
+// A name that no one else will pick, and that listings of a directory of parts pass over.
+inline std::string hidden_name() { return message(hidden_prefix, random_bits()); }
 
 // A file for one run's own data. It has no name, so nothing is left of it however the run ends.
 inline File create_spill_file(Environment& environment) {

@@ -92,6 +92,11 @@ struct Header {
           .null = head.flags >= 0x80};
 }
 
+// These two are for a record that `read` gave.
+inline const char* start_of(const Record& record) {
+  return record.key.data() - (is_short(record) ? short_header : long_header);
+}
+
 inline const char* end_of(const Record& record) {
   return record.value.data() + record.value.size();
 }

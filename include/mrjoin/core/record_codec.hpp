@@ -65,8 +65,14 @@ class RecordDecoder {
     if constexpr (Text<T>) {
       to = bytes;
     } else {
-      Decoder(bytes, encoding, unescaped_)(to);
+      part(bytes, to, encoding);
     }
+  }
+
+  // The start of `bytes`, where a string is not ended by the record.
+  template <class T>
+  [[gnu::always_inline]] void part(std::string_view bytes, T& to, Encoding encoding) {
+    Decoder(bytes, encoding, unescaped_)(to);
   }
 
   template <class Key>

@@ -1,0 +1,49 @@
+// What the decompressors share.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "mrjoin/io/byte_streams.hpp"
+
+namespace mrjoin::detail {
+
+class PackedStream : public ByteStream {
+ protected:
+  PackedStream(ByteStreamPtr packed, std::string file, std::string_view format)
+      : file_(std::move(file)), format_(format) {
+    input_.open(std::move(packed));
+  }
+
+  // The compressed bytes not yet consumed: at least `count`, unless they end first.
+  std::string_view input(std::size_t count = 1) {
+    if (input_.size() - at_ < count) {
+      input_.drop(std::exchange(at_, 0));
+      input_.fill(std::max(count, 32 * kib));
+    }
+    return input_.view().substr(at_);
+  }
+  void consume(std::size_t count) { at_ += count; }
+
+  [[noreturn]] void cut_short() const { fail("is cut short"); }
+  [[noreturn]] void damaged(std::string_view cause) const { fail(message("is damaged: ", cause)); }
+
+ private:
+  [[noreturn]] void fail(std::string_view how) const {
+    throw InputError(file_, 0, message("its ", format_, " data ", how));
+  }
+
+  std::string file_;
+  std::string_view format_;
+  Window input_;
+  std::size_t at_ = 0;
+};
+
+template <class Stream>
+ByteStreamPtr open_packed(ByteStreamPtr packed, const std::string& file) {
+  return std::make_unique<Stream>(std::move(packed), file);
+}
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,137 @@
+// Files as streams of bytes, and a window that slides over a stream.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "mrjoin/core/compression.hpp"
+#include "mrjoin/io/input_files.hpp"
+
+namespace mrjoin::detail {
+
+// A regular file from `offset` to the size that it had when it was listed, or all of a pipe.
+class FileStream final : public ByteStream {
+ public:
+  FileStream(std::shared_ptr<const File> file, std::uint64_t offset, std::uint64_t size)
+      : file_(std::move(file)), offset_(offset), size_(size) {}
+
+  FileStream(Environment& environment, const InputFile& input)
+      // The files under /proc claim to be empty, and are read as pipes are.
+      : FileStream(std::make_shared<File>(input.open(environment)), 0,
+                   input.size() == 0 ? unknown_size : input.size()) {}
+
+  std::size_t read(std::span<char> to) override {
+    if (size_ == unknown_size) return file_->read_some(to);
+    to = to.first(std::min(to.size(), size_ - offset_));
+    file_->read_exactly(offset_, to);
+    offset_ += to.size();
+    return to.size();
+  }
+
+ private:
+  std::shared_ptr<const File> file_;
+  std::uint64_t offset_;
+  std::uint64_t size_;
+};
+
+// Lets the first bytes of a stream be looked at, and then read as if they had not been.
+class PeekedStream final : public ByteStream {
+ public:
+  PeekedStream(ByteStreamPtr stream, std::size_t count) : stream_(std::move(stream)) {
+    head_.resize(count);
+    std::size_t size = 0;
+    while (size < count && !ended_) {
+      const std::size_t read = stream_->read(std::span(head_).subspan(size));
+      ended_ = read == 0;
+      size += read;
+    }
+    head_.resize(size);
+  }
+
+  std::string_view head() const { return head_; }
+
+  std::size_t read(std::span<char> to) override {
+    if (taken_ == head_.size()) return ended_ ? 0 : stream_->read(to);
+    const std::size_t count = head_.copy(to.data(), to.size(), taken_);
+    taken_ += count;
+    return count;
+  }
+
+ private:
+  ByteStreamPtr stream_;
+  std::string head_;
+  std::size_t taken_ = 0;
+  bool ended_ = false;
+};
+
+// Some consecutive bytes of a stream. Filling and dropping move them.
+class Window {
+ public:
+  // So many bytes past the end may be loaded, though they hold nothing.
+  static constexpr std::size_t padding = 64;
+
+  // `offset` is where the stream starts in its file. The memory of an earlier stream is reused.
+  void open(ByteStreamPtr stream, std::uint64_t offset = 0) {
+    stream_ = std::move(stream);
+    offset_ = offset;
+    bytes_.clear();
+  }
+
+  // Reads until the window holds `size` bytes, or the stream ends. Returns whether it holds them.
+  bool fill(std::size_t size) {
+    while (stream_ && bytes_.size() < size) {
+      // Growing by steps keeps a length that damaged data claims from being allocated unread.
+      const std::size_t wanted = std::min(size - bytes_.size(), std::max(mib, bytes_.size()));
+      if (bytes_.size() >= mib) bytes_.reserve(bytes_.size() + wanted + 1 + padding);
+      char* to = bytes_.room(wanted + 1 + padding);
+      const std::size_t count = stream_->read({to, wanted});
+      bytes_.set_end(to + count);
+      if (count == 0) stream_.reset();
+    }
+    return bytes_.size() >= size;
+  }
+
+  void drop(std::size_t count) {
+    if (count == 0) return;
+    std::memmove(bytes_.data(), bytes_.data() + count, bytes_.size() - count);
+    bytes_.truncate(bytes_.size() - count);
+    offset_ += count;
+  }
+
+  // Once the stream has ended, gives its last line the line end that it may lack.
+  void end_last_line() {
+    if (at_end() && !bytes_.empty() && !view().ends_with('\n')) bytes_.append_raw('\n');
+  }
+
+  std::string_view view() const { return bytes_.view(); }
+  std::size_t size() const { return bytes_.size(); }
+  std::uint64_t offset() const { return offset_; }
+  bool at_end() const { return !stream_; }
+
+ private:
+  ByteStreamPtr stream_;
+  ByteBuffer bytes_;
+  std::uint64_t offset_ = 0;
+};
+
+// A compression format that the run was given. `name` is gzip, zlib, zstd, snappy or lz4.
+inline Compression find_compression(const Options& options, std::string_view name,
+                                    std::string_view file) {
+  for (const Compression format : options.compressions) {
+    if (format->name == name) return format;
+  }
+  const bool zlib = name == "gzip" || name == "zlib";
+  throw InputError(file, 0,
+                   message("it is compressed with ", name, ", which this program was built without",
+                           ": install ", zlib ? "zlib1g" : message("lib", name), "-dev and build ",
+                           "again (in C++, add mrjoin::", name, " to Options::compressions)"));
+}
+
+}  // namespace mrjoin::detail

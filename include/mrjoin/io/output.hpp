@@ -1,0 +1,104 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "mrjoin/io/output/directory_destination.hpp"
+#include "mrjoin/io/output/file_destination.hpp"
+#include "mrjoin/io/output/item_destination.hpp"
+#include "mrjoin/io/text_format.hpp"
+
+namespace mrjoin {
+namespace detail {
+
+struct Target {
+  enum Kind : std::uint8_t { file, directory, standard_output };
+
+  Kind kind;
+  std::string path;
+
+  std::unique_ptr<Destination> open(Environment& environment, const std::string& extension) const {
+    if (kind == file) return open_file(environment, path);
+    if (kind == standard_output) return open_standard_output(environment);
+    return std::make_unique<DirectoryDestination>(environment, path, extension);
+  }
+};
+
+template <class Format>
+struct FileOutput {
+  Target target;
+  Format format;
+
+  // Text in a form of your own: `formatter(item, out)` gives a `TextWriter` the fields of one line.
+  // Each worker has its own copy.
+  template <class Formatter>
+    requires is_instance<Format, FormattedText>
+  FileOutput<FormattedText<Formatter>> formatted(Formatter formatter) const {
+    return {target, {format.text, std::move(formatter)}};
+  }
+
+  template <class Item>
+  std::unique_ptr<Destination> open(Environment& environment) const {
+    return target.open(environment, format.extension());
+  }
+
+  template <class Item>
+  auto encoder(std::uint64_t nonce) const {
+    return format.template encoder<Item>(nonce);
+  }
+};
+
+template <class Format>
+auto file_output(Target target, Format format) {
+  if constexpr (std::same_as<Format, TextFormat>) {
+    return FileOutput<FormattedText<AllFields>>{std::move(target), {std::move(format), {}}};
+  } else {
+    return FileOutput<Format>{std::move(target), std::move(format)};
+  }
+}
+
+}  // namespace detail
+
+// Text in a file, in a directory or on standard output.
+using TextOutput = detail::FileOutput<detail::FormattedText<detail::AllFields>>;
+
+// Where a result goes. A format is `TextFormat` or `SequenceFileFormat`. Text outputs also have
+// `.formatted([](const auto& item, TextWriter& out) { ... })`, to choose the fields.
+struct Output {
+  // Replaced only if the run succeeds, and never if it is an input. Links are followed. A device
+  // or a named pipe is written to instead.
+  template <class Format = TextFormat>
+  static auto file(std::string path, Format format = {}) {
+    return detail::file_output({detail::Target::file, std::move(path)}, std::move(format));
+  }
+
+  // Part files and `_SUCCESS`, as Hadoop writes them. The directory must be new or empty.
+  template <class Format = TextFormat>
+  static auto directory(std::string path, Format format = {}) {
+    return detail::file_output({detail::Target::directory, std::move(path)}, std::move(format));
+  }
+
+  // File descriptor 1, which `std::cout` and `printf` should have been flushed to.
+  template <class Format = TextFormat>
+  static auto standard_output(Format format = {}) {
+    return detail::file_output({detail::Target::standard_output, {}}, std::move(format));
+  }
+
+  // Inserts the items at the container's end, once the run has succeeded.
+  template <class Container>
+  static detail::ContainerOutput<Container> container(Container& container) {
+    return detail::ContainerOutput<Container>(container);
+  }
+
+  // Calls `callback(item)` from any worker, but never from two at once. The item and its views are
+  // valid until it returns.
+  template <class Callback>
+  static detail::CallbackOutput<Callback> callback(Callback callback) {
+    return detail::CallbackOutput<Callback>(std::move(callback));
+  }
+};
+
+}  // namespace mrjoin

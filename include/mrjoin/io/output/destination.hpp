@@ -1,0 +1,53 @@
+// What every output has in common.
+//
+// Workers turn items into bytes side by side, each with an encoder of its own, and a destination
+// takes the pieces one at a time. An output format is a copyable description with
+//
+//   std::string extension() const;                          // of part files, such as ".gz"
+//   template <class Item> auto encoder(std::uint64_t nonce) const;  // one nonce for all workers
+//
+// and an encoder has
+//
+//   std::string header();          // what each file starts with, even one that gets no items
+//   void append(const Item&);
+//   std::size_t size() const;      // about how many bytes were appended since the last piece
+//   ByteBuffer& seal();            // those items as a piece, which the caller leaves empty
+//
+// Pieces of different encoders must make a valid file in any order.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace mrjoin::detail {
+
+// How a result lies in a directory. Other destinations heed only the order.
+struct OutputShape {
+  enum class Parts : std::uint8_t { one, per_split, per_worker };
+
+  bool ordered = false;
+  Parts parts = Parts::one;
+  char phase = 'm';  // as in part-m-00000: 'r' after a shuffle
+};
+
+// Destroyed without `commit`, it leaves nothing behind, unless it is a stream.
+class Destination {
+ public:
+  Destination() = default;
+  Destination(const Destination&) = delete;
+  Destination& operator=(const Destination&) = delete;
+  virtual ~Destination() = default;
+
+  // Called once, when the stages before the last have run.
+  virtual void begin(std::string_view header, std::size_t /*parts*/, char /*phase*/) {
+    write(0, header);
+  }
+  // Calls never overlap.
+  virtual void write(std::size_t part, std::string_view piece) = 0;
+  // Does all that may fail without showing the output, so that several can appear together.
+  virtual void prepare() {}
+  virtual void commit() = 0;
+};
+
+}  // namespace mrjoin::detail

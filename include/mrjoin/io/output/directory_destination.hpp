@@ -1,0 +1,112 @@
+// A directory as Hadoop leaves it: part files, and `_SUCCESS` to say that they are complete.
+#pragma once
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/io/output/file_destination.hpp"
+
+namespace mrjoin::detail {
+
+// The files are made in a hidden directory. That becomes the output, or, if an empty directory is
+// there already (which may be a mount point or someone's working directory), they move into it.
+class DirectoryDestination final : public Destination {
+ public:
+  DirectoryDestination(Environment& environment, std::string path, std::string extension)
+      : environment_(environment), name_(std::move(path)), extension_(std::move(extension)) {
+    path_ = follow_links(name_.substr(0, std::max<std::size_t>(name_.find_last_not_of('/') + 1, 1)));
+    existed_ = ::access(path_.c_str(), F_OK) == 0;
+    if (existed_) require_empty();
+    staging_ = path_in(existed_ ? path_ : folder_of(path_), hidden_name());
+    if (environment.system().mkdir(staging_.c_str(), 0777) != 0) fail();
+  }
+
+  ~DirectoryDestination() override {
+    if (committed_) return;
+    for (std::size_t i = 0; i < files_.size(); ++i) {
+      ::unlink(path_in(i < moved_ ? path_ : staging_, files_[i]).c_str());
+    }
+    ::rmdir(staging_.c_str());
+  }
+
+  void begin(std::string_view header, std::size_t parts, char phase) override {
+    for (std::size_t part = 0; part < parts; ++part) {
+      std::string number = std::to_string(part);
+      number.insert(0, 5 - std::min<std::size_t>(5, number.size()), '0');
+      files_.push_back(message("part-", std::string(1, phase), "-", number, extension_));
+      write(part, header);
+    }
+  }
+
+  // A file is open only while it is written, so that there may be any number of reducers.
+  void write(std::size_t part, std::string_view piece) override {
+    File file = open(part);
+    file.write(piece);
+    file.close();
+  }
+
+  void prepare() override {
+    files_.emplace_back("_SUCCESS");
+    open(files_.size() - 1).close();
+    if (!environment_.options().durable) return;
+    for (std::size_t i = 0; i < files_.size(); ++i) open(i).sync();
+    sync_folder(environment_, staging_);
+  }
+
+  void commit() override {
+    if (existed_) {
+      require_empty();
+      for (; moved_ < files_.size(); ++moved_) {
+        rename(path_in(staging_, files_[moved_]), path_in(path_, files_[moved_]));
+      }
+      ::rmdir(staging_.c_str());
+    } else {
+      rename(staging_, path_);
+    }
+    committed_ = true;
+    if (environment_.options().durable) {
+      sync_folder(environment_, existed_ ? path_ : folder_of(path_));
+    }
+  }
+
+ private:
+  [[noreturn]] void fail() const { throw IoError("create", name_, errno); }
+
+  void require_empty() const {
+    for (const std::string& name : list_folder(path_)) {
+      if (name.starts_with(hidden_prefix)) continue;  // ours, or left by a process that was killed
+      throw Error(message("refusing to write to ", printable(name_),
+                          ": the directory is not empty (it holds ", in_quotes(name), ")"));
+    }
+  }
+
+  File open(std::size_t file) const {
+    return File::open(environment_, path_in(staging_, files_[file]), O_WRONLY | O_CREAT | O_APPEND,
+                      path_in(name_, files_[file]));
+  }
+
+  void rename(const std::string& from, const std::string& to) const {
+    if (environment_.system().rename(from.c_str(), to.c_str()) != 0) fail();
+  }
+
+  Environment& environment_;
+  std::string name_;
+  std::string extension_;
+  std::string path_;
+  std::string staging_;
+  std::vector<std::string> files_;
+  std::size_t moved_ = 0;
+  bool existed_ = false;
+  bool committed_ = false;
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,237 @@
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mrjoin/core/traits.hpp"
+#include "mrjoin/io/fields.hpp"
+#include "mrjoin/io/origin.hpp"
+#include "mrjoin/io/text/layout.hpp"
+#include "mrjoin/io/text/parse.hpp"
+#include "mrjoin/io/text/quoting.hpp"
+
+namespace mrjoin {
+namespace detail {
+class DelimitedReader;
+}
+
+// A row of delimited text. It and every view that it gives are valid until `map` returns.
+//
+// A column is a name, or a position from 0. `Context::column` turns one into the other, which
+// saves a few nanoseconds a row. Nothing is unquoted or parsed until it is asked for.
+class Row {
+ public:
+  Row(const Row&) = delete;
+  Row& operator=(const Row&) = delete;
+  ~Row() = default;
+
+  std::size_t size() const { return size_; }
+  const std::vector<std::string>& names() const { return columns_.names(); }
+
+  [[gnu::always_inline]] std::string_view operator[](std::size_t column) const {
+    const std::string_view field = raw(column);
+    return is_quoted(field) ? unquote(field) : field;
+  }
+  [[gnu::always_inline]] std::string_view operator[](std::string_view name) const {
+    return (*this)[position(name)];
+  }
+
+  // A number, a bool or a string. Text that is none rejects the row, naming file, line and column.
+  // An optional of one of them is empty if the field is empty or one of `DelimitedOptions::nulls`.
+  template <class T>
+  [[gnu::always_inline]] T get(std::size_t column) const {
+    return convert<T>((*this)[column], column);
+  }
+  template <class T>
+  [[gnu::always_inline]] T get(std::string_view name) const {
+    return get<T>(position(name));
+  }
+
+  // The quickest way to pass on neighbouring columns.
+  template <std::size_t Count>
+  [[gnu::always_inline]] Fields<Count> fields(std::size_t first) const {
+    return {own_delimiter_, text(first, Count, {&own_delimiter_, 1})};
+  }
+
+  // `count` columns, at least one, as text output with that delimiter would write them.
+  [[gnu::always_inline]] std::string_view text(std::size_t first, std::size_t count,
+                                               std::string_view delimiter) const {
+    const bool same_delimiter = delimiter.size() == 1 && delimiter[0] == own_delimiter_;
+    if (same_delimiter && first + count <= verbatim_) [[likely]] {
+      return slice(first, count);
+    }
+    return rewrite(first, count, delimiter);
+  }
+
+ private:
+  friend class detail::DelimitedReader;
+
+  Row(const detail::Columns& columns, const std::vector<std::string>& nulls, detail::Origin& origin)
+      : columns_(columns), nulls_(nulls), origin_(origin), size_(columns.size()) {}
+
+  void set_chunk(const char* text, const detail::Layout& layout, bool quotes, bool stray_quotes) {
+    const detail::Dialect& dialect = layout.dialect;
+    text_ = text;
+    layout_ = &layout;
+    quote_ = dialect.quotes ? '"' : no_quote;
+    own_delimiter_ = dialect.delimiter.size() == 1 ? dialect.delimiter[0] : ',';
+    const bool sliceable = dialect.delimiter.size() == 1 && !dialect.skip_space && layout.order.empty();
+    // With quoting off, the index does not look for quotes, which output must still escape.
+    only_quoted_special_ = sliceable && dialect.quotes && !stray_quotes && !dialect.escape;
+    sliceable_ = sliceable ? size_ : 0;
+    chunk_verbatim_ = quotes ? 0 : sliceable_;
+    set_field_count(size_);
+  }
+
+  // Fewer fields than columns make a padded row.
+  void set_field_count(std::size_t count) {
+    field_count_ = count;
+    direct_ = std::min(sliceable_, count);
+    verbatim_ = std::min(chunk_verbatim_, count);
+  }
+
+  void set_row(const std::uint32_t* bounds) {
+    bounds_ = bounds;
+    scratch_used_ = 0;
+  }
+
+  [[gnu::always_inline]] std::size_t position(std::string_view name) const {
+    const std::optional<std::size_t> column = columns_.find(name);
+    return column ? *column : origin_.column(name);  // which throws
+  }
+
+  [[gnu::always_inline]] std::string_view slice(std::size_t first, std::size_t count) const {
+    return {text_ + bounds_[first], std::size_t{bounds_[first + count] - bounds_[first] - 1}};
+  }
+
+  // A field as it stands in the file. The byte at its start can be read even if it is empty.
+  [[gnu::always_inline]] std::string_view raw(std::size_t column) const {
+    return column < direct_ ? slice(column, 1) : locate(column);
+  }
+
+  [[gnu::noinline]] std::string_view locate(std::size_t column) const {
+    if (column >= size_) {
+      throw InputError(origin_.file(), origin_.line(),
+                       detail::message("there is no column at position ", column,
+                                       " (from 0); the columns are ", detail::listed(names())));
+    }
+    return field(layout_->order.empty() ? column : layout_->order[column]);
+  }
+
+  std::string_view field(std::size_t index) const {
+    if (index >= field_count_) return "";
+    const std::size_t bound = bounds_[index];
+    const std::size_t start = index == 0 ? bound : layout_->dialect.past_delimiter(text_, bound - 1);
+    return {text_ + start, bounds_[index + 1] - 1 - start};
+  }
+
+  bool is_quoted(std::string_view field) const {
+    return static_cast<unsigned char>(*field.data()) == quote_;
+  }
+
+  [[gnu::noinline]] std::string_view unquote(std::string_view field) const {
+    const std::string_view inner = field.substr(1, field.size() - 2);
+    const std::optional<char> escape = layout_->dialect.escape;
+    if (inner.find(escape.value_or('"')) == std::string_view::npos &&
+        (!escape || inner.find('"') == std::string_view::npos)) {
+      return inner;
+    }
+    detail::ByteBuffer& value = scratch();
+    detail::unescape(inner, escape, value);
+    return value.view();
+  }
+
+  [[gnu::noinline]] std::string_view rewrite(std::size_t first, std::size_t count,
+                                             std::string_view delimiter) const {
+    const std::size_t end = first + count;
+    const bool keeps_form =
+        only_quoted_special_ && delimiter == std::string_view(&own_delimiter_, 1) && end <= direct_;
+    // Under those conditions a field changes only if it has quotes that it does not need.
+    const auto stays = [&](std::string_view field) {
+      return keeps_form && (!is_quoted(field) ||
+                            detail::holds_special(field.substr(1, field.size() - 2), delimiter[0]));
+    };
+    std::size_t column = first;
+    while (column < end && stays(raw(column))) ++column;
+    if (column == end) return slice(first, count);
+    detail::ByteBuffer text = std::move(scratch());  // `unquote` may move the other buffers
+    const std::size_t slot = scratch_used_ - 1;
+    if (column > first) text.append(slice(first, column - first));
+    for (; column < end; ++column) {
+      if (column > first) text.append(delimiter);
+      const std::string_view field = raw(column);
+      if (stays(field)) {
+        text.append(field);
+      } else if (keeps_form) {
+        text.append(field.substr(1, field.size() - 2));
+      } else {
+        detail::append_field(text, (*this)[column], delimiter);
+      }
+    }
+    return (scratch_[slot] = std::move(text)).view();
+  }
+
+  // An empty buffer that no view of this row points into.
+  detail::ByteBuffer& scratch() const {
+    if (scratch_used_ == scratch_.size()) scratch_.emplace_back();
+    scratch_[scratch_used_].clear();
+    return scratch_[scratch_used_++];
+  }
+
+  template <class T>
+  [[gnu::always_inline]] T convert(std::string_view text, std::size_t column) const {
+    if constexpr (detail::Optional<T>) {
+      if (text.empty() || std::find(nulls_.begin(), nulls_.end(), text) != nulls_.end()) return {};
+      return convert<typename T::value_type>(text, column);
+    } else if constexpr (detail::Text<T>) {
+      return T(text);
+    } else {
+      static_assert(std::is_arithmetic_v<T> && !std::same_as<T, char>,
+                    "mrjoin: Row::get reads numbers, bool, strings and optionals of those: take "
+                    "row[column] and convert it yourself");
+      T value{};
+      if (!detail::parse_exactly(text, value) && !detail::parse_loosely(text, value)) [[unlikely]] {
+        reject<T>(text, column);
+      }
+      return value;
+    }
+  }
+
+  template <class T>
+  [[gnu::cold, gnu::noinline]] void reject(std::string_view text, std::size_t column) const {
+    origin_.reject(detail::message("column ", detail::in_quotes(names()[column]), " holds ",
+                                   detail::in_quotes(text), ", which is not ",
+                                   detail::describe_type<T>()));
+  }
+
+  static constexpr int no_quote = -1;
+
+  const detail::Columns& columns_;
+  const std::vector<std::string>& nulls_;
+  detail::Origin& origin_;
+  std::size_t size_;
+
+  const char* text_ = nullptr;
+  const detail::Layout* layout_ = nullptr;
+  int quote_ = no_quote;
+  char own_delimiter_ = ',';
+  bool only_quoted_special_ = false;  // no unquoted field holds what output would have to quote
+  // Each of these counts leading columns, so that one comparison guards a quick path.
+  std::size_t sliceable_ = 0;  // that lie between neighbouring bounds, in a full row
+  std::size_t direct_ = 0;     // the same, in this row
+  std::size_t chunk_verbatim_ = 0;  // that also have no quotes, in a full row
+  std::size_t verbatim_ = 0;        // the same, in this row
+
+  const std::uint32_t* bounds_ = nullptr;
+  std::size_t field_count_ = 0;
+  mutable std::vector<detail::ByteBuffer> scratch_;
+  mutable std::size_t scratch_used_ = 0;
+};
+
+}  // namespace mrjoin

@@ -1,0 +1,67 @@
+// Hadoop's binary files of keys and values.
+//
+//   C++                        is written as             and also reads
+//   std::string, string_view   Text, or BytesWritable    either
+//   std::int32_t               IntWritable               VIntWritable
+//   std::int64_t               LongWritable              IntWritable, VIntWritable, VLongWritable
+//   float, bool                FloatWritable, BooleanWritable
+//   double                     DoubleWritable            FloatWritable
+//   Nothing                    NullWritable              anything, which it ignores
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "mrjoin/io/sequence_file/encoder.hpp"
+#include "mrjoin/io/sequence_file/reader.hpp"
+
+namespace mrjoin {
+
+// As an input. Its mapper gets a pair, whose views are valid until `map` returns.
+// `path` is as for `Delimited`. A compressed file needs its format in `Options::compressions`.
+template <class Key, class Value>
+class SequenceFile {
+ public:
+  using Item = std::pair<Key, Value>;
+
+  explicit SequenceFile(std::string path) : path_(std::move(path)) {}
+
+  auto open(detail::Environment& environment) const {
+    return std::make_shared<detail::SequenceReader<Key, Value>>(environment, path_);
+  }
+
+ private:
+  std::string path_;
+};
+
+// As the format of a job's output: `Output::file("out.seq", SequenceFileFormat{})`.
+struct SequenceFileFormat {
+  Compression compression{};
+  // Compress each value alone, as Hadoop's RECORD mode does. Blocks are far smaller and faster.
+  bool per_record{};
+  // Write strings as BytesWritable. Text is meant for UTF-8.
+  bool binary_keys{};
+  bool binary_values{};
+
+  // The rest is for the engine.
+
+  static std::string extension() { return {}; }
+
+  template <class Item>
+  detail::SequenceEncoder encoder(std::uint64_t nonce) const {
+    static_assert(detail::is_instance<Item, std::pair>,
+                  "mrjoin: a SequenceFile holds keys and values: pass the join to a Job whose "
+                  "mapper writes them");
+    using detail::Writable;
+    const auto chosen = [](Writable usual, bool binary) {
+      return usual == Writable::text && binary ? Writable::bytes : usual;
+    };
+    return {chosen(detail::writable_of<typename Item::first_type>(), binary_keys),
+            chosen(detail::writable_of<typename Item::second_type>(), binary_values), compression,
+            !per_record, nonce};
+  }
+};
+
+}  // namespace mrjoin

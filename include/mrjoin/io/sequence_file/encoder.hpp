@@ -1,0 +1,95 @@
+// Writes keys and values as runs of a SequenceFile. Each piece starts with a sync.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "mrjoin/core/hash.hpp"
+#include "mrjoin/io/sequence_file/header.hpp"
+
+namespace mrjoin::detail {
+
+class SequenceEncoder {
+ public:
+  SequenceEncoder(Writable key, Writable value, Compression compression, bool blocks,
+                  std::uint64_t nonce)
+      : key_type_(key),
+        value_type_(value),
+        header_{.key_class = class_of(key),
+                .value_class = class_of(value),
+                .compression = compression,
+                .blocks = blocks && compression != nullptr,
+                .sync = std::string(sync_escape).append(marker_size, '\0')} {
+    store(&header_.sync[sync_escape.size()], std::array{nonce, rehash(nonce, 1)});
+  }
+
+  std::string header() const { return encode_header(header_); }
+
+  template <class Key, class Value>
+  void append(const std::pair<Key, Value>& item) {
+    const std::size_t keys_before = keys_.size();
+    const std::size_t values_before = values_.size();
+    write_writable(keys_, key_type_, item.first);
+    write_writable(values_, value_type_, item.second);
+    if (keys_.size() + values_.size() > INT32_MAX) {
+      throw Error("a record is larger than 2 GiB, which a SequenceFile cannot hold");
+    }
+    if (header_.blocks) {
+      put_vint(key_sizes_, keys_.size() - keys_before);
+      put_vint(value_sizes_, values_.size() - values_before);
+      ++in_block_;
+    } else {
+      write_record();
+    }
+  }
+
+  std::size_t size() const {
+    return piece_.size() + key_sizes_.size() + keys_.size() + value_sizes_.size() + values_.size();
+  }
+
+  ByteBuffer& seal() {
+    if (in_block_ == 0) return piece_;
+    piece_.append(header_.sync);
+    put_vint(piece_, std::exchange(in_block_, 0));
+    for (ByteBuffer* section : {&key_sizes_, &keys_, &value_sizes_, &values_}) {
+      put_text(piece_, pack(*section));
+      section->clear();
+    }
+    return piece_;
+  }
+
+ private:
+  std::string_view pack(const ByteBuffer& bytes) {
+    if (header_.compression == nullptr) return bytes.view();
+    packed_.clear();
+    header_.compression->compress(bytes.view(), packed_);
+    return packed_.view();
+  }
+
+  void write_record() {
+    const std::string_view value = pack(values_);
+    if (piece_.empty()) piece_.append(header_.sync);
+    put_int32(piece_, keys_.size() + value.size());
+    put_int32(piece_, keys_.size());
+    piece_.append(keys_.view());
+    piece_.append(value);
+    keys_.clear();
+    values_.clear();
+  }
+
+  Writable key_type_;
+  Writable value_type_;
+  SequenceHeader header_;
+  ByteBuffer key_sizes_;
+  ByteBuffer keys_;
+  ByteBuffer value_sizes_;
+  ByteBuffer values_;
+  ByteBuffer packed_;
+  ByteBuffer piece_;
+  std::size_t in_block_ = 0;
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,59 @@
+// What the top of a SequenceFile says.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "mrjoin/core/compression.hpp"
+#include "mrjoin/io/sequence_file/writable.hpp"
+
+namespace mrjoin::detail {
+
+inline constexpr std::string_view sequence_file_magic = "SEQ\x06";
+// A sync is this, in place of a record's length, and then the file's marker.
+inline constexpr std::string_view sync_escape = "\xff\xff\xff\xff";
+inline constexpr std::size_t marker_size = 16;
+inline constexpr std::size_t sync_size = sync_escape.size() + marker_size;
+
+inline constexpr std::string_view codec_package = "org.apache.hadoop.io.compress.";
+// Hadoop's codecs, and the compression format of each.
+inline constexpr std::array<std::pair<std::string_view, std::string_view>, 6> codec_formats{{
+    {"DefaultCodec", "zlib"},
+    {"DeflateCodec", "zlib"},
+    {"GzipCodec", "gzip"},
+    {"SnappyCodec", "snappy"},
+    {"Lz4Codec", "lz4"},
+    {"ZStandardCodec", "zstd"},
+}};
+
+struct SequenceHeader {
+  std::string key_class;
+  std::string value_class;
+  Compression compression = nullptr;
+  bool blocks = false;  // records are compressed together, not each value alone
+  std::string sync;
+  std::uint64_t size = 0;
+};
+
+inline std::string encode_header(const SequenceHeader& header) {
+  ByteBuffer out;
+  out.append(sequence_file_magic);
+  put_text(out, header.key_class);
+  put_text(out, header.value_class);
+  out.append_raw(header.compression != nullptr);
+  out.append_raw(header.blocks);
+  for (const auto& [codec, format] : codec_formats) {
+    if (header.compression == nullptr || format != header.compression->name) continue;
+    put_text(out, message(codec_package, codec));
+    break;
+  }
+  put_int32(out, 0);  // pairs of metadata
+  out.append(std::string_view(header.sync).substr(sync_escape.size()));
+  return std::string(out.view());
+}
+
+}  // namespace mrjoin::detail

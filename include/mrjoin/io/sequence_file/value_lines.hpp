@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "mrjoin/io/sequence_file/scanner.hpp"
+
+namespace mrjoin::detail {
+
+// A SequenceFile as text: each value is a line, which is how Hive keeps a table in one.
+class ValueLines final : public ByteStream {
+ public:
+  ValueLines(ByteStreamPtr stream, const std::string& file, const Environment& environment)
+      : scanner_(environment) {
+    scanner_.open(std::move(stream), file);
+    stored_ = writable_named(scanner_.header().value_class);
+    if (!can_read<std::string_view>(stored_)) {
+      throw InputError(file, 0,
+                       message("its values are ", in_quotes(scanner_.header().value_class),
+                               ", and only Text and BytesWritable can be read as lines"));
+    }
+  }
+
+  std::size_t read(std::span<char> to) override {
+    if (!in_line_) {
+      std::string_view key;
+      std::string_view value;
+      if (!scanner_.next(key, value)) return 0;
+      if (!read_writable(value, stored_, line_)) scanner_.damaged();
+    }
+    const std::size_t count = line_.copy(to.data(), to.size());
+    line_.remove_prefix(count);
+    in_line_ = count == to.size();
+    if (in_line_) return count;
+    to[count] = '\n';
+    return count + 1;
+  }
+
+ private:
+  SequenceScanner scanner_;
+  Writable stored_ = Writable::text;
+  std::string_view line_;
+  bool in_line_ = false;
+};
+
+}  // namespace mrjoin::detail

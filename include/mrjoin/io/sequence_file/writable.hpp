@@ -1,0 +1,115 @@
+// Hadoop's common Writables, as C++ types.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "mrjoin/core/error.hpp"
+#include "mrjoin/core/traits.hpp"
+#include "mrjoin/io/sequence_file/wire.hpp"
+
+namespace mrjoin::detail {
+
+enum class Writable : std::uint8_t {
+  null, text, bytes, boolean, int32, int64, vint, vlong, float32, float64, other
+};
+
+inline std::string class_of(Writable writable) {
+  constexpr std::array<std::string_view, 10> names{
+      "NullWritable", "Text",         "BytesWritable", "BooleanWritable", "IntWritable",
+      "LongWritable", "VIntWritable", "VLongWritable", "FloatWritable",   "DoubleWritable"};
+  return message("org.apache.hadoop.io.", names.at(static_cast<std::size_t>(writable)));
+}
+
+inline Writable writable_named(std::string_view name) {
+  std::uint8_t index = 0;
+  while (Writable{index} != Writable::other && class_of(Writable{index}) != name) ++index;
+  return Writable{index};
+}
+
+// What a T is written as.
+template <class T>
+constexpr Writable writable_of() {
+  if constexpr (std::same_as<T, Nothing>) {
+    return Writable::null;
+  } else if constexpr (Text<T>) {
+    return Writable::text;
+  } else if constexpr (std::same_as<T, bool>) {
+    return Writable::boolean;
+  } else if constexpr (std::signed_integral<T> && sizeof(T) >= 4) {
+    return sizeof(T) == 4 ? Writable::int32 : Writable::int64;
+  } else {
+    static_assert(std::same_as<T, float> || std::same_as<T, double>,
+                  "mrjoin: a SequenceFile's key and value are each a string, bool, int32_t, "
+                  "int64_t, float, double or mrjoin::Nothing");
+    return sizeof(T) == 4 ? Writable::float32 : Writable::float64;
+  }
+}
+
+// Whether every value of `stored` fits a T. Reading as Nothing ignores what is stored.
+template <class T>
+bool can_read(Writable stored) {
+  using enum Writable;
+  switch (constexpr Writable wanted = writable_of<T>(); wanted) {
+    case null: return true;
+    case text: return stored == text || stored == bytes;
+    case int32: return stored == int32 || stored == vint;
+    case int64: return stored >= int32 && stored <= vlong;
+    case float64: return stored == float32 || stored == float64;
+    default: return stored == wanted;
+  }
+}
+
+inline std::optional<std::int64_t> read_bits(WireReader& in, Writable stored) {
+  using enum Writable;
+  if (stored == boolean) return in.integer<std::int8_t>();
+  if (stored == int32 || stored == float32) return in.integer<std::int32_t>();
+  if (stored == int64 || stored == float64) return in.integer<std::int64_t>();
+  return in.vint();
+}
+
+// Returns whether `bytes` are exactly one such Writable.
+template <class T>
+bool read_writable(std::string_view bytes, Writable stored, T& to) {
+  WireReader in(bytes);
+  if constexpr (std::same_as<T, Nothing>) {
+    return true;
+  } else if constexpr (Text<T>) {
+    const auto text = in.bytes(stored == Writable::text ? in.vint() : in.integer<std::int32_t>());
+    if (!text) return false;
+    to = *text;
+  } else {
+    const std::optional<std::int64_t> bits = read_bits(in, stored);
+    if (!bits) return false;
+    if constexpr (std::integral<T>) {
+      to = static_cast<T>(*bits);
+    } else if (stored == Writable::float32) {
+      to = std::bit_cast<float>(static_cast<std::int32_t>(*bits));
+    } else {
+      to = static_cast<T>(std::bit_cast<double>(*bits));
+    }
+  }
+  return in.rest().empty();
+}
+
+template <class T>
+void write_writable(ByteBuffer& to, Writable stored, const T& value) {
+  if constexpr (Text<T>) {
+    stored == Writable::text ? put_vint(to, value.size()) : put_int32(to, value.size());
+    to.append(value);
+  } else if constexpr (std::same_as<T, bool>) {
+    to.append_raw(value);
+  } else if constexpr (!std::same_as<T, Nothing>) {
+    using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+    to.append_raw(reverse_bytes(std::bit_cast<Bits>(value)));
+  }
+}
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,82 @@
+// Which of 64 bytes are delimiters, line ends and quotes, for each instruction set.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#if defined(__x86_64__)
+#include <emmintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#endif
+
+namespace mrjoin::detail {
+
+inline constexpr std::size_t block_size = 64;
+
+// Each of these has `find(block, byte)`, whose bit i says whether block[i] is that byte.
+
+struct PortableMasks {
+  static std::uint64_t find(const char* block, char byte) {
+    std::uint64_t mask = 0;
+    for (std::size_t i = 0; i < block_size; ++i) mask |= std::uint64_t{block[i] == byte} << i;
+    return mask;
+  }
+};
+
+#if defined(__x86_64__)
+
+struct BaselineMasks {
+  static std::uint64_t find(const char* block, char byte) {
+    const auto quarter = [&](std::size_t at) {
+      const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(block + at));
+      return static_cast<std::uint64_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte))))
+             << at;
+    };
+    return quarter(0) | quarter(16) | quarter(32) | quarter(48);
+  }
+};
+
+// Written with the compilers' own vectors: <immintrin.h> takes longer to parse than all of mrjoin.
+struct Avx2Masks {
+  [[gnu::target("avx2")]] static std::uint64_t find(const char* block, char byte) {
+    return half(block, byte) | half(block + 32, byte) << 32U;
+  }
+
+  static bool supported() {
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+           __builtin_cpu_supports("popcnt");
+  }
+
+ private:
+  [[gnu::target("avx2")]] static std::uint64_t half(const char* from, char byte) {
+    using Bytes [[gnu::vector_size(32)]] = char;
+    Bytes bytes;
+    __builtin_memcpy(&bytes, from, sizeof bytes);
+    return static_cast<std::uint32_t>(__builtin_ia32_pmovmskb256(Bytes(bytes == byte)));
+  }
+};
+
+#elif defined(__aarch64__)
+
+struct BaselineMasks {
+  // NEON has no movemask: each match keeps one bit, and pairwise sums gather the bits.
+  static std::uint64_t find(const char* block, char byte) {
+    const uint8x16_t bits = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201));
+    const auto quarter = [&](std::size_t at) {
+      const uint8x16_t bytes = vld1q_u8(reinterpret_cast<const std::uint8_t*>(block + at));
+      return vandq_u8(vceqq_u8(bytes, vdupq_n_u8(static_cast<std::uint8_t>(byte))), bits);
+    };
+    const uint8x16_t sums =
+        vpaddq_u8(vpaddq_u8(quarter(0), quarter(16)), vpaddq_u8(quarter(32), quarter(48)));
+    return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
+  }
+};
+
+#else
+
+using BaselineMasks = PortableMasks;
+
+#endif
+
+}  // namespace mrjoin::detail

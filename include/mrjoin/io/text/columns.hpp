@@ -1,0 +1,114 @@
+// The names of a table's columns.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/core/hash.hpp"
+#include "mrjoin/core/message.hpp"
+
+namespace mrjoin::detail {
+
+// Drops spaces, tabs and U+00A0 from both ends.
+inline std::string_view trim(std::string_view text) {
+  constexpr std::string_view no_break_space = "\xc2\xa0";
+  while (text.starts_with(' ') || text.starts_with('\t') || text.starts_with(no_break_space)) {
+    text.remove_prefix(text[0] == no_break_space[0] ? 2 : 1);
+  }
+  while (text.ends_with(' ') || text.ends_with('\t') || text.ends_with(no_break_space)) {
+    text.remove_suffix(text.back() == no_break_space[1] ? 2 : 1);
+  }
+  return text;
+}
+
+inline char lower(char byte) {
+  return byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte - 'A' + 'a') : byte;
+}
+
+inline bool loosely_equal(std::string_view a, std::string_view b) {
+  a = trim(a);
+  b = trim(b);
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                    [](char x, char y) { return lower(x) == lower(y); });
+}
+
+class Columns {
+ public:
+  explicit Columns(std::vector<std::string> names = {})
+      : names_(std::move(names)), slots_(std::bit_ceil(4 * names_.size() + 1), vacant) {
+    repeated_.resize(names_.size());
+    for (std::uint32_t column = 0; column < names_.size(); ++column) {
+      std::uint32_t& slot = slots_[slot_of(names_[column])];
+      if (slot == vacant) slot = column;
+      repeated_[slot] = slot != column ? 1 : 0;
+    }
+  }
+
+  // column1, column2, and so on.
+  static Columns numbered(std::size_t count) {
+    std::vector<std::string> names;
+    names.reserve(count);
+    while (names.size() < count) names.push_back(message("column", names.size() + 1));
+    return Columns(std::move(names));
+  }
+
+  const std::vector<std::string>& names() const { return names_; }
+  std::size_t size() const { return names_.size(); }
+
+  // The one column of that name: exactly, or else ignoring case and surrounding spaces.
+  [[gnu::always_inline]] std::optional<std::size_t> find(std::string_view name) const {
+    const std::uint32_t column = slots_[slot_of(name)];
+    if (column == vacant) [[unlikely]] {
+      return find_loosely(name);
+    }
+    if (repeated_[column] != 0) return std::nullopt;
+    return column;
+  }
+
+  bool mentions(std::string_view name) const {
+    return std::any_of(names_.begin(), names_.end(),
+                       [&](const std::string& each) { return loosely_equal(each, name); });
+  }
+
+  // Why `find` found nothing.
+  std::string why_not(std::string_view name) const {
+    return message(mentions(name) ? "more than one column is named " : "no column is named ",
+                   in_quotes(name), "; the columns are ", listed(names_));
+  }
+
+ private:
+  static constexpr std::uint32_t vacant = UINT32_MAX;
+
+  // The hash of a literal is computed at compile time.
+  [[gnu::always_inline]] std::size_t slot_of(std::string_view name) const {
+    const std::size_t mask = slots_.size() - 1;
+    std::size_t slot = hash_bytes(name) & mask;
+    while (slots_[slot] != vacant && !equal_bytes(name, names_[slots_[slot]])) {
+      slot = (slot + 1) & mask;
+    }
+    return slot;
+  }
+
+  [[gnu::noinline]] std::optional<std::size_t> find_loosely(std::string_view name) const {
+    std::optional<std::size_t> found;
+    for (std::size_t column = 0; column < names_.size(); ++column) {
+      if (!loosely_equal(names_[column], name)) continue;
+      if (found) return std::nullopt;
+      found = column;
+    }
+    return found;
+  }
+
+  std::vector<std::string> names_;
+  std::vector<std::uint32_t> slots_;
+  std::vector<std::uint8_t> repeated_;
+};
+
+}  // namespace mrjoin::detail

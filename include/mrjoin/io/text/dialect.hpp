@@ -1,0 +1,115 @@
+// The grammar of delimited text, a byte at a time.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "mrjoin/core/buffer.hpp"
+
+namespace mrjoin::detail {
+
+inline constexpr std::size_t max_columns = 100'000;
+
+inline bool is_line_end(char byte) { return byte == '\n' || byte == '\r'; }
+
+// The start of the next line, given the first byte of a line end.
+inline std::size_t past_line_end(const char* text, std::size_t at) {
+  return at + 1 + (text[at] == '\r' && text[at + 1] == '\n' ? 1 : 0);
+}
+
+inline std::uint64_t count_lines(std::string_view text) {
+  std::uint64_t lines = 0;
+  char previous = 0;
+  for (const char byte : text) {
+    lines += byte == '\r' || (byte == '\n' && previous != '\r') ? 1 : 0;
+    previous = byte;
+  }
+  return lines;
+}
+
+struct Dialect {
+  std::string delimiter{};  // empty if a row is one field
+  bool quotes = true;
+  bool skip_space = false;  // a space after a delimiter belongs to it
+  std::optional<char> escape{};
+  std::string comment{};
+
+  // Whether single bytes, and the count of quotes before them, say where fields end.
+  bool is_simple() const {
+    return delimiter.size() <= 1 && !skip_space && !escape && comment.empty();
+  }
+  // How far past a byte the grammar may have to look to know what that byte is.
+  std::size_t lookahead() const { return delimiter.size() + comment.size() + 1; }
+  bool is_comment(std::string_view line) const {
+    return !comment.empty() && line.starts_with(comment);
+  }
+  std::size_t past_delimiter(const char* text, std::size_t at) const {
+    at += delimiter.size();
+    return skip_space && text[at] == ' ' ? at + 1 : at;
+  }
+};
+
+struct RowScan {
+  enum Status : std::uint8_t { complete, open_row, open_quote, text_after_quote, too_wide };
+
+  Status status;
+  std::size_t at;  // the next row, or the quote or row that is at fault
+
+  bool needs_more() const { return status == open_row || status == open_quote; }
+};
+
+// The position after the quote that closes the one at `at`, or one of at least `limit`.
+inline std::size_t past_quoted(std::string_view text, std::size_t at, std::size_t limit,
+                               const Dialect& dialect) {
+  for (++at; at < limit; ++at) {
+    if (text[at] == '"') {
+      if (text[++at] != '"') break;
+    } else if (text[at] == dialect.escape) {
+      ++at;
+    }
+  }
+  return at;
+}
+
+// Calls `field_end` with the position of the delimiter or line end after each field of the row at
+// `start`. Only bytes before `limit` can end a field, but all of `text` may be looked at.
+template <class FieldEnd>
+RowScan scan_row(std::string_view text, std::size_t start, std::size_t limit,
+                 const Dialect& dialect, FieldEnd&& field_end) {
+  const bool comment = dialect.is_comment(text.substr(start));
+  const std::string_view delimiter = comment ? std::string_view() : dialect.delimiter;
+  const char first = delimiter.empty() ? '\n' : delimiter[0];
+  const auto ends_field = [&](std::size_t at) {
+    return is_line_end(text[at]) || (text[at] == first && text.substr(at).starts_with(delimiter));
+  };
+  std::size_t at = start;
+  for (std::size_t fields = 0; fields <= max_columns; ++fields) {
+    if (at < limit && text[at] == '"' && dialect.quotes && !comment) {
+      const std::size_t quote = at;
+      at = past_quoted(text, at, limit, dialect);
+      if (at >= limit) return {RowScan::open_quote, quote};
+      if (!ends_field(at)) return {RowScan::text_after_quote, quote};
+    }
+    while (at < limit && !ends_field(at)) ++at;
+    if (at >= limit) return {RowScan::open_row, start};
+    field_end(at);
+    if (is_line_end(text[at])) return {RowScan::complete, past_line_end(text.data(), at)};
+    at = dialect.past_delimiter(text.data(), at);
+  }
+  return {RowScan::too_wide, start};
+}
+
+// Appends the value of what stood between a field's quotes.
+inline void unescape(std::string_view quoted, std::optional<char> escape, ByteBuffer& to) {
+  char* end = to.room(quoted.size());
+  for (std::size_t at = 0; at < quoted.size(); ++at) {
+    if (quoted[at] == '"' || quoted[at] == escape) ++at;
+    *end++ = quoted[at];
+  }
+  to.set_end(end);
+}
+
+}  // namespace mrjoin::detail

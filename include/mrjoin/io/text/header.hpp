@@ -1,0 +1,247 @@
+// Finds a file's header and its delimiter.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/io/origin.hpp"
+#include "mrjoin/io/text/layout.hpp"
+#include "mrjoin/io/text/top_lines.hpp"
+
+namespace mrjoin::detail {
+
+class HeaderFinder {
+ public:
+  HeaderFinder(Window& window, std::string file, const DelimitedOptions& options,
+               Environment& environment, SkippedRows& skipped)
+      : window_(window),
+        file_(std::move(file)),
+        options_(options),
+        environment_(environment),
+        skipped_(skipped),
+        lines_(window, file_, environment.resources().record_limit),
+        delimiter_(options.delimiter) {}
+
+  // Leaves the first line of data at the front of the window. A part without a header takes its
+  // delimiter and width from `first_part`, if there is one.
+  Layout find(const Layout* first_part) {
+    for (std::size_t i = 0; i < options_.skip_lines && !lines_.at_end(); ++i) lines_.skip_line();
+    Layout layout;
+    if (first_part != nullptr && !options_.header) {
+      layout = *first_part;
+    } else if (skip_to_content()) {
+      layout = options_.header && !options_.columns.empty() ? by_names() : by_first_line();
+    }
+    lines_.finish();
+    layout.data_offset = window_.offset();
+    layout.data_line = lines_.number();
+    return layout;
+  }
+
+ private:
+  static constexpr std::string_view candidates = ",\t;|\x01";
+  static constexpr std::size_t most_lines = 100;
+
+  struct Reading {
+    Dialect dialect;
+    TopLines::Parsed row;
+  };
+
+  // A line above the header, and how many fields it fills under each delimiter tried.
+  struct Title {
+    std::uint64_t line;
+    std::vector<std::pair<std::string, std::size_t>> filled;
+  };
+
+  Dialect dialect(std::string delimiter) const {
+    return {.delimiter = std::move(delimiter),
+            .quotes = options_.quotes,
+            .escape = options_.escape == '"' ? std::nullopt : options_.escape,
+            .comment = options_.comment};
+  }
+
+  std::vector<std::string> possible_delimiters() const {
+    if (!delimiter_.empty()) return {delimiter_};
+    std::vector<std::string> all;
+    for (const char byte : candidates) all.emplace_back(1, byte);
+    return all;
+  }
+
+  // Passes blank lines, comments and Excel's `sep=;`. Returns whether a line is left.
+  bool skip_to_content() {
+    for (; !lines_.at_end(); lines_.skip_line()) {
+      environment_.check_stop();
+      const std::string_view line = lines_.text();
+      const std::vector<std::string> delimiters = possible_delimiters();
+      if (std::any_of(delimiters.begin(), delimiters.end(),
+                      [&](const std::string& each) { return is_blank(line, dialect(each)); })) {
+        skipped_.add_blank(environment_, 1);
+      } else if (lines_.number() == 1 && line.size() == 5 && line.starts_with("sep=")) {
+        if (delimiter_.empty() && line[4] != '"') delimiter_ = line.substr(4);
+      } else if (!dialect("").is_comment(line)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  Reading read_line(const std::string& delimiter) {
+    Reading reading{dialect(delimiter), {}};
+    if (options_.header && !delimiter.empty() && !delimiter.ends_with(' ')) {
+      reading.dialect.skip_space = true;
+      reading.row = lines_.parse(reading.dialect);
+      const std::vector<std::string>& fields = reading.row.fields;
+      if (reading.row.spaced && fields.size() > 1 && !fields[1].empty()) return reading;
+      reading.dialect.skip_space = false;
+    }
+    reading.row = lines_.parse(reading.dialect);
+    return reading;
+  }
+
+  static std::size_t filled(const std::vector<std::string>& fields) {
+    return static_cast<std::size_t>(std::count_if(
+        fields.begin(), fields.end(), [](const std::string& each) { return !trim(each).empty(); }));
+  }
+
+  Layout by_names() {
+    std::vector<Title> titles;
+    std::vector<std::string> widest;
+    do {
+      std::vector<std::string> delimiters = possible_delimiters();
+      const bool may_be_spaced = titles.empty() && delimiter_.empty() &&
+                                 lines_.text().find_first_of(candidates) == std::string_view::npos;
+      if (may_be_spaced) delimiters.emplace_back(" ");
+      Title title{lines_.number(), {}};
+      for (const std::string& delimiter : delimiters) {
+        Reading reading = read_line(delimiter);
+        if (titles.empty() && reading.row.scan.status == RowScan::too_wide) {
+          lines_.require(reading.row.scan);
+        }
+        const Columns columns(reading.row.fields);
+        if (std::all_of(options_.columns.begin(), options_.columns.end(),
+                        [&](const std::string& name) { return columns.mentions(name); })) {
+          check_titles(titles, delimiter, filled(reading.row.fields));
+          return accept(std::move(reading));
+        }
+        title.filled.emplace_back(delimiter, filled(reading.row.fields));
+        if (filled(reading.row.fields) > filled(widest)) widest = std::move(reading.row.fields);
+      }
+      titles.push_back(std::move(title));
+      lines_.skip_line();
+    } while (titles.size() < most_lines && skip_to_content());
+    throw InputError(
+        file_, 0,
+        message("no header line names ", listed(options_.columns), "; the columns seem to be ",
+                listed(widest), ". If they look wrong, see --delimiter, --encoding and --no-header"));
+  }
+
+  void check_titles(const std::vector<Title>& titles, const std::string& delimiter,
+                    std::size_t header_filled) const {
+    for (const Title& title : titles) {
+      for (const auto& [tried, count] : title.filled) {
+        if (tried != delimiter || count < header_filled) continue;
+        throw InputError(
+            file_, title.line,
+            message("this line looks like a row, but ", listed(options_.columns),
+                    " is first named on line ", lines_.number(), "; if that is the header, use ",
+                    "--skip-lines ", lines_.number() - 1));
+      }
+    }
+    if (titles.empty()) return;
+    environment_.warn(message(printable(file_), ": skipped ", counted(titles.size(), "line"),
+                              " above the header on line ", lines_.number()));
+  }
+
+  // The candidates that split the current line.
+  std::vector<std::string> delimiters_of_line() {
+    std::vector<std::string> found;
+    for (std::string& delimiter : possible_delimiters()) {
+      const TopLines::Parsed row = read_line(delimiter).row;
+      if (row.fields.size() > 1 || row.scan.status == RowScan::too_wide) {
+        found.push_back(std::move(delimiter));
+      }
+    }
+    return found;
+  }
+
+  Layout by_first_line() {
+    if (lines_.text().substr(0, 4).find('\0') != std::string_view::npos) {
+      throw InputError(file_, lines_.number(),
+                       "this has zero bytes, as UTF-16 text has; if it is, use --encoding UTF-16LE "
+                       "or UTF-16BE");
+    }
+    const std::vector<std::string> found = delimiters_of_line();
+    if (found.size() > 1) {
+      throw InputError(file_, lines_.number(),
+                       message("the delimiter could be any of ", listed(found),
+                               "; say which with --delimiter"));
+    }
+    return accept(read_line(found.empty() ? delimiter_ : found[0]));
+  }
+
+  Layout accept(Reading reading) {
+    lines_.require(reading.row.scan);
+    std::vector<std::string>& fields = reading.row.fields;
+    const bool one_column = fields.size() == 1 && delimiter_.empty();
+    if (one_column) reading.dialect.delimiter.clear();
+    const bool ends_empty = fields.size() > 1 && fields.back().empty();
+    const bool trailing = options_.trailing_delimiter || (options_.header && ends_empty);
+    if (trailing && ends_empty) fields.pop_back();
+    if (fields.size() > max_columns) lines_.require({RowScan::too_wide, 0});
+    Layout layout{.dialect = std::move(reading.dialect),
+                  .columns = options_.header ? Columns(std::move(fields))
+                                             : Columns::numbered(fields.size()),
+                  .trailing_delimiter = trailing};
+    if (!options_.header) return layout;
+    for (const std::string& name : options_.columns) {
+      if (!layout.columns.find(name)) {
+        throw InputError(file_, lines_.number(), layout.columns.why_not(name));
+      }
+    }
+    lines_.skip_to(reading.row.scan.at);
+    if (one_column) warn_if_title(layout.columns.names()[0]);
+    return layout;
+  }
+
+  void warn_if_title(const std::string& name) {
+    if (!skip_to_content() || delimiters_of_line().empty()) return;
+    environment_.warn(message(printable(file_), " is read as the one column ", in_quotes(name),
+                              ", though line ", lines_.number(),
+                              " holds a delimiter; if the first line is a title, use --skip-lines"));
+  }
+
+  Window& window_;
+  std::string file_;
+  const DelimitedOptions& options_;
+  Environment& environment_;
+  SkippedRows& skipped_;
+  TopLines lines_;
+  std::string delimiter_;  // if it is known
+};
+
+// For each of the input's columns, the field of `part` that holds it. Empty if they agree.
+inline std::vector<std::uint32_t> align_columns(const Columns& input, const Columns& part,
+                                                const std::string& file,
+                                                const std::string& first_file) {
+  if (part.names() == input.names()) return {};
+  std::vector<std::uint32_t> order;
+  std::vector<bool> used(part.size());
+  for (const std::string& name : input.names()) {
+    const std::optional<std::size_t> field = part.find(name);
+    if (!field || used[*field]) break;
+    used[*field] = true;
+    order.push_back(static_cast<std::uint32_t>(*field));
+  }
+  if (order.size() == input.size() && order.size() == part.size()) return order;
+  throw InputError(file, 0,
+                   message("its columns are ", listed(part.names()), ", but those of ",
+                           printable(first_file), " are ", listed(input.names())));
+}
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,70 @@
+// A file's text, whatever its first bytes say that it is wrapped in.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "mrjoin/io/byte_streams.hpp"
+#include "mrjoin/io/sequence_file/value_lines.hpp"
+#include "mrjoin/io/text/transcode.hpp"
+
+namespace mrjoin::detail {
+
+struct OpenedText {
+  ByteStreamPtr stream;
+  bool is_plain;  // the text is the file's own bytes, so it can be read from any offset
+};
+
+inline std::string_view compression_of(std::string_view head) {
+  if (head.starts_with("\x1f\x8b")) return "gzip";
+  // pzstd starts with a skippable frame.
+  if (head.starts_with("\x28\xb5\x2f\xfd") || head.starts_with("\x50\x2a\x4d\x18")) return "zstd";
+  return {};
+}
+
+// Read as text, these would give a puzzling error at best.
+inline void refuse_other_formats(std::string_view head, const std::string& file) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 6> formats{{
+      {"PK\x03\x04", "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
+      {"\xd0\xcf\x11\xe0", "an Excel workbook; save it as CSV"},
+      {"PAR1\x15", "a Parquet file; export it as CSV"},
+      {"\xfd" "7zXZ", "compressed with xz; pipe it in through xzcat"},
+      {"\x04\x22\x4d\x18", "compressed with lz4; pipe it in through lz4cat"},
+      {"BZh91AY&SY", "compressed with bzip2; pipe it in through bzcat"},
+  }};
+  for (const auto& [magic, what] : formats) {
+    if (head.starts_with(magic)) throw InputError(file, 0, message("this is not text, but ", what));
+  }
+}
+
+inline OpenedText open_text(Environment& environment, const InputFile& input,
+                            const std::string& encoding) {
+  static constexpr std::size_t longest_magic = 10;
+  const std::string name = input.name();
+  const auto peek = [](ByteStreamPtr stream) {
+    return std::make_unique<PeekedStream>(std::move(stream), longest_magic);
+  };
+  auto bytes = peek(std::make_unique<FileStream>(environment, input));
+  const std::string_view compression = compression_of(bytes->head());
+  if (!compression.empty()) {
+    const Compression format = find_compression(environment.options(), compression, name);
+    bytes = peek(format->decompress(std::move(bytes), name));
+  }
+  const std::string_view head = bytes->head();
+  refuse_other_formats(head, name);
+  if (encoding.empty() && (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff"))) {
+    throw InputError(name, 0, "it starts as UTF-16 text does; read it with --encoding UTF-16");
+  }
+  const bool sequence_file = head.starts_with(sequence_file_magic);
+  ByteStreamPtr text = std::move(bytes);
+  if (sequence_file) text = std::make_unique<ValueLines>(std::move(text), name, environment);
+  if (!encoding.empty()) text = std::make_unique<TranscodedStream>(std::move(text), encoding, name);
+  return {std::move(text),
+          input.is_regular() && compression.empty() && !sequence_file && encoding.empty()};
+}
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,208 @@
+// One worker's way through a text input, a chunk of whole rows at a time.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "mrjoin/io/origin.hpp"
+#include "mrjoin/io/text/row_index.hpp"
+#include "mrjoin/io/text/text_files.hpp"
+#include "mrjoin/io/text/top_lines.hpp"
+
+namespace mrjoin::detail {
+
+class TextCursor : public Origin {
+ public:
+  TextCursor(TextFiles& files, Task& task)
+      : files_(files), task_(task), resources_(task.environment().resources()) {}
+
+  // Does a reader's whole duty to `visitor`, apart from the items: `deliver()` gives it those of
+  // the current chunk, through `for_each_row`.
+  template <class Visitor, class Deliver>
+  void read(Visitor& visitor, Deliver deliver) {
+    bool begun = false;
+    while (const auto split = task_.next_split(files_.splits().splits())) {
+      const SplitMap::Place place = files_.splits().locate(*split);
+      if (&files_[place.file] != file_) {
+        if (begun) visitor.end();
+        open(files_[place.file]);
+        begun = layout_->columns.size() > 0;
+        if (!begun) continue;
+        visitor.begin(*this);
+      }
+      for (bool more = true; more;) {
+        more = file_->baton ? index_split(place.split) : index_stream();
+        deliver();
+        finish_chunk();
+      }
+      visitor.flush();
+    }
+    if (begun) visitor.end();
+  }
+
+  // Calls `visit(bounds, fields)`. The row's first bound is its start.
+  template <class Visit>
+  [[gnu::always_inline]] void for_each_row(Visit&& visit) {
+    const char* const data = text();
+    std::uint32_t* const bounds = index_.bounds();
+    const std::uint32_t* end = index_.ends();
+    for (const std::uint32_t* last = end + index_.rows(); end != last; ++end) {
+      row_start_ = bounds[end[0]];
+      visit(bounds + end[0], std::size_t{end[1] - end[0]});
+      // The next row starts at the same bound, but after both bytes of a CRLF.
+      std::uint32_t& shared = bounds[end[1]];
+      if (data[shared - 1] == '\r' && data[shared] == '\n') ++shared;
+    }
+  }
+
+  const char* text() const { return window_.view().data(); }
+  const RowIndex& index() const { return index_; }
+  const Layout& layout() const { return *layout_; }
+  std::string_view indexed_text() const {
+    return window_.view().substr(chunk_start_, index_.next() - chunk_start_);
+  }
+
+  std::string_view file() const override { return file_->name; }
+
+  // Counted only when it is asked for, and from where it was last asked for.
+  std::uint64_t line() override {
+    if (row_start_ > counted_to_) {
+      line_ += count_lines({text() + counted_to_, row_start_ - counted_to_});
+      counted_to_ = row_start_;
+    }
+    return line_;
+  }
+
+ private:
+  void open(TextFile& file) {
+    file_ = &file;
+    if (file.baton) {
+      layout_ = file.layout;
+      open_file_ = std::make_shared<File>(file.input.open(task_.environment()));
+    } else {
+      open_file_.reset();
+      layout_ = files_.open_stream(file, window_);
+    }
+    start_chunk(0, layout_->data_line);
+    next_line_ = line_;
+    consumed_ = 0;
+  }
+
+  void start_chunk(std::size_t start, std::uint64_t line) {
+    chunk_start_ = counted_to_ = row_start_ = start;
+    line_ = line;
+  }
+
+  std::size_t overhang() const {
+    return std::clamp(resources_.split / 64, block_size, RowIndex::most_overhang);
+  }
+
+  // Returns whether another chunk follows.
+  bool index_stream() {
+    task_.check_stop();
+    window_.drop(consumed_);
+    window_.fill(resources_.split + overhang());
+    window_.end_last_line();
+    index_.start(0);
+    start_chunk(0, next_line_);
+    complete_index(resources_.split);
+    consumed_ = index_.next();
+    return consumed_ < window_.size() || !window_.at_end();
+  }
+
+  // A split has the rows that start inside it. It is one chunk.
+  bool index_split(std::size_t split) {
+    const std::uint64_t begin = layout_->data_offset + split * resources_.split;
+    const std::uint64_t offset = begin - (split == 0 ? 0 : 1);  // the byte before may end a line
+    const std::size_t stop = begin + resources_.split - offset;
+    window_.open(std::make_unique<FileStream>(open_file_, offset, file_->input.size()), offset);
+    window_.fill(stop + overhang());
+    window_.end_last_line();
+
+    std::optional<Baton::Position> start = file_->baton->try_take(split);
+    std::optional<std::size_t> guess;
+    if (!start) {
+      guess = index_on_a_guess(stop);
+      start = file_->baton->take(split, task_);
+    }
+    const std::size_t first = start->offset - offset;
+    if (first >= std::min(stop, window_.size())) {
+      index_.start(0);
+      start_chunk(0, start->line);
+      file_->baton->pass(*start);
+      return false;
+    }
+    if (guess != first) index_.start(first);
+    start_chunk(first, start->line);
+    complete_index(stop);
+    if (!fault_) file_->baton->pass({offset + index_.next(), next_line_});
+    return false;
+  }
+
+  // Guesses that the first line which parses as a row of the right width is one.
+  std::optional<std::size_t> index_on_a_guess(std::size_t stop) {
+    constexpr int most_tries = 16;
+    const Dialect& dialect = layout_->dialect;
+    const std::string_view view = window_.view();
+    const std::size_t limit = scan_limit(window_, dialect);
+    const std::size_t width = layout_->columns.size() + (layout_->trailing_delimiter ? 1 : 0);
+    std::size_t start = 0;
+    for (int tries = 0; tries < most_tries; ++tries) {
+      const std::size_t line_end = view.find_first_of("\r\n", start);
+      if (line_end >= std::min(stop, limit)) break;
+      start = past_line_end(view.data(), line_end);
+      std::size_t fields = 0;
+      const RowScan scan = scan_row(view, start, limit, dialect, [&](std::size_t) { ++fields; });
+      if (scan.status != RowScan::complete || fields != width) continue;
+      index_.start(start);
+      index_.extend(view, stop, limit, dialect);
+      return start;
+    }
+    return std::nullopt;
+  }
+
+  void complete_index(std::size_t stop) {
+    const Dialect& dialect = layout_->dialect;
+    RowScan scan{};
+    do {
+      scan = index_.extend(window_.view(), stop, scan_limit(window_, dialect), dialect);
+    } while (scan.needs_more() && read_further(window_, index_.next(), resources_.record_limit));
+    if (scan.status != RowScan::complete) fault_ = scan;
+    next_line_ = line_ + (index_.has_quotes() ? count_lines(indexed_text()) : index_.rows());
+  }
+
+  // A fault is thrown only now, so that an error in an earlier row comes first.
+  void finish_chunk() {
+    if (fault_) {
+      row_start_ = fault_->at;
+      throw InputError(file(), line(),
+                       describe_fault(fault_->status, window_.at_end(), resources_.record_limit));
+    }
+    task_.advance(index_.next() - chunk_start_);
+  }
+
+  TextFiles& files_;
+  Task& task_;
+  const Resources& resources_;
+
+  TextFile* file_ = nullptr;
+  std::shared_ptr<const Layout> layout_;
+  std::shared_ptr<const File> open_file_;
+  Window window_;
+  RowIndex index_;
+  std::optional<RowScan> fault_;
+
+  // Positions in the window.
+  std::size_t chunk_start_ = 0;
+  std::size_t row_start_ = 0;
+  std::size_t counted_to_ = 0;
+  std::size_t consumed_ = 0;
+  std::uint64_t line_ = 0;       // at `counted_to_`
+  std::uint64_t next_line_ = 0;  // after the chunk
+};
+
+}  // namespace mrjoin::detail

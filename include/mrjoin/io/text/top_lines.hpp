@@ -1,0 +1,158 @@
+// The first lines of a file, looked at one by one and under any dialect.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mrjoin/io/byte_streams.hpp"
+#include "mrjoin/io/text/dialect.hpp"
+
+namespace mrjoin::detail {
+
+// Bytes from here on cannot be judged until more of the stream is in the window.
+inline std::size_t scan_limit(const Window& window, const Dialect& dialect) {
+  return window.size() - (window.at_end() ? 0 : std::min(window.size(), dialect.lookahead()));
+}
+
+// Reads on after a scan that needs more. Returns false if the row at `start` will never end.
+inline bool read_further(Window& window, std::size_t start, std::size_t record_limit) {
+  constexpr std::size_t least = 256;
+  const std::size_t held = window.size() - std::min(start, window.size());
+  if (window.at_end() || held > record_limit) return false;
+  window.fill(window.size() + least + std::min(held, record_limit - held));
+  window.end_last_line();
+  return true;
+}
+
+inline std::string describe_fault(RowScan::Status status, bool at_end, std::size_t record_limit) {
+  constexpr std::string_view hint = "; if quotes are ordinary text here, use --no-quotes";
+  const std::string limit =
+      message(readable_size(record_limit), ", the limit for a row with this --memory");
+  switch (status) {
+    case RowScan::text_after_quote:
+      return message("text follows the closing quote of a field", hint,
+                     ", and if they are escaped as \\\", use --escape");
+    case RowScan::open_quote:
+      return message("a quote opens here and is not closed",
+                     at_end ? "" : message(" within ", limit), hint);
+    case RowScan::too_wide:
+      return message("the row has more than ", max_columns, " columns, which is the limit");
+    default:
+      return message("the row is longer than ", limit);
+  }
+}
+
+// Only blanks, delimiters and empty quotes: what a spreadsheet saves for an empty row. A lone
+// `""` is how one empty value is written.
+inline bool is_blank(std::string_view line, const Dialect& dialect) {
+  const std::string_view delimiter = dialect.delimiter;
+  if (line == "\"\"") return false;
+  while (!line.empty()) {
+    if (!delimiter.empty() && line.starts_with(delimiter)) {
+      line.remove_prefix(delimiter.size());
+    } else if (line[0] == ' ' || line[0] == '\t') {
+      line.remove_prefix(1);
+    } else if (dialect.quotes && line.starts_with("\"\"") && !line.starts_with("\"\"\"")) {
+      line.remove_prefix(2);
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
+class TopLines {
+ public:
+  struct Parsed {
+    RowScan scan{};
+    std::vector<std::string> fields{};
+    bool spaced = true;  // every delimiter is followed by a space or the line end
+  };
+
+  TopLines(Window& window, const std::string& file, std::size_t record_limit)
+      : window_(window), file_(file), record_limit_(record_limit) {
+    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+    window_.fill(byte_order_mark.size());
+    if (window_.view().starts_with(byte_order_mark)) window_.drop(byte_order_mark.size());
+  }
+
+  bool at_end() {
+    if (window_.size() <= at_) window_.fill(at_ + 4 * kib);
+    window_.end_last_line();
+    return window_.size() <= at_;
+  }
+
+  std::uint64_t number() const { return number_; }
+
+  // The current line, without its end. Valid until another member is called.
+  std::string_view text() {
+    std::size_t end = 0;
+    require(scan({.quotes = false}, [&](std::size_t at) { end = at; }));
+    return window_.view().substr(at_, end - at_);
+  }
+
+  // The row that starts on the current line. It has no fields if it is faulty.
+  Parsed parse(const Dialect& dialect) {
+    std::vector<std::size_t> ends;
+    Parsed row{scan(dialect, [&](std::size_t at) {
+      if (ends.empty() || at > ends.back()) ends.push_back(at);  // a scan may start over
+    })};
+    if (row.scan.status != RowScan::complete) return row;
+    const std::string_view text = window_.view();
+    ByteBuffer value;
+    std::size_t start = at_;
+    for (const std::size_t end : ends) {
+      const std::string_view field = text.substr(start, end - start);
+      value.clear();
+      const bool quoted = dialect.quotes && field.starts_with('"');
+      if (quoted) unescape(field.substr(1, field.size() - 2), dialect.escape, value);
+      row.fields.emplace_back(quoted ? value.view() : field);
+      if (end == ends.back()) break;
+      const char next = text[end + dialect.delimiter.size()];
+      row.spaced &= next == ' ' || is_line_end(next);
+      start = dialect.past_delimiter(text.data(), end);
+    }
+    return row;
+  }
+
+  void require(const RowScan& scan) const {
+    if (scan.status == RowScan::complete) return;
+    throw InputError(file_, number_, describe_fault(scan.status, window_.at_end(), record_limit_));
+  }
+
+  void skip_line() {
+    const std::size_t length = text().size();
+    skip_to(past_line_end(window_.view().data(), at_ + length));
+  }
+
+  void skip_to(std::size_t next) {
+    number_ += count_lines(window_.view().substr(at_, next - at_));
+    at_ = next;
+    if (at_ > 4 * kib) finish();
+  }
+
+  // Leaves the current line at the front of the window.
+  void finish() { window_.drop(std::exchange(at_, 0)); }
+
+ private:
+  template <class FieldEnd>
+  RowScan scan(const Dialect& dialect, FieldEnd field_end) {
+    while (true) {
+      const RowScan scan =
+          scan_row(window_.view(), at_, scan_limit(window_, dialect), dialect, field_end);
+      if (!scan.needs_more() || !read_further(window_, at_, record_limit_)) return scan;
+    }
+  }
+
+  Window& window_;
+  const std::string& file_;
+  std::size_t record_limit_;
+  std::size_t at_ = 0;
+  std::uint64_t number_ = 1;
+};
+
+}  // namespace mrjoin::detail

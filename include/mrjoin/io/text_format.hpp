@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/core/compression.hpp"
+#include "mrjoin/io/text_writer.hpp"
+
+namespace mrjoin {
+
+// Delimited text as an output: a line for each item, ending in LF.
+struct TextFormat {
+  // Default: a tab, or for a `TableJoin` the left input's.
+  std::string delimiter{};
+  // The first line of each file. Default: none, or for a `TableJoin` the columns' names.
+  std::vector<std::string> header{};
+  // Quote a value that holds the delimiter, a quote, CR or LF. Without this it may not read back.
+  bool quotes = true;
+  // `gzip` or `zstd`.
+  Compression compression{};
+};
+
+namespace detail {
+
+struct AllFields {
+  template <class Item>
+  [[gnu::always_inline]] void operator()(const Item& item, TextWriter& out) const {
+    out(item);
+  }
+};
+
+template <class Formatter>
+class TextEncoder {
+ public:
+  TextEncoder(const TextFormat& format, Formatter formatter)
+      : format_(format),
+        formatter_(std::move(formatter)),
+        writer_(format.delimiter.empty() ? "\t" : format.delimiter, format.quotes) {}
+
+  std::string header() {
+    if (!format_.header.empty()) {
+      writer_(format_.header);
+      writer_.end_line(0);
+    }
+    // Even of no bytes: an empty file is no valid gzip file.
+    ByteBuffer& piece = format_.compression != nullptr ? pack() : writer_.bytes_;
+    std::string header(piece.view());
+    piece.clear();
+    return header;
+  }
+
+  template <class Item>
+  [[gnu::always_inline]] void append(const Item& item) {
+    const std::size_t start = size();
+    formatter_(item, writer_);
+    writer_.end_line(start);
+  }
+
+  std::size_t size() const { return writer_.bytes_.size(); }
+
+  ByteBuffer& seal() {
+    return format_.compression != nullptr && size() > 0 ? pack() : writer_.bytes_;
+  }
+
+ private:
+  ByteBuffer& pack() {
+    format_.compression->compress(writer_.bytes_.view(), packed_);
+    writer_.bytes_.clear();
+    return packed_;
+  }
+
+  const TextFormat& format_;
+  Formatter formatter_;
+  TextWriter writer_;
+  ByteBuffer packed_;
+};
+
+template <class Formatter>
+struct FormattedText {
+  TextFormat text;
+  Formatter formatter;
+
+  std::string extension() const {
+    check_delimiter(text.delimiter);
+    if (text.compression == nullptr) return {};
+    if (text.compression->name == "gzip") return ".gz";
+    if (text.compression->name == "zstd") return ".zst";
+    throw UsageError(message("text is compressed with gzip or zstd, not ", text.compression->name));
+  }
+
+  template <class Item>
+  TextEncoder<Formatter> encoder(std::uint64_t /*nonce*/) const {
+    return {text, formatter};
+  }
+};
+
+}  // namespace detail
+}  // namespace mrjoin
