@@ -1,0 +1,131 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "mrjoin/core/buffer.hpp"
+#include "mrjoin/core/source.hpp"
+
+namespace mrjoin {
+
+// How much is stored.
+struct Extent {
+  std::uint64_t records = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t spilled = 0;  // those of the bytes that are on disk
+
+  Extent& operator+=(const Extent& other) {
+    records += other.records;
+    bytes += other.bytes;
+    spilled += other.spilled;
+    return *this;
+  }
+};
+
+namespace detail {
+
+// A partition as runs of whole stored records. The caller provides the memory, so that a join
+// table can have pages read straight into place.
+class PageReader {
+ public:
+  // What `room` may be beyond the size of the page.
+  static constexpr std::size_t slack = 16;
+
+  PageReader() = default;
+  PageReader(const PageReader&) = delete;
+  PageReader& operator=(const PageReader&) = delete;
+  virtual ~PageReader() = default;
+
+  // The bytes that `next` needs, or nothing at the end. With 0, the page is in memory already and
+  // lives as long as its dataset.
+  virtual std::optional<std::size_t> room() = 0;
+  virtual std::string_view next(char* memory) = 0;
+};
+
+}  // namespace detail
+
+// Records that a stage has stored, in memory or on disk: the only structure that spills.
+// Each partition is a split, and can be read any number of times by any task.
+class Dataset : public Source {
+ public:
+  // Exact, except for a partition that is a range of keys.
+  virtual Extent extent(std::size_t partition) const = 0;
+
+  Extent total() const {
+    Extent sum;
+    for (std::size_t partition = 0; partition < splits(); ++partition) sum += extent(partition);
+    return sum;
+  }
+
+  void read_partition(std::size_t partition, Task& task, const Sink& sink) const {
+    detail::Buffer memory;
+    read_partition(partition, task, memory, sink);
+  }
+
+  std::uint64_t size_hint() const final { return total().bytes; }
+
+  void read(Task& task, const Sink& sink) final {
+    detail::Buffer memory;
+    while (const auto partition = task.next_split(splits())) {
+      read_partition(*partition, task, memory, sink);
+      task.advance(extent(*partition).bytes);
+    }
+  }
+
+  // The rest is for the engine.
+
+  virtual std::unique_ptr<detail::PageReader> pages(std::size_t partition, Task& task) const = 0;
+
+  template <class Consume>
+  void read_partition(std::size_t partition, Task& task, detail::Buffer& memory,
+                      Consume&& consume) const {
+    detail::BatchReader batches;
+    const auto reader = pages(partition, task);
+    while (const auto room = reader->room()) {
+      task.check_stop();
+      batches.read(reader->next(memory.at_least(*room)), consume);
+    }
+  }
+};
+
+using DatasetPtr = std::shared_ptr<Dataset>;
+
+// The records of one partition, one at a time, which suits a sorted one. They have no hash.
+class Cursor {
+ public:
+  Cursor(const Dataset& dataset, std::size_t partition, Task& task)
+      : task_(task), pages_(dataset.pages(partition, task)) {
+    next();
+  }
+
+  explicit operator bool() const { return valid_; }
+  // Valid until `next`.
+  const Record& operator*() const { return record_; }
+  const Record* operator->() const { return &record_; }
+
+  void next() {
+    if (rest_.empty()) [[unlikely]] {
+      const auto room = pages_->room();
+      valid_ = room.has_value();
+      if (!room) return;
+      task_.check_stop();
+      rest_ = pages_->next(memory_.at_least(*room));
+      task_.advance(rest_.size());
+    }
+    record_ = detail::stored::read(rest_.data());
+    rest_.remove_prefix(static_cast<std::size_t>(detail::stored::end_of(record_) - rest_.data()));
+  }
+
+ private:
+  Task& task_;
+  std::unique_ptr<detail::PageReader> pages_;
+  detail::Buffer memory_;
+  std::string_view rest_;
+  Record record_;
+  bool valid_ = false;
+};
+
+}  // namespace mrjoin

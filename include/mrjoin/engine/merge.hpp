@@ -1,0 +1,76 @@
+// Merges sorted runs.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/engine/run.hpp"
+#include "mrjoin/engine/sort_buffer.hpp"
+
+namespace mrjoin::detail {
+
+// How many runs can be read side by side in `memory`.
+inline std::size_t fan_in(std::size_t memory, std::size_t largest_record) {
+  return std::clamp<std::size_t>(memory / std::max(4 * kib, largest_record), 2, 512);
+}
+
+inline std::size_t merge_buffer_size(std::size_t memory, std::size_t runs) {
+  return std::min(memory / std::max<std::size_t>(runs, 1), 64 * kib);
+}
+
+class Merge {
+ public:
+  Merge(std::vector<RunReader> readers, bool by_value)
+      : readers_(std::move(readers)), by_value_(by_value) {
+    for (RunReader& reader : readers_) {
+      if (reader.next()) heap_.push_back({key_prefix(reader.record().key), &reader});
+    }
+    // Sorted is one of the orders that make a heap.
+    std::sort(heap_.begin(), heap_.end(), [&](Head a, Head b) { return before(a, b); });
+  }
+  Merge(const Merge&) = delete;
+  Merge& operator=(const Merge&) = delete;
+  ~Merge() = default;
+
+  explicit operator bool() const { return !heap_.empty(); }
+  // Valid until `next`.
+  const Record& operator*() const { return heap_[0].reader->record(); }
+
+  void next() {
+    Head head = heap_[0];
+    if (head.reader->next()) {
+      head.prefix = key_prefix(head.reader->record().key);
+    } else {
+      head = heap_.back();
+      heap_.pop_back();
+      if (heap_.empty()) return;
+    }
+    std::size_t at = 0;
+    for (std::size_t child = 1; child < heap_.size(); at = child, child = 2 * at + 1) {
+      if (child + 1 < heap_.size() && before(heap_[child + 1], heap_[child])) ++child;
+      if (!before(heap_[child], head)) break;
+      heap_[at] = heap_[child];
+    }
+    heap_[at] = head;
+  }
+
+ private:
+  struct Head {
+    std::uint64_t prefix;
+    RunReader* reader;
+  };
+
+  bool before(Head a, Head b) const {
+    if (a.prefix != b.prefix) return a.prefix < b.prefix;
+    return sorts_before(a.reader->record(), b.reader->record(), by_value_);
+  }
+
+  std::vector<RunReader> readers_;
+  std::vector<Head> heap_;
+  bool by_value_;
+};
+
+}  // namespace mrjoin::detail

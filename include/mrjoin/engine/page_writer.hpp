@@ -1,0 +1,166 @@
+// One worker's share of a partitioned dataset: all in memory while that lasts, then all on disk.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "mrjoin/engine/dataset.hpp"
+#include "mrjoin/engine/spill_file.hpp"
+
+namespace mrjoin::detail {
+
+// On disk each page ends with a link to the partition's page before it, so that the memory that
+// keeps track of pages does not grow with the data.
+struct PageLink {
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;  // without the link; 0 if there is no page
+};
+static_assert(sizeof(PageLink) <= PageReader::slack);
+
+struct PageChain {
+  Extent extent;
+  std::vector<std::span<char>> in_memory;
+  PageLink last_on_disk;
+};
+
+class PageWriter {
+ public:
+  // `memory` is for the open pages, once they are on their way to disk.
+  PageWriter(Environment& environment, std::size_t partitions, std::size_t memory)
+      : resources_(environment.resources()),
+        page_size_(page_size(memory / partitions)),
+        chains_(partitions),
+        open_(partitions),
+        reservation_(environment.pool()) {}
+
+  // `choose(record)` gives the partition of a record whose key is not null.
+  template <class Choose>
+  [[gnu::always_inline]] void add(Task& task, Batch batch, Choose choose) {
+    for (const Record& record : batch) {
+      const std::size_t partition = record.null ? nulls_++ % open_.size() : choose(record);
+      OpenPage& page = open_[partition];
+      const std::size_t size = stored::size(record);
+      ++page.records;
+      if (static_cast<std::size_t>(page.end - page.at) < size) [[unlikely]] {
+        if (!turn_page(task, partition, record)) continue;
+      }
+      // There are too many open pages for the processor to see that each is filled in order.
+      __builtin_prefetch(page.at + size + 2 * cache_line, 1);
+      page.at = stored::write(page.at, record);
+    }
+  }
+
+  // Moves what is in memory to disk, and sends all that follows there.
+  void spill(Task& task) {
+    close_pages(task);
+    on_disk_ = true;
+    for (PageChain& chain : chains_) {
+      for (const std::span<char> page : std::exchange(chain.in_memory, {})) {
+        write_page(task, chain, page);
+      }
+    }
+    slabs_.clear();
+    slab_rest_ = {};
+    reservation_.release();
+  }
+
+  void finish(Task& task) {
+    close_pages(task);
+    if (on_disk_) slabs_.clear();
+  }
+
+  const PageChain& chain(std::size_t partition) const { return chains_[partition]; }
+  const SpillFile& file() const { return file_; }
+
+ private:
+  struct OpenPage {
+    char* at = nullptr;
+    char* end = nullptr;
+    char* begin = nullptr;
+    std::uint64_t records = 0;
+  };
+
+  // An odd number of cache lines, or the ends of all open pages would compete for the same sets.
+  static std::size_t page_size(std::size_t most) {
+    return ((std::clamp(most, 4 * cache_line, 64 * kib) / cache_line - 1) | 1U) * cache_line;
+  }
+
+  // Returns false if the record was too large for a page, and has been stored as one of its own.
+  [[gnu::noinline]] bool turn_page(Task& task, std::size_t partition, const Record& record) {
+    const std::size_t size = stored::size(record);
+    if (size + sizeof(PageLink) > page_size_) {
+      char* memory = allocate_or_spill(task, size + sizeof(PageLink));
+      Buffer passing;
+      if (memory == nullptr) memory = passing.at_least(size + sizeof(PageLink));
+      stored::write(memory, record);
+      keep_page(task, chains_[partition], {memory, size});
+      return false;
+    }
+    close_page(task, partition);
+    char* memory = allocate_or_spill(task, page_size_);
+    if (memory == nullptr) {
+      if (slabs_.empty()) slabs_.emplace_back(page_size_ * open_.size());
+      memory = slabs_[0].data() + partition * page_size_;
+    }
+    OpenPage& page = open_[partition];
+    page.begin = page.at = memory;
+    page.end = memory + page_size_ - sizeof(PageLink);
+    return true;
+  }
+
+  // Memory from the pool, or null once the dataset is on disk. Half of the pool is left for tables.
+  char* allocate_or_spill(Task& task, std::size_t size) {
+    if (on_disk_) return nullptr;
+    if (slab_rest_.size() < size) {
+      const std::size_t largest = std::min(16 * mib, resources_.shared / 8 / resources_.workers);
+      const std::size_t slab = std::max(size, std::min(4 * reservation_.bytes(), largest));
+      if (!reservation_.grow(slab, resources_.shared / 2)) {
+        spill(task);
+        return nullptr;
+      }
+      slab_rest_ = {slabs_.emplace_back(slab).data(), slab};
+    }
+    return std::exchange(slab_rest_, slab_rest_.subspan(size)).data();
+  }
+
+  void close_pages(Task& task) {
+    for (std::size_t partition = 0; partition < open_.size(); ++partition) {
+      close_page(task, partition);
+    }
+  }
+
+  void close_page(Task& task, std::size_t partition) {
+    const OpenPage page = std::exchange(open_[partition], {});
+    chains_[partition].extent.records += page.records;
+    if (page.at != page.begin) keep_page(task, chains_[partition], {page.begin, page.at});
+  }
+
+  void keep_page(Task& task, PageChain& chain, std::span<char> page) {
+    chain.extent.bytes += page.size();
+    on_disk_ ? write_page(task, chain, page) : chain.in_memory.push_back(page);
+  }
+
+  void write_page(Task& task, PageChain& chain, std::span<char> page) {
+    task.check_stop();
+    store(page.data() + page.size(), chain.last_on_disk);
+    const std::uint64_t offset = file_.append(task, {page.data(), page.size() + sizeof(PageLink)});
+    chain.last_on_disk = {offset, page.size()};
+    chain.extent.spilled += page.size();
+  }
+
+  const Resources& resources_;
+  std::size_t page_size_;
+  std::vector<PageChain> chains_;
+  std::vector<OpenPage> open_;
+  std::size_t nulls_ = 0;
+  Reservation reservation_;
+  std::vector<Buffer> slabs_;
+  std::span<char> slab_rest_;
+  bool on_disk_ = false;
+  SpillFile file_;
+};
+
+}  // namespace mrjoin::detail

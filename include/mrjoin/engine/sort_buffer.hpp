@@ -1,0 +1,130 @@
+// Sorts as many records as fit a fixed amount of memory.
+#pragma once
+
+#include <algorithm>
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string_view>
+
+#include "mrjoin/core/buffer.hpp"
+#include "mrjoin/core/record.hpp"
+#include "mrjoin/core/task.hpp"
+
+namespace mrjoin::detail {
+
+// Seven bytes of a key and how many it has, up to eight. Prefixes order as their keys do, and two
+// equal ones with a count under eight belong to equal keys.
+inline constexpr std::size_t prefix_bytes = 7;
+
+inline std::uint64_t key_prefix(std::string_view key) {
+  std::uint64_t word = 0;
+  if (key.size() > prefix_bytes) {
+    word = load<std::uint64_t>(key.data());
+  } else {
+    copy_bytes(reinterpret_cast<char*>(&word), key);
+  }
+  return (reverse_bytes(word) & ~std::uint64_t{0xff}) | std::min(key.size(), prefix_bytes + 1);
+}
+
+inline bool key_goes_on(std::uint64_t prefix) { return (prefix & 0xffU) > prefix_bytes; }
+
+inline bool sorts_before(const Record& a, const Record& b, bool by_value) {
+  if (const int order = a.key.compare(b.key); order != 0) return order < 0;
+  if (a.null != b.null) return a.null;
+  if (a.tag != b.tag) return a.tag < b.tag;
+  return by_value && a.value < b.value;
+}
+
+class SortBuffer {
+ public:
+  struct Entry {
+    std::uint64_t prefix;
+    std::uint32_t offset;
+    std::uint32_t partition;
+  };
+
+  // Half of the memory may go to the bytes of records, and half to sorting them.
+  SortBuffer(std::size_t memory, bool by_value) : half_(memory / 2), by_value_(by_value) {}
+
+  // Returns false if it is full. An empty one takes any record.
+  [[gnu::always_inline]] bool add(std::size_t partition, const Record& record) {
+    const std::size_t size = stored::size(record);
+    if (bytes_.size() + size > bytes_.capacity() || entries_.size() == entries_.capacity()) {
+      if (!grow(size)) return false;
+    }
+    entries_.append_raw(Entry{key_prefix(record.key), static_cast<std::uint32_t>(bytes_.size()),
+                              static_cast<std::uint32_t>(partition)});
+    bytes_.set_end(stored::write(bytes_.room(size), record));
+    return true;
+  }
+
+  // The entries by partition, and then as `sorts_before` has it.
+  std::span<const Entry> sort(const Task& task) {
+    const std::span entries(reinterpret_cast<Entry*>(entries_.data()), count());
+    sort_from(task, entries, 0);
+    return entries;
+  }
+
+  const char* address(const Entry& entry) const { return bytes_.data() + entry.offset; }
+  Record record(const Entry& entry) const { return stored::read(address(entry)); }
+  std::size_t count() const { return entries_.size() / sizeof(Entry); }
+  std::size_t bytes() const { return bytes_.size(); }
+
+  void clear() {
+    bytes_.clear();
+    entries_.clear();
+  }
+
+ private:
+  // Starts small, for a small job, and then takes all at once, since growing needs two copies.
+  [[gnu::noinline]] bool grow(std::size_t record_size) {
+    const std::size_t each = bytes_.capacity() == 0 ? std::min(half_, 32 * kib) : half_;
+    bytes_.reserve(count() == 0 ? std::max(each, record_size) : each);
+    entries_.reserve(std::max<std::size_t>(1, each / sizeof(Entry)) * sizeof(Entry));
+    return bytes_.size() + record_size <= bytes_.capacity() && entries_.size() < entries_.capacity();
+  }
+
+  // Sorts by the prefixes, which are those of the keys from `depth` on. Where they tie, it moves on
+  // to the next prefixes, so that keys which share a long start are not compared whole.
+  void sort_from(const Task& task, std::span<Entry> entries, std::size_t depth) {  // NOLINT(*-recursion)
+    constexpr std::size_t deepest = 256;
+    const auto before = [](const Entry& a, const Entry& b) {
+      return a.partition != b.partition ? a.partition < b.partition : a.prefix < b.prefix;
+    };
+    sort_unless_sorted(task, entries, before);
+    for (auto first = entries.begin(); first != entries.end();) {
+      const auto last =
+          std::find_if(first, entries.end(), [&](const Entry& each) { return before(*first, each); });
+      const std::span ties(first, last);
+      first = last;
+      if (ties.size() == 1) continue;
+      if (key_goes_on(ties[0].prefix) && depth < deepest) {
+        for (Entry& each : ties) {
+          each.prefix = key_prefix(record(each).key.substr(depth + prefix_bytes));
+        }
+        sort_from(task, ties, depth + prefix_bytes);
+      } else {
+        sort_unless_sorted(task, ties, [&](const Entry& a, const Entry& b) {
+          return sorts_before(record(a), record(b), by_value_);
+        });
+      }
+    }
+  }
+
+  template <class Before>
+  static void sort_unless_sorted(const Task& task, std::span<Entry> entries, Before before) {
+    if (std::is_sorted(entries.begin(), entries.end(), before)) return;
+    task.check_stop();
+    std::sort(entries.begin(), entries.end(), before);
+  }
+
+  std::size_t half_;
+  bool by_value_;
+  ByteBuffer bytes_;
+  ByteBuffer entries_;
+};
+
+}  // namespace mrjoin::detail
