@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "mrjoin/engine/distributed_cache.hpp"
+#include "mrjoin/io/origin.hpp"
+#include "mrjoin/mapreduce/record_writer.hpp"
+
+namespace mrjoin {
+namespace detail {
+
+// What a `Context` stands on. One worker's.
+struct TaskState {
+  Task& task;
+  const DistributedCache& cache;
+  RecordWriter writer;
+  Origin nowhere{};
+  Origin* origin = &nowhere;
+};
+
+}  // namespace detail
+
+// A mapper's or a reducer's way to the outside. It is valid only during the call that receives it.
+template <class Key, class Value>
+class Context {
+ public:
+  using KeyType = Key;
+  using ValueType = Value;
+
+  explicit Context(detail::TaskState& state) : state_(state) {}
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context() = default;
+
+  // Copies both at once, so a view serves for a string, and braces for a tuple or a struct.
+  // A number that would be narrowed does not compile. An empty optional in a key makes it null.
+  template <class KeyFrom = detail::Braced<Key>, class ValueFrom = detail::Braced<Value>>
+  [[gnu::always_inline]] void write(const KeyFrom& key, const ValueFrom& value) {
+    state_.writer.template write<Key, Value>(key, value);
+  }
+
+  const DistributedCache& cache() const { return state_.cache; }
+
+  // This task's share of a counter, which the run sums. Keep the reference from `setup` to save
+  // the look-up.
+  std::int64_t& counter(std::string_view name) { return state_.task.counter(name); }
+
+  // The file that is being read, and the physical line, from 1. Empty and 0 where there is none.
+  std::string_view file() const { return state_.origin->file(); }
+  std::uint64_t line() const { return state_.origin->line(); }
+
+  // A mapper's split, which ascends with the order of the input; or a reducer's partition.
+  std::size_t split() const { return state_.task.split().value_or(SIZE_MAX); }
+
+  // The position of a column of `Delimited` input. An unknown name is an InputError.
+  std::size_t column(std::string_view name) const { return state_.origin->column(name); }
+
+  // Declares the current record bad: an InputError that names file, line and `cause`, or under
+  // `BadRows::skip` a counted row. What was written for it before stays.
+  [[noreturn]] void reject(std::string_view cause) const {
+    state_.origin->reject(cause);
+    __builtin_unreachable();  // compilers do not trust [[noreturn]] on a virtual function
+  }
+
+ private:
+  detail::TaskState& state_;
+};
+
+}  // namespace mrjoin
