@@ -1,0 +1,137 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/engine/runner.hpp"
+#include "mrjoin/io/origin.hpp"
+#include "mrjoin/join/kind.hpp"
+#include "mrjoin/join/report.hpp"
+
+namespace mrjoin {
+
+class JoinStrategy;
+
+// On which sides a key may occur only once. Null keys may repeat.
+enum class Cardinality : std::uint8_t { many_to_many, one_to_many, many_to_one, one_to_one };
+
+namespace detail {
+
+struct JoinSettings {
+  JoinKind kind = JoinKind::inner;
+  std::shared_ptr<const JoinStrategy> strategy{};
+  Cardinality cardinality = Cardinality::many_to_many;
+  std::uint64_t max_rows = UINT64_MAX;
+  // Of a left and a right record with equal keys. Each task has its own copy.
+  std::function<bool(std::string_view left, std::string_view right)> predicate{};
+  // An encoded key, for people.
+  std::function<std::string(std::string_view key)> key_text{};
+  // Gets both sides before anything else does, and leaves sources of the same rows in their place.
+  std::function<void(Sides<SourcePtr>&, Runner&)> examine{};
+};
+
+struct SideTally {
+  static constexpr std::size_t most_samples = 3;
+
+  std::uint64_t matched = 0;
+  std::uint64_t unmatched = 0;
+  std::uint64_t null_keys = 0;
+  std::vector<std::string> samples;  // encoded keys
+
+  void sample(std::string_view key) {
+    if (std::find(samples.begin(), samples.end(), key) == samples.end()) samples.emplace_back(key);
+  }
+};
+
+}  // namespace detail
+
+// One join in one run: what it asks of a strategy, and what has become of its rows so far.
+// It outlives the source that the strategy returns.
+class JoinState {
+ public:
+  explicit JoinState(detail::JoinSettings settings) : settings_(std::move(settings)) {}
+
+  JoinKind kind() const { return settings_.kind; }
+
+  // For the report: which strategy runs, and why.
+  void describe(std::string strategy, std::string reason = {}) {
+    strategy_ = std::move(strategy);
+    reason_ = std::move(reason);
+  }
+
+  // The rest is for the engine.
+
+  const detail::JoinSettings& settings() const { return settings_; }
+
+  void add_rows_out(std::uint64_t rows) {
+    if (rows_out_.fetch_add(rows) + rows <= settings_.max_rows) return;
+    throw GuardError(detail::message(
+        "the join gives more than ", detail::counted(settings_.max_rows, "row"),
+        ", the limit set with --max-rows; --validate names a key that repeats"));
+  }
+
+  void add_tally(JoinSide side, const detail::SideTally& tally) {
+    const std::lock_guard lock(mutex_);
+    detail::SideTally& sum = tallies_[side];
+    sum.matched += tally.matched;
+    sum.unmatched += tally.unmatched;
+    sum.null_keys += tally.null_keys;
+    for (const std::string& key : tally.samples) sum.sample(key);
+  }
+
+  void watch(JoinSide side, std::shared_ptr<const detail::SkippedRows> skipped) {
+    skipped_[side] = std::move(skipped);
+  }
+
+  // Encoded, in order.
+  std::vector<std::string> unmatched_keys(JoinSide side) const {
+    std::vector<std::string> keys = tallies_[side].samples;
+    std::sort(keys.begin(), keys.end());
+    keys.resize(std::min(keys.size(), detail::SideTally::most_samples));
+    return keys;
+  }
+
+  JoinReport report(Counters counters) const {
+    return {.strategy = strategy_,
+            .reason = reason_,
+            .rows_out = rows_out_,
+            .shuffled_records = static_cast<std::uint64_t>(counters["shuffled_records"]),
+            .spilled_bytes = static_cast<std::uint64_t>(counters["spilled_bytes"]),
+            .left = report(JoinSide::left),
+            .right = report(JoinSide::right),
+            .counters = std::move(counters)};
+  }
+
+ private:
+  SideReport report(JoinSide side) const {
+    const detail::SideTally& tally = tallies_[side];
+    std::vector<std::string> samples = unmatched_keys(side);
+    for (std::string& key : samples) key = settings_.key_text(key);
+    return {.rows = tally.matched + tally.unmatched,
+            .matched = tally.matched,
+            .unmatched = tally.unmatched,
+            .null_keys = tally.null_keys,
+            .bad_rows = skipped_[side]->bad,
+            .blank_rows = skipped_[side]->blank,
+            .unmatched_samples = std::move(samples)};
+  }
+
+  detail::JoinSettings settings_;
+  std::string strategy_ = "custom";
+  std::string reason_;
+  std::atomic<std::uint64_t> rows_out_ = 0;
+  std::mutex mutex_;
+  detail::Sides<detail::SideTally> tallies_;
+  detail::Sides<std::shared_ptr<const detail::SkippedRows>> skipped_;
+};
+
+}  // namespace mrjoin

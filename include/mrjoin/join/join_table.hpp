@@ -1,0 +1,223 @@
+// A hash table over stored records, which it does not copy.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "mrjoin/engine/dataset.hpp"
+#include "mrjoin/join/join_writer.hpp"
+
+namespace mrjoin::detail {
+
+// An entry is one word: an address (48 bits, all that a process has), 14 bits of the key's hash, and
+// two flags. The records of a key that repeats are a group, whose entries lie side by side rather
+// than in the probe sequence. Once it is built, any number of tasks may probe it.
+class JoinTable {
+ public:
+  using Entry = std::uint64_t;
+
+  // Memory for the slots, and as much again that stays untouched unless keys repeat.
+  struct Memory {
+    char* slots;
+    char* groups;
+  };
+
+  static std::size_t slot_bytes(std::uint64_t records) { return capacity_for(records) * sizeof(Entry); }
+  static std::size_t group_bytes(std::uint64_t records) {
+    return records * sizeof(Entry) + records / 2 * sizeof(Group);
+  }
+  static std::uint64_t index_bytes(std::uint64_t records) {
+    return slot_bytes(records) + group_bytes(records);
+  }
+
+  void clear() { pages_.clear(); }
+
+  // The page must outlive the table's use.
+  void add_page(std::string_view page) { pages_.push_back(page); }
+
+  // `memory` has room for the bytes of the partition that are on disk, and a reader's slack.
+  void add_pages(PageReader& reader, char* memory) {
+    while (const auto room = reader.room()) {
+      add_page(reader.next(memory));
+      if (*room > 0) memory += pages_.back().size();
+    }
+  }
+
+  void build(const Task& task, std::uint64_t records, Memory memory) {
+    capacity_ = capacity_for(records);
+    slots_ = reinterpret_cast<Entry*>(memory.slots);
+    std::fill_n(slots_, capacity_, 0);
+    Group* const groups = reinterpret_cast<Group*>(memory.groups + records * sizeof(Entry));
+    Group* groups_end = groups;
+    has_nulls_ = false;
+    for_each_slot(task, [&](Entry& slot, const Record& record) {
+      if (slot == 0) {
+        slot = entry_of(stored::start_of(record), record.hash);
+      } else if ((slot & group_flag) != 0) {
+        ++group_of(slot).size;
+      } else {
+        *groups_end = {.first = address_of(slot), .size = 2};
+        slot = entry_of(groups_end++, record.hash) | group_flag;
+      }
+    });
+    if (groups_end == groups) return;
+    members_ = reinterpret_cast<Entry*>(memory.groups);
+    std::uint32_t members = 0;
+    for (Group& group : std::span(groups, groups_end)) {
+      group.begin = members;
+      members += std::exchange(group.size, 0);
+    }
+    for_each_slot(task, [&](const Entry& slot, const Record& record) {
+      if ((slot & group_flag) == 0) return;
+      Group& group = group_of(slot);
+      members_[group.begin + group.size++] = entry_of(stored::start_of(record), 0);
+    });
+  }
+
+  // A look-up is three steps, so that a batch can take each for all its records in turn, and wait
+  // for their cache misses together.
+
+  Entry* home(std::uint64_t hash) const {
+    return slots_ + scale(static_cast<std::uint32_t>(hash), capacity_);
+  }
+
+  // The first slot from `slot` on that is vacant or may hold the key.
+  [[gnu::always_inline]] Entry* candidate(Entry* slot, std::uint64_t hash) const {
+    for (Entry entry = peek(*slot); entry != 0 && ((entry ^ (hash << 16U)) & hash_bits) != 0;) {
+      slot = next(slot);
+      entry = peek(*slot);
+    }
+    return slot;
+  }
+
+  // The first slot from a candidate on that is vacant or does hold the key.
+  [[gnu::always_inline]] Entry* confirm(Entry* slot, const Record& record) const {
+    for (Entry entry = peek(*slot); entry != 0; entry = peek(*slot)) {
+      const char* first = (entry & group_flag) != 0 ? group_of(entry).first : address_of(entry);
+      if (equal_bytes(stored::read(first).key, record.key)) break;
+      slot = candidate(next(slot), record.hash);
+    }
+    return slot;
+  }
+
+  // The entries of the records in a slot that is not vacant.
+  [[gnu::always_inline]] std::span<Entry> records_in(Entry* slot) const {
+    const Entry entry = peek(*slot);
+    if ((entry & group_flag) == 0) return {slot, 1};
+    return {members_ + group_of(entry).begin, group_of(entry).size};
+  }
+
+  static Entry peek(Entry& entry) { return std::atomic_ref(entry).load(std::memory_order_relaxed); }
+  static char* address_of(Entry entry) {
+    return reinterpret_cast<char*>(entry & address_bits);  // NOLINT(*-no-int-to-ptr)
+  }
+  static bool is_marked(Entry entry) { return (entry & mark_flag) != 0; }
+
+  // Notes that the record has a partner. Tasks that race here all store the same word.
+  static void mark(Entry& entry) {
+    const Entry before = peek(entry);
+    if (!is_marked(before)) std::atomic_ref(entry).store(before | mark_flag, std::memory_order_relaxed);
+  }
+
+  // Once all probing is done, settles the table's own records.
+  void settle(JoinSide side, JoinWriter& out) const {
+    if (out.needs_record(side, true) || gives_alone(out.kind(), side, false)) {
+      settle_each(side, out);
+    } else {
+      count_marks(side, out);
+    }
+    for (const std::string_view page : has_nulls_ ? std::span(pages_) : std::span(pages_).first(0)) {
+      BatchReader().read(page, [&](Batch batch) {
+        for (const Record& record : batch) {
+          if (record.null) out.settle(record, false);
+        }
+      });
+    }
+    out.flush();
+  }
+
+ private:
+  struct Group {
+    const char* first;
+    std::uint32_t begin = 0;  // in `members_`
+    std::uint32_t size;
+  };
+
+  static constexpr Entry address_bits = (Entry{1} << 48U) - 1;
+  static constexpr Entry group_flag = Entry{1} << 62U;
+  static constexpr Entry mark_flag = Entry{1} << 63U;
+  static constexpr Entry hash_bits = ~(address_bits | group_flag | mark_flag);
+
+  static std::size_t capacity_for(std::uint64_t records) { return 2 * records + 1; }
+
+  // Bits 32 to 45 of the hash: the low half chose the slot, and the highest bits the partition.
+  static Entry entry_of(const void* address, std::uint64_t hash) {
+    return reinterpret_cast<std::uintptr_t>(address) | ((hash << 16U) & hash_bits);
+  }
+  static Group& group_of(Entry entry) { return *reinterpret_cast<Group*>(address_of(entry)); }
+
+  Entry* next(Entry* slot) const { return slot + 1 == slots_ + capacity_ ? slots_ : slot + 1; }
+
+  // Calls `visit(slot, record)` for each record whose key is not null.
+  template <class Visit>
+  void for_each_slot(const Task& task, Visit visit) {
+    BatchReader batches;
+    for (const std::string_view page : pages_) {
+      task.check_stop();
+      batches.read(page, [&](Batch batch) {
+        for (const Record& record : batch) prefetch(home(record.hash));
+        for (const Record& record : batch) {
+          has_nulls_ |= record.null;
+          if (!record.null) visit(*confirm(candidate(home(record.hash), record.hash), record), record);
+        }
+      });
+    }
+  }
+
+  void settle_each(JoinSide side, JoinWriter& out) const {
+    for (Entry& slot : std::span(slots_, capacity_)) {
+      if (slot == 0) continue;
+      for (const Entry entry : records_in(&slot)) settle_entry(entry, side, out);
+    }
+  }
+
+  static void settle_entry(Entry entry, JoinSide side, JoinWriter& out) {
+    const bool matched = is_marked(entry);
+    if (out.needs_record(side, matched)) {
+      out.settle(stored::read(address_of(entry)), matched);
+    } else {
+      out.count(side, matched ? 1 : 0, matched ? 0 : 1);
+    }
+  }
+
+  // As `settle_each` where the rows are only counted, without a branch on whether a slot is vacant.
+  void count_marks(JoinSide side, JoinWriter& out) const {
+    std::uint64_t used = 0;
+    std::uint64_t marked = 0;
+    bool sampling = out.needs_record(side, false);
+    for (Entry& slot : std::span(slots_, capacity_)) {
+      const bool unmatched = static_cast<std::int64_t>(slot) > 0;
+      if ((slot & group_flag) != 0 || (sampling & unmatched)) {  // NOLINT(*-bool-conversion)
+        for (const Entry entry : records_in(&slot)) settle_entry(entry, side, out);
+        sampling = out.needs_record(side, false);
+      } else {
+        used += slot != 0 ? 1 : 0;
+        marked += slot >> 63U;
+      }
+    }
+    out.count(side, marked, used - marked);
+  }
+
+  Entry* slots_ = nullptr;
+  std::size_t capacity_ = 0;
+  Entry* members_ = nullptr;
+  bool has_nulls_ = false;
+  std::vector<std::string_view> pages_;
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <utility>
+
+#include "mrjoin/core/source.hpp"
+#include "mrjoin/join/join_state.hpp"
+
+namespace mrjoin {
+
+// A row of a join's result, as slices of the records that make it.
+struct Match {
+  std::string_view key;
+  std::string_view left;
+  std::string_view right;
+  bool has_left = false;
+  bool has_right = false;
+  bool null = false;
+};
+
+using MatchSink = BasicSink<Match>;
+using MatchSource = BasicSource<Match>;
+using MatchSourcePtr = std::shared_ptr<MatchSource>;
+
+// Turns what a strategy finds into the rows that the kind wants, and keeps the report's counts.
+// One task's. A strategy offers each left and right record with equal keys that are not null to
+// `pair`, and then gives every record of both sides to `settle`, exactly once.
+class JoinWriter {
+ public:
+  JoinWriter(JoinState& state, const Task& task, const MatchSink& sink)
+      : state_(state),
+        task_(task),
+        sink_(sink),
+        kind_(state.kind()),
+        predicate_(state.settings().predicate) {}
+
+  // Returns whether they are partners, which the join's predicate may deny.
+  [[gnu::always_inline]] bool pair(const Record& left, const Record& right) {
+    if (!accepts(left, right)) return false;
+    if (gives_pairs(kind_)) add({left.key, left.value, right.value, true, true, false});
+    return true;
+  }
+
+  // `matched` says whether it had any partner. The record's tag gives its side.
+  [[gnu::always_inline]] void settle(const Record& record, bool matched) {
+    const JoinSide side{record.tag};
+    detail::SideTally& tally = tallies_[side];
+    ++(matched ? tally.matched : tally.unmatched);
+    if (!matched) {
+      if (record.null) {
+        ++tally.null_keys;
+      } else if (tally.samples.size() < detail::SideTally::most_samples) [[unlikely]] {
+        tally.sample(record.key);
+      }
+    }
+    if (gives_alone(kind_, side, matched)) {
+      const bool left = side == JoinSide::left;
+      add({record.key, record.value, record.value, left, !left, record.null});
+    }
+  }
+
+  // The writer copies no bytes, so call this before those of a record that it was given go away,
+  // and before the task asks for its next split.
+  void flush() {
+    task_.check_stop();
+    if (count_ == 0) return;
+    const std::size_t count = std::exchange(count_, 0);
+    rows_ += count;
+    // Without a limit, workers need not share a counter.
+    if (state_.settings().max_rows != UINT64_MAX) state_.add_rows_out(std::exchange(rows_, 0));
+    sink_(std::span<const Match>(matches_.data(), count));
+  }
+
+  // Call it once, when the task has no more splits.
+  void finish() {
+    flush();
+    state_.add_rows_out(std::exchange(rows_, 0));
+    for (const JoinSide side : detail::both_sides) state_.add_tally(side, tallies_[side]);
+  }
+
+  // The rest lets the join table save work.
+
+  JoinKind kind() const { return kind_; }
+  bool has_predicate() const { return static_cast<bool>(predicate_); }
+
+  [[gnu::always_inline]] bool accepts(const Record& left, const Record& right) {
+    if (!predicate_) [[likely]] {
+      return true;
+    }
+    task_.check_stop();
+    return predicate_(left.value, right.value);
+  }
+
+  // Whether `settle` would look at more of a record than its side.
+  bool needs_record(JoinSide side, bool matched) const {
+    return gives_alone(kind_, side, matched) ||
+           (!matched && tallies_[side].samples.size() < detail::SideTally::most_samples);
+  }
+
+  void count(JoinSide side, std::uint64_t matched, std::uint64_t unmatched) {
+    tallies_[side].matched += matched;
+    tallies_[side].unmatched += unmatched;
+  }
+
+ private:
+  [[gnu::always_inline]] void add(const Match& match) {
+    matches_[count_] = match;
+    if (++count_ == matches_.size()) [[unlikely]] {
+      flush();
+    }
+  }
+
+  JoinState& state_;
+  const Task& task_;
+  const MatchSink& sink_;
+  JoinKind kind_;
+  decltype(detail::JoinSettings::predicate) predicate_;
+  detail::Sides<detail::SideTally> tallies_;
+  std::uint64_t rows_ = 0;
+  std::size_t count_ = 0;
+  std::array<Match, detail::batch_size> matches_;
+};
+
+}  // namespace mrjoin

@@ -1,0 +1,88 @@
+// A Bloom filter of a dataset's keys.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/engine/dataset.hpp"
+
+namespace mrjoin::detail {
+
+// A key sets six bits of one word, so a test is one cache miss and no loop. Each partition has a
+// part of its own, which is built when it is first needed.
+class KeyFilter {
+ public:
+  KeyFilter(DatasetPtr keys, MemoryPool& pool)
+      : keys_(std::move(keys)), reservation_(pool), parts_(keys_->splits()) {
+    const std::uint64_t records = keys_->total().records;
+    // 16 bits a key let 0.4% of other keys pass. Where memory is no matter, it takes more.
+    const std::size_t wanted = std::max(2 * records, std::min(8 * records, 256 * kib));
+    const std::size_t bytes = std::min(wanted, pool.available() / 4 * 3);
+    words_per_part_ = (reservation_.grow(bytes) ? bytes : 0) / sizeof(Word) / parts_.size() + 1;
+    words_ = Buffer(words_per_part_ * parts_.size() * sizeof(Word));
+  }
+
+  std::size_t parts() const { return parts_.size(); }
+
+  void build(std::size_t part, Task& task) {
+    const std::lock_guard lock(parts_[part].mutex);
+    build_locked(part, task);
+  }
+
+  // Tasks that call it at once share the work.
+  void build_all(Task& task) {
+    for (std::size_t part = 0; part < parts(); ++part) {
+      if (const std::unique_lock lock(parts_[part].mutex, std::try_to_lock); lock) {
+        build_locked(part, task);
+      }
+    }
+    for (std::size_t part = 0; part < parts(); ++part) build(part, task);
+  }
+
+  // These two need the key's part to have been built.
+  void prefetch(std::uint64_t hash) const { detail::prefetch(&word(hash)); }
+  bool may_hold(std::uint64_t hash) const { return (bits(hash) & ~word(hash)) == 0; }
+
+ private:
+  using Word = std::uint64_t;
+
+  struct Part {
+    std::mutex mutex;
+    bool built = false;
+  };
+
+  Word& word(std::uint64_t hash) const {
+    return words_.as<Word>()[partition_of(hash, parts()) * words_per_part_ +
+                             scale(static_cast<std::uint32_t>(hash), words_per_part_)];
+  }
+
+  static Word bits(std::uint64_t hash) {
+    const std::uint64_t source = rehash(hash, 0);
+    const auto bit = [source](unsigned n) { return Word{1} << (source >> (6 * n) & 63U); };
+    return bit(0) | bit(1) | bit(2) | bit(3) | bit(4) | bit(5);
+  }
+
+  void build_locked(std::size_t part, Task& task) {
+    if (parts_[part].built) return;
+    std::fill_n(words_.as<Word>() + part * words_per_part_, words_per_part_, 0);
+    Buffer memory;
+    keys_->read_partition(part, task, memory, [&](Batch batch) {
+      for (const Record& record : batch) {
+        if (!record.null) word(record.hash) |= bits(record.hash);
+      }
+    });
+    parts_[part].built = true;
+  }
+
+  DatasetPtr keys_;
+  Reservation reservation_;
+  std::vector<Part> parts_;
+  std::size_t words_per_part_;
+  Buffer words_;
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,82 @@
+// Streams a batch of one side past tables of the other.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "mrjoin/join/join_table.hpp"
+
+namespace mrjoin::detail {
+
+// A join in blocks streams a record past several tables, so it cannot do all in one pass.
+struct ProbeWork {
+  bool pair = true;    // give the pairs, rather than only mark the table's records
+  bool settle = true;  // the streamed records
+};
+
+// Returns whether the record has a partner among `entries`, which all have its key.
+template <JoinSide Cached>
+[[gnu::always_inline]] inline bool meet(const Record& record, std::span<JoinTable::Entry> entries,
+                                        bool pair, JoinWriter& out) {
+  if (!pair && !out.has_predicate()) {
+    // All are marked together, so a hot key costs its size once rather than for every probe.
+    if (!JoinTable::is_marked(JoinTable::peek(entries.back()))) {
+      for (JoinTable::Entry& entry : entries) JoinTable::mark(entry);
+    }
+    return true;
+  }
+  bool matched = false;
+  for (JoinTable::Entry& entry : entries) {
+    const Record cached = stored::read(JoinTable::address_of(JoinTable::peek(entry)));
+    const Record& left = Cached == JoinSide::left ? cached : record;
+    const Record& right = Cached == JoinSide::left ? record : cached;
+    if (pair ? out.pair(left, right) : out.accepts(left, right)) {
+      JoinTable::mark(entry);
+      matched = true;
+    }
+  }
+  return matched;
+}
+
+template <JoinSide Cached>
+void probe_side(std::span<const JoinTable> shards, Batch batch, ProbeWork work, JoinWriter& out) {
+  const bool pair = work.pair && gives_pairs(out.kind());
+  std::array<const JoinTable*, batch_size> tables;  // NOLINT(*-member-init): set before use
+  std::array<JoinTable::Entry*, batch_size> slots;  // NOLINT(*-member-init)
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    tables[i] = &shards[partition_of(batch[i].hash, shards.size())];
+    slots[i] = tables[i]->home(batch[i].hash);
+    prefetch(slots[i]);
+  }
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    slots[i] = tables[i]->candidate(slots[i], batch[i].hash);
+    const char* address = JoinTable::address_of(JoinTable::peek(*slots[i]));
+    // A prefetch of null would walk the page tables each time.
+    address = address != nullptr ? address : batch[i].key.data();
+    prefetch(address);
+    prefetch(address + cache_line - 1);
+  }
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    const Record& record = batch[i];
+    JoinTable::Entry* slot = tables[i]->confirm(slots[i], record);
+    const bool matched = !record.null && JoinTable::peek(*slot) != 0 &&
+                         meet<Cached>(record, tables[i]->records_in(slot), pair, out);
+    if (work.settle) out.settle(record, matched);
+  }
+}
+
+// The tables hold the `cached` side, divided as partitions are.
+inline void probe(std::span<const JoinTable> shards, JoinSide cached, Batch batch, JoinWriter& out,
+                  ProbeWork work = {}) {
+  const auto probe_some =
+      cached == JoinSide::left ? probe_side<JoinSide::left> : probe_side<JoinSide::right>;
+  for (std::size_t at = 0; at < batch.size(); at += batch_size) {
+    probe_some(shards, batch.subspan(at, std::min(batch_size, batch.size() - at)), work, out);
+  }
+  out.flush();
+}
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "mrjoin/join/strategies/map_side_join.hpp"
+#include "mrjoin/join/strategies/semi_join.hpp"
+
+namespace mrjoin {
+
+// The default. It stores the side that looks smaller, and then chooses by that side's measured
+// size, so a misleading file size may cost time but never the budget.
+class AutoJoin final : public JoinStrategy {
+ public:
+  MatchSourcePtr join(SourcePtr left, SourcePtr right, JoinState& state,
+                      Runner& runner) const override {
+    using namespace detail;
+    HalfStored sides(std::move(left), std::move(right), runner);
+    MemoryPool& pool = runner.environment().pool();
+    const Extent small = sides.small->total();
+    const std::uint64_t held = small.bytes - small.spilled;
+    const std::uint64_t needed = cached_table_bytes(*sides.small);
+    const std::string size = message("the ", name_of(sides.small_side), " side makes a table of ",
+                                     readable_size(held + needed));
+    if (Reservation table(pool); fits(held + needed, held + pool.available()) && table.grow(needed)) {
+      state.describe("map-side", size + ", which fits in memory");
+      return std::make_shared<MapSideMatches>(std::move(sides.small), sides.small_side,
+                                              std::move(table), std::move(sides.big), state, runner);
+    }
+    const std::string reason = size + ", which is too much to keep in memory";
+    state.describe("reduce-side", reason);
+    if (can_filter(state.kind(), sides.small_side)) {
+      if (const std::uint64_t dropped = store_filtered(sides, true, state, runner); dropped > 0) {
+        state.describe("semi-join", message(reason, "; a filter of its keys kept ",
+                                            counted(dropped, "row"), " out of the shuffle"));
+      }
+    }
+    return std::move(sides).shuffle(state, runner);
+  }
+
+  std::string explain(std::uint64_t left_bytes, std::uint64_t right_bytes, JoinKind kind,
+                      Runner& runner) const override {
+    using namespace detail;
+    const JoinSide side = smaller_side(left_bytes, right_bytes);
+    const std::uint64_t bytes = std::min(left_bytes, right_bytes);
+    const std::uint64_t available = runner.environment().pool().available();
+    const std::string rule =
+        message("the ", name_of(side), " side is stored and measured, and a table of it may take ",
+                readable_size(available / 2));
+    if (bytes == unknown_size) return "decided while it runs, as neither size is known: " + rule;
+    // With rows of some 30 bytes, the index is as large as the text.
+    if (fits(2 * bytes, available)) return "map-side, probably: " + rule + ", which should do";
+    return message("reduce-side, probably: ", rule, ", which seems too little",
+                   can_filter(kind, side) ? "; it becomes a semi-join if most rows turn out not to match" : "");
+  }
+
+ private:
+  // The other half is for the joins that follow in a chain.
+  static bool fits(std::uint64_t table, std::uint64_t available) { return table <= available / 2; }
+};
+
+}  // namespace mrjoin

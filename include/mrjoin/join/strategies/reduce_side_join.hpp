@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "mrjoin/join/partition_join.hpp"
+
+namespace mrjoin {
+namespace detail {
+
+class ReduceSideMatches final : public MatchSource {
+ public:
+  ReduceSideMatches(Sides<DatasetPtr> sides, JoinState& state, Runner& runner)
+      : sides_(std::move(sides)), state_(state) {
+    runner.environment().count("shuffled_records",
+                               sides_.left->total().records + sides_.right->total().records);
+  }
+
+  std::size_t splits() const override { return sides_.left->splits(); }
+  std::uint64_t size_hint() const override {
+    return sides_.left->size_hint() + sides_.right->size_hint();
+  }
+
+  void read(Task& task, const MatchSink& sink) override {
+    JoinWriter out(state_, task, sink);
+    PartitionJoiner joiner(task, out);
+    while (const auto split = task.next_split(splits())) {
+      const Sides<Partition> partitions{{sides_.left.get(), *split}, {sides_.right.get(), *split}};
+      joiner.join(partitions);
+      task.advance(partitions.left.extent().bytes + partitions.right.extent().bytes);
+    }
+    out.finish();
+  }
+
+ private:
+  Sides<DatasetPtr> sides_;
+  JoinState& state_;
+};
+
+// Both sides get as many partitions as suit the smaller, whose tables they are for; but enough for
+// all workers to share the larger.
+inline std::size_t join_partitions(std::uint64_t small_bytes, std::uint64_t big_bytes,
+                                   const Resources& resources) {
+  return std::max(partitions_for(small_bytes, resources),
+                  std::min(partitions_for(big_bytes, resources), 8 * resources.workers));
+}
+
+// The two sides of a join, with the one that looks smaller stored.
+struct HalfStored {
+  HalfStored(SourcePtr left, SourcePtr right, Runner& runner)
+      : small_side(smaller_side(left->size_hint(), right->size_hint())) {
+    Sides<SourcePtr> sides{std::move(left), std::move(right)};
+    big = std::move(sides[other(small_side)]);
+    const std::size_t partitions = join_partitions(sides[small_side]->size_hint(), big->size_hint(),
+                                                   runner.environment().resources());
+    small = store_side(runner, std::move(sides[small_side]), partitions);
+  }
+
+  // Stores the big side too.
+  MatchSourcePtr shuffle(JoinState& state, Runner& runner) && {
+    Sides<DatasetPtr> sides;
+    sides[other(small_side)] = store_side(runner, std::move(big), small->splits());
+    sides[small_side] = std::move(small);
+    return std::make_shared<ReduceSideMatches>(std::move(sides), state, runner);
+  }
+
+  JoinSide small_side;
+  DatasetPtr small;
+  SourcePtr big;
+};
+
+}  // namespace detail
+
+// Both sides are partitioned by key, in memory or on disk, and each partition is joined by itself.
+// It works at any size and any skew.
+class ReduceSideJoin final : public JoinStrategy {
+ public:
+  MatchSourcePtr join(SourcePtr left, SourcePtr right, JoinState& state,
+                      Runner& runner) const override {
+    state.describe("reduce-side", "as asked");
+    return detail::HalfStored(std::move(left), std::move(right), runner).shuffle(state, runner);
+  }
+
+  std::string explain(std::uint64_t /*left_bytes*/, std::uint64_t /*right_bytes*/, JoinKind /*kind*/,
+                      Runner& /*runner*/) const override {
+    return "reduce-side, as asked: both sides are partitioned by key, and each partition is joined";
+  }
+};
+
+}  // namespace mrjoin
