@@ -1,0 +1,33 @@
+// What the command line asks for.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <mrjoin/join.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cli {
+
+struct Request {
+  mrjoin::Table left;
+  mrjoin::Table right;
+  mrjoin::KeyComparison comparison;
+  // The other settings of the join, which can be made only once both tables are known.
+  std::vector<std::function<void(mrjoin::TableJoin&)>> settings;
+  mrjoin::Options options;
+  mrjoin::TextFormat format;
+  std::optional<std::string> compress;
+  std::string output_file;
+  std::string output_dir;
+  bool explain = false;
+  bool diagnose = false;
+  bool quiet = false;
+  bool help = false;
+};
+
+// Throws mrjoin::UsageError.
+Request parse_request(int argc, char** argv);
+
+}  // namespace cli

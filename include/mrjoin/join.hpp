@@ -1,0 +1,12 @@
+// mrjoin: joins of data too big for memory, the MapReduce way.
+// This is all of it but compression/, which needs other libraries.
+#pragma once
+
+#include "mrjoin/io/delimited.hpp"
+#include "mrjoin/io/lines.hpp"
+#include "mrjoin/io/output.hpp"
+#include "mrjoin/io/range.hpp"
+#include "mrjoin/io/sequence_file.hpp"
+#include "mrjoin/join/typed_join.hpp"
+#include "mrjoin/mapreduce/job.hpp"
+#include "mrjoin/table/table_join.hpp"

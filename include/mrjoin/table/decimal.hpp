@@ -1,0 +1,114 @@
+// Numbers of any length, compared exactly.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "mrjoin/core/buffer.hpp"
+
+namespace mrjoin::detail {
+
+inline bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
+
+class Decimal {
+ public:
+  // Whether `append_canonical` would give this very text. Most keys are so, and need no parsing.
+  static bool is_canonical_integer(std::string_view text) {
+    return !text.empty() && text.size() <= most_plain_digits && text[0] != '0' &&
+           std::all_of(text.begin(), text.end(), is_digit);
+  }
+
+  // An optional sign, digits with an optional point, and an optional exponent of up to nine digits.
+  bool parse(std::string_view text) {
+    negative_ = take_sign(text);
+    const std::string_view whole = take_digits(text);
+    const std::string_view fraction = take(text, ".") ? take_digits(text) : "";
+    if (whole.empty() && fraction.empty()) return false;
+    const std::optional<std::int64_t> power = take(text, "eE") ? take_exponent(text) : 0;
+    if (!power || !text.empty()) return false;
+    digits_.assign(whole).append(fraction);
+    const std::size_t leading = std::min(digits_.find_first_not_of('0'), digits_.size());
+    digits_.erase(0, leading);
+    digits_.erase(digits_.find_last_not_of('0') + 1);
+    exponent_ = *power + static_cast<std::int64_t>(whole.size()) - static_cast<std::int64_t>(leading);
+    return true;
+  }
+
+  // The same text for equal numbers, and one that people can read.
+  void append_canonical(ByteBuffer& to) const {
+    constexpr std::string_view zeros = "000000000000000000000000000000";
+    const std::string_view digits = digits_;
+    if (digits.empty()) return to.append("0");
+    if (negative_) to.append("-");
+    if (exponent_ > 0 && exponent_ <= std::int64_t{most_plain_digits}) {
+      const auto whole = static_cast<std::size_t>(exponent_);
+      to.append(digits.substr(0, whole));
+      to.append(digits.size() > whole ? "." : zeros.substr(0, whole - digits.size()));
+      to.append(digits.substr(std::min(whole, digits.size())));
+    } else {
+      const bool plain = exponent_ <= 0 && exponent_ > -std::int64_t{most_plain_digits};
+      to.append("0.");
+      if (plain) to.append(zeros.substr(0, static_cast<std::size_t>(-exponent_)));
+      to.append(digits);
+      if (!plain) to.append("e" + std::to_string(exponent_));
+    }
+  }
+
+  // Reads back what `append_canonical` wrote, whose exponent may have grown past nine digits.
+  void parse_canonical(std::string_view text) {
+    const std::size_t mark = text.find('e');
+    parse(text.substr(0, mark));
+    if (mark != std::string_view::npos) exponent_ += std::stoll(std::string(text.substr(mark + 1)));
+  }
+
+  // Bytes that order as the numbers do, and of which none are the start of others.
+  void append_ordered(ByteBuffer& to) const {
+    to.append_raw(digits_.empty() ? '\2' : negative_ ? '\1' : '\3');
+    if (digits_.empty()) return;
+    const std::size_t start = to.size();
+    to.append_raw(reverse_bytes(static_cast<std::uint64_t>(exponent_) ^ std::uint64_t{1} << 63U));
+    to.append(digits_);
+    to.append_raw('\0');
+    if (!negative_) return;
+    for (char* byte = to.data() + start; byte != to.data() + to.size(); ++byte) {
+      *byte = static_cast<char>(~*byte);
+    }
+  }
+
+ private:
+  static constexpr std::size_t most_plain_digits = 30;
+
+  static bool take(std::string_view& text, std::string_view any_of) {
+    const bool found = !text.empty() && any_of.find(text[0]) != std::string_view::npos;
+    if (found) text.remove_prefix(1);
+    return found;
+  }
+
+  static bool take_sign(std::string_view& text) { return !take(text, "+") && take(text, "-"); }
+
+  static std::string_view take_digits(std::string_view& text) {
+    const std::string_view digits(text.begin(), std::find_if_not(text.begin(), text.end(), is_digit));
+    text.remove_prefix(digits.size());
+    return digits;
+  }
+
+  static std::optional<std::int64_t> take_exponent(std::string_view& text) {
+    const bool negative = take_sign(text);
+    const std::string_view digits = take_digits(text);
+    if (digits.empty() || digits.size() > 9) return std::nullopt;
+    std::int64_t value = 0;
+    for (const char digit : digits) value = 10 * value + (digit - '0');
+    return negative ? -value : value;
+  }
+
+  // The number is 0.digits times ten to the exponent. The digits neither start nor end with 0.
+  bool negative_ = false;
+  std::string digits_;
+  std::int64_t exponent_ = 0;
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,46 @@
+// Keys compare as bytes, so a near miss has to be made visible.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mrjoin/join/join_state.hpp"
+#include "mrjoin/table/table_key.hpp"
+
+namespace mrjoin::detail {
+
+// What the sampled unmatched keys suggest.
+inline void warn_of_near_misses(const JoinState& state, std::size_t key_columns, KeyComparison used,
+                                JoinReport& report) {
+  std::vector<std::string> padded;
+  bool all_numbers = true;
+  bool any_letter = false;
+  Decimal number;
+  for (const JoinSide side : both_sides) {
+    for (const std::string& key : state.unmatched_keys(side)) {
+      for_each_key_column(key, key_columns, [&](std::string_view column) {
+        if (trim(column) != column) padded.emplace_back(column);
+        all_numbers &= number.parse(trim(column));
+        any_letter |= std::any_of(column.begin(), column.end(),
+                                  [](char byte) { return lower(byte) >= 'a' && lower(byte) <= 'z'; });
+      });
+    }
+  }
+  std::vector<std::string>& warnings = report.counters.warnings;
+  if (!padded.empty()) {
+    warnings.push_back(message("the unmatched key ", in_quotes(padded[0]),
+                               " has spaces around it; --trim ignores them"));
+  }
+  if (report.left.matched > 0 || report.left.rows == 0 || report.right.rows == 0) return;
+  const std::string_view hint = all_numbers && !used.numeric ? "--numeric compares them by value, and "
+                                : any_letter && !used.ignore_case
+                                    ? "--ignore-case ignores their letter case, and "
+                                    : "";
+  warnings.push_back(message("no keys matched; are these the right columns? ", hint,
+                             "--diagnose tries each way of comparing them"));
+}
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,87 @@
+// An ordered table join: a sorting job after the join.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <tuple>
+
+#include "mrjoin/mapreduce/reducer.hpp"
+#include "mrjoin/table/table_mapper.hpp"
+
+namespace mrjoin {
+
+// Ties follow the order of the left input, and then of the right.
+enum class RowOrder : std::uint8_t {
+  any,   // fastest
+  left,  // the left input's, with rows that have no left side last
+  key,   // by the key's bytes, column by column, or by value if it is numeric; nulls first
+};
+
+namespace detail {
+
+struct SideValues {
+  MaybeText left;
+  MaybeText right;
+
+  auto fields() { return std::tie(left, right); }
+};
+
+class OrderMapper {
+ public:
+  using Context = mrjoin::Context<std::string_view, SideValues>;
+
+  OrderMapper(RowOrder order, std::size_t key_columns, bool numeric)
+      : order_(order), key_columns_(key_columns), numeric_(numeric) {}
+  OrderMapper(const OrderMapper& other)
+      : OrderMapper(other.order_, other.key_columns_, other.numeric_) {}
+  OrderMapper& operator=(const OrderMapper&) = delete;
+  ~OrderMapper() = default;
+
+  template <class Item>
+  void map(const Item& item, Context& context) {
+    sort_key_.clear();
+    if (order_ == RowOrder::key) {
+      sort_key_.append_raw(item.key.has_value());
+      if (item.key) append_key(*item.key);
+    }
+    const MaybeText left = take_place(item.left);
+    const MaybeText right = take_place(item.right);
+    context.write(sort_key_.view(), SideValues{left, right});
+  }
+
+ private:
+  void append_key(std::string_view key) {
+    if (!numeric_) {
+      key_columns_ == 1 ? Encoder(sort_key_, Encoding::key)(key) : sort_key_.append(key);
+      return;
+    }
+    for_each_key_column(key, key_columns_, [&](std::string_view column) {
+      if (column.empty()) return sort_key_.append_raw('\0');
+      number_.parse_canonical(column);
+      number_.append_ordered(sort_key_);
+    });
+  }
+
+  // Moves the side's place from its value to the sort key. An absent side sorts last.
+  MaybeText take_place(MaybeText value) {
+    sort_key_.append(value ? value->substr(0, place_size) : "\xff");
+    return value ? MaybeText(value->substr(place_size)) : std::nullopt;
+  }
+
+  RowOrder order_;
+  std::size_t key_columns_;
+  bool numeric_;
+  ByteBuffer sort_key_;
+  Decimal number_;
+};
+
+struct DropSortKey : Reducer<std::string_view, SideValues, Nothing, SideValues> {
+  static void reduce(std::string_view /*key*/, const Values& values, Context& context) {
+    for (const SideValues& value : values) context.write(Nothing{}, value);
+  }
+};
+
+}  // namespace detail
+}  // namespace mrjoin

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/io/delimited.hpp"
+#include "mrjoin/table/decimal.hpp"
+#include "mrjoin/table/output_plan.hpp"
+
+namespace mrjoin {
+
+// One side of a `TableJoin`.
+struct Table {
+  // As for `Delimited`.
+  std::string path{};
+  // Names, or positions from 1. A key is null if any of its columns is empty or in `options.nulls`.
+  std::vector<std::string> key{};
+  DelimitedOptions options{};
+};
+
+namespace detail {
+
+inline std::optional<std::size_t> as_position(std::string_view text) {
+  std::size_t position = 0;
+  if (!parse_exactly(text, position)) return std::nullopt;
+  return position;
+}
+
+// A table whose header has been read.
+struct OpenTable {
+  OpenTable(const Table& table, Environment& environment) : has_header(table.options.header) {
+    DelimitedOptions options = table.options;
+    for (const std::string& column : table.key) {
+      if (!as_position(column)) options.columns.push_back(column);
+    }
+    reader = Delimited(table.path, options).open(environment);
+    const Layout* layout = reader->layout();
+    if (layout != nullptr) delimiter = layout->dialect.delimiter;
+    shape.columns = layout != nullptr ? layout->columns : columns_of_nothing(table);
+    for (const std::string& column : table.key) shape.key.push_back(find(column, table));
+  }
+
+  std::shared_ptr<DelimitedReader> reader;
+  TableShape shape;
+  std::string delimiter;  // empty if the table has one column or none
+  bool has_header;
+
+ private:
+  // An input without a single line has just the columns that its key needs.
+  static Columns columns_of_nothing(const Table& table) {
+    std::size_t width = 0;
+    for (const std::string& column : table.key) width = std::max(width, as_position(column).value_or(0));
+    std::vector<std::string> names = Columns::numbered(std::min(width, max_columns)).names();
+    for (const std::string& column : table.key) {
+      if (as_position(column) || std::find(names.begin(), names.end(), column) != names.end()) continue;
+      names.push_back(column);
+    }
+    return Columns(std::move(names));
+  }
+
+  // Digits are a position if there is such a column, and otherwise a name, as 2024 may be.
+  std::size_t find(const std::string& column, const Table& table) const {
+    const Columns& columns = shape.columns;
+    const std::optional<std::size_t> position = as_position(column);
+    if (position && *position >= 1 && *position <= columns.size()) return *position - 1;
+    if (const auto found = columns.find(column)) return *found;
+    throw InputError(table.path == "-" ? "standard input" : table.path, 0,
+                     position ? message("there is no column ", *position, ", counting from 1; the ",
+                                        "columns are ", listed(columns.names()), " (see --delimiter)")
+                              : columns.why_not(column));
+  }
+};
+
+}  // namespace detail
+}  // namespace mrjoin

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/table/table_run.hpp"
+
+namespace mrjoin {
+
+// Joins two tables of delimited text by their key columns, with no mapper to write.
+//
+// The output has all left columns, and then the right ones that are not keys. A row with no left
+// side takes its key from the right. Values are never reformatted, and are quoted only if they must
+// be. It has a header unless neither input has one.
+class TableJoin {
+ public:
+  TableJoin(Table left, Table right) : settings_{.tables = {std::move(left), std::move(right)}} {}
+
+  // Default: inner.
+  TableJoin& kind(JoinKind kind) { return set(settings_.kind, kind); }
+
+  // Default: `AutoJoin`.
+  template <std::derived_from<JoinStrategy> Strategy>
+  TableJoin& strategy(Strategy strategy) {
+    settings_.strategy = std::make_shared<const Strategy>(std::move(strategy));
+    return *this;
+  }
+
+  TableJoin& compare(KeyComparison comparison) { return set(settings_.comparison, comparison); }
+
+  // Only these columns, by their names in the output.
+  TableJoin& select(std::vector<std::string> columns) {
+    return set(settings_.output.select, std::move(columns));
+  }
+
+  // Added to a right column's name until that is unique. Default: "_right".
+  TableJoin& suffix(std::string text) { return set(settings_.output.suffix, std::move(text)); }
+
+  // Adds a last column that says both, left_only or right_only.
+  TableJoin& indicator(std::string name) { return set(settings_.output.indicator, std::move(name)); }
+
+  TableJoin& order(RowOrder order) { return set(settings_.order, order); }
+
+  // These two are as for `Join`.
+  TableJoin& validate(Cardinality cardinality) { return set(settings_.cardinality, cardinality); }
+  TableJoin& max_rows(std::uint64_t rows) { return set(settings_.max_rows, rows); }
+
+  // Fills `JoinReport::diagnosis`. It sorts every key several times, so it is much slower.
+  TableJoin& diagnose(bool wanted = true) { return set(settings_.diagnose, wanted); }
+
+  // Also writes the report there, as JSON and with the care that `Output::file` takes.
+  TableJoin& report_file(std::string path) { return set(settings_.report_file, std::move(path)); }
+
+  // Templates only so that a program which does not call them does not compile them.
+
+  template <std::same_as<TextOutput> Out>
+  JoinReport run(const Out& output, Options options = {}) const {
+    detail::LocalRunner runner(std::move(options));
+    return run(output, runner);
+  }
+
+  template <std::same_as<TextOutput> Out>
+  JoinReport run(const Out& output, Runner& runner) const {
+    return detail::TableRun<Out>::run(settings_, output, runner);
+  }
+
+  // The plan and its reason. Of the inputs it reads only the headers.
+  template <class Out = TextOutput>
+  std::string explain(Options options = {}) const {
+    detail::LocalRunner runner(std::move(options));
+    return detail::TableRun<Out>::explain(settings_, runner);
+  }
+
+ private:
+  template <class T>
+  TableJoin& set(T& setting, T value) {
+    setting = std::move(value);
+    return *this;
+  }
+
+  detail::TableSettings settings_;
+};
+
+}  // namespace mrjoin

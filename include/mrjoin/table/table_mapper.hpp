@@ -1,0 +1,160 @@
+// The mapper of a table join's sides, and the formatter that puts their values together again.
+//
+// A value is the row's place in its input, if the output is to be ordered, and then its segments.
+// Each but the last has its size before it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/io/row.hpp"
+#include "mrjoin/io/text_writer.hpp"
+#include "mrjoin/mapreduce/mapper.hpp"
+#include "mrjoin/table/output_plan.hpp"
+#include "mrjoin/table/table_key.hpp"
+
+namespace mrjoin::detail {
+
+using MaybeText = std::optional<std::string_view>;
+
+// A split and a count within it, as bytes that sort in the order of the input.
+inline constexpr std::size_t place_size = 2 * sizeof(std::uint64_t);
+
+struct SideSettings {
+  std::vector<std::size_t> key;
+  std::vector<std::string> nulls;
+  KeyComparison comparison;
+  std::vector<OutputPlan::Segment> segments;
+  std::string delimiter;  // of the output
+  bool with_place;
+  std::string null_counter;  // counts null keys that are written as ordinary ones
+};
+
+class TableMapper : public Mapper<Row, MaybeText, std::string_view> {
+ public:
+  // The settings outlive the run.
+  explicit TableMapper(const SideSettings& settings)
+      : settings_(settings), key_(settings.key.size(), settings.comparison) {
+    const KeyComparison& comparison = settings.comparison;
+    plain_key_ = settings.key.size() == 1 && settings.nulls.empty() && !comparison.trim &&
+                 !comparison.ignore_case && !comparison.numeric && !comparison.nulls_equal;
+    key_column_ = settings.key[0];
+    if (!settings.with_place && settings.segments.size() == 1 && settings.segments[0].size() == 1) {
+      only_run_ = settings.segments[0][0];
+    }
+  }
+  TableMapper(const TableMapper& other) : TableMapper(other.settings_) {}
+  TableMapper& operator=(const TableMapper&) = delete;
+  ~TableMapper() = default;
+
+  [[gnu::always_inline]] void map(const Row& row, Context& context) {
+    MaybeText key = plain_key_ ? row[key_column_] : build_key(row, context);
+    if (plain_key_ && key->empty()) key.reset();
+    context.write(key, only_run_.count > 0
+                           ? row.text(only_run_.first, only_run_.count, settings_.delimiter)
+                           : build_value(row, context));
+  }
+
+ private:
+  [[gnu::noinline]] MaybeText build_key(const Row& row, Context& context) {
+    key_.clear();
+    for (const std::size_t column : settings_.key) {
+      if (key_.add(row[column], settings_.nulls)) continue;
+      context.reject(message("the key ", in_quotes(row[column]), " in column ",
+                             in_quotes(row.names()[column]),
+                             " is not a number, as --numeric needs (see --null and --bad-rows)"));
+    }
+    if (!key_.has_null()) return key_.bytes();
+    if (!settings_.comparison.nulls_equal) return std::nullopt;
+    ++context.counter(settings_.null_counter);
+    return key_.bytes();
+  }
+
+  std::string_view build_value(const Row& row, const Context& context) {
+    value_.clear();
+    if (settings_.with_place) Encoder(value_, Encoding::key)(std::uint64_t{context.split()}, rows_++);
+    for (const OutputPlan::Segment& segment : settings_.segments) {
+      const bool last = &segment == &settings_.segments.back();
+      if (!last) value_.append_raw(std::uint32_t{0});
+      const std::size_t start = value_.size();
+      for (const OutputPlan::ColumnRun& run : segment) {
+        if (&run != segment.data()) value_.append(settings_.delimiter);
+        value_.append(row.text(run.first, run.count, settings_.delimiter));
+      }
+      if (last) break;
+      if (value_.size() - start > UINT32_MAX) context.reject("its output would be over 4 GiB long");
+      store(value_.data() + start - 4, static_cast<std::uint32_t>(value_.size() - start));
+    }
+    return value_.view();
+  }
+
+  const SideSettings& settings_;
+  bool plain_key_;
+  std::size_t key_column_;
+  OutputPlan::ColumnRun only_run_{0, 0};  // if the value is no more than that
+  TableKey key_;
+  ByteBuffer value_;
+  std::uint64_t rows_ = 0;
+};
+
+class TableFormatter {
+ public:
+  // The plan outlives the run.
+  TableFormatter(const OutputPlan& plan, JoinKind kind)
+      : plan_(&plan),
+        semi_(kind == JoinKind::left_semi),
+        parts_{std::vector<std::string_view>(plan.segments(JoinSide::left).size()),
+               std::vector<std::string_view>(plan.segments(JoinSide::right).size())} {
+    const std::vector<OutputPlan::Step>& steps = plan.steps();
+    if (steps.size() == 2 && steps[0].side == JoinSide::left && steps[1].side == JoinSide::right &&
+        !steps[0].stand_in) {
+      right_width_ = steps[1].width;
+    }
+  }
+
+  // Of any item with an optional `left` and `right` value, without their places.
+  template <class Item>
+  [[gnu::always_inline]] void operator()(const Item& item, TextWriter& out) {
+    if (right_width_ == 0 || !item.left) return follow_steps(item.left, item.right, out);
+    out.raw(*item.left);
+    item.right ? out.raw(*item.right) : out.blanks(right_width_);
+  }
+
+ private:
+  static void split(std::string_view value, std::vector<std::string_view>& parts) {
+    for (std::string_view& part : parts) {
+      part = value;
+      if (&part == &parts.back()) break;
+      part = value.substr(4, load<std::uint32_t>(value.data()));
+      value.remove_prefix(4 + part.size());
+    }
+  }
+
+  void follow_steps(MaybeText left, MaybeText right, TextWriter& out) {
+    if (left) split(*left, parts_.left);
+    if (right) split(*right, parts_.right);
+    for (const OutputPlan::Step& step : plan_->steps()) {
+      if (!step.side) {
+        out(!left ? "right_only" : right || semi_ ? "both" : "left_only");
+      } else if (step.side == JoinSide::left ? left.has_value() : right.has_value()) {
+        out.raw(parts_[*step.side][step.segment]);
+      } else if (step.stand_in) {
+        out.raw(parts_.right[*step.stand_in]);
+      } else {
+        out.blanks(step.width);
+      }
+    }
+  }
+
+  const OutputPlan* plan_;
+  bool semi_;
+  std::size_t right_width_ = 0;  // if a row is the left value and then the right one
+  Sides<std::vector<std::string_view>> parts_;
+};
+
+}  // namespace mrjoin::detail
