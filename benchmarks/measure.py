@@ -1,0 +1,59 @@
+"""Wall time and peak resident memory of one process."""
+
+import signal
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+Arguments = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Sample:
+    seconds: float
+    peak_bytes: int
+    stdout: str = ""
+
+
+class RunError(Exception):
+    """A run that failed, or whose rows are wrong."""
+
+
+class GaveUpError(RunError):
+    """A run that stopped itself at its time limit."""
+
+
+def run(arguments: Arguments, *, times_itself: bool = False) -> Sample:
+    """Runs a command. One that `times_itself` prints its seconds, leaving out its start-up."""
+    # A child's peak memory starts from its parent's, so the small GNU time is made the parent.
+    with tempfile.NamedTemporaryFile("r") as usage:
+        start = time.perf_counter()
+        process = subprocess.run(
+            ["time", "--quiet", "--format=%M", f"--output={usage.name}", *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
+        )
+        seconds = time.perf_counter() - start
+        peak_kib = usage.read()
+    if process.returncode == 128 + signal.SIGALRM:
+        raise GaveUpError("stopped at its time limit")
+    if process.returncode != 0:
+        raise RunError(f"exit status {process.returncode}: {process.stderr.strip()[-1000:]}")
+    if times_itself:
+        seconds = float(process.stdout.split()[-1])
+    return Sample(seconds, int(peak_kib) * 1024, process.stdout)
+
+
+def summarise(samples: Sequence[Sample]) -> Sample:
+    """The median time, and the highest peak, because a budget is a promise about every run."""
+    return Sample(
+        statistics.median(sample.seconds for sample in samples),
+        max(sample.peak_bytes for sample in samples),
+    )

@@ -1,0 +1,203 @@
+"""The tables, and the work that is done on them.
+
+Every peer's process imports this module, so it imports nothing that would add to their memory.
+"""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+MIB = 1 << 20
+FULL_ROWS = 10_000_000
+SMALL_BUDGET = 64 * MIB
+# What a process may hold beyond its budget: code, stacks and the allocator's slack.
+ALLOWANCE = 16 * MIB
+
+ColumnType = Literal["int", "real", "money", "date", "text"]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A CSV file with a header."""
+
+    name: str
+    columns: dict[str, ColumnType]
+    quoted: bool = False
+    multiline: bool = False
+    crlf: bool = False
+
+    def path(self, directory: Path) -> Path:
+        return directory / f"{self.name}.csv"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Work:
+    name: str
+    title: str
+    target: float = 1  # The speed-up over the fastest peer that mrjoin aims for.
+    budget: int | None = None
+
+
+@dataclass(frozen=True)
+class Join(Work):
+    left: Table
+    right: Table
+    key: str
+    how: str = "inner"
+    question: str | None = field(default=None, kw_only=True)  # Its name in `typed_join`.
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        return (self.left, self.right)
+
+    @property
+    def right_outputs(self) -> dict[str, str]:
+        """The output name of each right column that is not the key."""
+        return {
+            name: f"{name}_right" if name in self.left.columns else name
+            for name in self.right.columns
+            if name != self.key
+        }
+
+    @property
+    def header(self) -> tuple[str, ...]:
+        return (*self.left.columns, *self.right_outputs.values())
+
+
+@dataclass(frozen=True)
+class Tpch(Work):
+    query: Literal["q3", "q12"]
+    tables: tuple[Table, ...]
+    header: tuple[str, ...]
+
+
+Workload = Join | Tpch
+
+
+def columns(specification: str) -> dict[str, ColumnType]:
+    """Reads "a:int b c:real". A column with no type is text."""
+    types: dict[str, ColumnType] = {
+        "": "text",
+        "int": "int",
+        "real": "real",
+        "money": "money",
+        "date": "date",
+    }
+    parts = (word.partition(":") for word in specification.split())
+    return {name: types[type_name] for name, _, type_name in parts}
+
+
+X = Table("x", columns("id1:int id2:int id3:int id4 id5 id6 v1:real"))
+SMALL = Table("small", columns("id1:int id4 v2:real"))
+MEDIUM = Table("medium", columns("id1:int id2:int id4 id5 v2:real"))
+BIG = Table("big", columns("id1:int id2:int id3:int id4 id5 id6 v2:real"))
+SPARSE_LEFT = Table("sparse_left", X.columns)
+SPARSE_RIGHT = Table("sparse_right", BIG.columns)
+
+TICKETS = Table(
+    "tickets",
+    columns("ticket:int account:int opened:date subject body"),
+    quoted=True,
+    multiline=True,
+)
+ACCOUNTS = Table("accounts", columns("account:int company address"), quoted=True, multiline=True)
+SALES = Table("sales", columns("sale:int sku day:date quantity:int price:real store"), crlf=True)
+PRODUCTS = Table("products", columns("sku product category weight:real"), crlf=True)
+VISITS = Table("visits", columns("visit:int url day:date seconds:real"))
+PAGES = Table("pages", columns("url section words:int"))
+EVENTS = Table("events", columns("event:int member:int day:date action amount:real"))
+MEMBERS = Table("members", columns("member:int handle city joined:date"))
+
+LINEITEM = Table(
+    "lineitem",
+    columns(
+        "l_orderkey:int l_partkey:int l_suppkey:int l_linenumber:int l_quantity:money"
+        " l_extendedprice:money l_discount:money l_tax:money l_returnflag l_linestatus"
+        " l_shipdate:date l_commitdate:date l_receiptdate:date l_shipinstruct l_shipmode l_comment"
+    ),
+    quoted=True,
+)
+ORDERS = Table(
+    "orders",
+    columns(
+        "o_orderkey:int o_custkey:int o_orderstatus o_totalprice:money o_orderdate:date"
+        " o_orderpriority o_clerk o_shippriority:int o_comment"
+    ),
+    quoted=True,
+)
+CUSTOMER = Table(
+    "customer",
+    columns(
+        "c_custkey:int c_name c_address c_nationkey:int c_phone c_acctbal:money c_mktsegment"
+        " c_comment"
+    ),
+    quoted=True,
+)
+
+HOT_LEFT = Table("hot_left", columns("key text"))
+HOT_RIGHT = Table("hot_right", columns("key text"))
+FACTS = Table("facts", columns("a:int b:int value:int"))
+LOOKUP_A = Table("lookup_a", columns("a:int text"))
+LOOKUP_B = Table("lookup_b", columns("b:int text"))
+GROUPS = Table("groups", columns("key text"))
+
+_Q5 = Join(X, BIG, "id3", name="q5", title="Two big sides", target=5, question="q5")
+Q5_IN_BUDGET = replace(_Q5, name="q5-64m", title="Two big sides in 64 MiB", budget=SMALL_BUDGET)
+
+WORKLOADS: dict[str, Workload] = {
+    workload.name: workload
+    for workload in (
+        Join(X, SMALL, "id1", name="q1", title="Small side, integer", target=5, question="q1"),
+        Join(X, MEDIUM, "id2", name="q2", title="Medium side, integer", target=5, question="q2"),
+        Join(
+            X, MEDIUM, "id2", "left", name="q3", title="Left join, integer", target=5, question="q3"
+        ),
+        Join(X, MEDIUM, "id5", name="q4", title="Medium side, string", target=5, question="q4"),
+        Join(X, MEDIUM, "id5", "left", name="q4-left", title="Left join, string", target=5),
+        _Q5,
+        Q5_IN_BUDGET,
+        Join(
+            SPARSE_LEFT,
+            SPARSE_RIGHT,
+            "id3",
+            name="sparse",
+            title="Two big sides, 1% match",
+            target=5,
+        ),
+        Join(TICKETS, ACCOUNTS, "account", name="quoted", title="Quoted text", target=3),
+        Join(SALES, PRODUCTS, "sku", name="crlf", title="CRLF line ends", target=3),
+        Join(VISITS, PAGES, "url", name="long-keys", title="URLs as keys", target=3),
+        Join(EVENTS, MEMBERS, "member", name="skew", title="Zipf keys", target=3),
+        Tpch(
+            "q3",
+            (CUSTOMER, ORDERS, LINEITEM),
+            ("l_orderkey", "revenue", "o_orderdate", "o_shippriority"),
+            name="tpch-q3",
+            title="Shipping priority",
+            target=2.5,
+        ),
+        Tpch(
+            "q12",
+            (ORDERS, LINEITEM),
+            ("l_shipmode", "high_line_count", "low_line_count"),
+            name="tpch-q12",
+            title="Shipping modes",
+            target=2.5,
+        ),
+    )
+}
+
+KEY_SHAPES = {
+    shape: Join(
+        Table(f"keys_{shape}_left", columns("key v1:real")),
+        Table(f"keys_{shape}_right", columns("key v2:real")),
+        "key",
+        name=f"keys-{shape}",
+        title=title,
+    )
+    for shape, title in (
+        ("random", "Random"),
+        ("prefix", "Long shared prefix"),
+        ("bits", "Few bits differ"),
+    )
+}
