@@ -24,11 +24,13 @@ void print(std::string_view text, std::FILE* to) { std::fwrite(text.data(), 1, t
 
 mrjoin::TextOutput output_of(const cli::Request& request) {
   const std::string& file = request.output_file;
-  const std::string compression =
-      request.compress.value_or(file.ends_with(".gz") ? "gzip" : file.ends_with(".zst") ? "zstd" : "");
+  const std::string compression = request.compress.value_or(file.ends_with(".gz")    ? "gzip"
+                                                            : file.ends_with(".zst") ? "zstd"
+                                                                                     : "");
   mrjoin::TextFormat format = request.format;
   if (!compression.empty()) {
-    format.compression = mrjoin::detail::find_compression(request.options, compression, "the output");
+    format.compression =
+        mrjoin::detail::find_compression(request.options, compression, "the output");
   }
   if (!request.output_dir.empty()) return mrjoin::Output::directory(request.output_dir, format);
   if (file.empty() || file == "-") return mrjoin::Output::standard_output(format);
@@ -40,8 +42,8 @@ mrjoin::JoinReport run_watched(const mrjoin::TableJoin& join, const cli::Request
   cli::ProgressBar bar;
   mrjoin::Options options = request.options;
   options.stop = interruption.token();
-  const bool rows_on_screen = request.output_file.empty() && request.output_dir.empty() &&
-                              ::isatty(STDOUT_FILENO) != 0;
+  const bool rows_on_screen =
+      request.output_file.empty() && request.output_dir.empty() && ::isatty(STDOUT_FILENO) != 0;
   if (!request.quiet && ::isatty(STDERR_FILENO) != 0 && !rows_on_screen) {
     options.progress = [&bar](const mrjoin::Progress& progress) { bar.update(progress); };
   }
@@ -64,7 +66,8 @@ void run(cli::Request request) {
 }
 
 int fail(ExitStatus status, const char* cause) {
-  std::fprintf(stderr, "mrjoin: %s\n%s", cause, status == wrong_usage ? "See mrjoin --help.\n" : "");
+  std::fprintf(stderr, "mrjoin: %s\n%s", cause,
+               status == wrong_usage ? "See mrjoin --help.\n" : "");
   return status;
 }
 

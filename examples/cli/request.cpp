@@ -46,7 +46,8 @@ class Parser {
       try {
         option->apply(text);
       } catch (const BadValue& bad) {
-        throw UsageError("--" + option->name + " takes " + bad.expected + ", not " + in_quotes(text));
+        throw UsageError("--" + option->name + " takes " + bad.expected + ", not " +
+                         in_quotes(text));
       }
     }
     if (request_.help) return request_;
@@ -68,7 +69,8 @@ class Parser {
   std::vector<std::pair<const Option*, Text>> scan(int argc, char** argv) const {
     std::vector<option> table;
     for (const Option& each : options_) {
-      table.push_back({each.name.c_str(), each.argument, nullptr, first_code + static_cast<int>(table.size())});
+      table.push_back(
+          {each.name.c_str(), each.argument, nullptr, first_code + static_cast<int>(table.size())});
     }
     table.push_back({});
     std::vector<std::pair<const Option*, Text>> given;
@@ -78,8 +80,9 @@ class Parser {
       if (code == ':') throw UsageError(in_quotes(argv[optind - 1]) + " needs a value");
       if (code == '?') {
         const bool is_short = optopt > 0 && optopt < first_code;
-        throw UsageError(in_quotes(is_short ? std::string{'-', static_cast<char>(optopt)} : argv[optind - 1]) +
-                         " is not an option");
+        throw UsageError(
+            in_quotes(is_short ? std::string{'-', static_cast<char>(optopt)} : argv[optind - 1]) +
+            " is not an option");
       }
       given.emplace_back(&find(code), optarg != nullptr ? optarg : "");
     }
@@ -106,10 +109,11 @@ class Parser {
   // An option that calls a member of TableJoin.
   template <class T, class Convert>
   void join_value(std::string name, TableJoin& (TableJoin::*member)(T), Convert convert) {
-    options_.push_back({std::move(name), required_argument, [=, this](Text text) {
-                          request_.settings.emplace_back(
-                              [member, setting = convert(text)](TableJoin& join) { (join.*member)(setting); });
-                        }});
+    options_.push_back(
+        {std::move(name), required_argument, [=, this](Text text) {
+           request_.settings.emplace_back(
+               [member, setting = convert(text)](TableJoin& join) { (join.*member)(setting); });
+         }});
   }
 
   void input(const std::string& name, int argument, void (*apply)(Table&, Text)) {
@@ -117,20 +121,27 @@ class Parser {
                           apply(request_.left, text);
                           apply(request_.right, text);
                         }});
-    options_.push_back({"left-" + name, argument, [=, this](Text text) { apply(request_.left, text); }, true});
-    options_.push_back({"right-" + name, argument, [=, this](Text text) { apply(request_.right, text); }, true});
+    options_.push_back(
+        {"left-" + name, argument, [=, this](Text text) { apply(request_.left, text); }, true});
+    options_.push_back(
+        {"right-" + name, argument, [=, this](Text text) { apply(request_.right, text); }, true});
   }
 
   void add_join_options() {
     using enum mrjoin::JoinKind;
     using enum mrjoin::Cardinality;
     join_value("how", &TableJoin::kind, [](Text text) {
-      return one_of<mrjoin::JoinKind>(text, {{"inner", inner}, {"left", left}, {"right", right}, {"full", full},
-                                             {"left-semi", left_semi}, {"left-anti", left_anti}});
+      return one_of<mrjoin::JoinKind>(text, {{"inner", inner},
+                                             {"left", left},
+                                             {"right", right},
+                                             {"full", full},
+                                             {"left-semi", left_semi},
+                                             {"left-anti", left_anti}});
     });
     join_value("validate", &TableJoin::validate, [](Text text) {
       return one_of<mrjoin::Cardinality>(
-          text, {{"1:1", one_to_one}, {"1:m", one_to_many}, {"m:1", many_to_one}, {"m:m", many_to_many}});
+          text,
+          {{"1:1", one_to_one}, {"1:m", one_to_many}, {"m:1", many_to_one}, {"m:m", many_to_many}});
     });
     join_value("max-rows", &TableJoin::max_rows, [](Text text) { return number(text); });
     flag("trim", request_.comparison.trim);
@@ -172,17 +183,24 @@ class Parser {
     using enum mrjoin::BadRows;
     constexpr int with_value = required_argument;
     input("on", with_value, [](Table& table, Text text) { table.key = names(text); });
-    input("delimiter", with_value, [](Table& table, Text text) { table.options.delimiter = bytes(text); });
+    input("delimiter", with_value,
+          [](Table& table, Text text) { table.options.delimiter = bytes(text); });
     input("no-header", no_argument, [](Table& table, Text) { table.options.header = false; });
     input("no-quotes", no_argument, [](Table& table, Text) { table.options.quotes = false; });
-    input("trailing-delimiter", no_argument, [](Table& table, Text) { table.options.trailing_delimiter = true; });
+    input("trailing-delimiter", no_argument,
+          [](Table& table, Text) { table.options.trailing_delimiter = true; });
     input("escape", with_value, [](Table& table, Text text) { table.options.escape = byte(text); });
-    input("comment", with_value, [](Table& table, Text text) { table.options.comment = word(text); });
-    input("skip-lines", with_value, [](Table& table, Text text) { table.options.skip_lines = number(text); });
-    input("null", with_value, [](Table& table, Text text) { table.options.nulls.emplace_back(text); });
-    input("encoding", with_value, [](Table& table, Text text) { table.options.encoding = word(text); });
+    input("comment", with_value,
+          [](Table& table, Text text) { table.options.comment = word(text); });
+    input("skip-lines", with_value,
+          [](Table& table, Text text) { table.options.skip_lines = number(text); });
+    input("null", with_value,
+          [](Table& table, Text text) { table.options.nulls.emplace_back(text); });
+    input("encoding", with_value,
+          [](Table& table, Text text) { table.options.encoding = word(text); });
     input("bad-rows", with_value, [](Table& table, Text text) {
-      table.options.bad_rows = one_of<mrjoin::BadRows>(text, {{"error", error}, {"skip", skip}, {"pad", pad}});
+      table.options.bad_rows =
+          one_of<mrjoin::BadRows>(text, {{"error", error}, {"skip", skip}, {"pad", pad}});
     });
   }
 

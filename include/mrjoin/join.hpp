@@ -10,3 +10,4 @@
 #include "mrjoin/join/typed_join.hpp"
 #include "mrjoin/mapreduce/job.hpp"
 #include "mrjoin/table/table_join.hpp"
+#include "mrjoin/version.hpp"

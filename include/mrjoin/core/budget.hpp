@@ -19,18 +19,18 @@ namespace mrjoin::detail {
 struct Resources {
   std::size_t budget;
   std::size_t workers;
-  std::size_t shared;       // in all: cached tables, filters, and stored records kept in memory
-  std::size_t head;         // a worker's: a partition's table, or a merge and a reducer's values
-  std::size_t tail;         // a worker's: open pages, a sort buffer, or output waiting its turn
-  std::size_t chunk;        // the text that a worker reads, or writes, at a time
-  std::size_t split;        // of an input file
-  std::size_t record_limit; // the longest row of an input
+  std::size_t shared;        // in all: cached tables, filters, and stored records kept in memory
+  std::size_t head;          // a worker's: a partition's table, or a merge and a reducer's values
+  std::size_t tail;          // a worker's: open pages, a sort buffer, or output waiting its turn
+  std::size_t chunk;         // the text that a worker reads, or writes, at a time
+  std::size_t split;         // of an input file
+  std::size_t record_limit;  // the longest row of an input
 };
 
 inline Resources plan_resources(const Options& options) {
   if (options.memory != 0 && options.memory < mib) {
-    throw UsageError(
-        message("a memory budget of ", readable_size(options.memory), " is below the least, 1 MiB"));
+    throw UsageError(message("a memory budget of ", readable_size(options.memory),
+                             " is below the least, 1 MiB"));
   }
   const std::size_t budget =
       options.memory != 0 ? options.memory : std::max(mib, available_memory() / 4);

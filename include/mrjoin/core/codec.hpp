@@ -110,9 +110,7 @@ struct Codec<T> {
   static void encode(Encoder& out, const From& from) {
     out.put_bits(static_cast<Bits>(static_cast<Bits>(detail::without_narrowing<T>(from)) ^ sign));
   }
-  static void decode(Decoder& in, T& value) {
-    value = static_cast<T>(in.take_bits<Bits>() ^ sign);
-  }
+  static void decode(Decoder& in, T& value) { value = static_cast<T>(in.take_bits<Bits>() ^ sign); }
 
  private:
   using Bits = std::make_unsigned_t<std::conditional_t<std::same_as<T, bool>, char, T>>;

@@ -28,7 +28,10 @@ class File {
  public:
   // `name` is what messages call it.
   File(Environment& environment, int descriptor, std::string name, bool owned = true)
-      : environment_(&environment), descriptor_(descriptor), name_(std::move(name)), owned_(owned) {}
+      : environment_(&environment),
+        descriptor_(descriptor),
+        name_(std::move(name)),
+        owned_(owned) {}
   File(const File&) = delete;
   File& operator=(const File&) = delete;
   File(File&& other) noexcept
@@ -110,7 +113,8 @@ class File {
     while (!bytes.empty()) {
       if (may_stall) await(POLLOUT);
       const std::string_view piece = may_stall ? bytes.substr(0, PIPE_BUF) : bytes;
-      const std::size_t count = transferred(system().write(descriptor_, piece, std::nullopt), "write");
+      const std::size_t count =
+          transferred(system().write(descriptor_, piece, std::nullopt), "write");
       if (count == 0) await(POLLOUT);
       bytes.remove_prefix(count);
     }

@@ -44,7 +44,8 @@ inline std::size_t cgroup_memory(const std::string& membership = "/proc/self/cgr
 }
 
 inline std::size_t available_memory() {
-  const auto physical = static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
+  const auto physical =
+      static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
   rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
   ::getrlimit(RLIMIT_AS, &address_space);
   return std::min({physical, cgroup_memory(), static_cast<std::size_t>(address_space.rlim_cur)});

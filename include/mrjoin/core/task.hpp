@@ -89,7 +89,8 @@ class Task {
 
   // Waits for another task, which may instead fail and never signal.
   template <class Ready>
-  void wait(std::condition_variable& signal, std::unique_lock<std::mutex>& lock, Ready ready) const {
+  void wait(std::condition_variable& signal, std::unique_lock<std::mutex>& lock,
+            Ready ready) const {
     constexpr std::chrono::milliseconds patience(detail::stop_poll_milliseconds);
     while (!signal.wait_for(lock, patience, ready)) check_stop();
   }

@@ -62,8 +62,9 @@ class LocalRunner : public Runner {
         stage,
         [&] { return std::make_unique<PageWriter>(environment(), partitions, resources().tail); },
         [partitions](PageWriter& writer, Task& task, Batch batch) {
-          writer.add(task, batch,
-                     [partitions](const Record& each) { return partition_of(each.hash, partitions); });
+          writer.add(task, batch, [partitions](const Record& each) {
+            return partition_of(each.hash, partitions);
+          });
         });
     finish_each(writers.size(), [&](Task& task, std::size_t i) { writers[i]->finish(task); });
     return std::make_shared<PagedDataset>(partitions, std::move(writers));

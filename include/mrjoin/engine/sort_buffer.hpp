@@ -84,20 +84,22 @@ class SortBuffer {
     const std::size_t each = bytes_.capacity() == 0 ? std::min(half_, 32 * kib) : half_;
     bytes_.reserve(count() == 0 ? std::max(each, record_size) : each);
     entries_.reserve(std::max<std::size_t>(1, each / sizeof(Entry)) * sizeof(Entry));
-    return bytes_.size() + record_size <= bytes_.capacity() && entries_.size() < entries_.capacity();
+    return bytes_.size() + record_size <= bytes_.capacity() &&
+           entries_.size() < entries_.capacity();
   }
 
   // Sorts by the prefixes, which are those of the keys from `depth` on. Where they tie, it moves on
   // to the next prefixes, so that keys which share a long start are not compared whole.
-  void sort_from(const Task& task, std::span<Entry> entries, std::size_t depth) {  // NOLINT(*-recursion)
+  void sort_from(const Task& task, std::span<Entry> entries,
+                 std::size_t depth) {  // NOLINT(*-recursion)
     constexpr std::size_t deepest = 256;
     const auto before = [](const Entry& a, const Entry& b) {
       return a.partition != b.partition ? a.partition < b.partition : a.prefix < b.prefix;
     };
     sort_unless_sorted(task, entries, before);
     for (auto first = entries.begin(); first != entries.end();) {
-      const auto last =
-          std::find_if(first, entries.end(), [&](const Entry& each) { return before(*first, each); });
+      const auto last = std::find_if(first, entries.end(),
+                                     [&](const Entry& each) { return before(*first, each); });
       const std::span ties(first, last);
       first = last;
       if (ties.size() == 1) continue;

@@ -92,8 +92,9 @@ class SortedDataset final : public Dataset {
   // still is, because no bound is longer than it.
   static std::uint64_t start_in(const Run& run, const std::string* from) {
     if (from == nullptr) return 0;
-    const auto after = std::partition_point(run.marks.begin(), run.marks.end(),
-                                            [&](const Run::Mark& mark) { return mark.key < *from; });
+    const auto after =
+        std::partition_point(run.marks.begin(), run.marks.end(),
+                             [&](const Run::Mark& mark) { return mark.key < *from; });
     return after == run.marks.begin() ? 0 : std::prev(after)->offset;
   }
 
@@ -102,13 +103,15 @@ class SortedDataset final : public Dataset {
     const bool chosen = wanted > 0;
     // Several for each worker even out their load, and keep small what waits for its turn.
     if (!chosen) {
-      wanted = std::min(all.bytes / (4 * resources.split) + 1,
-                        resources.workers == 1 ? 1 : std::max<std::size_t>(32, 4 * resources.workers));
+      wanted =
+          std::min(all.bytes / (4 * resources.split) + 1,
+                   resources.workers == 1 ? 1 : std::max<std::size_t>(32, 4 * resources.workers));
     }
     std::vector<std::pair<std::string_view, std::uint64_t>> samples;  // and the bytes that follow
     for (const RunPtr& run : runs_) {
       for (std::size_t i = 0; i < run->marks.size(); ++i) {
-        const std::uint64_t end = i + 1 < run->marks.size() ? run->marks[i + 1].offset : run->size();
+        const std::uint64_t end =
+            i + 1 < run->marks.size() ? run->marks[i + 1].offset : run->size();
         samples.emplace_back(run->marks[i].key, end - run->marks[i].offset);
       }
     }
@@ -116,11 +119,13 @@ class SortedDataset final : public Dataset {
     std::uint64_t below = 0;
     for (const auto& [key, bytes] : samples) {
       const bool is_new = splitters_.empty() || key != splitters_.back();
-      if (is_new && below * wanted >= all.bytes * (splitters_.size() + 1)) splitters_.emplace_back(key);
+      if (is_new && below * wanted >= all.bytes * (splitters_.size() + 1))
+        splitters_.emplace_back(key);
       below += bytes;
     }
     // A repeated splitter makes an empty range.
-    if (chosen) splitters_.resize(wanted - 1, splitters_.empty() ? "" : std::string(splitters_.back()));
+    if (chosen)
+      splitters_.resize(wanted - 1, splitters_.empty() ? "" : std::string(splitters_.back()));
     const std::size_t ranges = splitters_.size() + 1;
     extents_.assign(ranges, {all.records / ranges, all.bytes / ranges, all.spilled / ranges});
     extents_[0] += {all.records % ranges, all.bytes % ranges, all.spilled % ranges};

@@ -57,9 +57,10 @@ void write_items(Runner& runner, ItemReader& reader, const Out& output, Destinat
   using enum OutputShape::Parts;
   const OutputShape shape = reader.shape();
   const std::uint64_t nonce = random_bits();
-  const std::size_t parts = shape.parts == per_split    ? reader.splits()
-                            : shape.parts == per_worker ? Workers::count(runner.environment(), reader.splits())
-                                                        : 1;
+  const std::size_t parts = shape.parts == per_split ? reader.splits()
+                            : shape.parts == per_worker
+                                ? Workers::count(runner.environment(), reader.splits())
+                                : 1;
   destination.begin(output.template encoder<Item>(nonce).header(), parts, shape.phase);
   PieceQueue queue(destination, shape.ordered, runner.environment().resources());
   runner.execute(reader.splits(), reader.size_hint(), [&](Task& task) {

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <memory>
 #include <type_traits>
+#include <type_traits>
 #include <utility>
 
 #include "mrjoin/core/task.hpp"
@@ -19,7 +20,8 @@ class RangeReader : public Reader {
  public:
   RangeReader(std::shared_ptr<const Elements> elements, std::size_t split_bytes)
       : elements_(std::move(elements)),
-        count_(static_cast<std::size_t>(std::distance(std::begin(*elements_), std::end(*elements_)))),
+        count_(
+            static_cast<std::size_t>(std::distance(std::begin(*elements_), std::end(*elements_)))),
         per_split_(std::max<std::size_t>(
             1, std::random_access_iterator<Iterator> ? split_bytes / element_size : count_)) {}
 
@@ -52,25 +54,28 @@ class RangeReader : public Reader {
   std::size_t per_split_;
 };
 
+template <class Elements>
+struct Range {
+  using Item = std::iter_value_t<decltype(std::begin(std::declval<const Elements&>()))>;
+
+  auto open(Environment& environment) const {
+    return std::make_shared<RangeReader<Elements>>(elements, environment.resources().split);
+  }
+
+  std::shared_ptr<const Elements> elements;
+};
+
 }  // namespace detail
 
 // The elements of a container or a view, as an input. It keeps a temporary, and refers to anything
 // else, which must then outlive the run. Only a range with random access is read in parallel.
 template <class Elements>
-class Range {
- public:
-  using Item = std::iter_value_t<decltype(std::begin(std::declval<const Elements&>()))>;
-
-  explicit Range(const Elements& elements) : elements_(std::shared_ptr<void>(), &elements) {}
-  explicit Range(Elements&& elements)
-      : elements_(std::make_shared<const Elements>(std::move(elements))) {}
-
-  auto open(detail::Environment& environment) const {
-    return std::make_shared<detail::RangeReader<Elements>>(elements_, environment.resources().split);
+detail::Range<std::remove_cvref_t<Elements>> in_memory(Elements&& elements) {
+  if constexpr (std::is_lvalue_reference_v<Elements>) {
+    return {{std::shared_ptr<void>(), &elements}};
+  } else {
+    return {std::make_shared<const Elements>(std::forward<Elements>(elements))};
   }
-
- private:
-  std::shared_ptr<const Elements> elements_;
-};
+}
 
 }  // namespace mrjoin

@@ -81,7 +81,8 @@ class Row {
     layout_ = &layout;
     quote_ = dialect.quotes ? '"' : no_quote;
     own_delimiter_ = dialect.delimiter.size() == 1 ? dialect.delimiter[0] : ',';
-    const bool sliceable = dialect.delimiter.size() == 1 && !dialect.skip_space && layout.order.empty();
+    const bool sliceable =
+        dialect.delimiter.size() == 1 && !dialect.skip_space && layout.order.empty();
     // With quoting off, the index does not look for quotes, which output must still escape.
     only_quoted_special_ = sliceable && dialect.quotes && !stray_quotes && !dialect.escape;
     sliceable_ = sliceable ? size_ : 0;
@@ -127,7 +128,8 @@ class Row {
   std::string_view field(std::size_t index) const {
     if (index >= field_count_) return "";
     const std::size_t bound = bounds_[index];
-    const std::size_t start = index == 0 ? bound : layout_->dialect.past_delimiter(text_, bound - 1);
+    const std::size_t start =
+        index == 0 ? bound : layout_->dialect.past_delimiter(text_, bound - 1);
     return {text_ + start, bounds_[index + 1] - 1 - start};
   }
 
@@ -223,8 +225,8 @@ class Row {
   char own_delimiter_ = ',';
   bool only_quoted_special_ = false;  // no unquoted field holds what output would have to quote
   // Each of these counts leading columns, so that one comparison guards a quick path.
-  std::size_t sliceable_ = 0;  // that lie between neighbouring bounds, in a full row
-  std::size_t direct_ = 0;     // the same, in this row
+  std::size_t sliceable_ = 0;       // that lie between neighbouring bounds, in a full row
+  std::size_t direct_ = 0;          // the same, in this row
   std::size_t chunk_verbatim_ = 0;  // that also have no quotes, in a full row
   std::size_t verbatim_ = 0;        // the same, in this row
 

@@ -152,9 +152,10 @@ class TextWriter {
     } else if constexpr (requires { value.visit(*this); }) {
       value.visit(*this);
     } else {
-      static_assert(detail::never<T>,
-                    "mrjoin: this type has no text form: give it `auto fields() { return "
-                    "std::tie(a, b); }`, or write it yourself with Output::file(...).formatted(...)");
+      static_assert(
+          detail::never<T>,
+          "mrjoin: this type has no text form: give it `auto fields() { return "
+          "std::tie(a, b); }`, or write it yourself with Output::file(...).formatted(...)");
     }
   }
 

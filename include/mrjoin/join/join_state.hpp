@@ -74,9 +74,9 @@ class JoinState {
 
   void add_rows_out(std::uint64_t rows) {
     if (rows_out_.fetch_add(rows) + rows <= settings_.max_rows) return;
-    throw GuardError(detail::message(
-        "the join gives more than ", detail::counted(settings_.max_rows, "row"),
-        ", the limit set with --max-rows; --validate names a key that repeats"));
+    throw GuardError(
+        detail::message("the join gives more than ", detail::counted(settings_.max_rows, "row"),
+                        ", the limit set with --max-rows; --validate names a key that repeats"));
   }
 
   void add_tally(JoinSide side, const detail::SideTally& tally) {

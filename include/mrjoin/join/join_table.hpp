@@ -14,9 +14,9 @@
 
 namespace mrjoin::detail {
 
-// An entry is one word: an address (48 bits, all that a process has), 14 bits of the key's hash, and
-// two flags. The records of a key that repeats are a group, whose entries lie side by side rather
-// than in the probe sequence. Once it is built, any number of tasks may probe it.
+// An entry is one word: an address (48 bits, all that a process has), 14 bits of the key's hash,
+// and two flags. The records of a key that repeats are a group, whose entries lie side by side
+// rather than in the probe sequence. Once it is built, any number of tasks may probe it.
 class JoinTable {
  public:
   using Entry = std::uint64_t;
@@ -27,7 +27,9 @@ class JoinTable {
     char* groups;
   };
 
-  static std::size_t slot_bytes(std::uint64_t records) { return capacity_for(records) * sizeof(Entry); }
+  static std::size_t slot_bytes(std::uint64_t records) {
+    return capacity_for(records) * sizeof(Entry);
+  }
   static std::size_t group_bytes(std::uint64_t records) {
     return records * sizeof(Entry) + records / 2 * sizeof(Group);
   }
@@ -121,7 +123,8 @@ class JoinTable {
   // Notes that the record has a partner. Tasks that race here all store the same word.
   static void mark(Entry& entry) {
     const Entry before = peek(entry);
-    if (!is_marked(before)) std::atomic_ref(entry).store(before | mark_flag, std::memory_order_relaxed);
+    if (!is_marked(before))
+      std::atomic_ref(entry).store(before | mark_flag, std::memory_order_relaxed);
   }
 
   // Once all probing is done, settles the table's own records.
@@ -131,7 +134,8 @@ class JoinTable {
     } else {
       count_marks(side, out);
     }
-    for (const std::string_view page : has_nulls_ ? std::span(pages_) : std::span(pages_).first(0)) {
+    for (const std::string_view page :
+         has_nulls_ ? std::span(pages_) : std::span(pages_).first(0)) {
       BatchReader().read(page, [&](Batch batch) {
         for (const Record& record : batch) {
           if (record.null) out.settle(record, false);
@@ -173,7 +177,8 @@ class JoinTable {
         for (const Record& record : batch) prefetch(home(record.hash));
         for (const Record& record : batch) {
           has_nulls_ |= record.null;
-          if (!record.null) visit(*confirm(candidate(home(record.hash), record.hash), record), record);
+          if (!record.null)
+            visit(*confirm(candidate(home(record.hash), record.hash), record), record);
         }
       });
     }

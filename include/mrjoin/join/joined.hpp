@@ -61,8 +61,9 @@ struct DecodeMatch {
                                      (keeps_right && Optional<typename RightInput::Key>),
                                  std::optional<PlainKey>, PlainKey>;
   using Left = DecodeSide<typename LeftInput::Value, keeps_right>;
-  using Right = std::conditional_t<gives_pairs(Kind), DecodeSide<typename RightInput::Value, keeps_left>,
-                                   DecodeSide<Nothing, false>>;
+  using Right =
+      std::conditional_t<gives_pairs(Kind), DecodeSide<typename RightInput::Value, keeps_left>,
+                         DecodeSide<Nothing, false>>;
   using Item = Joined<Key, typename Left::Type, typename Right::Type>;
 
   [[gnu::always_inline]] const Item& operator()(const Match& match) {

@@ -65,12 +65,10 @@ class PartitionJoiner {
     const auto part_of = [&](const Record& record) {
       return partition_of(rehash(record.hash, descent.depth), parts);
     };
-    const PagedDataset left = rewrite(sides.left, parts, [&](PageWriter& to, Batch batch) {
-      to.add(task_, batch, part_of);
-    });
-    const PagedDataset right = rewrite(sides.right, parts, [&](PageWriter& to, Batch batch) {
-      to.add(task_, batch, part_of);
-    });
+    const PagedDataset left = rewrite(
+        sides.left, parts, [&](PageWriter& to, Batch batch) { to.add(task_, batch, part_of); });
+    const PagedDataset right = rewrite(
+        sides.right, parts, [&](PageWriter& to, Batch batch) { to.add(task_, batch, part_of); });
     for (std::size_t part = 0; part < parts; ++part) join({{&left, part}, {&right, part}}, descent);
   }
 
@@ -105,7 +103,8 @@ class PartitionJoiner {
     const Extent extent = sides[cached].extent();
     // Both buffers are kept for the next partition, unless together they would outgrow the memory.
     if (std::max<std::uint64_t>(pages_.size(), extent.spilled) +
-            std::max(index_.size(), JoinTable::index_bytes(extent.records)) > memory_) {
+            std::max(index_.size(), JoinTable::index_bytes(extent.records)) >
+        memory_) {
       pages_ = {};
       index_ = {};
     }
@@ -146,13 +145,15 @@ class PartitionJoiner {
         used += page.size();
         BatchReader().read(page, [&](Batch batch) { records += batch.size(); });
         room = reader->room();
-      } while (room && used + *room <= pages_.size() && JoinTable::index_bytes(records) < memory_ / 4);
+      } while (room && used + *room <= pages_.size() &&
+               JoinTable::index_bytes(records) < memory_ / 4);
       build(records);
       stream(streamed, cached, work);
     }
   }
 
-  // The partition's keys without most repeats, which is all that it takes to tell who has a partner.
+  // The partition's keys without most repeats, which is all that it takes to tell who has a
+  // partner.
   PagedDataset fewer_keys(Partition partition) {
     std::vector<std::optional<std::string>> recent(256);
     return rewrite(partition, 1, [&](PageWriter& to, Batch batch) {

@@ -23,7 +23,7 @@ struct SideReport {
 
 // What one way of comparing keys would gain, from `TableJoin::diagnose`.
 struct KeyDiagnosis {
-  std::string options{};  // such as "--trim"
+  std::string options{};        // such as "--trim"
   std::uint64_t left_rows = 0;  // that would find a partner, and now have none
   std::uint64_t right_rows = 0;
   std::vector<std::string> examples{};  // of a left and a right key that would match
@@ -63,7 +63,8 @@ inline std::string summarize(std::string_view name, const SideReport& side) {
 inline std::string summarize(const KeyDiagnosis& gain) {
   std::string text = message("with ", gain.options, ", ");
   if (gain.left_rows + gain.right_rows == 0) return text + "no more rows would match\n";
-  text += message(gain.left_rows, " more left and ", gain.right_rows, " more right rows would match");
+  text +=
+      message(gain.left_rows, " more left and ", gain.right_rows, " more right rows would match");
   for (const std::string& example : gain.examples) {
     text += message(&example == gain.examples.data() ? ", such as " : "; ", example);
   }

@@ -26,9 +26,10 @@ class JoinReader : public HoldsState, public DecodingReader<Decode> {
  public:
   JoinReader(std::shared_ptr<JoinState> join, const MatchSourcePtr& matches)
       : HoldsState{std::move(join)},
-        DecodingReader<Decode>(matches, matches->ordered()
-                                            ? OutputShape{true, OutputShape::Parts::one, 'm'}
-                                            : OutputShape{false, OutputShape::Parts::per_worker, 'r'}) {}
+        DecodingReader<Decode>(
+            matches, matches->ordered() ? OutputShape{true, OutputShape::Parts::one, 'm'}
+                                        : OutputShape{false, OutputShape::Parts::per_worker, 'r'}) {
+  }
 };
 
 inline std::string describe_size(std::uint64_t bytes) {
@@ -118,9 +119,11 @@ class Join : public detail::WithCache<Join<Kind, LeftInput, RightInput>> {
     const std::uint64_t right = right_.size_hint(runner);
     const Resources& resources = runner.environment().resources();
     return message(name_of(settings_.kind), " join: the left side is ", describe_size(left),
-                   ", and the right side ", describe_size(right), "\nresources: ",
-                   readable_size(resources.budget), " and ", counted(resources.workers, "thread"),
-                   "\nstrategy: ", settings_.strategy->explain(left, right, settings_.kind, runner), "\n");
+                   ", and the right side ", describe_size(right),
+                   "\nresources: ", readable_size(resources.budget), " and ",
+                   counted(resources.workers, "thread"),
+                   "\nstrategy: ", settings_.strategy->explain(left, right, settings_.kind, runner),
+                   "\n");
   }
 
   std::shared_ptr<detail::JoinReader<Decode>> open(Runner& runner) const {
@@ -146,7 +149,8 @@ class Join : public detail::WithCache<Join<Kind, LeftInput, RightInput>> {
 
  private:
   template <class AnyInput>
-  static SourcePtr open_side(const AnyInput& input, JoinSide side, JoinState& state, Runner& runner) {
+  static SourcePtr open_side(const AnyInput& input, JoinSide side, JoinState& state,
+                             Runner& runner) {
     detail::OpenedInput opened = input.open(runner, {.side = static_cast<std::uint8_t>(side)});
     state.watch(side, std::move(opened.skipped));
     return std::move(opened.source);
@@ -178,18 +182,22 @@ Join<JoinKind::full, Left, Right> full_join(Left left, Right right, Strategy str
 }
 
 template <class Left, class Right, class Strategy = AutoJoin>
-Join<JoinKind::left_semi, Left, Right> left_semi_join(Left left, Right right, Strategy strategy = {}) {
+Join<JoinKind::left_semi, Left, Right> left_semi_join(Left left, Right right,
+                                                      Strategy strategy = {}) {
   return {std::move(left), std::move(right), std::move(strategy)};
 }
 
 template <class Left, class Right, class Strategy = AutoJoin>
-Join<JoinKind::left_anti, Left, Right> left_anti_join(Left left, Right right, Strategy strategy = {}) {
+Join<JoinKind::left_anti, Left, Right> left_anti_join(Left left, Right right,
+                                                      Strategy strategy = {}) {
   return {std::move(left), std::move(right), std::move(strategy)};
 }
 
-// For a kind that is chosen at run time. Both sides of its items are optional, as a full join's are.
+// For a kind that is chosen at run time. Both sides of its items are optional, as a full join's
+// are.
 template <class Left, class Right, class Strategy = AutoJoin>
-Join<JoinKind::full, Left, Right> join(JoinKind kind, Left left, Right right, Strategy strategy = {}) {
+Join<JoinKind::full, Left, Right> join(JoinKind kind, Left left, Right right,
+                                       Strategy strategy = {}) {
   return {std::move(left), std::move(right), std::move(strategy), kind};
 }
 

@@ -30,7 +30,8 @@ class KeysOnly final : public SourceFilter {
 
 inline bool must_be_unique(Cardinality cardinality, JoinSide side) {
   return cardinality == Cardinality::one_to_one ||
-         cardinality == (side == JoinSide::left ? Cardinality::one_to_many : Cardinality::many_to_one);
+         cardinality ==
+             (side == JoinSide::left ? Cardinality::one_to_many : Cardinality::many_to_one);
 }
 
 // Gives the side back stored, since it has been read. Sorting its keys needs no bound on their
@@ -38,8 +39,8 @@ inline bool must_be_unique(Cardinality cardinality, JoinSide side) {
 inline SourcePtr require_unique(SourcePtr input, JoinSide side, const JoinSettings& settings,
                                 Runner& runner) {
   DatasetPtr stored = store_side(runner, std::move(input));
-  const DatasetPtr sorted =
-      runner.run({.inputs = {std::make_shared<KeysOnly>(stored)}, .sorted = true, .by_range = true});
+  const DatasetPtr sorted = runner.run(
+      {.inputs = {std::make_shared<KeysOnly>(stored)}, .sorted = true, .by_range = true});
   runner.execute(sorted->splits(), sorted->size_hint(), [&](Task& task) {
     std::string key;
     while (const auto range = task.next_split(sorted->splits())) {
@@ -49,7 +50,8 @@ inline SourcePtr require_unique(SourcePtr input, JoinSide side, const JoinSettin
         for (; records && records->key == key; records.next()) ++count;
         if (count == 1) continue;
         constexpr std::array names{"m:m", "1:m", "m:1", "1:1"};
-        throw GuardError(message("--validate ", names.at(static_cast<std::size_t>(settings.cardinality)),
+        throw GuardError(message("--validate ",
+                                 names.at(static_cast<std::size_t>(settings.cardinality)),
                                  " failed: the key ", in_quotes(settings.key_text(key)), " is in ",
                                  count, " rows of the ", name_of(side), " side"));
       }

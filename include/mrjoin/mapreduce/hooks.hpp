@@ -15,7 +15,8 @@ std::tuple<std::remove_cvref_t<Parameters>...>* parameters_of(Result (*)(Paramet
 template <class Result, class Class, class... Parameters>
 std::tuple<std::remove_cvref_t<Parameters>...>* parameters_of(Result (Class::*)(Parameters...));
 template <class Result, class Class, class... Parameters>
-std::tuple<std::remove_cvref_t<Parameters>...>* parameters_of(Result (Class::*)(Parameters...) const);
+std::tuple<std::remove_cvref_t<Parameters>...>* parameters_of(Result (Class::*)(Parameters...)
+                                                                  const);
 
 // Those of a function or a lambda, whose one `auto` parameter, if any, is taken to be a First.
 template <class Callable, class First>
@@ -25,7 +26,7 @@ auto call_parameters() {
   } else if constexpr (requires { parameters_of(&Callable::operator()); }) {
     return decltype(parameters_of(&Callable::operator())){};
   } else if constexpr (requires { parameters_of(&Callable::template operator()<First>); }) {
-    return decltype(parameters_of(&Callable::template operator()<First>)){};
+    return decltype(parameters_of(&Callable::template operator()<First>)) {};
   } else {
     return static_cast<std::tuple<>*>(nullptr);
   }
@@ -54,9 +55,9 @@ template <class User>
 concept Extensible = std::is_class_v<User> && !std::is_final_v<User>;
 
 template <class User, class Context>
-concept HasSetup = (Extensible<User> && !requires { &WithHookNames<User>::setup; }) ||
-                   requires { &User::setup; } ||
-                   requires(User& user, Context& context) { user.setup(context); };
+concept HasSetup = (Extensible<User> && !requires { &WithHookNames<User>::setup; }) || requires {
+  &User::setup;
+} || requires(User& user, Context& context) { user.setup(context); };
 template <class User, class Context>
 concept HasCleanup = (Extensible<User> && !requires { &WithHookNames<User>::cleanup; }) ||
                      requires { &User::cleanup; } ||
@@ -77,8 +78,9 @@ void call_cleanup(User& user, Context& context) {
   if constexpr (requires { user.cleanup(context); }) {
     user.cleanup(context);
   } else {
-    static_assert(!HasCleanup<User, Context>,
-                  "mrjoin: cleanup cannot be called: write a public `void cleanup(Context& context)`");
+    static_assert(
+        !HasCleanup<User, Context>,
+        "mrjoin: cleanup cannot be called: write a public `void cleanup(Context& context)`");
   }
 }
 

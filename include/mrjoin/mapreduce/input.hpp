@@ -32,7 +32,9 @@ struct Opened {
   using Item = ItemType;
 
   // It is given away, so that it goes as soon as it has been read.
-  std::shared_ptr<ItemReader> open(Environment& /*environment*/) const { return std::move(*reader); }
+  std::shared_ptr<ItemReader> open(Environment& /*environment*/) const {
+    return std::move(*reader);
+  }
 
   std::shared_ptr<std::shared_ptr<ItemReader>> reader;
 };
@@ -104,7 +106,7 @@ struct OpenedInput {
 }  // namespace detail
 
 // Where records come from, and the mapper that gives them keys. `Format` is `Delimited`, `Lines`,
-// `SequenceFile`, `Range`, a join or a `Job`. It holds copies of both, and reads nothing yet.
+// `SequenceFile`, `in_memory`, a join or a `Job`. It holds copies of both, and reads nothing yet.
 template <class Format, class UserMapper>
 class Input {
   using Item = typename Format::Item;
@@ -123,13 +125,15 @@ class Input {
   using Key = typename Context::KeyType;
   using Value = typename Context::ValueType;
 
-  Input(Format format, UserMapper mapper) : format_(std::move(format)), mapper_(std::move(mapper)) {}
+  Input(Format format, UserMapper mapper)
+      : format_(std::move(format)), mapper_(std::move(mapper)) {}
 
   // The rest is for the engine.
 
   detail::OpenedInput open(Runner& runner, detail::RecordForm form) const {
     auto reader = detail::open_format(format_, runner);
-    using Mapped = detail::MappedSource<typename decltype(reader)::element_type, UserMapper, Context>;
+    using Mapped =
+        detail::MappedSource<typename decltype(reader)::element_type, UserMapper, Context>;
     auto skipped = reader->skipped();
     return {std::make_shared<Mapped>(std::move(reader), mapper_, runner.cache(), form),
             std::move(skipped)};

@@ -60,10 +60,12 @@ concept TakesRecords = SameKey<Key, typename ReducerTraits<UserReducer>::Key> &&
 template <class UserReducer, class... Inputs>
 class Job : public detail::WithCache<Job<UserReducer, Inputs...>> {
   static constexpr bool map_only = std::same_as<UserReducer, detail::NoReducer>;
-  static_assert(map_only ||
-                    ((detail::TakesRecords<UserReducer, typename Inputs::Key, typename Inputs::Value>) && ...),
-                "mrjoin: the reducer takes other types than its mappers write: the first two "
-                "arguments of Reducer<...> must be the last two of each Mapper<...>");
+  static_assert(
+      map_only ||
+          ((detail::TakesRecords<UserReducer, typename Inputs::Key, typename Inputs::Value>) &&
+           ...),
+      "mrjoin: the reducer takes other types than its mappers write: the first two "
+      "arguments of Reducer<...> must be the last two of each Mapper<...>");
   using Key = typename detail::JobTypes<UserReducer, Inputs...>::Key;
   using Value = typename detail::JobTypes<UserReducer, Inputs...>::Value;
 
@@ -129,8 +131,10 @@ class Job : public detail::WithCache<Job<UserReducer, Inputs...>> {
     using Written = typename detail::ReducerTraits<Combiner>::Context;
     static_assert(
         (detail::TakesRecords<Combiner, typename Inputs::Key, typename Inputs::Value> && ...) &&
-            detail::TakesRecords<UserReducer, typename Written::KeyType, typename Written::ValueType>,
-        "mrjoin: a combiner takes and writes the mappers' types: derive it from Reducer<Key, Value, "
+            detail::TakesRecords<UserReducer, typename Written::KeyType,
+                                 typename Written::ValueType>,
+        "mrjoin: a combiner takes and writes the mappers' types: derive it from Reducer<Key, "
+        "Value, "
         "Key, Value>");
     combine_ = [reducer = std::move(reducer)](SourcePtr input, Runner& runner,
                                               detail::Encoding values) -> SourcePtr {
@@ -165,7 +169,8 @@ class Job : public detail::WithCache<Job<UserReducer, Inputs...>> {
       SourcePtr source = std::get<0>(inputs_).open(runner, {}).source;
       const bool ordered = source->ordered();
       return std::make_shared<ItemReader>(
-          std::move(source), detail::OutputShape{ordered, ordered ? Parts::one : Parts::per_worker, 'm'});
+          std::move(source),
+          detail::OutputShape{ordered, ordered ? Parts::one : Parts::per_worker, 'm'});
     } else {
       return std::make_shared<ItemReader>(
           reduce(runner),
@@ -175,8 +180,11 @@ class Job : public detail::WithCache<Job<UserReducer, Inputs...>> {
 
   std::uint64_t size_hint(Runner& runner) const {
     std::uint64_t bytes = 0;
-    std::apply([&](const auto&... input) { ((bytes = detail::add_sizes(bytes, input.size_hint(runner))), ...); },
-               inputs_);
+    std::apply(
+        [&](const auto&... input) {
+          ((bytes = detail::add_sizes(bytes, input.size_hint(runner))), ...);
+        },
+        inputs_);
     return bytes;
   }
 
@@ -191,7 +199,8 @@ class Job : public detail::WithCache<Job<UserReducer, Inputs...>> {
     }
     const auto add = [&](const auto& input) {
       SourcePtr source = input.open(runner, {.values = values}).source;
-      stage.inputs.push_back(combine_ ? combine_(std::move(source), runner, values) : std::move(source));
+      stage.inputs.push_back(combine_ ? combine_(std::move(source), runner, values)
+                                      : std::move(source));
     };
     std::apply([&](const auto&... input) { (add(input), ...); }, inputs_);
     DatasetPtr sorted = runner.run(std::move(stage));

@@ -38,9 +38,8 @@ template <class User, class Item>
 using MapperContext = typename decltype(mapper_context<User, Item>())::type;
 
 template <class User, class Item, class Context>
-concept MapsAsMember = requires(User& user, const Item& item, Context& context) {
-  user.map(item, context);
-};
+concept MapsAsMember =
+    requires(User& user, const Item& item, Context& context) { user.map(item, context); };
 
 template <class User, class Item, class Context = MapperContext<User, Item>>
 concept MapperOf =

@@ -31,7 +31,8 @@ class RecordWriter {
     encode_whole<Value>(bytes_, value, form_.values);
     const std::size_t end = bytes_.size();
     std::uint8_t tag = 0;
-    if constexpr (is_instance<Value, Tagged>) tag = static_cast<std::uint8_t>(bytes_.data()[key_end]);
+    if constexpr (is_instance<Value, Tagged>)
+      tag = static_cast<std::uint8_t>(bytes_.data()[key_end]);
     pending_[count_] = {start, key_end, end, tag, null};
     if (++count_ == batch_size || end >= batch_bytes) [[unlikely]] {
       flush();

@@ -8,7 +8,8 @@
 
 namespace mrjoin {
 
-// Turns a key and all its values into any number of other keys and values. Derive from it, and write
+// Turns a key and all its values into any number of other keys and values. Derive from it, and
+// write
 //
 //   void reduce(const Key& key, Values& values, Context& context);
 //
@@ -27,8 +28,8 @@ namespace detail {
 template <class User>
 auto reducer_parameters() {
   if constexpr (requires { typename User::KeyIn; }) {
-    return static_cast<std::tuple<typename User::KeyIn, typename User::Values, typename User::Context>*>(
-        nullptr);
+    return static_cast<
+        std::tuple<typename User::KeyIn, typename User::Values, typename User::Context>*>(nullptr);
   } else if constexpr (requires { parameters_of(&User::reduce); }) {
     return decltype(parameters_of(&User::reduce)){};
   } else {

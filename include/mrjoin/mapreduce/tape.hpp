@@ -91,7 +91,8 @@ class Tape {
     bytes_.clear();
   }
 
-  [[gnu::always_inline]] const char* locate(std::uint64_t offset, std::size_t size, View& view) const {
+  [[gnu::always_inline]] const char* locate(std::uint64_t offset, std::size_t size,
+                                            View& view) const {
     if (file_.size() == 0) [[likely]] {
       return bytes_.data() + offset;
     }

@@ -34,7 +34,8 @@ class Decimal {
     const std::size_t leading = std::min(digits_.find_first_not_of('0'), digits_.size());
     digits_.erase(0, leading);
     digits_.erase(digits_.find_last_not_of('0') + 1);
-    exponent_ = *power + static_cast<std::int64_t>(whole.size()) - static_cast<std::int64_t>(leading);
+    exponent_ =
+        *power + static_cast<std::int64_t>(whole.size()) - static_cast<std::int64_t>(leading);
     return true;
   }
 
@@ -91,7 +92,8 @@ class Decimal {
   static bool take_sign(std::string_view& text) { return !take(text, "+") && take(text, "-"); }
 
   static std::string_view take_digits(std::string_view& text) {
-    const std::string_view digits(text.begin(), std::find_if_not(text.begin(), text.end(), is_digit));
+    const std::string_view digits(text.begin(),
+                                  std::find_if_not(text.begin(), text.end(), is_digit));
     text.remove_prefix(digits.size());
     return digits;
   }

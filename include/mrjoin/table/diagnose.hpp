@@ -47,7 +47,8 @@ inline bool has_empty_column(std::string_view key, std::size_t columns) {
 // and whose value is the key as it is now, and then the side.
 class VariantKeys final : public SourceFilter {
  public:
-  VariantKeys(SourcePtr side, std::size_t columns, bool nulls_equal, std::vector<KeyVariant> variants)
+  VariantKeys(SourcePtr side, std::size_t columns, bool nulls_equal,
+              std::vector<KeyVariant> variants)
       : SourceFilter(std::move(side)),
         columns_(columns),
         nulls_equal_(nulls_equal),
@@ -79,7 +80,8 @@ class VariantKeys final : public SourceFilter {
   bool clean(std::string_view key, TableKey& cleaned, const KeyVariant& variant) const {
     bool valid = true;
     cleaned.clear();
-    for_each_key_column(key, columns_, [&](std::string_view column) { valid &= cleaned.add(column); });
+    for_each_key_column(key, columns_,
+                        [&](std::string_view column) { valid &= cleaned.add(column); });
     if (variant.comparison.nulls_equal) return cleaned.has_null();
     return valid && (nulls_equal_ || !cleaned.has_null());
   }
@@ -92,7 +94,8 @@ class VariantKeys final : public SourceFilter {
 // Makes keys with a null column null, as the mapper would have if their bytes had not been needed.
 class NullKeys final : public SourceFilter {
  public:
-  NullKeys(SourcePtr side, std::size_t columns) : SourceFilter(std::move(side)), columns_(columns) {}
+  NullKeys(SourcePtr side, std::size_t columns)
+      : SourceFilter(std::move(side)), columns_(columns) {}
 
   void read(Task& task, const Sink& sink) override {
     std::vector<Record> records;
@@ -163,7 +166,8 @@ class Diagnoser {
         rows.unmatched += matched ? 0 : count[side];
       }
     }
-    if (group.left.example && group.right.example && group.left.unmatched + group.right.unmatched > 0) {
+    if (group.left.example && group.right.example &&
+        group.left.unmatched + group.right.unmatched > 0) {
       add_gain(gains_[variant], group.left.unmatched, group.right.unmatched, *group.left.example,
                *group.right.example);
     }

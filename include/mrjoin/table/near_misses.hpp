@@ -24,8 +24,9 @@ inline void warn_of_near_misses(const JoinState& state, std::size_t key_columns,
       for_each_key_column(key, key_columns, [&](std::string_view column) {
         if (trim(column) != column) padded.emplace_back(column);
         all_numbers &= number.parse(trim(column));
-        any_letter |= std::any_of(column.begin(), column.end(),
-                                  [](char byte) { return lower(byte) >= 'a' && lower(byte) <= 'z'; });
+        any_letter |= std::any_of(column.begin(), column.end(), [](char byte) {
+          return lower(byte) >= 'a' && lower(byte) <= 'z';
+        });
       });
     }
   }
@@ -35,10 +36,10 @@ inline void warn_of_near_misses(const JoinState& state, std::size_t key_columns,
                                " has spaces around it; --trim ignores them"));
   }
   if (report.left.matched > 0 || report.left.rows == 0 || report.right.rows == 0) return;
-  const std::string_view hint = all_numbers && !used.numeric ? "--numeric compares them by value, and "
-                                : any_letter && !used.ignore_case
-                                    ? "--ignore-case ignores their letter case, and "
-                                    : "";
+  const std::string_view hint =
+      all_numbers && !used.numeric      ? "--numeric compares them by value, and "
+      : any_letter && !used.ignore_case ? "--ignore-case ignores their letter case, and "
+                                        : "";
   warnings.push_back(message("no keys matched; are these the right columns? ", hint,
                              "--diagnose tries each way of comparing them"));
 }

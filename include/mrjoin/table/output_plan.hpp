@@ -57,7 +57,8 @@ class OutputPlan {
         steps_.push_back({.side = std::nullopt});
       } else if (column.side == JoinSide::left && in_key != left_key.end() &&
                  gives_alone(kind, JoinSide::right, false)) {
-        const std::size_t partner = tables.right.key[static_cast<std::size_t>(in_key - left_key.begin())];
+        const std::size_t partner =
+            tables.right.key[static_cast<std::size_t>(in_key - left_key.begin())];
         steps_.push_back({JoinSide::left, new_segment(JoinSide::left, column.position), 1,
                           new_segment(JoinSide::right, partner)});
       } else {
@@ -94,7 +95,8 @@ class OutputPlan {
     }
     if (choices.indicator.empty()) return columns;
     if (used.contains(choices.indicator)) {
-      throw Error(message("--indicator: there is a column ", in_quotes(choices.indicator), " already"));
+      throw Error(
+          message("--indicator: there is a column ", in_quotes(choices.indicator), " already"));
     }
     columns.push_back({choices.indicator, std::nullopt});
     return columns;

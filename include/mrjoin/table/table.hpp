@@ -54,10 +54,12 @@ struct OpenTable {
   // An input without a single line has just the columns that its key needs.
   static Columns columns_of_nothing(const Table& table) {
     std::size_t width = 0;
-    for (const std::string& column : table.key) width = std::max(width, as_position(column).value_or(0));
+    for (const std::string& column : table.key)
+      width = std::max(width, as_position(column).value_or(0));
     std::vector<std::string> names = Columns::numbered(std::min(width, max_columns)).names();
     for (const std::string& column : table.key) {
-      if (as_position(column) || std::find(names.begin(), names.end(), column) != names.end()) continue;
+      if (as_position(column) || std::find(names.begin(), names.end(), column) != names.end())
+        continue;
       names.push_back(column);
     }
     return Columns(std::move(names));
@@ -70,9 +72,10 @@ struct OpenTable {
     if (position && *position >= 1 && *position <= columns.size()) return *position - 1;
     if (const auto found = columns.find(column)) return *found;
     throw InputError(table.path == "-" ? "standard input" : table.path, 0,
-                     position ? message("there is no column ", *position, ", counting from 1; the ",
-                                        "columns are ", listed(columns.names()), " (see --delimiter)")
-                              : columns.why_not(column));
+                     position
+                         ? message("there is no column ", *position, ", counting from 1; the ",
+                                   "columns are ", listed(columns.names()), " (see --delimiter)")
+                         : columns.why_not(column));
   }
 };
 

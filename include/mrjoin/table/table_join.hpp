@@ -41,7 +41,9 @@ class TableJoin {
   TableJoin& suffix(std::string text) { return set(settings_.output.suffix, std::move(text)); }
 
   // Adds a last column that says both, left_only or right_only.
-  TableJoin& indicator(std::string name) { return set(settings_.output.indicator, std::move(name)); }
+  TableJoin& indicator(std::string name) {
+    return set(settings_.output.indicator, std::move(name));
+  }
 
   TableJoin& order(RowOrder order) { return set(settings_.order, order); }
 

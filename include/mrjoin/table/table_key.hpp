@@ -1,8 +1,8 @@
 // From the key columns of a row to the bytes that are compared.
 #pragma once
 
-#include <cstddef>
 #include <algorithm>
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -77,7 +77,8 @@ class TableMapper : public Mapper<Row, MaybeText, std::string_view> {
 
   std::string_view build_value(const Row& row, const Context& context) {
     value_.clear();
-    if (settings_.with_place) Encoder(value_, Encoding::key)(std::uint64_t{context.split()}, rows_++);
+    if (settings_.with_place)
+      Encoder(value_, Encoding::key)(std::uint64_t{context.split()}, rows_++);
     for (const OutputPlan::Segment& segment : settings_.segments) {
       const bool last = &segment == &settings_.segments.back();
       if (!last) value_.append_raw(std::uint32_t{0});

@@ -35,8 +35,10 @@ inline const TableSettings& checked(const TableSettings& settings) {
   const std::size_t left = settings.tables.left.key.size();
   const std::size_t right = settings.tables.right.key.size();
   if (left == 0 || left != right) {
-    throw UsageError(message("both sides need the same number of key columns, at least one, but "
-                             "the left has ", left, " and the right ", right));
+    throw UsageError(
+        message("both sides need the same number of key columns, at least one, but "
+                "the left has ",
+                left, " and the right ", right));
   }
   if (settings.output.suffix.empty()) throw UsageError("--suffix cannot be empty");
   return settings;
@@ -63,7 +65,8 @@ class TableRun {
     if (!format.quotes) throw UsageError("a TableJoin cannot write its output without quoting");
     TableRun table(checked(settings), format.delimiter, environment);
     format.delimiter = table.delimiter_;
-    if (format.header.empty() && (table.tables_.left.has_header || table.tables_.right.has_header)) {
+    if (format.header.empty() &&
+        (table.tables_.left.has_header || table.tables_.right.has_header)) {
       format.header = table.plan_.header();
     }
     JoinReport report = table.write(output, *destination, runner);
@@ -82,7 +85,8 @@ class TableRun {
     for (const JoinSide side : both_sides) {
       const OpenTable& open = table.tables_[side];
       std::vector<std::string> key;
-      for (const std::size_t column : open.shape.key) key.push_back(open.shape.columns.names()[column]);
+      for (const std::size_t column : open.shape.key)
+        key.push_back(open.shape.columns.names()[column]);
       text += message(name_of(side), ": ", printable(settings.tables[side].path), " has ",
                       counted(open.shape.columns.size(), "column"),
                       open.delimiter.empty() ? "" : ", delimited by " + in_quotes(open.delimiter),
@@ -98,7 +102,7 @@ class TableRun {
         key_columns_(settings.tables.left.key.size()),
         tables_{OpenTable(settings.tables.left, environment),
                 OpenTable(settings.tables.right, environment)},
-        delimiter_(!delimiter.empty()                ? delimiter
+        delimiter_(!delimiter.empty()                 ? delimiter
                    : !tables_.left.delimiter.empty()  ? tables_.left.delimiter
                    : !tables_.right.delimiter.empty() ? tables_.right.delimiter
                                                       : ","),

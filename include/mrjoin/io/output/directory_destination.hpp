@@ -23,7 +23,8 @@ class DirectoryDestination final : public Destination {
  public:
   DirectoryDestination(Environment& environment, std::string path, std::string extension)
       : environment_(environment), name_(std::move(path)), extension_(std::move(extension)) {
-    path_ = follow_links(name_.substr(0, std::max<std::size_t>(name_.find_last_not_of('/') + 1, 1)));
+    path_ =
+        follow_links(name_.substr(0, std::max<std::size_t>(name_.find_last_not_of('/') + 1, 1)));
     existed_ = ::access(path_.c_str(), F_OK) == 0;
     if (existed_) require_empty();
     staging_ = path_in(existed_ ? path_ : folder_of(path_), hidden_name());

@@ -55,7 +55,8 @@ class ItemDestination final : public Destination {
 
   void write(std::size_t /*part*/, std::string_view piece) override {
     Unescaped unused;
-    for (Decoder in(piece, Encoding::value, unused); in.position() != piece.data() + piece.size();) {
+    for (Decoder in(piece, Encoding::value, unused);
+         in.position() != piece.data() + piece.size();) {
       environment_.check_stop();
       bool flag = false;
       in(flag, item_);

@@ -32,7 +32,8 @@ class PieceQueue {
     const auto is_early = [&] { return split && *split > turn_; };
     if (!piece.empty()) {
       (is_early() ? early_bytes_ : ready_bytes_) += piece.capacity();
-      (is_early() ? early_[*split].pieces : ready_).push_back({part, std::exchange(piece, spare())});
+      (is_early() ? early_[*split].pieces : ready_)
+          .push_back({part, std::exchange(piece, spare())});
     }
     if (ends_split && split) {
       early_[*split].ended = true;

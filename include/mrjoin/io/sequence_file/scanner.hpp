@@ -77,7 +77,9 @@ class SequenceScanner {
   [[noreturn]] void fail(std::string_view cause) const {
     throw InputError(file_, 0, message(cause, " (near byte ", offset(), ")"));
   }
-  [[noreturn]] void damaged() const { fail("the SequenceFile is damaged: its lengths do not add up"); }
+  [[noreturn]] void damaged() const {
+    fail("the SequenceFile is damaged: its lengths do not add up");
+  }
 
  private:
   void start(ByteStreamPtr stream, std::string file, std::uint64_t begin, std::uint64_t end) {
@@ -167,7 +169,8 @@ class SequenceScanner {
   bool pass_sync() {
     const bool ours = offset() < end_;
     // Checked either way: the next split would not recognise a damaged one.
-    if (take(sync_size) != header_.sync) fail("the SequenceFile is damaged: a sync marker is wrong");
+    if (take(sync_size) != header_.sync)
+      fail("the SequenceFile is damaged: a sync marker is wrong");
     return ours;
   }
 

@@ -18,7 +18,17 @@
 namespace mrjoin::detail {
 
 enum class Writable : std::uint8_t {
-  null, text, bytes, boolean, int32, int64, vint, vlong, float32, float64, other
+  null,
+  text,
+  bytes,
+  boolean,
+  int32,
+  int64,
+  vint,
+  vlong,
+  float32,
+  float64,
+  other
 };
 
 inline std::string class_of(Writable writable) {
@@ -58,12 +68,18 @@ template <class T>
 bool can_read(Writable stored) {
   using enum Writable;
   switch (constexpr Writable wanted = writable_of<T>(); wanted) {
-    case null: return true;
-    case text: return stored == text || stored == bytes;
-    case int32: return stored == int32 || stored == vint;
-    case int64: return stored >= int32 && stored <= vlong;
-    case float64: return stored == float32 || stored == float64;
-    default: return stored == wanted;
+    case null:
+      return true;
+    case text:
+      return stored == text || stored == bytes;
+    case int32:
+      return stored == int32 || stored == vint;
+    case int64:
+      return stored >= int32 && stored <= vlong;
+    case float64:
+      return stored == float32 || stored == float64;
+    default:
+      return stored == wanted;
   }
 }
 

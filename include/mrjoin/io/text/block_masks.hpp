@@ -30,7 +30,8 @@ struct BaselineMasks {
   static std::uint64_t find(const char* block, char byte) {
     const auto quarter = [&](std::size_t at) {
       const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(block + at));
-      return static_cast<std::uint64_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte))))
+      return static_cast<std::uint64_t>(
+                 _mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte))))
              << at;
     };
     return quarter(0) | quarter(16) | quarter(32) | quarter(48);

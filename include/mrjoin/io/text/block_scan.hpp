@@ -76,9 +76,11 @@ template <class Masks>
     const std::uint64_t separators = breaks & counting & ~(lf & (cr << 1U | after_cr));
     after_cr = cr >> 63U;
     after_break = breaks >> 63U;
-    scan.end_count += write_bits<2>(separators & (cr | lf), scan.ends + scan.end_count, [&](auto m) {
-      return scan.bound_count + static_cast<std::uint32_t>(std::popcount(separators & (m - 1) & ~m));
-    });
+    scan.end_count +=
+        write_bits<2>(separators & (cr | lf), scan.ends + scan.end_count, [&](auto m) {
+          return scan.bound_count +
+                 static_cast<std::uint32_t>(std::popcount(separators & (m - 1) & ~m));
+        });
     scan.bound_count += write_bits<6>(separators, scan.bounds + scan.bound_count, [&](auto m) {
       return static_cast<std::uint32_t>(at + 1) + static_cast<std::uint32_t>(std::countr_zero(m));
     });

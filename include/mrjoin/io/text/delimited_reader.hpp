@@ -45,7 +45,8 @@ class DelimitedReader : public Reader {
 
   class Cursor final : public TextCursor {
    public:
-    Cursor(DelimitedReader& reader, Task& task) : TextCursor(reader.files_, task), reader_(reader) {}
+    Cursor(DelimitedReader& reader, Task& task)
+        : TextCursor(reader.files_, task), reader_(reader) {}
 
     std::size_t column(std::string_view name) override {
       const Columns& columns = reader_.layout()->columns;
@@ -137,9 +138,8 @@ class DelimitedReader : public Reader {
     }
     const std::size_t width = layout.columns.size();
     if (fields == width) return true;
-    const std::string cause =
-        message("the row has ", counted(fields, "field"), ", but the ",
-                options_.header ? "header has " : "first row has ", width);
+    const std::string cause = message("the row has ", counted(fields, "field"), ", but the ",
+                                      options_.header ? "header has " : "first row has ", width);
     const bool pad = options_.bad_rows == BadRows::pad && fields < width;
     if (!pad && options_.bad_rows != BadRows::skip) {
       throw InputError(cursor.file(), cursor.line(),

@@ -135,10 +135,10 @@ class HeaderFinder {
       titles.push_back(std::move(title));
       lines_.skip_line();
     } while (titles.size() < most_lines && skip_to_content());
-    throw InputError(
-        file_, 0,
-        message("no header line names ", listed(options_.columns), "; the columns seem to be ",
-                listed(widest), ". If they look wrong, see --delimiter, --encoding and --no-header"));
+    throw InputError(file_, 0,
+                     message("no header line names ", listed(options_.columns),
+                             "; the columns seem to be ", listed(widest),
+                             ". If they look wrong, see --delimiter, --encoding and --no-header"));
   }
 
   void check_titles(const std::vector<Title>& titles, const std::string& delimiter,
@@ -178,9 +178,9 @@ class HeaderFinder {
     }
     const std::vector<std::string> found = delimiters_of_line();
     if (found.size() > 1) {
-      throw InputError(file_, lines_.number(),
-                       message("the delimiter could be any of ", listed(found),
-                               "; say which with --delimiter"));
+      throw InputError(
+          file_, lines_.number(),
+          message("the delimiter could be any of ", listed(found), "; say which with --delimiter"));
     }
     return accept(read_line(found.empty() ? delimiter_ : found[0]));
   }
@@ -194,10 +194,10 @@ class HeaderFinder {
     const bool trailing = options_.trailing_delimiter || (options_.header && ends_empty);
     if (trailing && ends_empty) fields.pop_back();
     if (fields.size() > max_columns) lines_.require({RowScan::too_wide, 0});
-    Layout layout{.dialect = std::move(reading.dialect),
-                  .columns = options_.header ? Columns(std::move(fields))
-                                             : Columns::numbered(fields.size()),
-                  .trailing_delimiter = trailing};
+    Layout layout{
+        .dialect = std::move(reading.dialect),
+        .columns = options_.header ? Columns(std::move(fields)) : Columns::numbered(fields.size()),
+        .trailing_delimiter = trailing};
     if (!options_.header) return layout;
     for (const std::string& name : options_.columns) {
       if (!layout.columns.find(name)) {
@@ -211,9 +211,9 @@ class HeaderFinder {
 
   void warn_if_title(const std::string& name) {
     if (!skip_to_content() || delimiters_of_line().empty()) return;
-    environment_.warn(message(printable(file_), " is read as the one column ", in_quotes(name),
-                              ", though line ", lines_.number(),
-                              " holds a delimiter; if the first line is a title, use --skip-lines"));
+    environment_.warn(message(
+        printable(file_), " is read as the one column ", in_quotes(name), ", though line ",
+        lines_.number(), " holds a delimiter; if the first line is a title, use --skip-lines"));
   }
 
   Window& window_;

@@ -32,7 +32,9 @@ inline void refuse_other_formats(std::string_view head, const std::string& file)
       {"PK\x03\x04", "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
       {"\xd0\xcf\x11\xe0", "an Excel workbook; save it as CSV"},
       {"PAR1\x15", "a Parquet file; export it as CSV"},
-      {"\xfd" "7zXZ", "compressed with xz; pipe it in through xzcat"},
+      {"\xfd"
+       "7zXZ",
+       "compressed with xz; pipe it in through xzcat"},
       {"\x04\x22\x4d\x18", "compressed with lz4; pipe it in through lz4cat"},
       {"BZh91AY&SY", "compressed with bzip2; pipe it in through bzcat"},
   }};

@@ -35,8 +35,8 @@ inline void check_delimiter(std::string_view delimiter) {
     return in_word(load<std::uint64_t>(data + size - 8));
   }
   if (size >= 4) {
-    return in_word(load<std::uint32_t>(data) |
-                   std::uint64_t{load<std::uint32_t>(data + size - 4)} << 32U);
+    return in_word(load<std::uint32_t>(data) | std::uint64_t{load<std::uint32_t>(data + size - 4)}
+                                                   << 32U);
   }
   bool found = false;
   for (const char each : text) found |= each == '"' || each == '\r' || each == '\n' || each == byte;

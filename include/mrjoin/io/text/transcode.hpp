@@ -50,8 +50,8 @@ class TranscodedStream final : public ByteStream {
     std::size_t room_left = step;
     // With no input left, it gives up a letter that it held back in case an accent followed.
     const bool last = from_left == 0;
-    const bool stopped = ::iconv(converter_, last ? nullptr : &from, &from_left, &end, &room_left) ==
-                         static_cast<std::size_t>(-1);
+    const bool stopped = ::iconv(converter_, last ? nullptr : &from, &from_left, &end,
+                                 &room_left) == static_cast<std::size_t>(-1);
     const bool invalid = stopped && (errno == EILSEQ || (errno == EINVAL && input_.at_end()));
     output_.set_end(end);
     line_ += static_cast<std::uint64_t>(std::count(output_.data(), end, '\n'));

@@ -24,10 +24,12 @@ class AutoJoin final : public JoinStrategy {
     const std::uint64_t needed = cached_table_bytes(*sides.small);
     const std::string size = message("the ", name_of(sides.small_side), " side makes a table of ",
                                      readable_size(held + needed));
-    if (Reservation table(pool); fits(held + needed, held + pool.available()) && table.grow(needed)) {
+    if (Reservation table(pool);
+        fits(held + needed, held + pool.available()) && table.grow(needed)) {
       state.describe("map-side", size + ", which fits in memory");
       return std::make_shared<MapSideMatches>(std::move(sides.small), sides.small_side,
-                                              std::move(table), std::move(sides.big), state, runner);
+                                              std::move(table), std::move(sides.big), state,
+                                              runner);
     }
     const std::string reason = size + ", which is too much to keep in memory";
     state.describe("reduce-side", reason);
@@ -53,7 +55,9 @@ class AutoJoin final : public JoinStrategy {
     // With rows of some 30 bytes, the index is as large as the text.
     if (fits(2 * bytes, available)) return "map-side, probably: " + rule + ", which should do";
     return message("reduce-side, probably: ", rule, ", which seems too little",
-                   can_filter(kind, side) ? "; it becomes a semi-join if most rows turn out not to match" : "");
+                   can_filter(kind, side)
+                       ? "; it becomes a semi-join if most rows turn out not to match"
+                       : "");
   }
 
  private:

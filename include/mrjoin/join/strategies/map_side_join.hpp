@@ -156,7 +156,8 @@ class MapSideJoin final : public JoinStrategy {
     using namespace detail;
     const JoinSide side = cached_.value_or(smaller_side(left->size_hint(), right->size_hint()));
     Sides<SourcePtr> sides{std::move(left), std::move(right)};
-    DatasetPtr stored = store_side(runner, std::make_shared<CacheLimit>(std::move(sides[side]), side));
+    DatasetPtr stored =
+        store_side(runner, std::make_shared<CacheLimit>(std::move(sides[side]), side));
     Reservation table(runner.environment().pool());
     if (!table.grow(cached_table_bytes(*stored))) {
       refuse_to_cache(side, runner.environment().resources());

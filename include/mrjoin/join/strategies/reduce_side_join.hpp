@@ -84,8 +84,8 @@ class ReduceSideJoin final : public JoinStrategy {
     return detail::HalfStored(std::move(left), std::move(right), runner).shuffle(state, runner);
   }
 
-  std::string explain(std::uint64_t /*left_bytes*/, std::uint64_t /*right_bytes*/, JoinKind /*kind*/,
-                      Runner& /*runner*/) const override {
+  std::string explain(std::uint64_t /*left_bytes*/, std::uint64_t /*right_bytes*/,
+                      JoinKind /*kind*/, Runner& /*runner*/) const override {
     return "reduce-side, as asked: both sides are partitioned by key, and each partition is joined";
   }
 };

@@ -17,8 +17,8 @@ namespace detail {
 // Settles at once the big side's records that cannot have a partner, and passes on the others.
 class FilteredSide final : public SourceFilter {
  public:
-  // With `on_trial`, each task filters only while that drops enough to pay. In between it tests just
-  // the keys of the filter's first part, so the other parts may never have to be built.
+  // With `on_trial`, each task filters only while that drops enough to pay. In between it tests
+  // just the keys of the filter's first part, so the other parts may never have to be built.
   FilteredSide(SourcePtr big, DatasetPtr small, bool on_trial, JoinState& state, MemoryPool& pool,
                std::atomic<std::uint64_t>& dropped)
       : SourceFilter(std::move(big)),
@@ -72,8 +72,8 @@ class FilteredSide final : public SourceFilter {
     kept.clear();
     for (const Record& record : batch) filter_.prefetch(record.hash);
     for (const Record& record : batch) {
-      !record.null && filter_.may_hold(record.hash) ? kept.push_back(record)
-                                                    : out.settle(record, false);
+      !record.null&& filter_.may_hold(record.hash) ? kept.push_back(record)
+                                                   : out.settle(record, false);
     }
   }
 
@@ -99,10 +99,11 @@ inline bool can_filter(JoinKind kind, JoinSide small_side) {
 inline std::uint64_t store_filtered(HalfStored& sides, bool on_trial, JoinState& state,
                                     Runner& runner) {
   std::atomic<std::uint64_t> dropped = 0;
-  sides.big = store_side(runner,
-                         std::make_shared<FilteredSide>(std::move(sides.big), sides.small, on_trial,
-                                                        state, runner.environment().pool(), dropped),
-                         sides.small->splits());
+  sides.big =
+      store_side(runner,
+                 std::make_shared<FilteredSide>(std::move(sides.big), sides.small, on_trial, state,
+                                                runner.environment().pool(), dropped),
+                 sides.small->splits());
   runner.environment().count("filtered_records", dropped);
   return dropped;
 }
@@ -134,8 +135,10 @@ class SemiJoin final : public JoinStrategy {
     using namespace detail;
     const std::string_view big = name_of(other(small_side));
     return can_filter(kind, small_side)
-               ? message("as asked: the ", big, " side is filtered by the other's keys before the shuffle")
-               : message("as asked, but with no filter, since the join keeps unmatched ", big, " rows");
+               ? message("as asked: the ", big,
+                         " side is filtered by the other's keys before the shuffle")
+               : message("as asked, but with no filter, since the join keeps unmatched ", big,
+                         " rows");
   }
 };
 

@@ -1,0 +1,53 @@
+// Pipelines that tempt the engine to outgrow its budget.
+//
+//   memory_jobs chain FACTS LOOKUP_A LOOKUP_B OUTPUT MEMORY_BYTES
+//   memory_jobs group FILE OUTPUT MEMORY_BYTES
+
+#include <cstddef>
+#include <mrjoin/join.hpp>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace {
+
+using mrjoin::Delimited;
+using mrjoin::Input;
+using mrjoin::Row;
+using Text = std::string_view;
+using Two = std::pair<Text, Text>;
+
+struct ByFirst : mrjoin::Mapper<Row, Text, Text> {
+  static void map(const Row& row, Context& context) { context.write(row[0], row[1]); }
+};
+
+struct ByA : mrjoin::Mapper<Row, Text, Two> {
+  static void map(const Row& row, Context& context) { context.write(row[0], {row[1], row[2]}); }
+};
+
+struct ByB : mrjoin::Mapper<mrjoin::Joined<Text, Two, Text>, Text, Two> {
+  static void map(const auto& row, Context& context) {
+    context.write(row.left.first, {row.left.second, row.right});
+  }
+};
+
+struct Count : mrjoin::Reducer<Text, Text, Text, std::size_t> {
+  static void reduce(Text key, Values& values, Context& context) {
+    context.write(key, static_cast<std::size_t>(std::distance(values.begin(), values.end())));
+  }
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc != 5 && argc != 7) return 2;
+  const auto output = mrjoin::Output::file(argv[argc - 2]);
+  const mrjoin::Options options{.memory = std::stoul(argv[argc - 1])};
+  const auto by_first = [](const char* path) { return Input(Delimited(path), ByFirst{}); };
+  if (argc == 5) {
+    mrjoin::Job(Count{}, by_first(argv[2])).run(output, options);
+  } else {
+    const auto with_a = inner_join(Input(Delimited(argv[2]), ByA{}), by_first(argv[3]));
+    inner_join(Input(with_a, ByB{}), by_first(argv[4])).run(output, options);
+  }
+}
