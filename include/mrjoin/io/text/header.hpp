@@ -109,23 +109,38 @@ class HeaderFinder {
         fields.begin(), fields.end(), [](const std::string& each) { return !trim(each).empty(); }));
   }
 
+  bool names_columns(const Reading& reading) const {
+    const Columns columns(reading.row.fields);
+    return std::all_of(options_.columns.begin(), options_.columns.end(),
+                       [&](const std::string& name) { return columns.mentions(name); });
+  }
+
+  // A title may have a column's name among its words, so a header with a real delimiter wins.
+  bool may_be_spaced() {
+    const auto is_delimited = [&] {
+      return lines_.text().find_first_of(candidates) != std::string_view::npos;
+    };
+    const auto is_header = [&] {
+      return is_delimited() && std::any_of(candidates.begin(), candidates.end(), [&](char byte) {
+               return names_columns(read_line({byte}));
+             });
+    };
+    return delimiter_.empty() && !is_delimited() && !lines_.any_below(most_lines, is_header);
+  }
+
   Layout by_names() {
     std::vector<Title> titles;
     std::vector<std::string> widest;
     do {
       std::vector<std::string> delimiters = possible_delimiters();
-      const bool may_be_spaced = titles.empty() && delimiter_.empty() &&
-                                 lines_.text().find_first_of(candidates) == std::string_view::npos;
-      if (may_be_spaced) delimiters.emplace_back(" ");
+      if (titles.empty() && may_be_spaced()) delimiters.emplace_back(" ");
       Title title{lines_.number(), {}};
       for (const std::string& delimiter : delimiters) {
         Reading reading = read_line(delimiter);
         if (titles.empty() && reading.row.scan.status == RowScan::too_wide) {
           lines_.require(reading.row.scan);
         }
-        const Columns columns(reading.row.fields);
-        if (std::all_of(options_.columns.begin(), options_.columns.end(),
-                        [&](const std::string& name) { return columns.mentions(name); })) {
+        if (names_columns(reading)) {
           check_titles(titles, delimiter, filled(reading.row.fields));
           return accept(std::move(reading));
         }

@@ -135,6 +135,22 @@ class TopLines {
     if (at_ > 4 * kib) finish();
   }
 
+  // Whether `test()` holds with any of the next `count` lines as the current one, which then is
+  // what it was.
+  template <class Test>
+  bool any_below(std::size_t count, Test test) {
+    const std::size_t start = at_;
+    bool found = false;
+    for (; count > 0 && !found && at_ - start < record_limit_; --count) {
+      const std::size_t length = text().size();
+      at_ = past_line_end(window_.view().data(), at_ + length);
+      if (at_end()) break;
+      found = test();
+    }
+    at_ = start;
+    return found;
+  }
+
   // Leaves the current line at the front of the window.
   void finish() { window_.drop(std::exchange(at_, 0)); }
 
