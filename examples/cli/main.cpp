@@ -4,9 +4,8 @@
 
 #include <csignal>
 #include <cstdio>
-#include <exception>
-#include <mrjoin/join.hpp>
-#include <new>
+#include <mrjoin/cluster/main.hpp>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -17,8 +16,6 @@
 #include "usage.hpp"
 
 namespace {
-
-enum ExitStatus : int { done = 0, failed = 1, wrong_usage = 2 };
 
 void print(std::string_view text, std::FILE* to) { std::fwrite(text.data(), 1, text.size(), to); }
 
@@ -37,38 +34,38 @@ mrjoin::TextOutput output_of(const cli::Request& request) {
   return mrjoin::Output::file(file, format);
 }
 
-mrjoin::JoinReport run_watched(const mrjoin::TableJoin& join, const cli::Request& request) {
-  const cli::Interruption interruption;
+mrjoin::JoinReport run_watched(const mrjoin::TableJoin& join, const cli::Request& request,
+                               mrjoin::cluster::Launch& launch) {
   cli::ProgressBar bar;
   mrjoin::Options options = request.options;
-  options.stop = interruption.token();
   const bool rows_on_screen =
       request.output_file.empty() && request.output_dir.empty() && ::isatty(STDOUT_FILENO) != 0;
   if (!request.quiet && ::isatty(STDERR_FILENO) != 0 && !rows_on_screen) {
     options.progress = [&bar](const mrjoin::Progress& progress) { bar.update(progress); };
   }
-  return join.run(output_of(request), options);
+  return join.run(output_of(request), launch.runner(options));
 }
 
-void run(cli::Request request) {
+void run(mrjoin::cluster::Launch& launch, const std::stop_token& stop) {
+  cli::Request request = cli::parse_request(launch.args());
   if (request.help) return print(cli::usage, stdout);
+  if (request.version) {
+    std::printf("mrjoin %d.%d.%d\n", MRJOIN_VERSION_MAJOR, MRJOIN_VERSION_MINOR,
+                MRJOIN_VERSION_PATCH);
+    return;
+  }
+  request.options.stop = stop;
   request.options.compressions = cli::compressions();
   mrjoin::TableJoin join(request.left, request.right);
   join.compare(request.comparison).diagnose(request.diagnose);
   for (const auto& apply : request.settings) apply(join);
-  if (request.explain) return print(join.explain(request.options), stdout);
+  if (request.explain) return print(join.explain(launch.runner(request.options)), stdout);
 
-  const mrjoin::JoinReport report = run_watched(join, request);
+  const mrjoin::JoinReport report = run_watched(join, request, launch);
   if (!request.quiet || request.diagnose) return print(report.summary(), stderr);
   for (const std::string& warning : report.counters.warnings) {
     print("warning: " + warning + "\n", stderr);
   }
-}
-
-int fail(ExitStatus status, const char* cause) {
-  std::fprintf(stderr, "mrjoin: %s\n%s", cause,
-               status == wrong_usage ? "See mrjoin --help.\n" : "");
-  return status;
 }
 
 }  // namespace
@@ -77,20 +74,17 @@ int main(int argc, char** argv) {
   // Both would end the process at once. As failed writes, they let the run clean up.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  try {
-    run(cli::parse_request(argc, argv));
-    return done;
-  } catch (const mrjoin::UsageError& error) {
-    return fail(wrong_usage, error.what());
-  } catch (const mrjoin::IoError& error) {
-    if (error.code() != std::errc::broken_pipe) return fail(failed, error.what());
-    // The reader has seen enough, as head has. End as other filters do, without a word.
-    std::signal(SIGPIPE, SIG_DFL);
-    std::raise(SIGPIPE);
-    return failed;
-  } catch (const std::bad_alloc&) {
-    return fail(failed, "out of memory; lower --memory");
-  } catch (const std::exception& error) {
-    return fail(failed, error.what());
-  }
+  const cli::Interruption interruption;
+  return mrjoin::cluster::main(argc, argv, [&](mrjoin::cluster::Launch& launch) {
+    try {
+      run(launch, interruption.token());
+    } catch (const mrjoin::UsageError& error) {
+      throw mrjoin::UsageError(error.what() + std::string("\nSee mrjoin --help."));
+    } catch (const mrjoin::IoError& error) {
+      if (error.code() != std::errc::broken_pipe || !launch.runner().shares_memory()) throw;
+      // The reader has seen enough, as head has. End as other filters do, without a word.
+      std::signal(SIGPIPE, SIG_DFL);
+      std::raise(SIGPIPE);
+    }
+  });
 }

@@ -38,19 +38,14 @@ class Parser {
   }
 
   Request parse(int argc, char** argv) {
-    std::vector<std::pair<const Option*, Text>> given = scan(argc, argv);
+    const std::vector<std::pair<const Option*, Text>> given = scan(argc, argv);
     // What is said of one side wins over what is said of both, in whichever order they stand.
-    std::stable_partition(given.begin(), given.end(),
-                          [](const auto& each) { return !each.first->for_one_side; });
-    for (const auto& [option, text] : given) {
-      try {
-        option->apply(text);
-      } catch (const BadValue& bad) {
-        throw UsageError("--" + option->name + " takes " + bad.expected + ", not " +
-                         in_quotes(text));
+    for (const bool for_one_side : {false, true}) {
+      for (const auto& [option, text] : given) {
+        if (option->for_one_side == for_one_side) apply_option(*option, text);
       }
     }
-    if (request_.help) return request_;
+    if (request_.help || request_.version) return request_;
     if (argc - optind != 2) throw UsageError("give two inputs, LEFT and RIGHT");
     request_.left.path = argv[optind];
     request_.right.path = argv[optind + 1];
@@ -65,6 +60,14 @@ class Parser {
 
  private:
   static constexpr int first_code = 256;
+
+  static void apply_option(const Option& option, Text text) {
+    try {
+      option.apply(text);
+    } catch (const BadValue& bad) {
+      throw UsageError("--" + option.name + " takes " + bad.expected + ", not " + in_quotes(text));
+    }
+  }
 
   std::vector<std::pair<const Option*, Text>> scan(int argc, char** argv) const {
     std::vector<option> table;
@@ -214,6 +217,7 @@ class Parser {
     flag("diagnose", request_.diagnose);
     flag("quiet", request_.quiet);
     flag("help", request_.help);
+    flag("version", request_.version);
   }
 
   Request request_;
@@ -222,6 +226,13 @@ class Parser {
 
 }  // namespace
 
-Request parse_request(int argc, char** argv) { return Parser().parse(argc, argv); }
+Request parse_request(std::vector<std::string> args) {
+  args.insert(args.begin(), "mrjoin");
+  std::vector<char*> argv;
+  argv.reserve(args.size() + 1);
+  for (std::string& arg : args) argv.push_back(arg.data());
+  argv.push_back(nullptr);
+  return Parser().parse(static_cast<int>(args.size()), argv.data());
+}
 
 }  // namespace cli

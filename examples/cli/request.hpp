@@ -25,9 +25,10 @@ struct Request {
   bool diagnose = false;
   bool quiet = false;
   bool help = false;
+  bool version = false;
 };
 
 // Throws mrjoin::UsageError.
-Request parse_request(int argc, char** argv);
+Request parse_request(std::vector<std::string> args);
 
 }  // namespace cli

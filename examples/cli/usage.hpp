@@ -41,12 +41,17 @@ Resources
   --strategy NAME         auto (default), map-side, reduce-side, semi-join
   --memory SIZE           such as 64M or 2G; default: a quarter of the machine's
   --threads N, --temp-dir DIR, --split-size BYTES
+Clusters (with --output-dir; --memory is then each task's, and --split-size a map task's input)
+  --runner local|hadoop|spark, --reducers N
+  --engine-option WORD    one more argument for the engine's commands; may be repeated
+  --whole-files           one task for each file, which suits quoted line breaks
+  --dry-run               print the commands that would submit the work
 Messages (on standard error)
   --report FILE           the summary as JSON
   --explain               print the plan, and do not run it
   --diagnose              say which key options would match more rows
   -q, --quiet             no summary or progress; warnings and errors only
-  -h, --help
+  -h, --help, --version
 
 Exit status: 0 done, 1 failed, 2 wrong usage.
 )";

@@ -1,5 +1,5 @@
 // mrjoin: joins of data too big for memory, the MapReduce way.
-// This is all of it but compression/, which needs other libraries.
+// This is all of it but cluster/, and compression/, which needs other libraries.
 #pragma once
 
 #include "mrjoin/io/delimited.hpp"

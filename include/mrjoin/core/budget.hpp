@@ -25,6 +25,7 @@ struct Resources {
   std::size_t chunk;         // the text that a worker reads, or writes, at a time
   std::size_t split;         // of an input file
   std::size_t record_limit;  // the longest row of an input
+  std::size_t fewest_partitions = 1;
 };
 
 inline Resources plan_resources(const Options& options) {

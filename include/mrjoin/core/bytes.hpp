@@ -67,6 +67,19 @@ void copy_ends(char* to, const char* from, std::size_t size) {
   return to + size;
 }
 
+// Up to seven bytes, with zeros after them.
+[[gnu::always_inline]] inline std::uint64_t load_short(std::string_view bytes) {
+  const char* data = bytes.data();
+  const std::size_t size = bytes.size();
+  const auto byte = [data](std::size_t at) {
+    return std::uint64_t{load<std::uint8_t>(data + at)} << (8 * at);
+  };
+  if (size >= 4)
+    return load<std::uint32_t>(data) | std::uint64_t{load<std::uint32_t>(data + size - 4)}
+                                           << (8 * (size - 4));
+  return size == 0 ? 0 : byte(0) | byte(size / 2) | byte(size - 1);
+}
+
 template <class Word>
 bool equal_ends(const char* a, const char* b, std::size_t size) {
   const std::size_t last = size - sizeof(Word);

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -27,6 +28,8 @@ inline bool same_file(const struct stat& a, const struct stat& b) {
   return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
+class Remote;
+
 // What all parts of one run share. It outlives them, and all of it is thread-safe.
 class Environment {
  public:
@@ -40,11 +43,29 @@ class Environment {
   MemoryPool& pool() { return pool_; }
   System& system() { return options_.system != nullptr ? *options_.system : real_system_; }
 
+  // Null in a local run.
+  Remote* remote() const { return remote_; }
+  // Called before anything else uses it. Each of a cluster's reducers needs a partition.
+  void join_cluster(Remote& remote, std::size_t reducers) {
+    remote_ = &remote;
+    resources_.fewest_partitions = std::max<std::size_t>(reducers, 1);
+  }
+
   void abandon() { abandoned_ = true; }
 
   void check_stop() const {
     if (abandoned_.load(std::memory_order_relaxed)) throw Abandoned{};
+#ifdef __cpp_lib_jthread
     if (options_.stop.stop_requested()) throw Cancelled();
+#endif
+  }
+
+  bool may_be_stopped() const {
+#ifdef __cpp_lib_jthread
+    return options_.stop.stop_possible();
+#else
+    return false;
+#endif
   }
 
   void count(std::string_view name, std::uint64_t amount) {
@@ -55,6 +76,8 @@ class Environment {
   void warn(std::string text) {
     constexpr std::size_t most = 20;
     const std::lock_guard lock(mutex_);
+    const std::vector<std::string>& known = counters_.warnings;
+    if (std::find(known.begin(), known.end(), text) != known.end()) return;
     if (counters_.warnings.size() < most) {
       counters_.warnings.push_back(std::move(text));
     } else if (counters_.warnings.size() == most) {
@@ -65,6 +88,10 @@ class Environment {
   Counters counters() const {
     const std::lock_guard lock(mutex_);
     return counters_;
+  }
+  void replace_counts(decltype(Counters::values) values) {
+    const std::lock_guard lock(mutex_);
+    counters_.values = std::move(values);
   }
 
   // Outputs are declared before any input is opened, so that one which is both can be refused.
@@ -91,6 +118,7 @@ class Environment {
   Resources resources_;
   MemoryPool pool_;
   System real_system_;
+  Remote* remote_ = nullptr;
   std::atomic<bool> abandoned_ = false;
   mutable std::mutex mutex_;
   Counters counters_;

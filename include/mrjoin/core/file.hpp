@@ -164,12 +164,15 @@ inline constexpr std::string_view hidden_prefix = ".mrjoin-";
 // A name that no one else will pick, and that listings of a directory of parts pass over.
 inline std::string hidden_name() { return message(hidden_prefix, random_bits()); }
 
+inline std::string temp_folder(const Options& options) {
+  if (!options.temp_dir.empty()) return options.temp_dir;
+  const char* folder = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe)
+  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
+}
+
 // A file for one run's own data. It has no name, so nothing is left of it however the run ends.
 inline File create_spill_file(Environment& environment) {
-  const char* from_environment = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe)
-  std::string folder = environment.options().temp_dir;
-  if (folder.empty() && from_environment != nullptr) folder = from_environment;
-  if (folder.empty()) folder = "/tmp";
+  const std::string folder = temp_folder(environment.options());
   const std::string name = message("a spill file in ", folder, " (see --temp-dir)");
   if (auto file = File::try_unnamed(environment, folder, name, 0600)) return std::move(*file);
   const std::string path = message(folder, "/", hidden_name());

@@ -38,8 +38,10 @@ struct Options {
   std::vector<Compression> compressions{};
   // Called from any worker, but never from two at once.
   std::function<void(const Progress&)> progress{};
+#ifdef __cpp_lib_jthread  // which libc++ 19 has only with -fexperimental-library
   // A request ends the run with `Cancelled`, and leaves no output.
   std::stop_token stop{};
+#endif
   // Not owned. Default: the real one.
   System* system{};
 };

@@ -4,12 +4,26 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
+#include <utility>
+#include <vector>
 
 #include "mrjoin/core/record.hpp"
 #include "mrjoin/core/task.hpp"
 
 namespace mrjoin {
+namespace detail {
+
+// What a source reads, by the numbers that a cluster's runner gave out. It decides where the tasks
+// run, and what is brought to them.
+struct Upstream {
+  std::optional<std::size_t> input{};      // of files, which tasks share out
+  std::vector<std::size_t> partitioned{};  // or datasets, whose partitions tasks share out
+  std::vector<std::size_t> whole{};        // datasets that every task needs
+};
+
+}  // namespace detail
 
 // Receives items a batch at a time, which makes the cost of the indirect call vanish.
 template <class Item>
@@ -26,12 +40,12 @@ class BasicSource {
 
   // How many pieces can be read independently.
   virtual std::size_t splits() const = 0;
-
   // A guess at its bytes, or `unknown_size`. A wrong one may cost time, and nothing else.
   virtual std::uint64_t size_hint() const = 0;
-
   // Whether the order of the splits means something that an output should keep.
   virtual bool ordered() const { return false; }
+  // A source that does not say can only run locally.
+  virtual detail::Upstream upstream() const { return {}; }
 
   // Every worker calls this at once. It reads the splits that `task.next_split` hands out, so
   // whatever a worker needs for itself can live on this function's stack.
@@ -41,5 +55,22 @@ class BasicSource {
 using Sink = BasicSink<Record>;
 using Source = BasicSource<Record>;
 using SourcePtr = std::shared_ptr<Source>;
+
+// Another source's splits, with something done to each batch. Derive from it, and write `read`.
+class SourceFilter : public Source {
+ public:
+  explicit SourceFilter(SourcePtr input) : input_(std::move(input)) {}
+
+  std::size_t splits() const final { return input_->splits(); }
+  std::uint64_t size_hint() const final { return input_->size_hint(); }
+  bool ordered() const final { return input_->ordered(); }
+  detail::Upstream upstream() const final { return input_->upstream(); }
+
+ protected:
+  Source& input() const { return *input_; }
+
+ private:
+  SourcePtr input_;
+};
 
 }  // namespace mrjoin

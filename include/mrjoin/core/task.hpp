@@ -32,6 +32,9 @@ struct Step {
   std::size_t number = 0;
   std::uint64_t total_bytes = 0;
   std::atomic<std::size_t> next_split = 0;
+  // On a cluster: where this process's share of the splits ends, and how far into the input it is.
+  std::size_t end_split = SIZE_MAX;
+  std::size_t split_base = 0;
   std::atomic<std::uint64_t> done_bytes = 0;
   std::mutex progress_mutex{};
 };
@@ -52,7 +55,7 @@ class Task {
     check_stop();
     std::size_t next = step_.next_split.load();
     do {
-      if (next >= splits) return std::nullopt;
+      if (next >= std::min(splits, step_.end_split)) return std::nullopt;
     } while (!step_.next_split.compare_exchange_weak(next, next + 1));
     return split_ = next;
   }
@@ -68,6 +71,7 @@ class Task {
   // The rest is for the engine.
 
   std::size_t worker() const { return worker_; }
+  detail::Step& step() const { return step_; }
   detail::Environment& environment() const { return environment_; }
   const Counters& counters() const { return counters_; }
   void count(std::string_view name, std::uint64_t amount = 1) {

@@ -65,7 +65,7 @@ class Dataset : public Source {
     read_partition(partition, task, memory, sink);
   }
 
-  std::uint64_t size_hint() const final { return total().bytes; }
+  std::uint64_t size_hint() const override { return total().bytes; }
 
   void read(Task& task, const Sink& sink) final {
     detail::Buffer memory;

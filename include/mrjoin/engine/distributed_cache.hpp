@@ -25,6 +25,13 @@ struct CachedObject {
   std::shared_ptr<const void> object;
 };
 
+// "path" or "path#name", as the path and the name.
+inline std::pair<std::string, std::string> parse_cache_entry(const std::string& entry) {
+  constexpr std::size_t none = std::string::npos;
+  const std::size_t mark = ::access(entry.c_str(), F_OK) == 0 ? none : entry.rfind('#');
+  return {entry.substr(0, mark), entry.substr((mark != none ? mark : entry.rfind('/')) + 1)};
+}
+
 }  // namespace detail
 
 // Named files and objects that all tasks share and none changes. A look-up takes a lock, so do it
@@ -79,13 +86,7 @@ class DistributedCache {
 
   // The rest is for the engine.
 
-  void add_file(detail::Environment& environment, const std::string& entry) {
-    const std::size_t mark = ::access(entry.c_str(), F_OK) == 0 ? entry.npos : entry.rfind('#');
-    const std::string file = entry.substr(0, mark);
-    const std::string name = entry.substr((mark != entry.npos ? mark : file.rfind('/')) + 1);
-    struct stat status{};
-    if (::stat(file.c_str(), &status) != 0) throw IoError("open", file, errno);
-    environment.declare_input(status, file);
+  void add_file(const std::string& name, const std::string& file) {
     const std::lock_guard lock(mutex_);
     if (files_.try_emplace(name, file).first->second != file) clash(name);
   }

@@ -19,9 +19,12 @@ class LocalRunner : public Runner {
  public:
   using Runner::Runner;
 
-  DatasetPtr run(Stage stage) override { return stage.sorted ? sort(stage) : partition(stage); }
+  DatasetPtr run(Stage stage) override {
+    check(stage);
+    return stage.sorted ? sort(stage) : partition(stage);
+  }
 
- private:
+ protected:
   const Resources& resources() { return environment().resources(); }
 
   std::size_t hashed_partitions(const Stage& stage) {
@@ -30,6 +33,7 @@ class LocalRunner : public Runner {
     return stage.partitions > 0 ? stage.partitions : partitions_for(bytes, resources());
   }
 
+ private:
   // Gives each batch of each input to `add(writer, task, batch)`. A worker has one writer, which
   // `make` gives it when it has something to write.
   template <class Writer, class Make, class Add>
@@ -71,9 +75,6 @@ class LocalRunner : public Runner {
   }
 
   DatasetPtr sort(Stage& stage) {
-    if (stage.by_range && stage.partitioner) {
-      throw UsageError("a total order chooses the partitions itself, so it takes no partitioner");
-    }
     const std::size_t partitions = stage.by_range ? 1 : hashed_partitions(stage);
     const auto sorters = fill<Sorter>(
         stage, [&] { return std::make_unique<Sorter>(stage, partitions, resources()); },

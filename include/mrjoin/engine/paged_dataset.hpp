@@ -21,7 +21,8 @@ inline std::size_t partitions_for(std::uint64_t bytes, const Resources& resource
   const auto count = [&](std::size_t partition, std::size_t page, std::size_t most) {
     return std::min(bytes / partition + 1, std::clamp(resources.tail / page, fewest_allowed, most));
   };
-  const std::size_t for_cache = count(512 * kib, 24 * kib, 1024);
+  const std::size_t for_cache =
+      std::max(count(512 * kib, 24 * kib, 1024), resources.fewest_partitions);
   return bytes == unknown_size ? for_cache
                                : std::max(for_cache, count(resources.head / 3, 4 * kib, 8192));
 }

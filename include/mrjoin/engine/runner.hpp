@@ -2,6 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
 #include <utility>
 
 #include "mrjoin/engine/dataset.hpp"
@@ -11,6 +14,8 @@
 
 namespace mrjoin {
 
+class JoinState;
+
 // Where the stages of one run happen. It outlives the datasets that it returns.
 class Runner {
  public:
@@ -19,7 +24,10 @@ class Runner {
   Runner& operator=(const Runner&) = delete;
   virtual ~Runner() = default;
 
+  // On a cluster the stage may be put off until its dataset is measured or read.
   virtual DatasetPtr run(Stage stage) = 0;
+  // If not, each task is a process of its own, and a dataset can be read only in a task.
+  bool shares_memory() const { return environment_.remote() == nullptr; }
 
   // The rest is for the engine.
 
@@ -27,6 +35,28 @@ class Runner {
   // `bytes` is what progress is measured against; a step of none is not shown.
   void execute(std::size_t splits, std::uint64_t bytes, const detail::Work& work) {
     detail::Workers(environment_, bytes > 0 ? ++steps_ : steps_, bytes).run(splits, work);
+  }
+
+  // As `execute`, for the step that writes the output.
+  virtual void finish(const detail::Upstream& /*upstream*/, std::size_t splits, std::uint64_t bytes,
+                      const detail::Work& work) {
+    execute(splits, bytes, work);
+  }
+
+  // Only without shared memory: one process gives all of a dataset to `add`, and all others get a
+  // copy of what that leaves in `digest`.
+  virtual void digest(const Dataset& /*dataset*/, const Sink& /*add*/, std::span<char> /*digest*/) {
+  }
+
+  // Makes the state in the driver the sum of those in all tasks.
+  virtual void gather(const std::shared_ptr<JoinState>& /*state*/) {}
+
+  virtual void add_cache_file(const std::string& entry) {
+    const auto [file, name] = detail::parse_cache_entry(entry);
+    struct stat status{};
+    if (::stat(file.c_str(), &status) != 0) throw IoError("open", file, errno);
+    environment_.declare_input(status, file);
+    cache_.add_file(name, file);
   }
 
   detail::Environment& environment() { return environment_; }

@@ -24,7 +24,7 @@ inline std::uint64_t key_prefix(std::string_view key) {
   if (key.size() > prefix_bytes) {
     word = load<std::uint64_t>(key.data());
   } else {
-    copy_bytes(reinterpret_cast<char*>(&word), key);
+    word = load_short(key);
   }
   return (reverse_bytes(word) & ~std::uint64_t{0xff}) | std::min(key.size(), prefix_bytes + 1);
 }

@@ -35,8 +35,7 @@ class Sorter {
 
   void add(Task& task, Batch batch) {
     for (const Record& record : batch) {
-      const std::size_t partition =
-          partitioner_ ? chosen_partition(record) : partition_of(record.hash, partitions_);
+      const std::size_t partition = choose_partition(partitioner_, record, partitions_);
       while (!buffer_.add(partition, record)) write_run(task);
     }
   }
@@ -67,13 +66,6 @@ class Sorter {
     std::vector<RunPtr> runs;
     std::shared_ptr<SpillFile> file = std::make_shared<SpillFile>();
   };
-
-  std::size_t chosen_partition(const Record& record) const {
-    const std::size_t partition = partitioner_(record, partitions_);
-    if (partition < partitions_) return partition;
-    throw UsageError(message("the partitioner chose partition ", partition, ", but there are only ",
-                             partitions_, ", numbered from 0"));
-  }
 
   void write_run(Task& task) {
     if (levels_.empty()) levels_.emplace_back();

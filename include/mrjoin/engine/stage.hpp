@@ -28,4 +28,28 @@ struct Stage {
   std::function<std::size_t(const Record&, std::size_t)> partitioner{};
 };
 
+namespace detail {
+
+inline constexpr std::size_t max_reducers = 100'000;
+
+inline void check(const Stage& stage) {
+  if (!stage.sorted && (stage.sort_values || stage.by_range || stage.partitioner)) {
+    throw UsageError("sort_values, by_range and partitioner need a stage that is sorted");
+  }
+  if (stage.by_range && stage.partitioner) {
+    throw UsageError("a total order chooses the partitions itself, so it takes no partitioner");
+  }
+}
+
+// The partition of a record, unless the stage is by range.
+inline std::size_t choose_partition(const decltype(Stage::partitioner)& partitioner,
+                                    const Record& record, std::size_t partitions) {
+  if (!partitioner) return partition_of(record.hash, partitions);
+  const std::size_t partition = partitioner(record, partitions);
+  if (partition < partitions) return partition;
+  throw UsageError(message("the partitioner chose partition ", partition, ", but there are only ",
+                           partitions, ", numbered from 0"));
+}
+
+}  // namespace detail
 }  // namespace mrjoin

@@ -63,7 +63,7 @@ void write_items(Runner& runner, ItemReader& reader, const Out& output, Destinat
                                 : 1;
   destination.begin(output.template encoder<Item>(nonce).header(), parts, shape.phase);
   PieceQueue queue(destination, shape.ordered, runner.environment().resources());
-  runner.execute(reader.splits(), reader.size_hint(), [&](Task& task) {
+  runner.finish(reader.upstream(), reader.splits(), reader.size_hint(), [&](Task& task) {
     OutputVisitor visitor(task, output.template encoder<Item>(nonce), queue, shape);
     if (shape.ordered || shape.parts == per_split) task.on_split_end([&] { visitor.send(true); });
     reader.read(task, visitor);

@@ -41,6 +41,21 @@ class FileStream final : public ByteStream {
   std::uint64_t size_;
 };
 
+// The bytes must outlive it.
+class ViewStream final : public ByteStream {
+ public:
+  explicit ViewStream(std::string_view bytes) : rest_(bytes) {}
+
+  std::size_t read(std::span<char> to) override {
+    const std::size_t count = rest_.copy(to.data(), to.size());
+    rest_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  std::string_view rest_;
+};
+
 // Lets the first bytes of a stream be looked at, and then read as if they had not been.
 class PeekedStream final : public ByteStream {
  public:

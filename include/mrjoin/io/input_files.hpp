@@ -25,10 +25,13 @@ namespace mrjoin::detail {
 struct InputFile {
   std::string path;
   struct stat status;
-  bool is_part;  // of a directory or a glob, where an empty file is ordinary
+  bool is_part;            // of a directory or a glob, where an empty file is ordinary
+  std::string original{};  // the name of the file that this is a copy of
 
   bool is_standard_input() const { return path == "-"; }
-  std::string name() const { return is_standard_input() ? "standard input" : path; }
+  std::string name() const {
+    return !original.empty() ? original : is_standard_input() ? "standard input" : path;
+  }
   bool is_regular() const { return !is_standard_input() && S_ISREG(status.st_mode); }
   std::uint64_t size() const {
     return is_regular() ? static_cast<std::uint64_t>(status.st_size) : unknown_size;
@@ -72,15 +75,17 @@ inline std::vector<std::string> expand_glob(const std::string& pattern) {
   return paths;
 }
 
+inline InputError subdirectory_error(std::string_view path) {
+  return {path, 0,
+          "a directory of parts cannot hold a subdirectory; name the files with a quoted glob, "
+          "such as 'data/*/*.csv'"};
+}
+
 inline void add_parts(const std::string& folder, std::vector<InputFile>& files) {
   for (const std::string& name : list_folder(folder)) {
     if (is_hidden_part(name)) continue;
     files.push_back(describe_input(path_in(folder, name), true));
-    if (S_ISDIR(files.back().status.st_mode)) {
-      throw InputError(files.back().path, 0,
-                       "a directory of parts cannot hold a subdirectory; name the files with a "
-                       "quoted glob, such as 'data/*/*.csv'");
-    }
+    if (S_ISDIR(files.back().status.st_mode)) throw subdirectory_error(files.back().path);
   }
 }
 

@@ -34,6 +34,7 @@ class LinesReader : public Reader {
 
   std::size_t splits() const { return files_.splits().splits(); }
   std::uint64_t size_hint() const { return files_.size_hint(); }
+  Upstream upstream() const { return files_.upstream(); }
 
   template <class Visitor>
   void read(Task& task, Visitor& visitor) {

@@ -17,6 +17,7 @@
 #include <string_view>
 
 #include "mrjoin/core/environment.hpp"
+#include "mrjoin/core/source.hpp"
 
 namespace mrjoin::detail {
 
@@ -64,6 +65,7 @@ struct SkippedRows {
 class Reader {
  public:
   static bool ordered() { return true; }
+  static Upstream upstream() { return {}; }
   // Shared, because a join reports it after the reader is gone.
   const std::shared_ptr<SkippedRows>& skipped() const { return skipped_; }
 

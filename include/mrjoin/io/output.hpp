@@ -9,6 +9,7 @@
 #include "mrjoin/io/output/directory_destination.hpp"
 #include "mrjoin/io/output/file_destination.hpp"
 #include "mrjoin/io/output/item_destination.hpp"
+#include "mrjoin/io/remote.hpp"
 #include "mrjoin/io/text_format.hpp"
 
 namespace mrjoin {
@@ -20,9 +21,14 @@ struct Target {
   Kind kind;
   std::string path;
 
-  std::unique_ptr<Destination> open(Environment& environment, const std::string& extension) const {
+  std::unique_ptr<Destination> open(Environment& environment, const std::string& extension,
+                                    bool is_text) const {
+    if (kind != directory)
+      require_local_output(environment, kind == file ? "one file" : "a pipe or standard output");
     if (kind == file) return open_file(environment, path);
     if (kind == standard_output) return open_standard_output(environment);
+    if (Remote* remote = environment.remote())
+      return remote->open_directory(path, extension, is_text && extension.empty());
     return std::make_unique<DirectoryDestination>(environment, path, extension);
   }
 };
@@ -42,7 +48,7 @@ struct FileOutput {
 
   template <class Item>
   std::unique_ptr<Destination> open(Environment& environment) const {
-    return target.open(environment, format.extension());
+    return target.open(environment, format.extension(), is_instance<Format, FormattedText>);
   }
 
   template <class Item>

@@ -6,11 +6,11 @@
 #include <iterator>
 #include <memory>
 #include <type_traits>
-#include <type_traits>
 #include <utility>
 
 #include "mrjoin/core/task.hpp"
 #include "mrjoin/io/origin.hpp"
+#include "mrjoin/io/remote.hpp"
 
 namespace mrjoin {
 namespace detail {
@@ -59,6 +59,8 @@ struct Range {
   using Item = std::iter_value_t<decltype(std::begin(std::declval<const Elements&>()))>;
 
   auto open(Environment& environment) const {
+    require_local(environment, "read a range in memory",
+                  "write it to a file, or use add_cache_object");
     return std::make_shared<RangeReader<Elements>>(elements, environment.resources().split);
   }
 

@@ -7,8 +7,10 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -45,7 +47,14 @@ struct SideTally {
   std::uint64_t matched = 0;
   std::uint64_t unmatched = 0;
   std::uint64_t null_keys = 0;
+  std::uint64_t filtered = 0;  // those of the unmatched that were kept out of the shuffle
+  std::uint64_t bad_rows = 0;
+  std::uint64_t blank_rows = 0;
   std::vector<std::string> samples;  // encoded keys
+
+  auto fields() {
+    return std::tie(matched, unmatched, null_keys, filtered, bad_rows, blank_rows, samples);
+  }
 
   void sample(std::string_view key) {
     if (std::find(samples.begin(), samples.end(), key) == samples.end()) samples.emplace_back(key);
@@ -85,24 +94,41 @@ class JoinState {
     sum.matched += tally.matched;
     sum.unmatched += tally.unmatched;
     sum.null_keys += tally.null_keys;
+    sum.filtered += tally.filtered;
+    sum.bad_rows += tally.bad_rows;
+    sum.blank_rows += tally.blank_rows;
     for (const std::string& key : tally.samples) sum.sample(key);
+    std::sort(sum.samples.begin(), sum.samples.end());
+    sum.samples.resize(std::min(sum.samples.size(), detail::SideTally::most_samples));
   }
 
   void watch(JoinSide side, std::shared_ptr<const detail::SkippedRows> skipped) {
     skipped_[side] = std::move(skipped);
   }
 
-  // Encoded, in order.
-  std::vector<std::string> unmatched_keys(JoinSide side) const {
-    std::vector<std::string> keys = tallies_[side].samples;
-    std::sort(keys.begin(), keys.end());
-    keys.resize(std::min(keys.size(), detail::SideTally::most_samples));
-    return keys;
+  // For a side whose rows no task will settle.
+  void leave_unsettled(JoinSide side, std::uint64_t rows) { unsettled_[side] = rows; }
+
+  // These three are for when no task is running.
+  std::uint64_t rows_out() const { return rows_out_; }
+
+  detail::SideTally tally(JoinSide side) const {
+    detail::SideTally sum = tallies_[side];
+    if (!skipped_[side]) return sum;
+    sum.bad_rows += skipped_[side]->bad;
+    sum.blank_rows += skipped_[side]->blank;
+    return sum;
   }
 
   JoinReport report(Counters counters) const {
-    return {.strategy = strategy_,
-            .reason = reason_,
+    const std::uint64_t filtered = tallies_.left.filtered + tallies_.right.filtered;
+    // AutoJoin's tasks each decide whether to filter, so only the end tells what it has been.
+    const bool became_semi = filtered > 0 && strategy_ == "reduce-side";
+    return {.strategy = became_semi ? "semi-join" : strategy_,
+            .reason = became_semi
+                          ? detail::message(reason_, "; a filter of its keys kept ",
+                                            detail::counted(filtered, "row"), " out of the shuffle")
+                          : reason_,
             .rows_out = rows_out_,
             .shuffled_records = static_cast<std::uint64_t>(counters["shuffled_records"]),
             .spilled_bytes = static_cast<std::uint64_t>(counters["spilled_bytes"]),
@@ -113,16 +139,16 @@ class JoinState {
 
  private:
   SideReport report(JoinSide side) const {
-    const detail::SideTally& tally = tallies_[side];
-    std::vector<std::string> samples = unmatched_keys(side);
-    for (std::string& key : samples) key = settings_.key_text(key);
-    return {.rows = tally.matched + tally.unmatched,
-            .matched = tally.matched,
-            .unmatched = tally.unmatched,
-            .null_keys = tally.null_keys,
-            .bad_rows = skipped_[side]->bad,
-            .blank_rows = skipped_[side]->blank,
-            .unmatched_samples = std::move(samples)};
+    detail::SideTally sum = tally(side);
+    for (std::string& key : sum.samples) key = settings_.key_text(key);
+    return {.rows = unsettled_[side].value_or(sum.matched + sum.unmatched),
+            .matched = sum.matched,
+            .unmatched = sum.unmatched,
+            .null_keys = sum.null_keys,
+            .bad_rows = sum.bad_rows,
+            .blank_rows = sum.blank_rows,
+            .unmatched_samples = std::move(sum.samples),
+            .matches_known = !unsettled_[side]};
   }
 
   detail::JoinSettings settings_;
@@ -131,6 +157,7 @@ class JoinState {
   std::atomic<std::uint64_t> rows_out_ = 0;
   std::mutex mutex_;
   detail::Sides<detail::SideTally> tallies_;
+  detail::Sides<std::optional<std::uint64_t>> unsettled_;
   detail::Sides<std::shared_ptr<const detail::SkippedRows>> skipped_;
 };
 

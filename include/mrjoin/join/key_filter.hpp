@@ -9,21 +9,26 @@
 #include <vector>
 
 #include "mrjoin/engine/dataset.hpp"
+#include "mrjoin/engine/runner.hpp"
 
 namespace mrjoin::detail {
 
 // A key sets six bits of one word, so a test is one cache miss and no loop. Each partition has a
-// part of its own, which is built when it is first needed.
+// part of its own, which is built when it is first needed; on a cluster the driver builds all.
 class KeyFilter {
  public:
-  KeyFilter(DatasetPtr keys, MemoryPool& pool)
-      : keys_(std::move(keys)), reservation_(pool), parts_(keys_->splits()) {
+  KeyFilter(DatasetPtr keys, Runner& runner)
+      : keys_(std::move(keys)), reservation_(runner.environment().pool()), parts_(keys_->splits()) {
     const std::uint64_t records = keys_->total().records;
     // 16 bits a key let 0.4% of other keys pass. Where memory is no matter, it takes more.
     const std::size_t wanted = std::max(2 * records, std::min(8 * records, 256 * kib));
-    const std::size_t bytes = std::min(wanted, pool.available() / 4 * 3);
+    const std::size_t bytes = std::min(wanted, runner.environment().pool().available() / 4 * 3);
     words_per_part_ = (reservation_.grow(bytes) ? bytes : 0) / sizeof(Word) / parts_.size() + 1;
     words_ = Buffer(words_per_part_ * parts_.size() * sizeof(Word));
+    if (runner.shares_memory()) return;
+    std::fill_n(words_.data(), words_.size(), 0);
+    runner.digest(*keys_, [this](Batch batch) { add(batch); }, {words_.data(), words_.size()});
+    for (Part& part : parts_) part.built = true;
   }
 
   std::size_t parts() const { return parts_.size(); }
@@ -66,15 +71,17 @@ class KeyFilter {
     return bit(0) | bit(1) | bit(2) | bit(3) | bit(4) | bit(5);
   }
 
+  void add(Batch batch) {
+    for (const Record& record : batch) {
+      if (!record.null) word(record.hash) |= bits(record.hash);
+    }
+  }
+
   void build_locked(std::size_t part, Task& task) {
     if (parts_[part].built) return;
     std::fill_n(words_.as<Word>() + part * words_per_part_, words_per_part_, 0);
     Buffer memory;
-    keys_->read_partition(part, task, memory, [&](Batch batch) {
-      for (const Record& record : batch) {
-        if (!record.null) word(record.hash) |= bits(record.hash);
-      }
-    });
+    keys_->read_partition(part, task, memory, [&](Batch batch) { add(batch); });
     parts_[part].built = true;
   }
 

@@ -19,6 +19,9 @@ struct SideReport {
   std::uint64_t bad_rows = 0;    // skipped, or padded; only padded ones are among `rows`
   std::uint64_t blank_rows = 0;  // lines that held nothing
   std::vector<std::string> unmatched_samples{};  // up to three keys that are not null
+  // False for the cached side of a map-side join on a cluster, where it would take another pass to
+  // find `matched`, `unmatched` and `null_keys`. They are then 0, and null in the JSON.
+  bool matches_known = true;
 };
 
 // What one way of comparing keys would gain, from `TableJoin::diagnose`.
@@ -49,8 +52,9 @@ struct JoinReport {
 namespace detail {
 
 inline std::string summarize(std::string_view name, const SideReport& side) {
-  std::string text = message(name, counted(side.rows, "row"), ": ", side.matched, " matched, ",
-                             side.unmatched, " unmatched");
+  std::string text = message(name, counted(side.rows, "row"));
+  if (side.matches_known)
+    text += message(": ", side.matched, " matched, ", side.unmatched, " unmatched");
   if (side.null_keys > 0) text += message(" (", counted(side.null_keys, "null key"), ")");
   if (side.bad_rows > 0) text += message(", ", side.bad_rows, " bad");
   if (side.blank_rows > 0) text += message(", ", side.blank_rows, " blank");
@@ -83,10 +87,14 @@ inline std::string json_strings(const std::vector<std::string>& texts) {
 }
 
 inline std::string side_json(const SideReport& side) {
-  return message(R"({"rows": )", side.rows, R"(, "matched": )", side.matched, R"(, "unmatched": )",
-                 side.unmatched, R"(, "null_keys": )", side.null_keys, R"(, "bad_rows": )",
-                 side.bad_rows, R"(, "blank_rows": )", side.blank_rows,
-                 R"(, "unmatched_samples": )", json_strings(side.unmatched_samples), "}");
+  const auto known = [&](std::uint64_t count) {
+    return side.matches_known ? message(count) : "null";
+  };
+  return message(R"({"rows": )", side.rows, R"(, "matched": )", known(side.matched),
+                 R"(, "unmatched": )", known(side.unmatched), R"(, "null_keys": )",
+                 known(side.null_keys), R"(, "bad_rows": )", side.bad_rows, R"(, "blank_rows": )",
+                 side.blank_rows, R"(, "unmatched_samples": )",
+                 json_strings(side.unmatched_samples), "}");
 }
 
 inline std::string diagnosis_json(const KeyDiagnosis& gain) {

@@ -48,21 +48,5 @@ inline DatasetPtr store_side(Runner& runner, SourcePtr side, std::size_t partiti
   return runner.run(std::move(stage));
 }
 
-// Another source's splits, with something done to each batch.
-class SourceFilter : public Source {
- public:
-  explicit SourceFilter(SourcePtr input) : input_(std::move(input)) {}
-
-  std::size_t splits() const final { return input_->splits(); }
-  std::uint64_t size_hint() const final { return input_->size_hint(); }
-  bool ordered() const final { return input_->ordered(); }
-
- protected:
-  Source& input() const { return *input_; }
-
- private:
-  SourcePtr input_;
-};
-
 }  // namespace detail
 }  // namespace mrjoin

@@ -111,8 +111,6 @@ class Join : public detail::WithCache<Join<Kind, LeftInput, RightInput>> {
     return explain(runner);
   }
 
-  // The rest is for the engine.
-
   std::string explain(Runner& runner) const {
     using namespace detail;
     const std::uint64_t left = left_.size_hint(runner);
@@ -126,11 +124,14 @@ class Join : public detail::WithCache<Join<Kind, LeftInput, RightInput>> {
                    "\n");
   }
 
+  // The rest is for the engine.
+
   std::shared_ptr<detail::JoinReader<Decode>> open(Runner& runner) const {
     this->fill_cache(runner);
     auto state = std::make_shared<JoinState>(settings_);
     detail::Sides<SourcePtr> sides{open_side(left_, JoinSide::left, *state, runner),
                                    open_side(right_, JoinSide::right, *state, runner)};
+    runner.gather(state);
     if (settings_.examine) settings_.examine(sides, runner);
     for (const JoinSide side : detail::both_sides) {
       if (!detail::must_be_unique(settings_.cardinality, side)) continue;

@@ -52,7 +52,10 @@ class Context {
   std::uint64_t line() const { return state_.origin->line(); }
 
   // A mapper's split, which ascends with the order of the input; or a reducer's partition.
-  std::size_t split() const { return state_.task.split().value_or(SIZE_MAX); }
+  std::size_t split() const {
+    const std::optional<std::size_t> split = state_.task.split();
+    return split ? state_.task.step().split_base + *split : SIZE_MAX;
+  }
 
   // The position of a column of `Delimited` input. An unknown name is an InputError.
   std::size_t column(std::string_view name) const { return state_.origin->column(name); }

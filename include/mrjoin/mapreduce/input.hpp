@@ -84,6 +84,7 @@ class MappedSource final : public Source {
   std::size_t splits() const override { return reader_->splits(); }
   std::uint64_t size_hint() const override { return reader_->size_hint(); }
   bool ordered() const override { return reader_->ordered(); }
+  Upstream upstream() const override { return reader_->upstream(); }
 
   void read(Task& task, const Sink& sink) override {
     TaskState state{task, cache_, {task, sink, form_}};

@@ -45,8 +45,9 @@ struct DecodePair {
 };
 
 template <class UserReducer, class Key, class Value>
-concept TakesRecords = SameKey<Key, typename ReducerTraits<UserReducer>::Key> &&
-                       SameValue<Value, typename ReducerTraits<UserReducer>::Value>;
+concept TakesRecords = std::same_as<UserReducer, NoReducer> ||
+                       (SameKey<Key, typename ReducerTraits<UserReducer>::Key> &&
+                        SameValue<Value, typename ReducerTraits<UserReducer>::Value>);
 
 }  // namespace detail
 
@@ -60,12 +61,10 @@ concept TakesRecords = SameKey<Key, typename ReducerTraits<UserReducer>::Key> &&
 template <class UserReducer, class... Inputs>
 class Job : public detail::WithCache<Job<UserReducer, Inputs...>> {
   static constexpr bool map_only = std::same_as<UserReducer, detail::NoReducer>;
-  static_assert(
-      map_only ||
-          ((detail::TakesRecords<UserReducer, typename Inputs::Key, typename Inputs::Value>) &&
-           ...),
-      "mrjoin: the reducer takes other types than its mappers write: the first two "
-      "arguments of Reducer<...> must be the last two of each Mapper<...>");
+  static_assert((detail::TakesRecords<UserReducer, typename Inputs::Key, typename Inputs::Value> &&
+                 ...),
+                "mrjoin: the reducer takes other types than its mappers write: the first two "
+                "arguments of Reducer<...> must be the last two of each Mapper<...>");
   using Key = typename detail::JobTypes<UserReducer, Inputs...>::Key;
   using Value = typename detail::JobTypes<UserReducer, Inputs...>::Value;
 
@@ -83,8 +82,7 @@ class Job : public detail::WithCache<Job<UserReducer, Inputs...>> {
   Job& reducers(std::size_t count)
     requires(!map_only)
   {
-    constexpr std::size_t most = 100'000;
-    if (count == 0 || count > most) {
+    if (count == 0 || count > detail::max_reducers) {
       throw UsageError("a job has from 1 to 100000 reducers; for none, write Job(input)");
     }
     stage_.partitions = count;
@@ -134,8 +132,7 @@ class Job : public detail::WithCache<Job<UserReducer, Inputs...>> {
             detail::TakesRecords<UserReducer, typename Written::KeyType,
                                  typename Written::ValueType>,
         "mrjoin: a combiner takes and writes the mappers' types: derive it from Reducer<Key, "
-        "Value, "
-        "Key, Value>");
+        "Value, Key, Value>");
     combine_ = [reducer = std::move(reducer)](SourcePtr input, Runner& runner,
                                               detail::Encoding values) -> SourcePtr {
       return std::make_shared<detail::CombinedSource<Combiner>>(std::move(input), reducer,
@@ -203,10 +200,8 @@ class Job : public detail::WithCache<Job<UserReducer, Inputs...>> {
                                       : std::move(source));
     };
     std::apply([&](const auto&... input) { (add(input), ...); }, inputs_);
-    DatasetPtr sorted = runner.run(std::move(stage));
-    runner.environment().count("shuffled_records", sorted->total().records);
-    return std::make_shared<detail::ReducedSource<UserReducer>>(std::move(sorted), reducer_,
-                                                                runner.cache(), values);
+    return std::make_shared<detail::ReducedSource<UserReducer>>(runner.run(std::move(stage)),
+                                                                reducer_, runner.cache(), values);
   }
 
   UserReducer reducer_;

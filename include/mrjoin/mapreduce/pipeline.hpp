@@ -36,7 +36,7 @@ class WithCache {
   WithCache() = default;
 
   void fill_cache(Runner& runner) const {
-    for (const std::string& file : files_) runner.cache().add_file(runner.environment(), file);
+    for (const std::string& file : files_) runner.add_cache_file(file);
     for (const auto& [name, object] : objects_) runner.cache().add_object(name, object);
   }
 
@@ -56,6 +56,7 @@ class DecodingReader : public Reader {
   std::size_t splits() const { return source_->splits(); }
   std::uint64_t size_hint() const { return source_->size_hint(); }
   bool ordered() const { return shape_.ordered; }
+  Upstream upstream() const { return source_->upstream(); }
   OutputShape shape() const { return shape_; }
 
   template <class Visitor>

@@ -51,6 +51,7 @@ class ReducedSource final : public Source {
 
   std::size_t splits() const override { return sorted_->splits(); }
   std::uint64_t size_hint() const override { return sorted_->size_hint(); }
+  Upstream upstream() const override { return sorted_->upstream(); }
 
   void read(Task& task, const Sink& sink) override {
     TaskState state{task, cache_, {task, sink, {}}};
@@ -58,6 +59,7 @@ class ReducedSource final : public Source {
     while (const auto partition = task.next_split(splits())) {
       Cursor records(*sorted_, *partition, task);
       reduce_groups(reducer_, records, tape, state);
+      task.count("shuffled_records", sorted_->extent(*partition).records);
     }
   }
 
@@ -70,14 +72,11 @@ class ReducedSource final : public Source {
 
 // Reduces as many of a mapper's records at a time as fit the cache.
 template <class User>
-class CombinedSource final : public Source {
+class CombinedSource final : public SourceFilter {
  public:
   CombinedSource(SourcePtr input, const User& combiner, const DistributedCache& cache,
                  Encoding values)
-      : input_(std::move(input)), combiner_(combiner), cache_(cache), values_(values) {}
-
-  std::size_t splits() const override { return input_->splits(); }
-  std::uint64_t size_hint() const override { return input_->size_hint(); }
+      : SourceFilter(std::move(input)), combiner_(combiner), cache_(cache), values_(values) {}
 
   void read(Task& task, const Sink& sink) override {
     const std::size_t memory = std::min(task.environment().resources().tail / 8, mib);
@@ -89,7 +88,7 @@ class CombinedSource final : public Source {
       reduce_groups(combiner_, records, tape, state);
       buffer.clear();
     };
-    input_->read(task, [&](Batch batch) {
+    input().read(task, [&](Batch batch) {
       for (const Record& record : batch) {
         while (!buffer.add(0, record)) combine();
       }
@@ -107,7 +106,6 @@ class CombinedSource final : public Source {
     void next() { entries = entries.subspan(1); }
   };
 
-  SourcePtr input_;
   User combiner_;
   const DistributedCache& cache_;
   Encoding values_;

@@ -20,7 +20,7 @@ inline void warn_of_near_misses(const JoinState& state, std::size_t key_columns,
   bool any_letter = false;
   Decimal number;
   for (const JoinSide side : both_sides) {
-    for (const std::string& key : state.unmatched_keys(side)) {
+    for (const std::string& key : state.tally(side).samples) {
       for_each_key_column(key, key_columns, [&](std::string_view column) {
         if (trim(column) != column) padded.emplace_back(column);
         all_numbers &= number.parse(trim(column));
@@ -35,7 +35,9 @@ inline void warn_of_near_misses(const JoinState& state, std::size_t key_columns,
     warnings.push_back(message("the unmatched key ", in_quotes(padded[0]),
                                " has spaces around it; --trim ignores them"));
   }
-  if (report.left.matched > 0 || report.left.rows == 0 || report.right.rows == 0) return;
+  if (report.left.matched + report.right.matched > 0 || report.left.rows == 0 ||
+      report.right.rows == 0)
+    return;
   const std::string_view hint =
       all_numbers && !used.numeric      ? "--numeric compares them by value, and "
       : any_letter && !used.ignore_case ? "--ignore-case ignores their letter case, and "

@@ -74,6 +74,10 @@ class TableJoin {
   template <class Out = TextOutput>
   std::string explain(Options options = {}) const {
     detail::LocalRunner runner(std::move(options));
+    return explain<Out>(runner);
+  }
+  template <class Out = TextOutput>
+  std::string explain(Runner& runner) const {
     return detail::TableRun<Out>::explain(settings_, runner);
   }
 

@@ -47,7 +47,8 @@ inline const TableSettings& checked(const TableSettings& settings) {
 // The report may replace neither an input nor the output.
 inline std::unique_ptr<Destination> open_report(const std::string& path, const Target& output,
                                                 Environment& environment) {
-  if (path.empty()) return nullptr;
+  if (path.empty() || (environment.remote() != nullptr && !environment.remote()->is_driver()))
+    return nullptr;
   if (output.kind == Target::file && name_same_file(path, output.path)) {
     throw UsageError(message("the report and the output are both ", printable(path)));
   }
@@ -61,6 +62,8 @@ class TableRun {
     Environment& environment = runner.environment();
     const auto destination = output.template open<SideValues>(environment);
     const auto report_file = open_report(settings.report_file, output.target, environment);
+    if (settings.diagnose)
+      require_local(environment, "run --diagnose", "run it locally, on a sample");
     TextFormat& format = output.format.text;
     if (!format.quotes) throw UsageError("a TableJoin cannot write its output without quoting");
     TableRun table(checked(settings), format.delimiter, environment);

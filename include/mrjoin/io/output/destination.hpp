@@ -16,9 +16,13 @@
 // Pieces of different encoders must make a valid file in any order.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
+
+#include "mrjoin/core/error.hpp"
 
 namespace mrjoin::detail {
 
@@ -30,6 +34,17 @@ struct OutputShape {
   Parts parts = Parts::one;
   char phase = 'm';  // as in part-m-00000: 'r' after a shuffle
 };
+
+inline Error not_empty_error(std::string_view directory, std::string_view content) {
+  return Error{message("refusing to write to ", printable(directory),
+                       ": the directory is not empty (it holds ", in_quotes(content), ")")};
+}
+
+inline std::string part_name(char phase, std::size_t part) {
+  std::string number = std::to_string(part);
+  number.insert(0, 5 - std::min<std::size_t>(5, number.size()), '0');
+  return std::string("part-") + phase + '-' + number;
+}
 
 // Destroyed without `commit`, it leaves nothing behind, unless it is a stream.
 class Destination {

@@ -41,9 +41,7 @@ class DirectoryDestination final : public Destination {
 
   void begin(std::string_view header, std::size_t parts, char phase) override {
     for (std::size_t part = 0; part < parts; ++part) {
-      std::string number = std::to_string(part);
-      number.insert(0, 5 - std::min<std::size_t>(5, number.size()), '0');
-      files_.push_back(message("part-", std::string(1, phase), "-", number, extension_));
+      files_.push_back(part_name(phase, part) + extension_);
       write(part, header);
     }
   }
@@ -85,8 +83,7 @@ class DirectoryDestination final : public Destination {
   void require_empty() const {
     for (const std::string& name : list_folder(path_)) {
       if (name.starts_with(hidden_prefix)) continue;  // ours, or left by a process that was killed
-      throw Error(message("refusing to write to ", printable(name_),
-                          ": the directory is not empty (it holds ", in_quotes(name), ")"));
+      throw not_empty_error(name_, name);
     }
   }
 

@@ -59,8 +59,8 @@ class StreamDestination final : public Destination {
     struct stat status{};
     if (::fstat(file_.descriptor(), &status) != 0) throw IoError("write", file_.name(), errno);
     if (S_ISREG(status.st_mode)) environment.declare_output(status, file_.name());
-    may_stall_ = (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)) &&
-                 environment.options().stop.stop_possible();
+    may_stall_ =
+        (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)) && environment.may_be_stopped();
   }
 
   void write(std::size_t /*part*/, std::string_view piece) override {

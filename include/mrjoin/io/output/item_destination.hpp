@@ -12,6 +12,7 @@
 #include "mrjoin/core/codec.hpp"
 #include "mrjoin/core/environment.hpp"
 #include "mrjoin/io/output/destination.hpp"
+#include "mrjoin/io/remote.hpp"
 
 namespace mrjoin::detail {
 
@@ -81,6 +82,7 @@ class CallbackOutput {
 
   template <class Item>
   std::unique_ptr<Destination> open(Environment& environment) const {
+    require_local_output(environment, "a callback");
     return std::make_unique<ItemDestination<Item, Callback>>(environment, callback_);
   }
 
@@ -104,6 +106,7 @@ class ContainerOutput {
     static_assert(!holds_view<Element>(),
                   "mrjoin: a view would dangle in a container: declare std::string instead, or use "
                   "Output::callback");
+    require_local_output(environment, "a container");
     using Receiver = Collector<Container>;
     return std::make_unique<ItemDestination<Item, Receiver>>(environment, Receiver{container_});
   }

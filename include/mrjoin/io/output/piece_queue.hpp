@@ -20,7 +20,7 @@ class PieceQueue {
  public:
   PieceQueue(Destination& destination, bool ordered, const Resources& resources)
       : destination_(destination),
-        ordered_(ordered),
+        ordered_(ordered && resources.workers > 1),
         most_ready_(2 * resources.chunk * resources.workers),
         most_early_(resources.tail / 2 * resources.workers) {}
 

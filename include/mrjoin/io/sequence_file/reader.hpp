@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "mrjoin/io/origin.hpp"
+#include "mrjoin/io/remote.hpp"
 #include "mrjoin/io/sequence_file/scanner.hpp"
 
 namespace mrjoin::detail {
@@ -20,22 +21,17 @@ class SequenceReader : public Reader {
  public:
   SequenceReader(Environment& environment, const std::string& path)
       : environment_(environment), split_(environment.resources().split) {
-    SequenceScanner scanner(environment);
-    for (InputFile& input : list_input(environment, path)) {
-      const std::uint64_t size = input.size();
-      std::optional<SequenceHeader> header;
-      std::size_t splits = size == 0 && input.is_part ? 0 : 1;
-      if (input.is_regular() && size > split_) {
-        scanner.open(std::make_unique<FileStream>(environment, input), input.name());
-        header = scanner.header();
-        splits = (size - header->size + split_ - 1) / split_;
-      }
-      files_.push_back({std::move(input), std::move(header)});
-      splits_.add_file(splits);
-      size_hint_ = add_sizes(size_hint_, size);
+    if (Remote* remote = environment.remote()) {
+      RemoteInput input = remote->open_input(path, {}, {});
+      if (input.split) add(std::move(input.split->input));
+      upstream_ = std::move(input.upstream);
+      size_hint_ = input.size_hint;
+    } else {
+      for (InputFile& input : list_input(environment, path)) add(std::move(input));
     }
   }
 
+  Upstream upstream() const { return upstream_; }
   std::size_t splits() const { return splits_.splits(); }
   std::uint64_t size_hint() const { return size_hint_; }
 
@@ -74,6 +70,21 @@ class SequenceReader : public Reader {
 
     SequenceScanner scanner;
   };
+
+  void add(InputFile input) {
+    const std::uint64_t size = input.size();
+    std::optional<SequenceHeader> header;
+    std::size_t splits = size == 0 && input.is_part ? 0 : 1;
+    if (input.is_regular() && size > split_) {
+      SequenceScanner scanner(environment_);
+      scanner.open(std::make_unique<FileStream>(environment_, input), input.name());
+      header = scanner.header();
+      splits = (size - header->size + split_ - 1) / split_;
+    }
+    files_.push_back({std::move(input), std::move(header)});
+    splits_.add_file(splits);
+    size_hint_ = add_sizes(size_hint_, size);
+  }
 
   // Returns the offset at which the split begins.
   std::uint64_t open(SequenceScanner& scanner, const Part& part,
@@ -116,6 +127,7 @@ class SequenceReader : public Reader {
   std::size_t split_;
   std::vector<Part> files_;
   SplitMap splits_;
+  Upstream upstream_;
   std::uint64_t size_hint_ = 0;
 };
 

@@ -17,21 +17,6 @@
 
 namespace mrjoin::detail {
 
-// The bytes must outlive it.
-class ViewStream final : public ByteStream {
- public:
-  explicit ViewStream(std::string_view bytes) : rest_(bytes) {}
-
-  std::size_t read(std::span<char> to) override {
-    const std::size_t count = rest_.copy(to.data(), to.size());
-    rest_.remove_prefix(count);
-    return count;
-  }
-
- private:
-  std::string_view rest_;
-};
-
 class SequenceScanner {
  public:
   explicit SequenceScanner(const Environment& environment)

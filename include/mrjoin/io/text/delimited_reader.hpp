@@ -26,6 +26,7 @@ class DelimitedReader : public Reader {
 
   std::size_t splits() const { return files_.splits().splits(); }
   std::uint64_t size_hint() const { return files_.size_hint(); }
+  Upstream upstream() const { return files_.upstream(); }
   // That of the first file with any rows or a header. Null if there is none.
   const Layout* layout() const {
     return files_.first() != nullptr ? files_.first()->layout.get() : nullptr;

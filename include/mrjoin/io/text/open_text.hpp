@@ -16,7 +16,7 @@ namespace mrjoin::detail {
 
 struct OpenedText {
   ByteStreamPtr stream;
-  bool is_plain;  // the text is the file's own bytes, so it can be read from any offset
+  bool is_plain;  // the text is the file's own bytes
 };
 
 inline std::string_view compression_of(std::string_view head) {
@@ -43,14 +43,13 @@ inline void refuse_other_formats(std::string_view head, const std::string& file)
   }
 }
 
-inline OpenedText open_text(Environment& environment, const InputFile& input,
+inline OpenedText open_text(Environment& environment, ByteStreamPtr file, const std::string& name,
                             const std::string& encoding) {
   static constexpr std::size_t longest_magic = 10;
-  const std::string name = input.name();
   const auto peek = [](ByteStreamPtr stream) {
     return std::make_unique<PeekedStream>(std::move(stream), longest_magic);
   };
-  auto bytes = peek(std::make_unique<FileStream>(environment, input));
+  auto bytes = peek(std::move(file));
   const std::string_view compression = compression_of(bytes->head());
   if (!compression.empty()) {
     const Compression format = find_compression(environment.options(), compression, name);
@@ -65,8 +64,7 @@ inline OpenedText open_text(Environment& environment, const InputFile& input,
   ByteStreamPtr text = std::move(bytes);
   if (sequence_file) text = std::make_unique<ValueLines>(std::move(text), name, environment);
   if (!encoding.empty()) text = std::make_unique<TranscodedStream>(std::move(text), encoding, name);
-  return {std::move(text),
-          input.is_regular() && compression.empty() && !sequence_file && encoding.empty()};
+  return {std::move(text), compression.empty() && !sequence_file && encoding.empty()};
 }
 
 }  // namespace mrjoin::detail

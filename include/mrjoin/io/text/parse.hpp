@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstddef>
 #include <limits>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -18,6 +19,12 @@ template <class T>
   if constexpr (std::same_as<T, bool>) {
     value = text == "1" || loosely_equal(text, "true");
     return value || text == "0" || loosely_equal(text, "false");
+#ifndef __cpp_lib_to_chars  // libc++ 19 has from_chars only for integers
+  } else if constexpr (std::floating_point<T>) {
+    std::istringstream in{std::string(text)};
+    in.imbue(std::locale::classic());
+    return text.find_first_of("xX") == text.npos && in >> std::noskipws >> value && in.eof();
+#endif
   } else {
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
     return error == std::errc() && end == text.data() + text.size();

@@ -18,27 +18,29 @@ class AutoJoin final : public JoinStrategy {
                       Runner& runner) const override {
     using namespace detail;
     HalfStored sides(std::move(left), std::move(right), runner);
+    const std::string side = message("the ", name_of(sides.small_side), " side");
+    if (too_large_to_measure(sides.small->size_hint(), runner)) {
+      state.describe("reduce-side",
+                     side + " is the smaller, and far too large for a task's memory");
+      return std::move(sides).shuffle(state, runner);
+    }
     MemoryPool& pool = runner.environment().pool();
     const Extent small = sides.small->total();
     const std::uint64_t held = small.bytes - small.spilled;
     const std::uint64_t needed = cached_table_bytes(*sides.small);
-    const std::string size = message("the ", name_of(sides.small_side), " side makes a table of ",
-                                     readable_size(held + needed));
+    const std::string size = message(side, " makes a table of ", readable_size(held + needed));
+    const bool allowed = can_cache(sides.small_side, state.kind(), runner);
     if (Reservation table(pool);
-        fits(held + needed, held + pool.available()) && table.grow(needed)) {
+        allowed && fits(held + needed, held + pool.available()) && table.grow(needed)) {
       state.describe("map-side", size + ", which fits in memory");
       return std::make_shared<MapSideMatches>(std::move(sides.small), sides.small_side,
                                               std::move(table), std::move(sides.big), state,
                                               runner);
     }
-    const std::string reason = size + ", which is too much to keep in memory";
-    state.describe("reduce-side", reason);
-    if (can_filter(state.kind(), sides.small_side)) {
-      if (const std::uint64_t dropped = store_filtered(sides, true, state, runner); dropped > 0) {
-        state.describe("semi-join", message(reason, "; a filter of its keys kept ",
-                                            counted(dropped, "row"), " out of the shuffle"));
-      }
-    }
+    state.describe("reduce-side",
+                   allowed ? size + ", which is too much to keep in memory"
+                           : side + " is the smaller, but a cluster cannot cache it for this kind");
+    filter_big_side(sides, true, state, runner);
     return std::move(sides).shuffle(state, runner);
   }
 
@@ -51,6 +53,9 @@ class AutoJoin final : public JoinStrategy {
     const std::string rule =
         message("the ", name_of(side), " side is stored and measured, and a table of it may take ",
                 readable_size(available / 2));
+    if (!can_cache(side, kind, runner))
+      return message("reduce-side: a cluster cannot cache the ", name_of(side),
+                     " side for this kind");
     if (bytes == unknown_size) return "decided while it runs, as neither size is known: " + rule;
     // With rows of some 30 bytes, the index is as large as the text.
     if (fits(2 * bytes, available)) return "map-side, probably: " + rule + ", which should do";
@@ -61,6 +66,11 @@ class AutoJoin final : public JoinStrategy {
   }
 
  private:
+  // On a cluster, measuring takes a job of its own.
+  static bool too_large_to_measure(std::uint64_t size_hint, Runner& runner) {
+    return !runner.shares_memory() && size_hint / 8 > runner.environment().resources().budget;
+  }
+
   // The other half is for the joins that follow in a chain.
   static bool fits(std::uint64_t table, std::uint64_t available) { return table <= available / 2; }
 };

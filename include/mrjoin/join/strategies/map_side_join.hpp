@@ -12,19 +12,16 @@
 #include <vector>
 
 #include "mrjoin/join/probe.hpp"
+#include "mrjoin/join/shared_table.hpp"
 #include "mrjoin/join/strategy.hpp"
 
 namespace mrjoin {
 namespace detail {
 
-// What a table of a whole dataset takes from the pool, beyond what the dataset has in memory.
-inline std::uint64_t cached_table_bytes(const Dataset& dataset) {
-  std::uint64_t bytes = 0;
-  for (std::size_t partition = 0; partition < dataset.splits(); ++partition) {
-    const Extent extent = dataset.extent(partition);
-    bytes += extent.spilled + PageReader::slack + JoinTable::index_bytes(extent.records);
-  }
-  return bytes;
+// Tasks that share no memory cannot tell which cached rows found a partner in any of them.
+inline bool can_cache(JoinSide side, JoinKind kind, const Runner& runner) {
+  return runner.shares_memory() ||
+         !(gives_alone(kind, side, false) || gives_alone(kind, side, true));
 }
 
 // The splits of the streamed side come first. Then each shard of the table is a split that settles
@@ -32,26 +29,33 @@ inline std::uint64_t cached_table_bytes(const Dataset& dataset) {
 class MapSideMatches final : public MatchSource {
  public:
   MapSideMatches(DatasetPtr cached, JoinSide cached_side, Reservation reservation, SourcePtr stream,
-                 JoinState& state, Runner& runner)
+                 JoinState& state, const Runner& runner)
       : cached_(std::move(cached)),
         cached_side_(cached_side),
+        settles_(runner.shares_memory()),
         reservation_(std::move(reservation)),
         stream_(std::move(stream)),
         state_(state),
-        shards_(cached_->splits()) {
-    build(runner);
+        table_(*cached_) {
+    if (!settles_) state.leave_unsettled(cached_side, cached_->total().records);
   }
 
-  std::size_t splits() const override { return stream_->splits() + shards_.size(); }
+  std::size_t splits() const override { return stream_->splits() + cached_->splits(); }
   std::uint64_t size_hint() const override { return stream_->size_hint(); }
   bool ordered() const override { return stream_->ordered(); }
+  Upstream upstream() const override {
+    Upstream all = stream_->upstream();
+    for (const std::size_t id : cached_->upstream().partitioned) all.whole.push_back(id);
+    return all;
+  }
 
   void read(Task& task, const MatchSink& sink) override {
     JoinWriter out(state_, task, sink);
+    const std::span<const JoinTable> shards = table_.build(task);
     std::unique_lock lock(mutex_);
     ++streaming_;
     lock.unlock();
-    stream_->read(task, [&](Batch batch) { probe(shards_, cached_side_, batch, out); });
+    stream_->read(task, [&](Batch batch) { probe(shards, cached_side_, batch, out); });
     lock.lock();
     if (--streaming_ == 0) {
       streamed_ = true;
@@ -60,50 +64,19 @@ class MapSideMatches final : public MatchSource {
     task.wait(all_streamed_, lock, [&] { return streamed_; });
     lock.unlock();
     while (const auto split = task.next_split(splits())) {
-      shards_[*split - stream_->splits()].settle(cached_side_, out);
+      if (settles_) shards[*split - stream_->splits()].settle(cached_side_, out);
     }
     out.finish();
   }
 
  private:
-  // One block of memory for all shards, which huge pages can back.
-  void build(Runner& runner) {
-    struct Offsets {
-      std::size_t slots = 0;
-      std::size_t groups = 0;
-      std::size_t pages = 0;
-    };
-    std::vector<Offsets> offsets(1);
-    for (std::size_t shard = 0; shard < shards_.size(); ++shard) {
-      const Extent extent = cached_->extent(shard);
-      const Offsets last = offsets.back();
-      offsets.push_back({last.slots + JoinTable::slot_bytes(extent.records),
-                         last.groups + JoinTable::group_bytes(extent.records),
-                         last.pages + extent.spilled + PageReader::slack});
-    }
-    const Offsets total = offsets.back();
-    memory_ = Buffer(total.slots + total.groups + total.pages);
-    char* const slots = memory_.data();
-    char* const groups = slots + total.slots;
-    char* const pages = groups + total.groups;
-    runner.execute(shards_.size(), 0, [&](Task& task) {
-      while (const auto shard = task.next_split(shards_.size())) {
-        const Offsets at = offsets[*shard];
-        shards_[*shard].add_pages(*cached_->pages(*shard, task), pages + at.pages);
-        shards_[*shard].build(task, cached_->extent(*shard).records,
-                              {slots + at.slots, groups + at.groups});
-      }
-    });
-  }
-
   DatasetPtr cached_;
   JoinSide cached_side_;
+  bool settles_;
   Reservation reservation_;
   SourcePtr stream_;
   JoinState& state_;
-  Buffer memory_;
-  std::vector<JoinTable> shards_;
-
+  SharedTable table_;
   std::mutex mutex_;
   std::condition_variable all_streamed_;
   std::size_t streaming_ = 0;
@@ -155,6 +128,12 @@ class MapSideJoin final : public JoinStrategy {
                       Runner& runner) const override {
     using namespace detail;
     const JoinSide side = cached_.value_or(smaller_side(left->size_hint(), right->size_hint()));
+    if (!can_cache(side, state.kind(), runner)) {
+      throw UsageError(message("on a cluster, a map-side ", name_of(state.kind()),
+                               " join cannot cache the ", name_of(side),
+                               " side, since no task knows which of its rows found a partner in "
+                               "another: use --strategy reduce-side (ReduceSideJoin) or auto"));
+    }
     Sides<SourcePtr> sides{std::move(left), std::move(right)};
     DatasetPtr stored =
         store_side(runner, std::make_shared<CacheLimit>(std::move(sides[side]), side));

@@ -7,43 +7,27 @@
 #include <utility>
 
 #include "mrjoin/join/partition_join.hpp"
+#include "mrjoin/join/partitioned.hpp"
 
 namespace mrjoin {
 namespace detail {
 
-class ReduceSideMatches final : public MatchSource {
- public:
-  ReduceSideMatches(Sides<DatasetPtr> sides, JoinState& state, Runner& runner)
-      : sides_(std::move(sides)), state_(state) {
-    runner.environment().count("shuffled_records",
-                               sides_.left->total().records + sides_.right->total().records);
+// A task's copy makes its joiner when it is first called, and keeps it for the memory that it
+// holds.
+struct HashPartitions {
+  void operator()(const Dataset& left, const Dataset& right, std::size_t partition, Task& task,
+                  JoinWriter& out) {
+    if (!joiner) joiner = std::make_shared<PartitionJoiner>(task, out);
+    joiner->join({{&left, partition}, {&right, partition}});
   }
 
-  std::size_t splits() const override { return sides_.left->splits(); }
-  std::uint64_t size_hint() const override {
-    return sides_.left->size_hint() + sides_.right->size_hint();
-  }
-
-  void read(Task& task, const MatchSink& sink) override {
-    JoinWriter out(state_, task, sink);
-    PartitionJoiner joiner(task, out);
-    while (const auto split = task.next_split(splits())) {
-      const Sides<Partition> partitions{{sides_.left.get(), *split}, {sides_.right.get(), *split}};
-      joiner.join(partitions);
-      task.advance(partitions.left.extent().bytes + partitions.right.extent().bytes);
-    }
-    out.finish();
-  }
-
- private:
-  Sides<DatasetPtr> sides_;
-  JoinState& state_;
+  std::shared_ptr<PartitionJoiner> joiner;
 };
 
 // Both sides get as many partitions as suit the smaller, whose tables they are for; but enough for
 // all workers to share the larger.
-inline std::size_t join_partitions(std::uint64_t small_bytes, std::uint64_t big_bytes,
-                                   const Resources& resources) {
+inline std::size_t partitions_for_both(std::uint64_t small_bytes, std::uint64_t big_bytes,
+                                       const Resources& resources) {
   return std::max(partitions_for(small_bytes, resources),
                   std::min(partitions_for(big_bytes, resources), 8 * resources.workers));
 }
@@ -54,8 +38,8 @@ struct HalfStored {
       : small_side(smaller_side(left->size_hint(), right->size_hint())) {
     Sides<SourcePtr> sides{std::move(left), std::move(right)};
     big = std::move(sides[other(small_side)]);
-    const std::size_t partitions = join_partitions(sides[small_side]->size_hint(), big->size_hint(),
-                                                   runner.environment().resources());
+    const std::size_t partitions = partitions_for_both(
+        sides[small_side]->size_hint(), big->size_hint(), runner.environment().resources());
     small = store_side(runner, std::move(sides[small_side]), partitions);
   }
 
@@ -64,7 +48,7 @@ struct HalfStored {
     Sides<DatasetPtr> sides;
     sides[other(small_side)] = store_side(runner, std::move(big), small->splits());
     sides[small_side] = std::move(small);
-    return std::make_shared<ReduceSideMatches>(std::move(sides), state, runner);
+    return join_partitions(std::move(sides.left), std::move(sides.right), state, HashPartitions{});
   }
 
   JoinSide small_side;

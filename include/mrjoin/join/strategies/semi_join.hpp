@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -19,20 +18,19 @@ class FilteredSide final : public SourceFilter {
  public:
   // With `on_trial`, each task filters only while that drops enough to pay. In between it tests
   // just the keys of the filter's first part, so the other parts may never have to be built.
-  FilteredSide(SourcePtr big, DatasetPtr small, bool on_trial, JoinState& state, MemoryPool& pool,
-               std::atomic<std::uint64_t>& dropped)
-      : SourceFilter(std::move(big)),
-        filter_(std::move(small), pool),
+  FilteredSide(HalfStored& sides, bool on_trial, JoinState& state, Runner& runner)
+      : SourceFilter(std::move(sides.big)),
+        filter_(sides.small, runner),
+        side_(other(sides.small_side)),
         on_trial_(on_trial),
-        state_(state),
-        dropped_(dropped) {}
+        state_(state) {}
 
   void read(Task& task, const Sink& sink) override {
     const MatchSink no_rows;  // the kind wants none of those that are dropped
     JoinWriter out(state_, task, no_rows);
     Trial trial{.filtering = !on_trial_};
     std::size_t built = 0;
-    std::uint64_t dropped = 0;
+    SideTally dropped;
     std::vector<Record> kept;
     input().read(task, [&](Batch batch) {
       if (built < (trial.filtering ? filter_.parts() : 1)) {
@@ -43,7 +41,7 @@ class FilteredSide final : public SourceFilter {
         filter(batch, kept, out);
         trial.tested += batch.size();
         trial.passed += kept.size();
-        dropped += batch.size() - kept.size();
+        dropped.filtered += batch.size() - kept.size();
       } else {
         sample(batch, trial);
       }
@@ -51,7 +49,8 @@ class FilteredSide final : public SourceFilter {
       if (on_trial_) trial.judge();
     });
     out.finish();
-    dropped_ += dropped;
+    state_.add_tally(side_, dropped);
+    task.count("filtered_records", dropped.filtered);
   }
 
  private:
@@ -72,8 +71,8 @@ class FilteredSide final : public SourceFilter {
     kept.clear();
     for (const Record& record : batch) filter_.prefetch(record.hash);
     for (const Record& record : batch) {
-      !record.null&& filter_.may_hold(record.hash) ? kept.push_back(record)
-                                                   : out.settle(record, false);
+      const bool may_match = !record.null && filter_.may_hold(record.hash);
+      may_match ? kept.push_back(record) : out.settle(record, false);
     }
   }
 
@@ -86,26 +85,18 @@ class FilteredSide final : public SourceFilter {
   }
 
   KeyFilter filter_;
+  JoinSide side_;
   bool on_trial_;
   JoinState& state_;
-  std::atomic<std::uint64_t>& dropped_;
 };
 
 inline bool can_filter(JoinKind kind, JoinSide small_side) {
   return !gives_alone(kind, other(small_side), false);
 }
 
-// Stores the big side through a filter of the small one's keys. Returns how many rows it dropped.
-inline std::uint64_t store_filtered(HalfStored& sides, bool on_trial, JoinState& state,
-                                    Runner& runner) {
-  std::atomic<std::uint64_t> dropped = 0;
-  sides.big =
-      store_side(runner,
-                 std::make_shared<FilteredSide>(std::move(sides.big), sides.small, on_trial, state,
-                                                runner.environment().pool(), dropped),
-                 sides.small->splits());
-  runner.environment().count("filtered_records", dropped);
-  return dropped;
+inline void filter_big_side(HalfStored& sides, bool on_trial, JoinState& state, Runner& runner) {
+  if (!can_filter(state.kind(), sides.small_side)) return;
+  sides.big = std::make_shared<FilteredSide>(sides, on_trial, state, runner);
 }
 
 }  // namespace detail
@@ -118,9 +109,7 @@ class SemiJoin final : public JoinStrategy {
   MatchSourcePtr join(SourcePtr left, SourcePtr right, JoinState& state,
                       Runner& runner) const override {
     detail::HalfStored sides(std::move(left), std::move(right), runner);
-    if (detail::can_filter(state.kind(), sides.small_side)) {
-      detail::store_filtered(sides, false, state, runner);
-    }
+    detail::filter_big_side(sides, false, state, runner);
     state.describe("semi-join", plan(state.kind(), sides.small_side));
     return std::move(sides).shuffle(state, runner);
   }

@@ -1,0 +1,281 @@
+// The runner of the process that the user started. It reads no rows: it turns passes into jobs.
+//
+// A stage is put off for as long as possible, so that it can be the map phase of the job that reads
+// its partitions. One that has to be measured, or that itself reads partitions, gets a job of its
+// own, which stores its pages.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/cluster/cluster_runner.hpp"
+#include "mrjoin/cluster/hadoop.hpp"
+#include "mrjoin/cluster/job_draft.hpp"
+#include "mrjoin/cluster/page_lines.hpp"
+#include "mrjoin/cluster/shipment.hpp"
+#include "mrjoin/cluster/spark.hpp"
+#include "mrjoin/cluster/survey.hpp"
+
+namespace mrjoin::detail {
+
+inline constexpr std::string_view task_flag = "--mrjoin-task";
+
+class Driver final : public ClusterRunner {
+ public:
+  Driver(const Options& options, const ClusterSettings& settings, std::vector<std::string> args)
+      : ClusterRunner(options, settings.reducers),
+        settings_(settings),
+        split_size_(options.split_size != 0 ? options.split_size : 128 * mib),
+        plan_{std::move(args), settings.engine, settings.reducers,
+              message("mrjoin-", random_bits())},
+        shipment_(environment(), plan_.name) {
+    if (settings.engine == EngineKind::hadoop) {
+      engine_ = std::make_unique<Hadoop>(environment(), settings);
+    } else {
+      engine_ = std::make_unique<Spark>(environment(), settings, shipment_.folder());
+    }
+    for_all_jobs_.push_back(shipment_.copy(plan_.name, "/proc/self/exe"));
+  }
+
+  ~Driver() override {
+    try {
+      if (jobs_ > 0 && !settings_.dry_run) engine_->remove(scratch_);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it is hidden, and the
+                                       // outcome stands
+    }
+  }
+
+  bool is_driver() const override { return true; }
+
+  RemoteInput open_input(const std::string& path, const std::string& encoding,
+                         const Inspect& inspect) override {
+    ClusterInput input = list_on_cluster(*engine_, path);
+    if (inspect)
+      survey_text(input, *engine_, environment(), encoding, inspect,
+                  settings_.whole_files ? unknown_size : split_size_);
+    plan_.inputs.push_back(std::move(input));
+    return describe(plan_.inputs.back(), plan_.inputs.size() - 1);
+  }
+
+  std::unique_ptr<Destination> open_directory(const std::string& path,
+                                              const std::string& /*extension*/,
+                                              bool is_plain_text) override {
+    if (!scratch_.empty())
+      throw UsageError(
+          "a cluster's runner does one run: make the first job or join an Input of the next");
+    if (settings_.engine == EngineKind::spark && !is_plain_text) {
+      throw UsageError("Spark's runner writes only text that is not compressed");
+    }
+    const std::string output = path.substr(0, path.find_last_not_of('/') + 1);
+    const auto content = engine_->list(literal(output));
+    if (content && !content->empty()) throw not_empty_error(path, content->front().name);
+    scratch_ = output.substr(0, output.rfind('/') + 1) + hidden_name();
+    return std::make_unique<Published>(*this, output, content.has_value());
+  }
+
+  void add_cache_file(const std::string& entry) override {
+    const auto is_same = [&](const auto& known) { return known.first == entry; };
+    if (std::any_of(plan_.cache_files.begin(), plan_.cache_files.end(), is_same)) return;
+    const auto [file, name] = parse_cache_entry(entry);
+    const std::string shipped = plan_.shipped("cache", plan_.cache_files.size());
+    const bool is_uri = file.find("://") != std::string::npos;
+    for_all_jobs_.push_back(is_uri ? shipment_.write(shipped, *engine_->read({file}))
+                                   : shipment_.copy(shipped, file));
+    cache().add_file(name, for_all_jobs_.back());
+    plan_.cache_files.emplace_back(entry, name);
+  }
+
+  void gather(const std::shared_ptr<JoinState>& state) override {
+    // The lines that the survey passed over are counted by the task that has them.
+    for (const JoinSide side : both_sides) state->watch(side, nullptr);
+    joins_.push_back(state);
+  }
+
+  DatasetPtr run(Stage stage) override {
+    const std::shared_ptr<RemoteDataset> declared = declare(stage);
+    plan_.datasets.emplace_back();
+    if (needs_splitters(*declared))
+      plan_.datasets.back().splitters =
+          choose_splitters(store(*declared).notes, declared->splits());
+    return declared;
+  }
+
+  void digest(const Dataset& stored, const Sink& add, std::span<char> digest) override {
+    read_page_lines(read(dataset(stored.upstream().partitioned.at(0))), add);
+    for_all_jobs_.push_back(
+        shipment_.write(plan_.shipped("digest", digests_++), {digest.data(), digest.size()}));
+  }
+
+  void finish(const Upstream& upstream, std::size_t /*splits*/, std::uint64_t bytes,
+              const Work& /*work*/) override {
+    result_ = run_job(next_pass(upstream, bytes)).folder;
+    if (settings_.dry_run) throw Finished{};
+    environment().replace_counts(counts_.values);
+  }
+
+ private:
+  class Published final : public Destination {
+   public:
+    Published(Driver& driver, std::string path, bool replace)
+        : driver_(driver), path_(std::move(path)), replace_(replace) {}
+    void write(std::size_t /*part*/, std::string_view /*piece*/) override {}
+    void commit() override { driver_.engine_->publish(driver_.result_, path_, replace_); }
+
+   private:
+    Driver& driver_;
+    std::string path_;
+    bool replace_;
+  };
+
+  Extent measure(const RemoteDataset& measured) override {
+    if (measured_.insert(measured.number()).second) {
+      const std::vector<Note> notes = store(measured).notes;
+      DatasetFacts& facts = plan_.datasets[measured.number()];
+      for (const Note& note : notes) {
+        facts.records += note.records;
+        facts.bytes += note.bytes;
+      }
+      constexpr std::uint64_t usual_record = 32;
+      if (settings_.dry_run) facts = {measured.size_hint() / usual_record, measured.size_hint()};
+    }
+    return {plan_.datasets[measured.number()].records, plan_.datasets[measured.number()].bytes};
+  }
+
+  // NOLINTBEGIN(misc-no-recursion): as deep as the pipeline is long
+
+  const StoredPass& store(const Pass& pass) {
+    if (!stored_.contains(pass.number)) stored_.emplace(pass.number, run_job(pass));
+    return stored_.at(pass.number);
+  }
+
+  struct StoredDataset {
+    std::vector<std::string> files;
+    std::vector<Note> notes;
+  };
+
+  StoredDataset store(const RemoteDataset& wanted) {
+    StoredDataset all;
+    for (const Pass& pass : wanted.passes()) {
+      const StoredPass& stored = store(pass);
+      all.files = all.files + stored.files();
+      all.notes.insert(all.notes.end(), stored.notes.begin(), stored.notes.end());
+    }
+    return all;
+  }
+
+  ByteStreamPtr read(const RemoteDataset& wanted) {
+    const std::vector<std::string> files = store(wanted).files;
+    return settings_.dry_run ? std::make_unique<ViewStream>("") : engine_->read(files);
+  }
+
+  void ship_tables(const Pass& pass, JobDraft& draft) {
+    for (const std::size_t number : pass.upstream.whole) {
+      const std::string name = plan_.shipped("table", number);
+      if (shipped_.insert(number).second) shipment_.write(name, *read(dataset(number)));
+      draft.job.shipped.push_back(shipment_.path(name));
+    }
+  }
+
+  bool add_input(const Pass& pass, JobDraft& draft) {
+    const std::optional<std::size_t> input = pass.upstream.input;
+    if (!input || stored_.contains(pass.number) ||
+        !draft.add_input(pass.number, *input, plan_.inputs[*input]))
+      return false;
+    ship_tables(pass, draft);
+    return true;
+  }
+
+  StoredPass run_job(const Pass& last) {
+    JobDraft draft(last.number, split_size_);
+    if (add_input(last, draft)) return submit(draft);
+    for (const std::size_t number :
+         std::set(last.upstream.partitioned.begin(), last.upstream.partitioned.end())) {
+      for (const Pass& pass : dataset(number).passes()) {
+        if (!add_input(pass, draft)) draft.add_stored(pass.number, store(pass));
+      }
+    }
+    ship_tables(last, draft);
+    draft.plan.reducers = draft.job.reducers = count_reducers(last);
+    return submit(draft);
+  }
+
+  // NOLINTEND(misc-no-recursion)
+
+  std::size_t count_reducers(const Pass& pass) const {
+    constexpr std::size_t bytes_each = 256 * mib;
+    const RemoteDataset& first = dataset(pass.upstream.partitioned[0]);
+    if (first.has_own_reducers()) return first.splits();
+    return std::min(first.splits(),
+                    settings_.reducers > 0 ? settings_.reducers : pass.size_hint / bytes_each + 1);
+  }
+
+  StoredPass submit(JobDraft& draft) {
+    JobResult result = try_job(draft);
+    const auto may_be_cut = [](const Failure& failure) { return failure.may_be_cut; };
+    if (std::any_of(result.failures.begin(), result.failures.end(), may_be_cut)) {
+      environment().warn(
+          "quoted fields hold line breaks, so a job was run again with a task for each whole file; "
+          "--whole-files saves the first try");
+      draft.whole_files = true;
+      result = try_job(draft);
+    }
+    if (!result.failures.empty()) result.failures[0].raise();
+    if (!settings_.dry_run) check_coverage(plan_, result.notes);
+    count(result.notes);
+    return {plan_.job.folder, std::move(result.notes)};
+  }
+
+  JobResult try_job(const JobDraft& draft) {
+    EngineJob job = draft.job;
+    plan_.job = draft.plan;
+    if (draft.whole_files) plan_.job.split_size = std::max(split_size_, draft.largest_file + 1);
+    job.split_size = plan_.job.split_size;
+    job.folder = plan_.job.folder = message(scratch_, "/job-", ++jobs_);
+    const std::string plan_file = plan_.shipped("plan", jobs_);
+    job.shipped = job.shipped + for_all_jobs_ + Command{shipment_.write(plan_file, pack(plan_))};
+    job.task = {"./" + plan_.name, std::string(task_flag), plan_file};
+    return engine_->run(job);
+  }
+
+  // A pass that is done again, for a dataset that is read twice, counts once.
+  void count(const std::vector<Note>& notes) {
+    const std::set<std::size_t> counted_before = counted_;
+    for (const Note& note : notes) {
+      counted_.insert(note.pass);
+      if (note.split && counted_before.contains(note.pass)) continue;
+      for (const auto& [name, amount] : note.counters) counter(counts_, name) += amount;
+      for (const std::string& warning : note.warnings) environment().warn(warning);
+      for (std::size_t join = 0; join < note.joins.size(); ++join) {
+        const auto& [rows_out, left, right] = note.joins[join];
+        joins_[join]->add_tally(JoinSide::left, left);
+        joins_[join]->add_tally(JoinSide::right, right);
+        joins_[join]->add_rows_out(rows_out);
+      }
+    }
+  }
+
+  ClusterSettings settings_;
+  std::uint64_t split_size_;
+  Plan plan_;
+  Shipment shipment_;
+  std::unique_ptr<Engine> engine_;
+  std::vector<std::string> for_all_jobs_;  // of the shipment's files
+  std::string scratch_;  // a hidden folder beside the output, for those of the jobs
+  std::string result_;   // the last job's
+  std::size_t jobs_ = 0;
+  std::size_t digests_ = 0;
+  std::map<std::size_t, StoredPass> stored_;
+  std::set<std::size_t> measured_;  // these two hold numbers of datasets
+  std::set<std::size_t> shipped_;
+  std::set<std::size_t> counted_;  // of passes
+  Counters counts_;
+};
+
+}  // namespace mrjoin::detail

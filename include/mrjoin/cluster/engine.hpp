@@ -1,0 +1,72 @@
+// What the driver needs of Hadoop or Spark: their files, and one job at a time.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mrjoin/cluster/plan.hpp"
+#include "mrjoin/cluster/process.hpp"
+#include "mrjoin/core/compression.hpp"
+
+namespace mrjoin::detail {
+
+// What the command line says of the cluster.
+struct ClusterSettings {
+  EngineKind engine = EngineKind::local;
+  Command engine_options{};
+  std::size_t reducers = 0;
+  bool whole_files = false;
+  bool dry_run = false;
+};
+
+struct EngineJob {
+  std::vector<std::string> globs{};  // that match the files, and maybe others, which tasks ignore
+  std::vector<std::string> files{};
+  std::uint64_t split_size = 0;
+  std::size_t reducers = 0;
+  std::vector<std::string> shipped{};  // local files, for the tasks' working directories
+  Command task{};                      // "map" or "reduce" is added to it
+  std::string folder{};                // that it makes, for the part files
+};
+
+// Failures are there only if the job failed, and a task said why.
+struct JobResult {
+  std::vector<Note> notes{};
+  std::vector<Failure> failures{};
+};
+
+class Engine {
+ public:
+  struct Entry {
+    std::string name;
+    std::uint64_t size;
+    bool is_directory;
+  };
+
+  Engine() = default;
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  virtual ~Engine() = default;
+
+  // The files that match, and what is in the directories that do. Nothing if none matches.
+  virtual std::optional<std::vector<Entry>> list(const std::string& glob) = 0;
+  // Of one file after another. Several threads may read at once.
+  virtual ByteStreamPtr read(const std::vector<std::string>& files) = 0;
+  virtual JobResult run(const EngineJob& job) = 0;
+  // Makes a job's folder the output, with `_SUCCESS`. An empty directory there gives way.
+  virtual void publish(const std::string& folder, const std::string& output, bool replace) = 0;
+  // As well as it can, even after a stop request.
+  virtual void remove(const std::string& folder) = 0;
+};
+
+// Without it, a JVM in the POSIX locale turns the letters of a name that are not ASCII into '?'.
+inline Command in_utf8(const Command& command) {
+  return Command{"env", "LC_ALL=C.UTF-8"} + command;
+}
+
+inline void print_command(const Command& command) { std::puts(shell_text(command).c_str()); }
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,83 @@
+// The result of a stage on a cluster. Only a task that reads it has any of its records.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/engine/dataset.hpp"
+#include "mrjoin/engine/stage.hpp"
+
+namespace mrjoin::detail {
+
+// One reading of a source, as much as outlives the source.
+struct Pass {
+  std::size_t number;
+  Upstream upstream;
+  std::uint64_t size_hint;
+};
+
+class RemoteDataset final : public Dataset {
+ public:
+  // `measure` gives the extent of all partitions.
+  RemoteDataset(std::size_t number, const Stage& stage, std::size_t partitions,
+                std::vector<Pass> passes, std::function<Extent()> measure)
+      : number_(number),
+        stage_(stage),
+        has_own_reducers_(stage.sorted && (stage.partitions > 0 || stage.by_range)),
+        passes_(std::move(passes)),
+        measure_(std::move(measure)) {
+    stage_.inputs.clear();
+    stage_.partitions = partitions;
+  }
+
+  std::size_t splits() const override { return stage_.partitions; }
+  bool ordered() const override { return stage_.by_range; }
+  Upstream upstream() const override { return {.partitioned = {number_}}; }
+
+  // That of its inputs, since measuring would take a job.
+  std::uint64_t size_hint() const override {
+    std::uint64_t bytes = 0;
+    for (const Pass& pass : passes_) bytes = add_sizes(bytes, pass.size_hint);
+    return bytes;
+  }
+
+  // Until it is loaded, an even share.
+  Extent extent(std::size_t partition) const override {
+    if (local_) return local_->extent(partition);
+    const Extent all = measure_();
+    const auto share = [&](std::uint64_t count) {
+      return count / splits() + (partition < count % splits() ? 1 : 0);
+    };
+    return {share(all.records), share(all.bytes), share(all.bytes)};
+  }
+
+  std::unique_ptr<PageReader> pages(std::size_t partition, Task& task) const override {
+    if (!local_)
+      throw UsageError(
+          "on a cluster, a strategy can read a dataset only through join_partitions or a stage");
+    return local_->pages(partition, task);
+  }
+
+  std::size_t number() const { return number_; }
+  // Without its inputs.
+  const Stage& stage() const { return stage_; }
+  // Whether each partition is a reducer and a part file, rather than only a share of the work.
+  bool has_own_reducers() const { return has_own_reducers_; }
+  // Over the stage's inputs.
+  const std::vector<Pass>& passes() const { return passes_; }
+  void load(DatasetPtr local) { local_ = std::move(local); }
+
+ private:
+  std::size_t number_;
+  Stage stage_;
+  bool has_own_reducers_;
+  std::vector<Pass> passes_;
+  std::function<Extent()> measure_;
+  DatasetPtr local_;
+};
+
+}  // namespace mrjoin::detail

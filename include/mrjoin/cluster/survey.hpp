@@ -1,0 +1,77 @@
+// The driver's look at an input: its files, and the top of each that tasks will share.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <future>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/cluster/engine.hpp"
+#include "mrjoin/io/text/open_text.hpp"
+#include "mrjoin/io/text/text_file.hpp"
+
+namespace mrjoin::detail {
+
+inline ClusterInput list_on_cluster(Engine& engine, const std::string& path) {
+  if (path == "-" || path.starts_with("/dev/")) {
+    throw UsageError(
+        "a cluster cannot read a pipe: put the data in a file that its nodes can read");
+  }
+  const std::optional<std::vector<Engine::Entry>> entries = engine.list(path);
+  if (!entries) throw IoError("open", path, ENOENT);
+  ClusterInput input{.path = path};
+  for (const Engine::Entry& entry : *entries) {
+    if (is_hidden_part(entry.name)) continue;
+    if (entry.is_directory) throw subdirectory_error(entry.name);
+    if (entry.size > 0) input.files.push_back({entry.name, entry.size, entries->size() > 1});
+    input.size_hint += entry.size;
+  }
+  if (input.files.empty())
+    throw InputError(path, 0, "it is empty, and a cluster starts no task without data");
+  std::sort(input.files.begin(), input.files.end(),
+            [](const ClusterFile& a, const ClusterFile& b) { return a.name < b.name; });
+  return input;
+}
+
+// Gives a layout to each file that is larger than a split and can be cut into several.
+inline void survey_text(ClusterInput& input, Engine& engine, Environment& environment,
+                        const std::string& encoding, const Inspect& inspect,
+                        std::uint64_t split_size) {
+  std::optional<TextFile> first;
+  const auto survey = [&](ClusterFile& file) {
+    TextFile text{{.path = file.name, .status = {}, .is_part = file.is_part}, file.name};
+    OpenedText opened = open_text(environment, engine.read({file.name}), file.name, encoding);
+    Window window;
+    window.open(std::move(opened.stream));
+    text.layout = std::make_shared<const Layout>(inspect(window, text, first ? &*first : nullptr));
+    if (opened.is_plain && file.size > split_size && text.layout->data_offset < split_size &&
+        text.layout->columns.size() > 0) {
+      file.layout = *text.layout;
+    }
+    return text;
+  };
+  auto file = input.files.begin();
+  for (; file != input.files.end() && !first; ++file) {
+    if (TextFile text = survey(*file); text.layout->columns.size() > 0) first = std::move(text);
+  }
+  if (!first) return;
+  input.first_name = first->name;
+  input.first_layout = *first->layout;
+  // On Hadoop each takes a JVM, and a second or two.
+  constexpr std::size_t at_once = 8;
+  while (file != input.files.end()) {
+    std::vector<std::future<TextFile>> running;
+    for (; file != input.files.end() && running.size() < at_once; ++file) {
+      if (file->size > split_size)
+        running.push_back(std::async(std::launch::async, survey, std::ref(*file)));
+    }
+    for (auto& each : running) each.get();
+  }
+}
+
+}  // namespace mrjoin::detail
