@@ -1,0 +1,41 @@
+include(catch2.cmake)
+
+add_library(catch2_main OBJECT main.cpp)
+target_include_directories(catch2_main SYSTEM PUBLIC ${CATCH2_HEADERS})
+target_compile_options(catch2_main PRIVATE -O0)
+
+# A program's files are compiled as one, so that the headers are parsed and instantiated once.
+function(add_test_program name)
+  list(TRANSFORM ARGN APPEND "/*_test.cpp")
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  add_executable(${name} ${sources})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_include_directories(${name} PRIVATE . ../examples)
+  target_compile_definitions(${name} PRIVATE MRJOIN_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                             MRJOIN_BINARY_DIR="${PROJECT_BINARY_DIR}")
+  target_link_libraries(${name} PRIVATE catch2_main mrjoin::mrjoin)
+  if(NOT CMAKE_CROSSCOMPILING)
+    target_link_libraries(${name} PRIVATE mrjoin_compressions)
+  endif()
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+add_test_program(io_tests core io compression table)
+add_test_program(join_tests mapreduce join)
+add_test_program(program_tests examples)
+
+function(add_mistake mistake expected)
+  add_test(NAME mistake_${mistake}
+           COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS}"
+                   -DMISTAKE=${mistake} "-DEXPECTED=${expected}"
+                   -P ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/check.cmake)
+endfunction()
+
+add_mistake(NONE "^$")
+add_mistake(KEY_TYPES "different key types: give both the same second argument of Mapper")
+add_mistake(NO_CODEC "has no Codec: give it `auto fields")
+add_mistake(MAP_SIGNATURE "cannot take this input.*records: write a public `void map")
+add_mistake(REDUCER_TYPES "other types than its mappers write: the first two arguments of Reducer")
+add_mistake(NOT_COPYABLE "each task copies the mapper: hold what cannot be copied in a std::shared")
+add_mistake(SETUP_SIGNATURE "setup cannot be called: write a public `void setup")
+add_mistake(NARROWING "would narrow this number: declare the wider type")

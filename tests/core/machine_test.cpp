@@ -1,0 +1,27 @@
+#include <catch2/catch.hpp>
+#include <mrjoin/join.hpp>
+
+#include "support/pipelines.hpp"
+
+namespace machine_test {
+
+// No test can put itself into a control group, so this one gives the reader a made-up tree.
+TEST_CASE("the lowest limit of a process's control groups counts", "[budget]") {
+  const test::Folder tree;
+  tree.write("a/b/memory.max", "max\n");
+  tree.write("a/memory.max", "5000000\n");
+  tree.write("memory/c/memory.limit_in_bytes", "7000000\n");
+  CHECK(mrjoin::detail::cgroup_memory(tree.write("v2", "0::/a/b\n"), tree.path()) == 5000000);
+  CHECK(mrjoin::detail::cgroup_memory(tree.write("v1", "3:cpu:/a\n2:memory:/c\n"), tree.path()) ==
+        7000000);
+  CHECK(mrjoin::detail::cgroup_memory(tree / "none", tree.path()) == SIZE_MAX);
+}
+
+TEST_CASE("a budget below the least is refused", "[budget]") {
+  const test::Folder folder;
+  CHECK_THROWS_WITH(
+      test::read_rows(folder.write("a.csv", "k\n"), {}, {.memory = test::least_memory - 1}),
+      Catch::Contains("1 MiB"));
+}
+
+}  // namespace machine_test

@@ -1,0 +1,25 @@
+// The first three bytes choose the dialect, the split size and the threads. The rest is the text.
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <string>
+
+#include "support/reference_reader.hpp"
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  if (size < 3) return 0;
+  static const test::Folder folder;
+  const mrjoin::DelimitedOptions format = test::dialect(data[0]);
+  const std::string text(data + 3, data + size);
+  const std::string path = folder.write("a.csv", test::header_for(format) + text);
+  if (test::real_reading(path, format, data[1], 1U + data[2] % 2U) !=
+      test::ReferenceReader(text, format).read())
+    std::abort();
+  // With no options, it may refuse anything, but only with an error of its own.
+  const mrjoin::DelimitedOptions guessed{.columns = test::Strings(data[2] / 2U % 2U, "a"),
+                                         .bad_rows = mrjoin::BadRows::pad};
+  test::real_reading(folder.write("a.csv", text), guessed, data[1], 1);
+  return 0;
+}

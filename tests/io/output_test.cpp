@@ -1,0 +1,135 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <atomic>
+#include <catch2/catch.hpp>
+#include <filesystem>
+#include <mrjoin/join.hpp>
+#include <string>
+#include <thread>
+
+#include "support/pipelines.hpp"
+
+namespace output_test {
+
+namespace fs = std::filesystem;
+using Catch::Contains;
+using mrjoin::Output;
+using test::Strings;
+
+const test::Entries two{{"1", "a"}, {"2", "b"}};
+
+TEST_CASE("text is quoted only where it must be, and reads back", "[output]") {
+  const test::Folder folder;
+  const test::Entries entries{{"a b", ""}, {"x\ty", "say \"hi\""}, {"\r", "\n"}, {"a:", ":b"}};
+  test::write_entries(entries, Output::file(folder / "out", {.header = {"k", "v\t"}}));
+  CHECK(folder.read("out") ==
+        "k\t\"v\t\"\na b\t\n\"x\ty\"\t\"say \"\"hi\"\"\"\n\"\r\"\t\"\n\"\na:\t:b\n");
+  test::write_entries(entries, Output::file(folder / "out", {.delimiter = "::"}));
+  CHECK(test::read_rows(folder / "out", {.delimiter = "::", .header = false}).texts() ==
+        Strings{"a b|", "x\ty|say \"hi\"", "\r|\n", "a:|:b"});
+}
+
+TEST_CASE("a file is replaced through its link, and keeps its mode", "[output]") {
+  const test::Folder folder;
+  fs::permissions(folder.write("real", "old"), fs::perms(0640));
+  fs::create_symlink("real", folder / "link");
+  test::write_entries(two, Output::file(folder / "link"));
+  CHECK(folder.read("real") == "1\ta\n2\tb\n");
+  CHECK(fs::is_symlink(folder / "link"));
+  CHECK(fs::status(folder / "real").permissions() == fs::perms(0640));
+  CHECK(folder.names() == Strings{"link", "real"});
+}
+
+TEST_CASE("an output or a report that is an input, by any name, is refused", "[output]") {
+  const test::Folder folder;
+  const std::string input = folder.write("in/a.csv", "k\n1\n");
+  fs::create_symlink(input, folder / "soft");
+  fs::create_hard_link(input, folder / "hard");
+  for (const char* name : {"in/a.csv", "in/../in/a.csv", "soft", "hard"}) {
+    mrjoin::TableJoin join = test::join_on_k(folder / "in", input);
+    CHECK_THROWS_WITH(join.run(Output::file(folder / name)), Contains("it is the input"));
+    CHECK_THROWS_WITH(join.report_file(folder / name).run(Output::file(folder / "out")),
+                      Contains("it is the input"));
+  }
+  CHECK_THROWS_AS(
+      test::join_on_k(input, input).report_file(folder / "out").run(Output::file(folder / "./out")),
+      mrjoin::UsageError);
+  CHECK(folder.read("in/a.csv") == "k\n1\n");
+  CHECK(folder.names() == Strings{"hard", "in", "soft"});
+}
+
+TEST_CASE("a named pipe or a device is written to, not replaced", "[output]") {
+  const test::Folder folder;
+  REQUIRE(::mkfifo((folder / "pipe").c_str(), 0600) == 0);
+  std::string received;
+  std::thread reader([&] { received = folder.read("pipe"); });
+  test::write_entries(two, Output::file(folder / "pipe"));
+  reader.join();
+  CHECK(received == "1\ta\n2\tb\n");
+  CHECK(fs::is_fifo(folder / "pipe"));
+  CHECK_THROWS_WITH(test::write_entries(two, Output::file("/dev/full")), Contains("No space left"));
+}
+
+TEST_CASE("a directory is written as Hadoop does, if it is new or empty", "[output]") {
+  const test::Folder folder;
+  if (GENERATE(false, true)) fs::create_directory(folder / "out");
+  test::write_entries(two, Output::directory(folder / "out/"));
+  CHECK_THROWS_WITH(test::write_entries({}, Output::directory(folder / "out")),
+                    Contains("not empty"));
+  CHECK(test::names_in(folder / "out") == Strings{"_SUCCESS", "part-m-00000"});
+  CHECK(folder.read("out/part-m-00000") == "1\ta\n2\tb\n");
+  CHECK(folder.names() == Strings{"out"});
+}
+
+struct RecordingSystem : mrjoin::System {
+  int fsync(int file) override {
+    struct stat status{};
+    ::fstat(file, &status);
+    calls.emplace_back(S_ISDIR(status.st_mode) ? "sync folder" : "sync file");
+    return System::fsync(file);
+  }
+  int rename(const char* from, const char* to) override {
+    calls.emplace_back("rename");
+    return System::rename(from, to);
+  }
+  Strings calls;
+};
+
+TEST_CASE("a durable commit flushes the file before its rename, and the folder after", "[output]") {
+  const test::Folder folder;
+  RecordingSystem system;
+  const bool durable = GENERATE(false, true);
+  test::write_entries(two, Output::file(folder / "out"), {.durable = durable, .system = &system});
+  CHECK(system.calls ==
+        (durable ? Strings{"sync file", "rename", "sync folder"} : Strings{"rename"}));
+}
+
+// As on systems other than Linux, and on some of its file systems.
+struct NoUnnamedFiles : mrjoin::System {
+  int open(const char* path, int flags, mode_t mode) override {
+    if ((flags & O_TMPFILE) != O_TMPFILE) return System::open(path, flags, mode);
+    ++refused;
+    errno = EOPNOTSUPP;
+    return -1;
+  }
+  std::atomic<int> refused = 0;
+};
+
+TEST_CASE("without unnamed files, nothing is left behind either", "[output]") {
+  const test::Folder folder;
+  const std::string input = folder.write("in", test::numbered_rows(4000, 4000, 200));
+  NoUnnamedFiles system;
+  const mrjoin::Options options{
+      .memory = test::least_memory, .temp_dir = folder.path(), .system = &system};
+  CHECK_THROWS_AS(
+      test::join_on_k(input, input).max_rows(3000).run(Output::file(folder / "out"), options),
+      mrjoin::GuardError);
+  CHECK(folder.names() == Strings{"in"});
+  CHECK(test::join_on_k(input, input).run(Output::file(folder / "out"), options).spilled_bytes > 0);
+  CHECK(test::lines_of(folder.read("out")).size() == 4001);
+  CHECK(folder.names() == Strings{"in", "out"});
+  CHECK(system.refused > 2);
+}
+
+}  // namespace output_test

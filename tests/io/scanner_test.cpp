@@ -1,0 +1,64 @@
+#include <array>
+#include <catch2/catch.hpp>
+#include <mrjoin/join.hpp>
+#include <string>
+
+#include "support/random.hpp"
+#include "support/reference_reader.hpp"
+
+namespace scanner_test {
+
+// Mostly rows of three fields, with every kind of trouble now and then.
+std::string any_text(test::Random& random, const std::string& delimiter) {
+  const bool faulty = random.one_in(4);
+  std::string text;
+  for (std::size_t rows = random.below(40); rows > 0; --rows) {
+    for (std::size_t fields = random.one_in(8) ? random.below(5) : 3; fields > 0; --fields) {
+      text += random.pick<std::string>({"", "x", " ", "#", "5\" disk", "a\\", ":", "\"\"", "\"a\"",
+                                        "\"a,b\n\"", R"("""a""")", "\"\r\n1,2,3\r\"", R"("a\\")",
+                                        std::string(random.below(90), 'y'),
+                                        '"' + std::string(random.below(150), '\n') + '"'});
+      if (faulty && random.one_in(60)) text += '"';
+      if (fields > 1) text += delimiter;
+    }
+    if (rows > 1 || random.one_in(2)) text += random.pick({"\n", "\n", "\r\n", "\r"});
+  }
+  return text;
+}
+
+TEST_CASE("the parallel reader agrees with a byte-at-a-time one", "[scanner]") {
+  const test::Folder folder;
+  int errors = 0;
+  std::size_t rows = 0;
+  for (unsigned seed = 0; seed < 160; ++seed) {
+    test::Random random(seed);
+    const mrjoin::DelimitedOptions format = test::dialect(seed);
+    const std::string text = any_text(random, format.delimiter);
+    const std::string path = folder.write("a.csv", test::header_for(format) + text);
+    const test::Reading expected = test::ReferenceReader(text, format).read();
+    errors += expected.error_line != 0 ? 1 : 0;
+    rows += expected.rows.size();
+    for (const std::size_t split_size :
+         {1 + random.below(8), 9 + random.below(200), std::size_t{0}}) {
+      CAPTURE(seed, split_size, text);
+      REQUIRE(test::real_reading(path, format, split_size, 1 + seed % 3) == expected);
+    }
+  }
+  CHECK(errors > 5);
+  CHECK(rows > 1000);
+}
+
+// A run uses only the best set that its processor has, so the others are checked directly.
+TEST_CASE("every instruction set finds the same bytes", "[scanner]") {
+  using namespace mrjoin::detail;
+  test::Random random(1);
+  std::array<char, block_size> block{};
+  for (int round = 0; round < 200; ++round) {
+    for (char& byte : block) byte = random.pick({',', '\xff', '\0', 'a'});
+    for (const char byte : {',', '\xff', '\0', '"'}) {
+      REQUIRE(BaselineMasks::find(block.data(), byte) == PortableMasks::find(block.data(), byte));
+    }
+  }
+}
+
+}  // namespace scanner_test

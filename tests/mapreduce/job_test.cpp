@@ -1,0 +1,190 @@
+#include <algorithm>
+#include <atomic>
+#include <catch2/catch.hpp>
+#include <cstdint>
+#include <map>
+#include <mrjoin/join.hpp>
+#include <numeric>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "support/pipelines.hpp"
+#include "support/random.hpp"
+
+namespace job_test {
+
+using Catch::Contains;
+using mrjoin::Input;
+using mrjoin::Job;
+using mrjoin::Output;
+using test::Strings;
+using Count = std::pair<std::string, std::int64_t>;
+using Counts = std::vector<Count>;
+
+struct CopyCount : mrjoin::Mapper<Count, std::string, std::int64_t> {
+  static void map(const Count& count, Context& context) {
+    context.write(count.first, count.second);
+    ++context.counter("mapped");
+  }
+};
+
+struct Sum : mrjoin::Reducer<std::string, std::int64_t, std::string, std::int64_t> {
+  static void reduce(const std::string& key, Values& values, Context& context) {
+    context.write(key, std::accumulate(values.begin(), values.end(), std::int64_t{0}));
+  }
+};
+
+// Goes through its values twice, the second time to write them.
+struct Replay : mrjoin::Reducer<std::string, std::int64_t, std::string, std::int64_t> {
+  static void reduce(const std::string& key, Values& values, Context& context) {
+    context.counter("seen") += std::distance(values.begin(), values.end());
+    for (const std::int64_t value : values) context.write(key, value);
+  }
+};
+
+Counts any_counts(test::Random& random, std::size_t rows, std::size_t keys) {
+  const std::string prefix(random.pick({0U, 6U, 120U}), 'p');
+  Counts counts(rows);
+  for (auto& [key, value] : counts) {
+    key = prefix + std::to_string(random.one_in(2) ? 0 : random.below(keys));
+    value = static_cast<std::int64_t>(random.below(2000)) - 1000;
+  }
+  return counts;
+}
+
+Counts sums_of(const Counts& counts) {
+  std::map<std::string, std::int64_t> sums;
+  for (const auto& [key, value] : counts) sums[key] += value;
+  return {sums.begin(), sums.end()};
+}
+
+TEST_CASE("a job sorts and groups as a map does, whatever has to spill", "[job]") {
+  std::map<std::string, std::int64_t> total;
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    CAPTURE(seed);
+    test::Random random(seed);
+    const Counts counts = any_counts(random, seed < 2 ? seed : random.pick({300U, 20'000U}),
+                                     random.pick({3U, 5000U}));
+    const mrjoin::Options options{.memory = test::least_memory * random.pick({1U, 1U, 64U}),
+                                  .threads = 1 + random.below(4),
+                                  .split_size = 4000};
+    const Input input(mrjoin::in_memory(counts), CopyCount{});
+
+    Counts sums;
+    Job summing(Sum{}, input);
+    if (seed % 2 == 0) summing.combiner(Sum{});
+    CHECK(summing.run(Output::container(sums), options)["mapped"] == std::ssize(counts));
+    CHECK((sums == sums_of(counts)));
+
+    Counts all;
+    Job sorting(Replay{}, input);
+    if (seed % 3 == 0) sorting.reducers(5).total_order();
+    const mrjoin::Counters counters = sorting.sort_values().run(Output::container(all), options);
+    CHECK((all == test::sorted(counts)));
+    CHECK(counters["seen"] == std::ssize(counts));
+    CHECK(counters["shuffled_records"] == std::ssize(counts));
+    for (const auto& [name, amount] : counters.values) total[name] += amount;
+  }
+  for (const char* way : {"spilled_bytes", "merged_runs", "spilled_groups"}) {
+    CAPTURE(way);
+    CHECK(total[way] > 0);
+  }
+}
+
+TEST_CASE("a combiner shrinks the shuffle", "[job]") {
+  const Counts counts(10'000, {"a", 1});
+  Counts sums;
+  CHECK(Job(Sum{}, Input(mrjoin::in_memory(counts), CopyCount{}))
+            .combiner(Sum{})
+            .run(Output::container(sums))["shuffled_records"] < 100);
+  CHECK(sums == Counts{{"a", 10'000}});
+}
+
+TEST_CASE("each reducer writes a sorted part", "[job]") {
+  const test::Folder folder;
+  Counts counts;
+  for (int i = 999; i >= 100; --i) counts.emplace_back(std::to_string(i), i);
+  Job job(Sum{}, Input(mrjoin::in_memory(counts), CopyCount{}));
+  job.reducers(3);
+  const auto parts = [&] {
+    job.run(Output::directory(folder / "out"));
+    CHECK(test::names_in(folder / "out") ==
+          Strings{"_SUCCESS", "part-r-00000", "part-r-00001", "part-r-00002"});
+    std::vector<Strings> lines;
+    for (const char* name : {"0", "1", "2"}) {
+      lines.push_back(test::lines_of(folder.read(std::string("out/part-r-0000") + name)));
+      CHECK(std::is_sorted(lines.back().begin(), lines.back().end()));
+    }
+    CHECK(lines[0].size() + lines[1].size() + lines[2].size() == counts.size());
+    return lines;
+  };
+
+  SECTION("by hash") {
+    for (const Strings& part : parts()) CHECK(part.size() > 200);
+  }
+  SECTION("by range") {
+    job.total_order();
+    const auto lines = parts();
+    for (const Strings& part : lines) REQUIRE(part.size() > 200);
+    CHECK(lines[0].back() < lines[1].front());
+    CHECK(lines[1].back() < lines[2].front());
+  }
+  SECTION("by a partitioner") {
+    job.partitioner([](const std::string& key, std::size_t reducers) {
+      return key == "500" ? reducers - 1 : 0;
+    });
+    CHECK(parts()[2] == Strings{"500\t500"});
+  }
+  SECTION("but not by one that points past them") {
+    job.partitioner([](const std::string& /*key*/, std::size_t reducers) { return reducers; });
+    CHECK_THROWS_WITH(job.run(Output::directory(folder / "out")), Contains("partition 3"));
+  }
+}
+
+// Counts the rows of its file, and labels them from the cache.
+struct Labeller : mrjoin::Mapper<mrjoin::Row, std::string, std::int64_t> {
+  void setup(Context& context) {
+    const auto load = [this](const std::string& path) {
+      ++*loads;
+      return test::read_file(path);
+    };
+    label = context.cache().load("label", load) + context.cache().get<std::string>("mark") +
+            context.file().back();
+  }
+  void map(const mrjoin::Row& /*row*/, Context& /*context*/) { ++rows; }
+  void cleanup(Context& context) const { context.write(label, rows); }
+
+  std::atomic<int>* loads = nullptr;
+  std::string label{};
+  std::int64_t rows = 0;
+};
+
+TEST_CASE("mappers know their file, and share what the cache loads once", "[job]") {
+  const test::Folder folder;
+  folder.write("in/a", test::numbered_rows(3000, 1));
+  folder.write("in/b", test::numbered_rows(5, 1));
+  std::atomic<int> loads = 0;
+  const Counts extra{{"z", 1}};
+  Job job(Sum{}, Input(mrjoin::Delimited(folder / "in"), Labeller{.loads = &loads}),
+          Input(mrjoin::in_memory(extra), CopyCount{}));
+  Counts sums;
+  CHECK_THROWS_WITH(job.run(Output::container(sums)), Contains("add_cache_file"));
+  job.add_cache_file(folder.write("text", "file") + "#label")
+      .add_cache_object("mark", std::string("-"));
+  job.run(Output::container(sums), {.threads = 4, .split_size = 100});
+  CHECK(sums == Counts{{"file-a", 3000}, {"file-b", 5}, {"z", 1}});
+  CHECK(loads == 1);
+}
+
+TEST_CASE("a callback is never called twice at once, and gets a map-only job in order", "[job]") {
+  test::Random random(1);
+  const Counts counts = any_counts(random, 20'000, 100);
+  Counts seen;
+  Job(Input(mrjoin::in_memory(counts), CopyCount{}))
+      .run(Output::callback([&](const Count& count) { seen.push_back(count); }),
+           {.threads = 4, .split_size = 500});
+  CHECK((seen == counts));
+}
+
+}  // namespace job_test

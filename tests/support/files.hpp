@@ -1,0 +1,103 @@
+// Real files and processes for the tests.
+#pragma once
+
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace test {
+
+using Strings = std::vector<std::string>;
+
+inline constexpr std::size_t least_memory = 1 << 20;
+
+inline std::string read_file(const std::string& path) {
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) throw std::runtime_error("cannot read " + path);
+  std::ostringstream text;
+  text << file.rdbuf();
+  return text.str();
+}
+
+inline Strings lines_of(const std::string& text) {
+  Strings lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+template <class T>
+std::vector<T> sorted(std::vector<T> items) {
+  std::sort(items.begin(), items.end());
+  return items;
+}
+
+inline Strings names_in(const std::string& folder) {
+  Strings names;
+  for (const auto& entry : std::filesystem::directory_iterator(folder))
+    names.push_back(entry.path().filename());
+  return sorted(names);
+}
+
+// "k,v", and then rows whose key is their number modulo `keys` and whose value is their number.
+inline std::string numbered_rows(int rows, int keys, std::size_t padding = 0) {
+  std::string text = "k,v\n";
+  for (int row = 0; row < rows; ++row) {
+    text +=
+        std::to_string(row % keys) + ',' + std::to_string(row) + std::string(padding, '.') + '\n';
+  }
+  return text;
+}
+
+struct Ran {
+  int status;
+  std::string out;
+  std::string err;
+};
+
+class Folder {
+ public:
+  Folder() : path_(std::filesystem::temp_directory_path() / "mrjoin-test-XXXXXX") {
+    if (::mkdtemp(path_.data()) == nullptr) throw std::runtime_error("cannot make " + path_);
+  }
+  Folder(const Folder&) = delete;
+  Folder& operator=(const Folder&) = delete;
+  ~Folder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+
+  const std::string& path() const { return path_; }
+  std::string operator/(const std::string& name) const { return path_ + '/' + name; }
+  Strings names() const { return names_in(path_); }
+  std::string read(const std::string& name) const { return read_file(*this / name); }
+
+  // Returns its path.
+  std::string write(const std::string& name, std::string_view content) const {
+    std::filesystem::create_directories(std::filesystem::path(*this / name).parent_path());
+    std::ofstream(*this / name, std::ios::binary) << content;
+    return *this / name;
+  }
+
+  // Runs a script in this folder.
+  Ran shell(const std::string& script) const {
+    const Folder logs;
+    const std::string command = "cd " + path_ + " && bash " + logs.write("script", script) +
+                                " </dev/null >" + logs / "out" + " 2>" + logs / "err";
+    const int status = std::system(command.c_str());  // NOLINT(cert-env33-c, concurrency-mt-unsafe)
+    return {WEXITSTATUS(status), logs.read("out"), logs.read("err")};
+  }
+
+ private:
+  std::string path_;
+};
+
+}  // namespace test

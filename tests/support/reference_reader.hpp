@@ -1,0 +1,130 @@
+// Delimited text, read a byte at a time and as plainly as can be, for the real reader to agree
+// with.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <mrjoin/join.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/pipelines.hpp"
+
+namespace test {
+
+struct Reading {
+  std::vector<NumberedRow> rows{};
+  std::int64_t blank = 0;
+  std::int64_t bad = 0;
+  std::uint64_t error_line = 0;  // if it is not 0, nothing else is set
+
+  bool operator==(const Reading&) const = default;
+};
+
+// For text below a header of three columns, whose bad rows are skipped.
+class ReferenceReader {
+ public:
+  ReferenceReader(std::string_view text, const mrjoin::DelimitedOptions& format)
+      : rest_(text), format_(format) {}
+
+  Reading read() {
+    Reading reading;
+    while (!rest_.empty()) {
+      const std::uint64_t line = line_;
+      const std::string_view start = rest_;
+      Strings fields;
+      if (!format_.comment.empty() && take(format_.comment)) {
+        while (!at_line_end()) take_byte();
+      } else {
+        do {
+          const std::uint64_t field_line = line_;
+          if (!take_field(fields.emplace_back())) return {.error_line = field_line};
+        } while (take(format_.delimiter));
+        if (is_blank(start.substr(0, start.size() - rest_.size()))) {
+          ++reading.blank;
+        } else if (fields.size() != 3) {
+          ++reading.bad;
+        } else {
+          reading.rows.emplace_back(line, fields);
+        }
+      }
+      if (take("\r\n") || take("\r") || take("\n")) ++line_;
+    }
+    return reading;
+  }
+
+ private:
+  bool at_line_end() const { return rest_.empty() || rest_[0] == '\r' || rest_[0] == '\n'; }
+  bool at_field_end() const { return at_line_end() || rest_.starts_with(format_.delimiter); }
+
+  bool take(std::string_view text) {
+    if (!rest_.starts_with(text)) return false;
+    rest_.remove_prefix(text.size());
+    return true;
+  }
+
+  char take_byte() {
+    const char byte = rest_[0];
+    rest_.remove_prefix(1);
+    if (byte == '\n' || (byte == '\r' && !rest_.starts_with('\n'))) ++line_;
+    return byte;
+  }
+
+  bool take_field(std::string& field) {
+    if (!format_.quotes || !take("\"")) {
+      while (!at_field_end()) field += take_byte();
+      return true;
+    }
+    while (!rest_.empty()) {
+      if (take("\"")) {
+        if (!rest_.starts_with('"')) return at_field_end();
+      } else if (rest_[0] == format_.escape && rest_.size() > 1) {
+        take_byte();
+      }
+      field += take_byte();
+    }
+    return false;
+  }
+
+  bool is_blank(std::string_view line) const {
+    if (line == "\"\"") return false;
+    ReferenceReader bytes(line, format_);
+    while (bytes.take(format_.delimiter) || bytes.take(" ") || bytes.take("\t") ||
+           (format_.quotes && !bytes.rest_.starts_with(R"(""")") && bytes.take("\"\""))) {
+    }
+    return bytes.rest_.empty();
+  }
+
+  std::string_view rest_;
+  const mrjoin::DelimitedOptions& format_;
+  std::uint64_t line_ = 2;
+};
+
+// One of 32.
+inline mrjoin::DelimitedOptions dialect(unsigned choice) {
+  const bool plain = (choice & 16U) == 0;
+  return {.delimiter = !plain && (choice & 1U) != 0 ? "::" : ",",
+          .quotes = (choice & 14U) != 14,
+          .escape = !plain && (choice & 2U) != 0 ? std::optional('\\') : std::nullopt,
+          .comment = !plain && (choice & 4U) != 0 ? "#" : "",
+          .bad_rows = mrjoin::BadRows::skip};
+}
+
+inline std::string header_for(const mrjoin::DelimitedOptions& format) {
+  return 'a' + format.delimiter + 'b' + format.delimiter + "c\r\n";
+}
+
+inline Reading real_reading(const std::string& path, const mrjoin::DelimitedOptions& format,
+                            std::size_t split_size, std::size_t threads) {
+  try {
+    ReadResult result = read_rows(
+        path, format, {.memory = 64 * least_memory, .threads = threads, .split_size = split_size});
+    return {std::move(result.rows), result.counters["blank_rows"], result.counters["bad_rows"]};
+  } catch (const mrjoin::InputError& error) {
+    return {.error_line = error.line()};
+  }
+}
+
+}  // namespace test
