@@ -18,14 +18,14 @@ inline constexpr std::size_t mib = 1024 * kib;
 inline constexpr std::size_t cache_line = 64;
 
 template <class T>
-T load(const char* from) {
+[[gnu::always_inline]] inline T load(const char* from) {
   T value;
   std::memcpy(&value, from, sizeof value);
   return value;
 }
 
 template <class T>
-void store(char* to, T value) {
+[[gnu::always_inline]] inline void store(char* to, T value) {
   std::memcpy(to, &value, sizeof value);
 }
 
@@ -36,7 +36,7 @@ T reverse_bytes(T value) {
 
 // Covers any size from Width to twice that with two moves, which may overlap.
 template <std::size_t Width>
-void copy_ends(char* to, const char* from, std::size_t size) {
+[[gnu::always_inline]] inline void copy_ends(char* to, const char* from, std::size_t size) {
   std::memcpy(to, from, Width);
   std::memcpy(to + size - Width, from + size - Width, Width);
 }
@@ -81,7 +81,7 @@ void copy_ends(char* to, const char* from, std::size_t size) {
 }
 
 template <class Word>
-bool equal_ends(const char* a, const char* b, std::size_t size) {
+[[gnu::always_inline]] inline bool equal_ends(const char* a, const char* b, std::size_t size) {
   const std::size_t last = size - sizeof(Word);
   return ((load<Word>(a) ^ load<Word>(b)) | (load<Word>(a + last) ^ load<Word>(b + last))) == 0;
 }
@@ -95,6 +95,6 @@ bool equal_ends(const char* a, const char* b, std::size_t size) {
   return size == 0 || (a[0] == b[0] && a[size / 2] == b[size / 2] && a[size - 1] == b[size - 1]);
 }
 
-inline void prefetch(const void* address) { __builtin_prefetch(address); }
+[[gnu::always_inline]] inline void prefetch(const void* address) { __builtin_prefetch(address); }
 
 }  // namespace mrjoin::detail

@@ -83,13 +83,21 @@ struct Header {
 }
 
 // Leaves the hash unset.
-[[gnu::always_inline]] inline Record read(const char* from) {
+//
+// Here and on all hot paths, a struct in memory is filled member by member. GCC builds a temporary
+// with narrow stores and copies it with wide loads, which stalls for longer than all other work.
+[[gnu::always_inline]] inline void read(const char* from, Record& to) {
   const Header head = header(from);
-  const char* key = from + head.size;
-  return {.key = {key, head.key_size},
-          .value = {key + head.key_size, head.value_size},
-          .tag = static_cast<std::uint8_t>(head.flags & 0x7fU),
-          .null = head.flags >= 0x80};
+  to.key = {from + head.size, head.key_size};
+  to.value = {from + head.size + head.key_size, head.value_size};
+  to.tag = static_cast<std::uint8_t>(head.flags & 0x7fU);
+  to.null = head.flags >= 0x80;
+}
+
+[[gnu::always_inline]] inline Record read(const char* from) {
+  Record record;
+  read(from, record);
+  return record;
 }
 
 // These two are for a record that `read` gave.
@@ -114,9 +122,9 @@ class BatchReader {
       std::size_t count = 0;
       for (; count < batch_size && at < end; ++count) {
         prefetch(at + 16 * cache_line);  // each header locates the next, so misses would queue up
-        Record record = stored::read(at);
+        Record& record = records_[count];
+ stored::read(at, record);
         record.hash = hash_bytes(record.key);
-        records_[count] = record;
         at = stored::end_of(record);
       }
       consume(Batch(records_.data(), count));

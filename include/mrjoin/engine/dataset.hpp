@@ -115,7 +115,7 @@ class Cursor {
       rest_ = pages_->next(memory_.at_least(*room));
       task_.advance(rest_.size());
     }
-    record_ = detail::stored::read(rest_.data());
+    detail::stored::read(rest_.data(), record_);
     rest_.remove_prefix(static_cast<std::size_t>(detail::stored::end_of(record_) - rest_.data()));
   }
 

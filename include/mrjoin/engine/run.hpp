@@ -122,7 +122,7 @@ class RunReader {
       if (rest_.size() < size) refill(size);
     }
     if (rest_.empty()) return false;
-    record_ = stored::read(rest_.data());
+    stored::read(rest_.data(), record_);
     rest_.remove_prefix(static_cast<std::size_t>(stored::end_of(record_) - rest_.data()));
     prefetch(rest_.data() + 2 * cache_line);
     return true;

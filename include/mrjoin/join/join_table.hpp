@@ -118,7 +118,8 @@ class JoinTable {
   static char* address_of(Entry entry) {
     return reinterpret_cast<char*>(entry & address_bits);  // NOLINT(*-no-int-to-ptr)
   }
-  static bool is_marked(Entry entry) { return (entry & mark_flag) != 0; }
+  static bool is_group(Entry entry) { return (entry & group_flag) != 0; }
+ static bool is_marked(Entry entry) { return (entry & mark_flag) != 0; }
 
   // Notes that the record has a partner. Tasks that race here all store the same word.
   static void mark(Entry& entry) {
@@ -157,7 +158,8 @@ class JoinTable {
   static constexpr Entry mark_flag = Entry{1} << 63U;
   static constexpr Entry hash_bits = ~(address_bits | group_flag | mark_flag);
 
-  static std::size_t capacity_for(std::uint64_t records) { return 2 * records + 1; }
+  // A look-up that has to pass a slot mispredicts a branch, so where room is cheap there is more.
+  static std::size_t capacity_for(std::uint64_t records) { return 2 * records + std::min<std::size_t>(4 * records, 4096) + 1; }
 
   // Bits 32 to 45 of the hash: the low half chose the slot, and the highest bits the partition.
   static Entry entry_of(const void* address, std::uint64_t hash) {

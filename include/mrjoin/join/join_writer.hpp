@@ -41,7 +41,7 @@ class JoinWriter {
   // Returns whether they are partners, which the join's predicate may deny.
   [[gnu::always_inline]] bool pair(const Record& left, const Record& right) {
     if (!accepts(left, right)) return false;
-    if (gives_pairs(kind_)) add({left.key, left.value, right.value, true, true, false});
+    if (gives_pairs(kind_)) add_pair(left.key, left.value, right.value);
     return true;
   }
 
@@ -59,7 +59,7 @@ class JoinWriter {
     }
     if (gives_alone(kind_, side, matched)) {
       const bool left = side == JoinSide::left;
-      add({record.key, record.value, record.value, left, !left, record.null});
+      add(record.key, record.value, record.value, left, !left, record.null);
     }
   }
 
@@ -95,6 +95,11 @@ class JoinWriter {
     return predicate_(left.value, right.value);
   }
 
+  // As `pair`, where the kind gives pairs and there is no predicate.
+  [[gnu::always_inline]] void add_pair(std::string_view key, std::string_view left, std::string_view right) {
+    add(key, left, right, true, true, false);
+  }
+
   // Whether `settle` would look at more of a record than its side.
   bool needs_record(JoinSide side, bool matched) const {
     return gives_alone(kind_, side, matched) ||
@@ -107,8 +112,9 @@ class JoinWriter {
   }
 
  private:
-  [[gnu::always_inline]] void add(const Match& match) {
-    matches_[count_] = match;
+  [[gnu::always_inline]] void add(std::string_view key, std::string_view left, std::string_view right, bool has_left, bool has_right, bool null) {
+    Match& match = matches_[count_];
+    match.key = key; match.left = left; match.right = right; match.has_left = has_left; match.has_right = has_right; match.null = null;
     if (++count_ == matches_.size()) [[unlikely]] {
       flush();
     }

@@ -17,10 +17,12 @@ struct ProbeWork {
   bool settle = true;  // the streamed records
 };
 
-// Returns whether the record has a partner among `entries`, which all have its key.
+// Returns whether the record has a partner, given its candidate slot.
 template <JoinSide Cached>
-[[gnu::always_inline]] inline bool meet(const Record& record, std::span<JoinTable::Entry> entries,
-                                        bool pair, JoinWriter& out) {
+[[gnu::noinline]] bool meet(const Record& record, const JoinTable& table, JoinTable::Entry* slot, bool pair, JoinWriter& out) {
+  slot = table.confirm(slot, record);
+  if (JoinTable::peek(*slot) == 0) return false;
+  const std::span<JoinTable::Entry> entries = table.records_in(slot);
   if (!pair && !out.has_predicate()) {
     // All are marked together, so a hot key costs its size once rather than for every probe.
     if (!JoinTable::is_marked(JoinTable::peek(entries.back()))) {
@@ -59,13 +61,28 @@ void probe_side(std::span<const JoinTable> shards, Batch batch, ProbeWork work, 
     prefetch(address);
     prefetch(address + cache_line - 1);
   }
+  // Most records have no partner or just one, which is all that the loop itself deals with.
+  const bool plain = pair && !out.has_predicate();
+  std::uint64_t paired = 0;
   for (std::size_t i = 0; i < batch.size(); ++i) {
     const Record& record = batch[i];
-    JoinTable::Entry* slot = tables[i]->confirm(slots[i], record);
-    const bool matched = !record.null && JoinTable::peek(*slot) != 0 &&
-                         meet<Cached>(record, tables[i]->records_in(slot), pair, out);
+    const JoinTable::Entry entry = JoinTable::peek(*slots[i]);
+    bool matched = false;
+    if (entry != 0 && !record.null) {
+      if (plain && !JoinTable::is_group(entry)) {
+        const Record cached = stored::read(JoinTable::address_of(entry));
+        if (equal_bytes(cached.key, record.key)) [[likely]] {
+          JoinTable::mark(*slots[i]);
+          Cached == JoinSide::left ? out.add_pair(record.key, cached.value, record.value) : out.add_pair(record.key, record.value, cached.value);
+          ++paired;
+          continue;
+        }
+      }
+      matched = meet<Cached>(record, *tables[i], slots[i], pair, out);
+    }
     if (work.settle) out.settle(record, matched);
   }
+  if (work.settle) out.count(other(Cached), paired, 0);
 }
 
 // The tables hold the `cached` side, divided as partitions are.

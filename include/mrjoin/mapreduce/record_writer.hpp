@@ -21,7 +21,9 @@ struct RecordForm {
 class RecordWriter {
  public:
   RecordWriter(const Task& task, const Sink& sink, RecordForm form)
-      : task_(task), sink_(sink), form_(form) {}
+      : task_(task), sink_(sink), form_(form) {
+ for (Record& record : records_) record.tag = form.side.value_or(0);
+}
 
   template <class Key, class Value, class KeyFrom, class ValueFrom>
   [[gnu::always_inline]] void write(const KeyFrom& key, const ValueFrom& value) {
@@ -30,10 +32,12 @@ class RecordWriter {
     const std::size_t key_end = bytes_.size();
     encode_whole<Value>(bytes_, value, form_.values);
     const std::size_t end = bytes_.size();
-    std::uint8_t tag = 0;
-    if constexpr (is_instance<Value, Tagged>)
-      tag = static_cast<std::uint8_t>(bytes_.data()[key_end]);
-    pending_[count_] = {start, key_end, end, tag, null};
+    if constexpr (is_instance<Value, Tagged>) {
+  records_[count_].tag = form_.side.value_or(static_cast<std::uint8_t>(bytes_.data()[key_end]));
+}
+    Pending& pending = pending_[count_];
+ pending.start = start; pending.key_end = key_end; pending.end = end;
+ records_[count_].null = null;
     if (++count_ == batch_size || end >= batch_bytes) [[unlikely]] {
       flush();
     }
@@ -45,15 +49,12 @@ class RecordWriter {
     if (count == 0) return;
     task_.check_stop();
     const char* const data = bytes_.data();
-    const std::optional<std::uint8_t> side = form_.side;
     for (std::size_t i = 0; i < count; ++i) {
-      const Pending each = pending_[i];
+      const Pending& each = pending_[i];
       const std::string_view key(data + each.start, each.key_end - each.start);
-      records_[i] = {.key = key,
-                     .value = {data + each.key_end, each.end - each.key_end},
-                     .hash = hash_bytes(key),
-                     .tag = side.value_or(each.tag),
-                     .null = each.null};
+      records_[i].key = key;
+      records_[i].value = {data + each.key_end, each.end - each.key_end};
+      records_[i].hash = hash_bytes(key);
     }
     sink_(Batch(records_.data(), count));
     bytes_.clear();
@@ -66,8 +67,6 @@ class RecordWriter {
     std::size_t start;
     std::size_t key_end;
     std::size_t end;
-    std::uint8_t tag;
-    bool null;
   };
 
   const Task& task_;

@@ -22,11 +22,18 @@ struct PortableMasks {
     for (std::size_t i = 0; i < block_size; ++i) mask |= std::uint64_t{block[i] == byte} << i;
     return mask;
   }
+
+  // Bit i of the result is the parity of the bits up to i: for quotes, whether i is between a pair.
+  static std::uint64_t prefix_xor(std::uint64_t bits) {
+#pragma GCC unroll 6
+    for (unsigned shift = 1; shift < block_size; shift *= 2) bits ^= bits << shift;
+    return bits;
+  }
 };
 
 #if defined(__x86_64__)
 
-struct BaselineMasks {
+struct BaselineMasks : PortableMasks {
   static std::uint64_t find(const char* block, char byte) {
     const auto quarter = [&](std::size_t at) {
       const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(block + at));
@@ -44,9 +51,15 @@ struct Avx2Masks {
     return half(block, byte) | half(block + 32, byte) << 32U;
   }
 
+  // A product without carries, by all ones.
+  [[gnu::target("pclmul")]] static std::uint64_t prefix_xor(std::uint64_t bits) {
+    const __m128i factor = _mm_cvtsi64_si128(static_cast<std::int64_t>(bits));
+    return static_cast<std::uint64_t>(_mm_cvtsi128_si64(__builtin_ia32_pclmulqdq128(factor, _mm_set1_epi8(-1), 0)));
+  }
+
   static bool supported() {
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-           __builtin_cpu_supports("popcnt");
+           __builtin_cpu_supports("popcnt") && __builtin_cpu_supports("pclmul");
   }
 
  private:
@@ -60,7 +73,7 @@ struct Avx2Masks {
 
 #elif defined(__aarch64__)
 
-struct BaselineMasks {
+struct BaselineMasks : PortableMasks {
   // NEON has no movemask: each match keeps one bit, and pairwise sums gather the bits.
   static std::uint64_t find(const char* block, char byte) {
     const uint8x16_t bits = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201));

@@ -104,7 +104,7 @@ class DelimitedReader : public Reader {
     const bool trailing = layout.trailing_delimiter;
     std::uint64_t blank = 0;
     cursor.in_row = true;
-    cursor.for_each_row([&](const std::uint32_t* bounds, std::size_t fields) {
+    cursor.for_each_row([&](const std::uint32_t* bounds, std::size_t fields) __attribute__((always_inline)) {
       row.set_row(bounds);
       const std::string_view line(text + bounds[0], bounds[fields] - bounds[0] - 1);
       if (trailing && fields > 1 && ends_empty(layout.dialect, text, bounds + fields)) --fields;

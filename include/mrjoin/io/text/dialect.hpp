@@ -6,8 +6,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <bit>
 
 #include "mrjoin/core/buffer.hpp"
+#include "mrjoin/io/text/block_masks.hpp"
 
 namespace mrjoin::detail {
 
@@ -23,6 +25,12 @@ inline std::size_t past_line_end(const char* text, std::size_t at) {
 inline std::uint64_t count_lines(std::string_view text) {
   std::uint64_t lines = 0;
   char previous = 0;
+  for (; text.size() >= block_size; text.remove_prefix(block_size)) {
+    const std::uint64_t cr = BaselineMasks::find(text.data(), '\r');
+    const std::uint64_t lone_lf = BaselineMasks::find(text.data(), '\n') & ~(cr << 1U | (previous == '\r' ? 1U : 0U));
+    lines += static_cast<std::uint64_t>(std::popcount(cr | lone_lf));
+    previous = text[block_size - 1];
+  }
   for (const char byte : text) {
     lines += byte == '\r' || (byte == '\n' && previous != '\r') ? 1 : 0;
     previous = byte;

@@ -172,7 +172,7 @@ class TextCursor : public Origin {
       scan = index_.extend(window_.view(), stop, scan_limit(window_, dialect), dialect);
     } while (scan.needs_more() && read_further(window_, index_.next(), resources_.record_limit));
     if (scan.status != RowScan::complete) fault_ = scan;
-    next_line_ = line_ + (index_.has_quotes() ? count_lines(indexed_text()) : index_.rows());
+    next_line_ = line_ + (index_.has_quoted_line_ends() ? count_lines(indexed_text()) : index_.rows());
   }
 
   // A fault is thrown only now, so that an error in an earlier row comes first.
