@@ -55,17 +55,28 @@ struct ByOrder : Mapper<mrjoin::Joined<Id, Order, Nothing>, Id, Order> {
   static void map(const auto& row, Context& context) { context.write(row.left.key, row.left); }
 };
 
-// The revenue is in ten-thousandths, which keeps its sum exact.
-struct LateItem : Mapper<Row, Id, std::int64_t> {
-  static void map(const Row& row, Context& context) {
-    if (row["l_shipdate"] <= day) return;
-    const double revenue = row.get<double>("l_extendedprice") * (1 - row.get<double>("l_discount"));
-    context.write(row.get<Id>("l_orderkey"), std::int64_t{std::llround(revenue * 1e4)});
+// Few items match, so their price and discount stay text until one has.
+struct LateItem : Mapper<Row, Id, mrjoin::Fields<2>> {
+  void setup(Context& context) {
+    key = context.column("l_orderkey");
+    shipped = context.column("l_shipdate");
+    price = context.column("l_extendedprice");  // and then l_discount
   }
+  void map(const Row& row, Context& context) const {
+    if (row[shipped] > day) context.write(row.get<Id>(key), row.fields<2>(price));
+  }
+  std::size_t key = 0, shipped = 0, price = 0;
 };
 
-struct Revenue : Mapper<mrjoin::Joined<Id, std::int64_t, Order>, Order, std::int64_t> {
-  static void map(const auto& row, Context& context) { context.write(row.right, row.left); }
+// In ten-thousandths, which keeps the sum exact.
+struct Revenue : Mapper<mrjoin::Joined<Id, mrjoin::Fields<2>, Order>, Order, std::int64_t> {
+  static void map(const auto& row, Context& context) {
+    const std::string text(row.left.text);
+    std::size_t comma = 0;
+    const double price = std::stod(text, &comma);
+    const double revenue = price * (1 - std::stod(text.substr(comma + 1)));
+    context.write(row.right, std::int64_t{std::llround(revenue * 1e4)});
+  }
 };
 
 struct TopTen : Reducer<Order, std::int64_t, Order, std::int64_t> {

@@ -22,7 +22,7 @@ struct Resources {
   std::size_t shared;        // in all: cached tables, filters, and stored records kept in memory
   std::size_t head;          // a worker's: a partition's table, or a merge and a reducer's values
   std::size_t tail;          // a worker's: open pages, a sort buffer, or output waiting its turn
-  std::size_t chunk;         // the text that a worker reads, or writes, at a time
+  std::size_t chunk;         // what a worker writes at a time
   std::size_t split;         // of an input file
   std::size_t record_limit;  // the longest row of an input
   std::size_t fewest_partitions = 1;
@@ -40,13 +40,14 @@ inline Resources plan_resources(const Options& options) {
                                        std::max<std::size_t>(4, budget / (8 * mib)));
   const std::size_t share = budget / workers;
   const std::size_t chunk = std::min(share / 64, 256 * kib);
+  const std::size_t split = std::min(chunk, 128 * kib);  // with its index, it fits a core's cache
   return {.budget = budget,
           .workers = workers,
           .shared = budget / 2,
           .head = share / 4,
           .tail = share / 16 * 3,
           .chunk = chunk,
-          .split = options.split_size != 0 ? std::min(options.split_size, chunk) : chunk,
+          .split = options.split_size != 0 ? std::min(options.split_size, split) : split,
           .record_limit = std::clamp(budget / 8, 8 * mib, 256 * mib)};
 }
 

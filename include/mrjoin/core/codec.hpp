@@ -107,7 +107,7 @@ template <class From, class Present>
 template <std::integral T>
 struct Codec<T> {
   template <class From>
-  static void encode(Encoder& out, const From& from) {
+  [[gnu::always_inline]] static void encode(Encoder& out, const From& from) {
     out.put_bits(static_cast<Bits>(static_cast<Bits>(detail::without_narrowing<T>(from)) ^ sign));
   }
   static void decode(Decoder& in, T& value) { value = static_cast<T>(in.take_bits<Bits>() ^ sign); }

@@ -10,16 +10,53 @@
 
 namespace mrjoin::detail {
 
-template <class T, class From>
-[[gnu::always_inline]] inline void encode_whole(ByteBuffer& bytes, const From& from,
-                                                Encoding encoding) {
-  if constexpr (Text<T>) {
-    bytes.append(from);  // the record's size ends it, so it needs no prefix and no escapes
-  } else {
+// How a T is stored when it is a whole key or value, which the record's size ends.
+template <class T>
+struct Whole {
+  // The bytes that `encode` would write, if `from` holds just those; or else a null view.
+  template <class From>
+  [[gnu::always_inline]] static std::string_view as_is(const From& /*from*/) {
+    return {};
+  }
+
+  template <class From>
+  [[gnu::always_inline]] static void encode(ByteBuffer& bytes, const From& from,
+                                            Encoding encoding) {
     Encoder out(bytes, encoding);
     Codec<T>::encode(out, from);
   }
-}
+
+  [[gnu::always_inline]] static void decode(std::string_view bytes, T& to, Encoding encoding,
+                                            Unescaped& unescaped) {
+    Decoder(bytes, encoding, unescaped)(to);
+  }
+};
+
+// It needs no prefix and no escapes.
+template <Text T>
+struct Whole<T> {
+  template <class From>
+  [[gnu::always_inline]] static std::string_view as_is(const From& from) {
+    if constexpr (std::same_as<From, std::string_view>) return from;
+    return {};
+  }
+
+  // From text, or from a function that appends it.
+  template <class From>
+  [[gnu::always_inline]] static void encode(ByteBuffer& bytes, const From& from,
+                                            Encoding /*encoding*/) {
+    if constexpr (std::invocable<From, ByteBuffer&>) {
+      from(bytes);
+    } else {
+      bytes.append(from);
+    }
+  }
+
+  [[gnu::always_inline]] static void decode(std::string_view bytes, T& to, Encoding /*encoding*/,
+                                            Unescaped& /*unescaped*/) {
+    to = bytes;
+  }
+};
 
 // As in SQL, a composite key is null if any part of it is.
 template <class T>
@@ -44,9 +81,18 @@ template <class Key, class From>
   if constexpr (Optional<Key>) {
     if_present(from, [&](const auto& key) { encode_key<typename Key::value_type>(bytes, key); });
   } else {
-    encode_whole<Key>(bytes, from, Encoding::key);
+    Whole<Key>::encode(bytes, from, Encoding::key);
   }
   return has_null_part(from);
+}
+
+template <class Key, class From>
+[[gnu::always_inline]] inline std::string_view key_as_is(const From& from) {
+  if constexpr (Optional<From>) {
+    return from ? Whole<WithoutOptional<Key>>::as_is(*from) : std::string_view();
+  } else {
+    return Whole<WithoutOptional<Key>>::as_is(from);
+  }
 }
 
 // Decodes into objects that are used again and again, so that strings keep their memory.
@@ -62,11 +108,7 @@ class RecordDecoder {
   template <class T>
   [[gnu::always_inline]] void value(std::string_view bytes, T& to,
                                     Encoding encoding = Encoding::value) {
-    if constexpr (Text<T>) {
-      to = bytes;
-    } else {
-      part(bytes, to, encoding);
-    }
+    Whole<T>::decode(bytes, to, encoding, unescaped_);
   }
 
   // The start of `bytes`, where a string is not ended by the record.

@@ -7,7 +7,8 @@
 //
 // which every worker calls at once. It calls `visitor.begin(origin)` and `visitor.end()` around
 // each file that the worker meets, `visitor(item)` for each item, and `visitor.flush()` before it
-// asks for the next split. The visitor is a template argument so that a mapper is inlined.
+// asks for the next split. With `visitor.borrow_from(text)` it promises that some text stays until
+// then. The visitor is a template argument so that a mapper is inlined.
 #pragma once
 
 #include <atomic>

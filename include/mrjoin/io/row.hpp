@@ -66,6 +66,13 @@ class Row {
     if (same_delimiter && first + count <= verbatim_) [[likely]] {
       return slice(first, count);
     }
+    if (same_delimiter && only_quoted_special_ && first + count <= direct_) {
+      // A field without quotes stays as it is, whatever other fields have.
+      std::size_t quoted = 0;
+      for (std::size_t i = first; i < first + count; ++i)
+        quoted += is_quoted(slice(i, 1)) ? 1U : 0U;
+      if (quoted == 0) return slice(first, count);
+    }
     return rewrite(first, count, delimiter);
   }
 
@@ -152,10 +159,10 @@ class Row {
   [[gnu::noinline]] std::string_view rewrite(std::size_t first, std::size_t count,
                                              std::string_view delimiter) const {
     const std::size_t end = first + count;
-    const bool keeps_form =
-        only_quoted_special_ && delimiter == std::string_view(&own_delimiter_, 1) && end <= direct_;
+    const bool keeps_form = only_quoted_special_ && delimiter.size() == 1 &&
+                            delimiter[0] == own_delimiter_ && end <= direct_;
     // Under those conditions a field changes only if it has quotes that it does not need.
-    const auto stays = [&](std::string_view field) {
+    const auto stays = [&](std::string_view field) __attribute__((always_inline)) {
       return keeps_form && (!is_quoted(field) ||
                             detail::holds_special(field.substr(1, field.size() - 2), delimiter[0]));
     };
@@ -198,18 +205,18 @@ class Row {
                     "mrjoin: Row::get reads numbers, bool, strings and optionals of those: take "
                     "row[column] and convert it yourself");
       T value{};
-      if (!detail::parse_exactly(text, value) && !detail::parse_loosely(text, value)) [[unlikely]] {
-        reject<T>(text, column);
-      }
-      return value;
+      return detail::parse_quickly(text, value) ? value : convert_slowly<T>(text, column);
     }
   }
 
   template <class T>
-  [[gnu::cold, gnu::noinline]] void reject(std::string_view text, std::size_t column) const {
-    origin_.reject(detail::message("column ", detail::in_quotes(names()[column]), " holds ",
-                                   detail::in_quotes(text), ", which is not ",
-                                   detail::describe_type<T>()));
+  [[gnu::noinline]] T convert_slowly(std::string_view text, std::size_t column) const {
+    T value{};
+    if (!detail::parse_loosely(text, value))
+      origin_.reject(detail::message("column ", detail::in_quotes(names()[column]), " holds ",
+                                     detail::in_quotes(text), ", which is not ",
+                                     detail::describe_type<T>()));
+    return value;
   }
 
   static constexpr int no_quote = -1;

@@ -51,6 +51,7 @@ class JoinTable {
   }
 
   void build(const Task& task, std::uint64_t records, Memory memory) {
+    records_ = records;
     capacity_ = capacity_for(records);
     slots_ = reinterpret_cast<Entry*>(memory.slots);
     std::fill_n(slots_, capacity_, 0);
@@ -81,6 +82,8 @@ class JoinTable {
     });
   }
 
+  std::size_t records() const { return records_; }
+
   // A look-up is three steps, so that a batch can take each for all its records in turn, and wait
   // for their cache misses together.
 
@@ -95,6 +98,10 @@ class JoinTable {
       entry = peek(*slot);
     }
     return slot;
+  }
+
+  [[gnu::always_inline]] Entry* candidate(std::uint64_t hash) const {
+    return candidate(home(hash), hash);
   }
 
   // The first slot from a candidate on that is vacant or does hold the key.
@@ -119,7 +126,7 @@ class JoinTable {
     return reinterpret_cast<char*>(entry & address_bits);  // NOLINT(*-no-int-to-ptr)
   }
   static bool is_group(Entry entry) { return (entry & group_flag) != 0; }
- static bool is_marked(Entry entry) { return (entry & mark_flag) != 0; }
+  static bool is_marked(Entry entry) { return (entry & mark_flag) != 0; }
 
   // Notes that the record has a partner. Tasks that race here all store the same word.
   static void mark(Entry& entry) {
@@ -159,7 +166,9 @@ class JoinTable {
   static constexpr Entry hash_bits = ~(address_bits | group_flag | mark_flag);
 
   // A look-up that has to pass a slot mispredicts a branch, so where room is cheap there is more.
-  static std::size_t capacity_for(std::uint64_t records) { return 2 * records + std::min<std::size_t>(4 * records, 4096) + 1; }
+  static std::size_t capacity_for(std::uint64_t records) {
+    return 2 * records + std::min<std::size_t>(32 * records, 4096) + 1;
+  }
 
   // Bits 32 to 45 of the hash: the low half chose the slot, and the highest bits the partition.
   static Entry entry_of(const void* address, std::uint64_t hash) {
@@ -179,8 +188,7 @@ class JoinTable {
         for (const Record& record : batch) prefetch(home(record.hash));
         for (const Record& record : batch) {
           has_nulls_ |= record.null;
-          if (!record.null)
-            visit(*confirm(candidate(home(record.hash), record.hash), record), record);
+          if (!record.null) visit(*confirm(candidate(record.hash), record), record);
         }
       });
     }
@@ -222,6 +230,7 @@ class JoinTable {
 
   Entry* slots_ = nullptr;
   std::size_t capacity_ = 0;
+  std::size_t records_ = 0;
   Entry* members_ = nullptr;
   bool has_nulls_ = false;
   std::vector<std::string_view> pages_;

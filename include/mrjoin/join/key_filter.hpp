@@ -13,14 +13,14 @@
 
 namespace mrjoin::detail {
 
-// A key sets six bits of one word, so a test is one cache miss and no loop. Each partition has a
+// A key sets four bits of one word, so a test is one cache miss and no loop. Each partition has a
 // part of its own, which is built when it is first needed; on a cluster the driver builds all.
 class KeyFilter {
  public:
   KeyFilter(DatasetPtr keys, Runner& runner)
       : keys_(std::move(keys)), reservation_(runner.environment().pool()), parts_(keys_->splits()) {
     const std::uint64_t records = keys_->total().records;
-    // 16 bits a key let 0.4% of other keys pass. Where memory is no matter, it takes more.
+    // 16 bits a key let 0.5% of other keys pass. Where memory is no matter, it takes more.
     const std::size_t wanted = std::max(2 * records, std::min(8 * records, 256 * kib));
     const std::size_t bytes = std::min(wanted, runner.environment().pool().available() / 4 * 3);
     words_per_part_ = (reservation_.grow(bytes) ? bytes : 0) / sizeof(Word) / parts_.size() + 1;
@@ -66,9 +66,9 @@ class KeyFilter {
   }
 
   static Word bits(std::uint64_t hash) {
-    const std::uint64_t source = rehash(hash, 0);
-    const auto bit = [source](unsigned n) { return Word{1} << (source >> (6 * n) & 63U); };
-    return bit(0) | bit(1) | bit(2) | bit(3) | bit(4) | bit(5);
+    // From the low end of each half, whose high ends chose the part and the word.
+    const auto bit = [hash](unsigned from) { return Word{1} << (hash >> from & 63U); };
+    return bit(0) | bit(6) | bit(32) | bit(38);
   }
 
   void add(Batch batch) {

@@ -19,7 +19,8 @@ struct ProbeWork {
 
 // Returns whether the record has a partner, given its candidate slot.
 template <JoinSide Cached>
-[[gnu::noinline]] bool meet(const Record& record, const JoinTable& table, JoinTable::Entry* slot, bool pair, JoinWriter& out) {
+[[gnu::noinline]] bool meet(const Record& record, const JoinTable& table, JoinTable::Entry* slot,
+                            bool pair, JoinWriter& out) {
   slot = table.confirm(slot, record);
   if (JoinTable::peek(*slot) == 0) return false;
   const std::span<JoinTable::Entry> entries = table.records_in(slot);
@@ -43,42 +44,55 @@ template <JoinSide Cached>
   return matched;
 }
 
-template <JoinSide Cached>
-void probe_side(std::span<const JoinTable> shards, Batch batch, ProbeWork work, JoinWriter& out) {
-  const bool pair = work.pair && gives_pairs(out.kind());
-  std::array<const JoinTable*, batch_size> tables;  // NOLINT(*-member-init): set before use
-  std::array<JoinTable::Entry*, batch_size> slots;  // NOLINT(*-member-init)
+inline const JoinTable& shard_of(std::span<const JoinTable> shards, const Record& record) {
+  return shards[partition_of(record.hash, shards.size())];
+}
+
+// Finds the candidate slots of a batch and starts to load their records, so that all its cache
+// misses are waited for together.
+inline void look_ahead(std::span<const JoinTable> shards, Batch batch, JoinTable::Entry** slots) {
   for (std::size_t i = 0; i < batch.size(); ++i) {
-    tables[i] = &shards[partition_of(batch[i].hash, shards.size())];
-    slots[i] = tables[i]->home(batch[i].hash);
+    slots[i] = shard_of(shards, batch[i]).home(batch[i].hash);
     prefetch(slots[i]);
   }
   for (std::size_t i = 0; i < batch.size(); ++i) {
-    slots[i] = tables[i]->candidate(slots[i], batch[i].hash);
-    const char* address = JoinTable::address_of(JoinTable::peek(*slots[i]));
-    // A prefetch of null would walk the page tables each time.
-    address = address != nullptr ? address : batch[i].key.data();
+    slots[i] = shard_of(shards, batch[i]).candidate(slots[i], batch[i].hash);
+    // A prefetch of null would walk the page tables each time. The choice is made without a branch.
+    const std::array<const char*, 2> choices{batch[i].key.data(),
+                                             JoinTable::address_of(JoinTable::peek(*slots[i]))};
+    const char* address = choices[choices[1] != nullptr ? 1 : 0];
     prefetch(address);
     prefetch(address + cache_line - 1);
   }
+}
+
+template <JoinSide Cached>
+void probe_side(std::span<const JoinTable> shards, Batch batch, ProbeWork work, JoinWriter& out) {
+  const bool pair = work.pair && gives_pairs(out.kind());
+  const bool in_cache = shards.size() * shards[0].records() < 1000;  // by the first shard's size
+  std::array<JoinTable::Entry*, batch_size> slots;  // NOLINT(*-member-init): set before use
+  if (!in_cache) look_ahead(shards, batch, slots.data());
   // Most records have no partner or just one, which is all that the loop itself deals with.
   const bool plain = pair && !out.has_predicate();
   std::uint64_t paired = 0;
   for (std::size_t i = 0; i < batch.size(); ++i) {
     const Record& record = batch[i];
-    const JoinTable::Entry entry = JoinTable::peek(*slots[i]);
+    JoinTable::Entry* const slot =
+        in_cache ? shard_of(shards, record).candidate(record.hash) : slots[i];
+    const JoinTable::Entry entry = JoinTable::peek(*slot);
     bool matched = false;
     if (entry != 0 && !record.null) {
       if (plain && !JoinTable::is_group(entry)) {
         const Record cached = stored::read(JoinTable::address_of(entry));
         if (equal_bytes(cached.key, record.key)) [[likely]] {
-          JoinTable::mark(*slots[i]);
-          Cached == JoinSide::left ? out.add_pair(record.key, cached.value, record.value) : out.add_pair(record.key, record.value, cached.value);
+          JoinTable::mark(*slot);
+          Cached == JoinSide::left ? out.add_pair(record.key, cached.value, record.value)
+                                   : out.add_pair(record.key, record.value, cached.value);
           ++paired;
           continue;
         }
       }
-      matched = meet<Cached>(record, *tables[i], slots[i], pair, out);
+      matched = meet<Cached>(record, shard_of(shards, record), slot, pair, out);
     }
     if (work.settle) out.settle(record, matched);
   }

@@ -61,6 +61,7 @@ class MapperVisitor {
   }
 
   void flush() { state_.writer.flush(); }
+  void borrow_from(std::string_view text) { state_.writer.borrow_from(text); }
 
   void end() {
     call_cleanup(*mapper_, context_);  // NOLINT(*-unchecked-optional-access)

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "mrjoin/core/record_codec.hpp"
 #include "mrjoin/core/source.hpp"
@@ -22,59 +23,96 @@ class RecordWriter {
  public:
   RecordWriter(const Task& task, const Sink& sink, RecordForm form)
       : task_(task), sink_(sink), form_(form) {
- for (Record& record : records_) record.tag = form.side.value_or(0);
-}
+    for (Record& record : records_) record.tag = form.side.value_or(0);
+  }
+
+  // Text inside `text` will stay where it is until the next `flush`, so it is not copied.
+  void borrow_from(std::string_view text) {
+    lent_begin_ = address_of(text);
+    lent_size_ = text.size();
+  }
 
   template <class Key, class Value, class KeyFrom, class ValueFrom>
   [[gnu::always_inline]] void write(const KeyFrom& key, const ValueFrom& value) {
-    const std::size_t start = bytes_.size();
-    const bool null = encode_key<Key>(bytes_, key);
-    const std::size_t key_end = bytes_.size();
-    encode_whole<Value>(bytes_, value, form_.values);
-    const std::size_t end = bytes_.size();
+    Record& record = records_[count_];
+    const std::string_view key_text = key_as_is<Key>(key);
+    const std::string_view value_text = Whole<Value>::as_is(value);
+    if (is_lent(key_text)) {
+      record.key = key_text;
+      record.null = false;
+    } else {
+      record.key = encoded(
+          [&]() __attribute__((always_inline)) { record.null = encode_key<Key>(bytes_, key); });
+    }
+    if (is_lent(value_text)) {
+      record.value = value_text;
+    } else {
+      record.value = encoded([&]() __attribute__((always_inline)) {
+        Whole<Value>::encode(bytes_, value, form_.values);
+      });
+    }
     if constexpr (is_instance<Value, Tagged>) {
-  records_[count_].tag = form_.side.value_or(static_cast<std::uint8_t>(bytes_.data()[key_end]));
-}
-    Pending& pending = pending_[count_];
- pending.start = start; pending.key_end = key_end; pending.end = end;
- records_[count_].null = null;
-    if (++count_ == batch_size || end >= batch_bytes) [[unlikely]] {
+      record.tag = form_.side.value_or(static_cast<std::uint8_t>(record.value[0]));
+    }
+    if (++count_ >= limit_) [[unlikely]] {
       flush();
     }
   }
 
-  // The bytes may move until now, so views of them, and their hashes, are made only here.
+  // Keys are hashed only here, since reading bytes that were just written can stall.
   [[gnu::noinline]] void flush() {
-    const std::size_t count = std::exchange(count_, 0);
-    if (count == 0) return;
+    const std::span batch(records_.data(), std::exchange(count_, 0));
+    if (batch.empty()) return;
     task_.check_stop();
-    const char* const data = bytes_.data();
-    for (std::size_t i = 0; i < count; ++i) {
-      const Pending& each = pending_[i];
-      const std::string_view key(data + each.start, each.key_end - each.start);
-      records_[i].key = key;
-      records_[i].value = {data + each.key_end, each.end - each.key_end};
-      records_[i].hash = hash_bytes(key);
-    }
-    sink_(Batch(records_.data(), count));
+    for (Record& record : batch) record.hash = hash_bytes(record.key);
+    limit_ = batch_size;
+    sink_(batch);
     bytes_.clear();
   }
 
  private:
   static constexpr std::size_t batch_bytes = 24 * kib;
 
-  struct Pending {
-    std::size_t start;
-    std::size_t key_end;
-    std::size_t end;
-  };
+  static std::uintptr_t address_of(std::string_view text) {
+    return reinterpret_cast<std::uintptr_t>(text.data());
+  }
+
+  [[gnu::always_inline]] bool is_lent(std::string_view text) const {
+    return text.data() != nullptr && address_of(text) - lent_begin_ < lent_size_;
+  }
+
+  template <class Encode>
+  [[gnu::always_inline]] std::string_view encoded(Encode encode) {
+    const std::size_t start = bytes_.size();
+    encode();
+    const std::string_view all = bytes_.view();
+    if (all.data() != home_ || all.size() >= batch_bytes) [[unlikely]] {
+      settle(start);
+    }
+    return {all.data() + start, all.size() - start};
+  }
+
+  // Follows the first `size` bytes if they have moved, and ends a batch that has enough.
+  [[gnu::noinline]] void settle(std::size_t size) {
+    if (bytes_.size() >= batch_bytes) limit_ = 0;
+    const auto before = reinterpret_cast<std::uintptr_t>(std::exchange(home_, bytes_.data()));
+    for (Record& record : std::span(records_.data(), count_ + 1)) {
+      for (std::string_view* part : {&record.key, &record.value}) {
+        if (const std::size_t offset = address_of(*part) - before; offset < size)
+          *part = {home_ + offset, part->size()};
+      }
+    }
+  }
 
   const Task& task_;
   const Sink& sink_;
   RecordForm form_;
   ByteBuffer bytes_;
   std::size_t count_ = 0;
-  std::array<Pending, batch_size> pending_{};
+  std::size_t limit_ = batch_size;
+  const char* home_ = nullptr;  // of the bytes, as the records have it
+  std::uintptr_t lent_begin_ = 0;
+  std::size_t lent_size_ = 0;
   std::array<Record, batch_size> records_;
 };
 

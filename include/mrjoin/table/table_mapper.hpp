@@ -55,9 +55,11 @@ class TableMapper : public Mapper<Row, MaybeText, std::string_view> {
   [[gnu::always_inline]] void map(const Row& row, Context& context) {
     MaybeText key = plain_key_ ? row[key_column_] : build_key(row, context);
     if (plain_key_ && key->empty()) key.reset();
-    context.write(key, only_run_.count > 0
-                           ? row.text(only_run_.first, only_run_.count, settings_.delimiter)
-                           : build_value(row, context));
+    if (only_run_.count > 0) {
+      context.write(key, row.text(only_run_.first, only_run_.count, settings_.delimiter));
+    } else {
+      context.write(key, [&](ByteBuffer& value) { append_value(row, context, value); });
+    }
   }
 
  private:
@@ -75,23 +77,23 @@ class TableMapper : public Mapper<Row, MaybeText, std::string_view> {
     return key_.bytes();
   }
 
-  std::string_view build_value(const Row& row, const Context& context) {
-    value_.clear();
+  [[gnu::noinline]] void append_value(const Row& row, const Context& context, ByteBuffer& value) {
+    const std::string_view delimiter = settings_.delimiter;
     if (settings_.with_place)
-      Encoder(value_, Encoding::key)(std::uint64_t{context.split()}, rows_++);
+      Encoder(value, Encoding::key)(std::uint64_t{context.split()}, rows_++);
     for (const OutputPlan::Segment& segment : settings_.segments) {
       const bool last = &segment == &settings_.segments.back();
-      if (!last) value_.append_raw(std::uint32_t{0});
-      const std::size_t start = value_.size();
+      if (!last) value.append_raw(std::uint32_t{0});
+      const std::size_t start = value.size();
       for (const OutputPlan::ColumnRun& run : segment) {
-        if (&run != segment.data()) value_.append(settings_.delimiter);
-        value_.append(row.text(run.first, run.count, settings_.delimiter));
+        if (&run != segment.data())
+          delimiter.size() == 1 ? value.append_raw(delimiter[0]) : value.append(delimiter);
+        value.append(row.text(run.first, run.count, delimiter));
       }
       if (last) break;
-      if (value_.size() - start > UINT32_MAX) context.reject("its output would be over 4 GiB long");
-      store(value_.data() + start - 4, static_cast<std::uint32_t>(value_.size() - start));
+      if (value.size() - start > UINT32_MAX) context.reject("its output would be over 4 GiB long");
+      store(value.data() + start - 4, static_cast<std::uint32_t>(value.size() - start));
     }
-    return value_.view();
   }
 
   const SideSettings& settings_;
@@ -99,7 +101,6 @@ class TableMapper : public Mapper<Row, MaybeText, std::string_view> {
   std::size_t key_column_;
   OutputPlan::ColumnRun only_run_{0, 0};  // if the value is no more than that
   TableKey key_;
-  ByteBuffer value_;
   std::uint64_t rows_ = 0;
 };
 

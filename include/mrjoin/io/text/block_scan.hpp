@@ -1,10 +1,12 @@
 // Finds the fields of well-formed text 64 bytes at a time.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "mrjoin/io/text/block_masks.hpp"
 
@@ -23,7 +25,8 @@ struct BlockScan {
   std::uint32_t bound_count;
   std::uint32_t end_count;
   bool saw_quote = false;
-  std::uint64_t quoted_line_ends = 0;  // not 0 if there are any
+  bool saw_quoted_line_end = false;
+  bool saw_cr = false;
 };
 
 // Writes `each(rest)` for each bit of `mask`, which is the lowest of `rest`, and some garbage after
@@ -49,13 +52,14 @@ inline constexpr auto bit_places = [] {
 }();
 
 // Writes `base` plus the place of each bit, and some garbage, in the same time for any mask.
-[[gnu::always_inline]] inline void write_places(std::uint64_t mask, std::uint32_t base, std::uint32_t* to) {
+[[gnu::always_inline]] inline void write_places(std::uint64_t mask, std::uint32_t base,
+                                                std::uint32_t* to) {
   using Eight [[gnu::vector_size(32)]] = std::uint32_t;
   Eight bases = Eight{} + base;
-static constexpr Eight eights{8, 8, 8, 8, 8, 8, 8, 8};
-const Eight* hidden = &eights;
-asm("" : "+r"(hidden));  // or GCC adds scalars, and spreads each sum over a vector
-const Eight step = *hidden;
+  static constexpr Eight eights{8, 8, 8, 8, 8, 8, 8, 8};
+  const Eight* hidden = &eights;
+  asm("" : "+r"(hidden));  // or GCC adds scalars, and spreads each sum over a vector
+  const Eight step = *hidden;
 #pragma GCC unroll 8
   for (unsigned byte = 0; byte < 8; ++byte, mask >>= 8U) {
     Eight places;
@@ -64,73 +68,134 @@ const Eight step = *hidden;
 
     __builtin_memcpy(to, &places, sizeof places);
     to += std::popcount(mask & 0xffU);
- bases += step;
+    bases += step;
   }
 }
 
-// Stops early at a quote that neither opens nor closes a field, where counting quotes goes wrong.
+// Takes each step for many blocks before the next step. Short loops keep their values in registers,
+// and text without quotes or CRs skips those steps whole.
 template <class Masks>
-[[gnu::always_inline]] inline void scan_blocks_with(BlockScan& state) {
-  BlockScan scan = state;  // a copy that the stores below cannot alias
-  // What the last byte of the block before was.
-  std::uint64_t after_cr = 0;
-  std::uint64_t after_break = 1;
-  std::uint64_t after_close = 0;
-  std::uint64_t inside = 0;
-  std::uint64_t any_quote = 0;
-  const std::uint64_t quotes_on = scan.quotes ? ~std::uint64_t{0} : 0;
-  for (std::size_t at = scan.at; at < scan.limit; at += block_size) {
-    const char* block = scan.text + at;
-    const std::uint64_t cr = Masks::find(block, '\r');
-    const std::uint64_t lf = Masks::find(block, '\n');
-    const std::uint64_t breaks = Masks::find(block, scan.delimiter) | cr | lf;
-    std::uint64_t counting = ~std::uint64_t{0};
-    if (scan.limit - at < block_size) [[unlikely]] {
-      counting >>= block_size - (scan.limit - at);
+class BlockScanner {
+ public:
+  // It works on a copy, which its stores cannot alias.
+  explicit BlockScanner(const BlockScan& scan) : scan_(scan) {}
+
+  [[gnu::always_inline]] BlockScan run() {
+    std::array<Block, 64> storage;  // NOLINT(*-member-init): `classify` fills what is used
+    while (scan_.at < scan_.limit) {
+      const std::size_t size = std::min(scan_.limit - scan_.at, storage.size() * block_size);
+      std::span<Block> blocks(storage.data(), (size + block_size - 1) / block_size);
+      const Block any = classify(blocks, blocks.size() * block_size - size);
+      const std::uint64_t ends_in_separator = blocks.back().separators >> 63U;
+      if (scan_.quotes && (any.quotes | quoted_ | after_closing_) != 0)
+        blocks = drop_quoted(blocks);
+      after_separator_ = ends_in_separator;
+      if ((any.cr | after_cr_) != 0) drop_lf_after_cr(blocks);
+      write_bounds(blocks);
+      scan_.at += size;
     }
-    const std::uint64_t quote = Masks::find(block, '"') & quotes_on & counting;
-    // Text with one quote has many, but in no pattern that a branch could be predicted by.
-    any_quote |= quote;
-    if (any_quote != 0) {
-      const std::uint64_t quoted = Masks::prefix_xor(quote) ^ inside;
-      const std::uint64_t closing = quote & ~quoted;
-      const std::uint64_t follows_close = closing << 1U | after_close;
-      const std::uint64_t stray = (quote & quoted & ~(breaks << 1U | after_break | follows_close)) |
-                                  (follows_close & ~(breaks | quote));
-      if (stray != 0) [[unlikely]] {
-        scan.limit = at;
-        counting &= (stray - 1) & ~stray;
-      }
-      counting &= ~quoted;
-      inside = 0 - (quoted >> 63U);
-      after_close = closing >> 63U;
-      scan.quoted_line_ends |= quoted & (cr | lf);
-    }
-    const std::uint64_t separators = breaks & counting & ~(lf & (cr << 1U | after_cr));
-    after_cr = cr >> 63U;
-    after_break = breaks >> 63U;
-    const std::uint64_t ends = separators & (cr | lf);
-    write_bits<2>(ends, scan.ends + scan.end_count, [&](std::uint64_t rest) {
-      return scan.bound_count + static_cast<std::uint32_t>(std::popcount(separators & (rest - 1) & ~rest));
-    });
-    scan.end_count += static_cast<std::uint32_t>(std::popcount(ends));
-    const auto base = static_cast<std::uint32_t>(at + 1);
-    if (scan.dense) {
-      write_places(separators, base, scan.bounds + scan.bound_count);
-    } else {
-      write_bits<4>(separators, scan.bounds + scan.bound_count, [base](std::uint64_t rest) {
-        return base + static_cast<std::uint32_t>(std::countr_zero(rest));
-      });
-    }
-    scan.bound_count += static_cast<std::uint32_t>(std::popcount(separators));
+    return scan_;
   }
-  scan.saw_quote = any_quote != 0;
-  state = scan;
-}
+
+ private:
+  // A bit for each byte.
+  struct Block {
+    std::uint64_t separators;  // delimiters and line ends
+    std::uint64_t line_ends;
+    std::uint64_t cr;
+    std::uint64_t quotes;
+  };
+
+  // Returns the bits that any block has. The last `excess` bytes are no part of the text.
+  [[gnu::always_inline]] Block classify(std::span<Block> blocks, std::size_t excess) const {
+    const char* text = scan_.text + scan_.at;
+    Block any{};
+    for (Block& block : blocks) {
+      block.cr = Masks::find(text, '\r');
+      block.line_ends = Masks::find(text, '\n') | block.cr;
+      block.separators = Masks::find(text, scan_.delimiter) | block.line_ends;
+      block.quotes = Masks::find(text, '"');
+      any.quotes |= block.quotes;
+      any.cr |= block.cr;
+      text += block_size;
+    }
+    blocks.back().separators &= ~std::uint64_t{0} >> excess;
+    blocks.back().quotes &= ~std::uint64_t{0} >> excess;
+    return any;
+  }
+
+  // Ends the scan at a quote that neither opens nor closes a field, where counting quotes goes
+  // wrong. Returns the blocks up to there.
+  [[gnu::always_inline]] std::span<Block> drop_quoted(std::span<Block> blocks) {
+    std::uint64_t line_ends = 0;
+    std::size_t count = 0;
+    for (std::uint64_t stray = 0; count < blocks.size() && stray == 0; ++count) {
+      Block& block = blocks[count];
+      const std::uint64_t quoted = Masks::prefix_xor(block.quotes) ^ quoted_;
+      const std::uint64_t closing = block.quotes & ~quoted;
+      const std::uint64_t follows_closing = closing << 1U | after_closing_;
+      const std::uint64_t may_open = block.separators << 1U | after_separator_ | follows_closing;
+      stray = (block.quotes & quoted & ~may_open) |
+              (follows_closing & ~(block.separators | block.quotes));
+      quoted_ = 0 - (quoted >> 63U);
+      after_closing_ = closing >> 63U;
+      after_separator_ = block.separators >> 63U;
+      line_ends |= quoted & block.line_ends;
+      block.separators &= ~quoted;
+      if (stray != 0) [[unlikely]] {
+        block.separators &= (stray - 1) & ~stray;
+        scan_.limit = 0;
+      }
+    }
+    scan_.saw_quote = true;
+    scan_.saw_quoted_line_end |= line_ends != 0;
+    return blocks.first(count);
+  }
+
+  [[gnu::always_inline]] void drop_lf_after_cr(std::span<Block> blocks) {
+    for (Block& block : blocks) {
+      block.separators &= ~(block.line_ends & ~block.cr & (block.cr << 1U | after_cr_));
+      after_cr_ = block.cr >> 63U;
+    }
+    scan_.saw_cr = true;
+  }
+
+  [[gnu::always_inline]] void write_bounds(std::span<const Block> blocks) {
+    const auto count = [](std::uint64_t bits) {
+      return static_cast<std::uint32_t>(std::popcount(bits));
+    };
+    auto base = static_cast<std::uint32_t>(scan_.at + 1);
+    for (const Block& block : blocks) {
+      const std::uint64_t separators = block.separators;
+      const std::uint64_t ends = separators & block.line_ends;
+      write_bits<2>(ends, scan_.ends + scan_.end_count, [&](std::uint64_t rest) {
+        return scan_.bound_count + count(separators & (rest - 1) & ~rest);
+      });
+      if (scan_.dense) {
+        write_places(separators, base, scan_.bounds + scan_.bound_count);
+      } else {
+        write_bits<4>(separators, scan_.bounds + scan_.bound_count, [base](std::uint64_t rest) {
+          return base + static_cast<std::uint32_t>(std::countr_zero(rest));
+        });
+      }
+      scan_.end_count += count(ends);
+      scan_.bound_count += count(separators);
+      base += block_size;
+    }
+  }
+
+  BlockScan scan_;
+  // What the last byte of the block before was: 1 or 0, but all bits for `quoted_`.
+  std::uint64_t after_cr_ = 0;
+  std::uint64_t after_separator_ = 1;
+  std::uint64_t after_closing_ = 0;
+  std::uint64_t quoted_ = 0;
+};
 
 #if defined(__x86_64__)
-[[gnu::target("avx2,bmi,popcnt,pclmul"), gnu::flatten]] inline void scan_blocks_avx2(BlockScan& scan) {
-  scan_blocks_with<Avx2Masks>(scan);
+[[gnu::target("avx2,bmi,popcnt,pclmul"), gnu::flatten]] inline void scan_blocks_avx2(
+    BlockScan& scan) {
+  scan = BlockScanner<Avx2Masks>(scan).run();
 }
 #endif
 
@@ -141,7 +206,7 @@ inline void scan_blocks(BlockScan& scan) {
     return;
   }
 #endif
-  scan_blocks_with<BaselineMasks>(scan);
+  scan = BlockScanner<BaselineMasks>(scan).run();
 }
 
 }  // namespace mrjoin::detail

@@ -101,15 +101,20 @@ class DelimitedReader : public Reader {
     row.set_chunk(text, layout, has_quotes, cursor.index().has_stray_quotes());
     const std::array<bool, 256> suspect = suspect_starts(layout.dialect);
     const std::size_t width = row.size();
-    const bool trailing = layout.trailing_delimiter;
+    const std::size_t plain_width = layout.trailing_delimiter ? 0 : width;
     std::uint64_t blank = 0;
     cursor.in_row = true;
-    cursor.for_each_row([&](const std::uint32_t* bounds, std::size_t fields) __attribute__((always_inline)) {
+    cursor.for_each_row([&](const std::uint32_t* bounds,
+                            std::size_t fields) __attribute__((always_inline)) {
       row.set_row(bounds);
-      const std::string_view line(text + bounds[0], bounds[fields] - bounds[0] - 1);
-      if (trailing && fields > 1 && ends_empty(layout.dialect, text, bounds + fields)) --fields;
-      if (fields != width || suspect[static_cast<unsigned char>(*line.data())]) [[unlikely]] {
-        if (!admit(cursor, line, fields, blank)) return;
+      if (fields != plain_width || suspect[static_cast<unsigned char>(text[bounds[0]])])
+          [[unlikely]] {
+        const std::string_view line(text + bounds[0], bounds[fields] - bounds[0] - 1);
+        if (layout.trailing_delimiter && fields > 1 &&
+            ends_empty(layout.dialect, text, bounds + fields))
+          --fields;
+        const bool is_good = fields == width && !suspect[static_cast<unsigned char>(*line.data())];
+        if (!is_good && !admit(cursor, line, fields, blank)) return;
         row.set_field_count(fields);
       }
       try {

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <sstream>
 #include <string>
@@ -13,6 +14,18 @@
 #include "mrjoin/io/text/columns.hpp"
 
 namespace mrjoin::detail {
+
+// Up to eight digits and nothing else, as most keys are, without a branch for each.
+[[gnu::always_inline]] inline bool parse_short_digits(std::string_view text, std::uint32_t& value) {
+  if (text.empty() || text.size() > 8) return false;
+  std::uint64_t digits = text.size() == 8 ? load<std::uint64_t>(text.data()) : load_short(text);
+  digits = (digits ^ 0x3030303030303030) << (64 - 8 * text.size());
+  if (((digits | (digits + 0x7676767676767676)) & 0x8080808080808080) != 0) return false;
+  digits = (digits * 10 + (digits >> 8U)) & 0x00ff00ff00ff00ff;
+  digits = (digits * 100 + (digits >> 16U)) & 0x0000ffff0000ffff;
+  value = static_cast<std::uint32_t>(digits * 10000 + (digits >> 32U));
+  return true;
+}
 
 template <class T>
 [[gnu::always_inline]] inline bool parse_exactly(std::string_view text, T& value) {
@@ -31,9 +44,22 @@ template <class T>
   }
 }
 
+// What `parse_loosely` takes, as far as it can be had inline.
+template <class T>
+[[gnu::always_inline]] inline bool parse_quickly(std::string_view text, T& value) {
+  if constexpr (std::integral<T> && sizeof(T) >= 4) {
+    std::uint32_t digits = 0;
+    const bool parsed = parse_short_digits(text, digits);
+    value = static_cast<T>(digits);
+    return parsed;
+  } else {
+    return parse_exactly(text, value);
+  }
+}
+
 // Also takes what people type: spaces around it, and a plus sign.
 template <class T>
-[[gnu::noinline]] bool parse_loosely(std::string_view text, T& value) {
+bool parse_loosely(std::string_view text, T& value) {
   text = trim(text);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   return parse_exactly(text, value);

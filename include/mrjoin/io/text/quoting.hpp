@@ -18,7 +18,7 @@ inline void check_delimiter(std::string_view delimiter) {
 
 // Whether `text` holds a quote, CR, LF or `byte`.
 [[gnu::always_inline]] inline bool holds_special(std::string_view text, char byte) {
-  const auto in_word = [byte](std::uint64_t word) {
+  const auto in_word = [byte](std::uint64_t word) __attribute__((always_inline)) {
     constexpr std::uint64_t ones = 0x0101010101010101;
     const auto borrows = [word](char wanted) {
       const std::uint64_t difference = word ^ (ones * static_cast<std::uint8_t>(wanted));

@@ -17,13 +17,13 @@ namespace mrjoin::detail {
 class RowIndex {
  public:
   void start(std::size_t at) {
- reserve(0);
- if (rows_ > 0) dense_ = last_bound() * block_size > 5 * next_;
+    reserve(0);
+    if (rows_ > 0) dense_ = last_bound() * block_size > 5 * next_;
     bounds()[0] = static_cast<std::uint32_t>(at);
     ends()[0] = 0;
     rows_ = 0;
     next_ = at;
-    has_quotes_ = has_stray_quotes_ = has_quoted_line_ends_ = false;
+    has_quotes_ = has_stray_quotes_ = has_quoted_line_ends_ = has_cr_ = false;
   }
 
   // Adds the rows that start before `stop`, up to one that is faulty or does not end before
@@ -47,10 +47,11 @@ class RowIndex {
   std::uint32_t* bounds() const { return bounds_.as<std::uint32_t>(); }
   std::uint32_t* ends() const { return ends_.as<std::uint32_t>(); }
   std::size_t next() const { return next_; }
-  // If one of these is false, no row has such a quote. A stray one is inside an unquoted field.
+  // If one of these is false, no row has such a byte. A stray quote is inside an unquoted field.
+  bool has_cr() const { return has_cr_; }
   bool has_quotes() const { return has_quotes_; }
   bool has_stray_quotes() const { return has_stray_quotes_; }
- bool has_quoted_line_ends() const { return has_quoted_line_ends_; }
+  bool has_quoted_line_ends() const { return has_quoted_line_ends_; }
 
   static constexpr std::size_t most_overhang = 4 * kib;
 
@@ -70,14 +71,15 @@ class RowIndex {
                    .limit = limit,
                    .delimiter = dialect.delimiter.empty() ? '\n' : dialect.delimiter[0],
                    .quotes = dialect.quotes,
-.dense = dense_,
+                   .dense = dense_,
                    .bounds = bounds(),
                    .ends = ends(),
                    .bound_count = last_bound() + 1,
                    .end_count = static_cast<std::uint32_t>(rows_ + 1)};
     scan_blocks(scan);
     has_quotes_ |= scan.saw_quote;
- has_quoted_line_ends_ |= scan.quoted_line_ends != 0;
+    has_cr_ |= scan.saw_cr;
+    has_quoted_line_ends_ |= scan.saw_quoted_line_end;
     rows_ = scan.end_count - 1;
     while (rows_ > 0 && row_start(text, rows_ - 1) >= stop) --rows_;
     next_ = row_start(text, rows_);
@@ -93,6 +95,7 @@ class RowIndex {
     if (text.substr(next_, scan.at - next_).find('"') != std::string_view::npos) {
       has_quotes_ = has_stray_quotes_ = has_quoted_line_ends_ = true;
     }
+    has_cr_ = true;
     ends()[++rows_] = last;
     next_ = scan.at;
     return scan;
@@ -118,8 +121,9 @@ class RowIndex {
   std::size_t next_ = 0;
   bool has_quotes_ = false;
   bool has_stray_quotes_ = false;
- bool has_quoted_line_ends_ = false;
- bool dense_ = true;  // as the text before was
+  bool has_quoted_line_ends_ = false;
+  bool has_cr_ = false;
+  bool dense_ = true;  // as the text before was
 };
 
 }  // namespace mrjoin::detail

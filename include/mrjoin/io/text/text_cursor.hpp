@@ -36,10 +36,12 @@ class TextCursor : public Origin {
       }
       for (bool more = true; more;) {
         more = file_->baton ? index_split(place.split) : index_stream();
+        visitor.borrow_from(indexed_text());
         deliver();
+        visitor.flush();
+        visitor.borrow_from({});
         finish_chunk();
       }
-      visitor.flush();
     }
     if (begun) visitor.end();
   }
@@ -50,12 +52,13 @@ class TextCursor : public Origin {
     const char* const data = text();
     std::uint32_t* const bounds = index_.bounds();
     const std::uint32_t* end = index_.ends();
+    const bool has_cr = index_.has_cr();
     for (const std::uint32_t* last = end + index_.rows(); end != last; ++end) {
       row_start_ = bounds[end[0]];
       visit(bounds + end[0], std::size_t{end[1] - end[0]});
       // The next row starts at the same bound, but after both bytes of a CRLF.
       std::uint32_t& shared = bounds[end[1]];
-      if (data[shared - 1] == '\r' && data[shared] == '\n') ++shared;
+      if (has_cr && data[shared - 1] == '\r' && data[shared] == '\n') ++shared;
     }
   }
 
@@ -172,7 +175,8 @@ class TextCursor : public Origin {
       scan = index_.extend(window_.view(), stop, scan_limit(window_, dialect), dialect);
     } while (scan.needs_more() && read_further(window_, index_.next(), resources_.record_limit));
     if (scan.status != RowScan::complete) fault_ = scan;
-    next_line_ = line_ + (index_.has_quoted_line_ends() ? count_lines(indexed_text()) : index_.rows());
+    next_line_ =
+        line_ + (index_.has_quoted_line_ends() ? count_lines(indexed_text()) : index_.rows());
   }
 
   // A fault is thrown only now, so that an error in an earlier row comes first.

@@ -29,17 +29,19 @@ class AutoJoin final : public JoinStrategy {
     const std::uint64_t held = small.bytes - small.spilled;
     const std::uint64_t needed = cached_table_bytes(*sides.small);
     const std::string size = message(side, " makes a table of ", readable_size(held + needed));
-    const bool allowed = can_cache(sides.small_side, state.kind(), runner);
-    if (Reservation table(pool);
-        allowed && fits(held + needed, held + pool.available()) && table.grow(needed)) {
+    std::string reason = size + ", which is too much to keep in memory";
+    if (!can_cache(sides.small_side, state.kind(), runner)) {
+      reason = side + " is the smaller, but a cluster cannot cache it for this kind";
+    } else if (partitions_pay(held + needed, sides.big->size_hint())) {
+      reason = size + ", which is slower to probe than both sides are to partition";
+    } else if (Reservation table(pool);
+               fits(held + needed, held + pool.available()) && table.grow(needed)) {
       state.describe("map-side", size + ", which fits in memory");
       return std::make_shared<MapSideMatches>(std::move(sides.small), sides.small_side,
                                               std::move(table), std::move(sides.big), state,
                                               runner);
     }
-    state.describe("reduce-side",
-                   allowed ? size + ", which is too much to keep in memory"
-                           : side + " is the smaller, but a cluster cannot cache it for this kind");
+    state.describe("reduce-side", reason);
     filter_big_side(sides, true, state, runner);
     return std::move(sides).shuffle(state, runner);
   }
@@ -58,6 +60,11 @@ class AutoJoin final : public JoinStrategy {
                      " side for this kind");
     if (bytes == unknown_size) return "decided while it runs, as neither size is known: " + rule;
     // With rows of some 30 bytes, the index is as large as the text.
+    if (fits(2 * bytes, available) &&
+        partitions_pay(2 * bytes, std::max(left_bytes, right_bytes))) {
+      return "reduce-side, probably: both sides are large, and partitions are quicker to probe "
+             "than one table";
+    }
     if (fits(2 * bytes, available)) return "map-side, probably: " + rule + ", which should do";
     return message("reduce-side, probably: ", rule, ", which seems too little",
                    can_filter(kind, side)
@@ -69,6 +76,12 @@ class AutoJoin final : public JoinStrategy {
   // On a cluster, measuring takes a job of its own.
   static bool too_large_to_measure(std::uint64_t size_hint, Runner& runner) {
     return !runner.shares_memory() && size_hint / 8 > runner.environment().resources().budget;
+  }
+
+  // Each probe of a table so far beyond the processor's caches waits for memory twice. That costs
+  // more than storing the row does, unless there are so many rows that they would go to disk.
+  static bool partitions_pay(std::uint64_t table, std::uint64_t stream) {
+    return table > 256 * detail::mib && stream < 2 * table;
   }
 
   // The other half is for the joins that follow in a chain.
