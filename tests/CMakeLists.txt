@@ -39,3 +39,10 @@ add_mistake(REDUCER_TYPES "other types than its mappers write: the first two arg
 add_mistake(NOT_COPYABLE "each task copies the mapper: hold what cannot be copied in a std::shared")
 add_mistake(SETUP_SIGNATURE "setup cannot be called: write a public `void setup")
 add_mistake(NARROWING "would narrow this number: declare the wider type")
+
+# For cluster/run.
+foreach(name IN ITEMS pipelines sequence_files)
+  add_executable(cluster_${name} EXCLUDE_FROM_ALL cluster/${name}.cpp)
+  target_include_directories(cluster_${name} PRIVATE ../examples)
+  target_link_libraries(cluster_${name} PRIVATE mrjoin::mrjoin mrjoin_compressions)
+endforeach()

@@ -1,0 +1,29 @@
+import os
+
+import pytest
+
+import engines
+
+# The tests' JVMs live for seconds, in which the optimising compiler only costs.
+QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: more cases than CI has time for")
+    os.environ["JDK_JAVA_OPTIONS"] = QUICK_START
+
+
+@pytest.fixture(scope="session")
+def hadoop(tmp_path_factory):
+    with engines.hadoop_daemons(tmp_path_factory.mktemp("hadoop"), QUICK_START):
+        yield
+
+
+@pytest.fixture
+def engine(request, monkeypatch, tmp_path_factory):
+    if request.param.runner == "hadoop":
+        request.getfixturevalue("hadoop")
+    else:
+        monkeypatch.delenv("HADOOP_CONF_DIR", raising=False)
+    monkeypatch.chdir(tmp_path_factory.mktemp("current"))
+    return request.param

@@ -1,0 +1,138 @@
+"""Starts Hadoop's daemons, and runs programs on Hadoop and on Spark. `within` sets the stage."""
+
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+Word = str | Path
+
+DAEMONS = (
+    "org.apache.hadoop.hdfs.server.namenode.NameNode",
+    "org.apache.hadoop.hdfs.server.datanode.DataNode",
+    "org.apache.hadoop.yarn.server.resourcemanager.ResourceManager",
+    "org.apache.hadoop.yarn.server.nodemanager.NodeManager",
+)
+LOGGING = """log4j.rootLogger=INFO,console
+log4j.appender.console=org.apache.log4j.ConsoleAppender
+log4j.appender.console.target=System.err
+log4j.appender.console.layout=org.apache.log4j.SimpleLayout
+"""
+
+
+def call(*words: Word, check: bool = True) -> subprocess.CompletedProcess[str]:
+    done = subprocess.run(words, capture_output=True, text=True, errors="replace", check=False)
+    if check and done.returncode != 0:
+        raise RuntimeError(f"{words} failed:\n{done.stdout[-2000:]}\n{done.stderr[-6000:]}")
+    return done
+
+
+def configure(folder: Path, jvm_options: str) -> None:
+    classpath = f"{folder},{os.environ['HADOOP_JARS']}/*"
+    sites = {
+        "core": {"fs.defaultFS": "hdfs://localhost:9000", "hadoop.tmp.dir": folder / "data"},
+        "hdfs": {"dfs.replication": 1},
+        "yarn": {
+            "yarn.resourcemanager.hostname": "localhost",
+            "yarn.resourcemanager.scheduler.class": "org.apache.hadoop.yarn.server"
+            ".resourcemanager.scheduler.fifo.FifoScheduler",
+            "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": 100,
+            "yarn.nodemanager.aux-services": "mapreduce_shuffle",
+            "yarn.nodemanager.log-dirs": folder / "logs",
+            "yarn.nodemanager.resource.memory-mb": 4096,  # The master, and two tasks.
+            "yarn.nodemanager.vmem-check-enabled": "false",
+            "yarn.nodemanager.disk-health-checker.enable": "false",
+        },
+        "mapred": {
+            "mapreduce.framework.name": "yarn",
+            "mapreduce.application.classpath": classpath,
+            "mapreduce.client.completion.pollinterval": 200,
+            "mapreduce.client.progressmonitor.pollinterval": 200,
+            "mapreduce.job.reduce.slowstart.completedmaps": 1,
+            "mapreduce.jobhistory.address": "",
+            "mapreduce.map.maxattempts": 2,
+            "mapreduce.reduce.maxattempts": 2,
+            "mapreduce.map.java.opts": f"-Xmx600m {jvm_options}",
+            "mapreduce.reduce.java.opts": f"-Xmx600m {jvm_options}",
+            "yarn.app.mapreduce.am.command-opts": f"-Xmx600m {jvm_options}",
+            "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms": 100,
+        },
+    }
+    for site, settings in sites.items():
+        properties = "".join(
+            f"<property><name>{name}</name><value>{value}</value></property>\n"
+            for name, value in settings.items()
+        )
+        (folder / f"{site}-site.xml").write_text(f"<configuration>\n{properties}</configuration>")
+    (folder / "log4j.properties").write_text(LOGGING)
+    os.environ["HADOOP_CONF_DIR"] = str(folder)
+
+
+@contextmanager
+def hadoop_daemons(folder: Path, jvm_options: str = "") -> Iterator[None]:
+    configure(folder, jvm_options)
+    call("hadoop", DAEMONS[0], "-format")
+    with ExitStack() as running:
+        for daemon in DAEMONS:
+            log = running.enter_context((folder / f"{daemon.rpartition('.')[2]}.log").open("w"))
+            process = subprocess.Popen(["hadoop", daemon], stdout=log, stderr=log)
+            running.enter_context(process)
+            running.callback(process.kill)
+        deadline = time.monotonic() + 180
+        for name, sign in (("DataNode", "Successfully sent block"), ("NodeManager", "Registered w")):
+            while sign not in (text := (folder / f"{name}.log").read_text()):
+                if time.monotonic() > deadline:
+                    raise RuntimeError(f"the {name} did not start:\n{text[-4000:]}")
+                time.sleep(0.2)
+        yield
+    del os.environ["HADOOP_CONF_DIR"]
+
+
+@dataclass(frozen=True)
+class Engine:
+    """Where a program runs, and where its files are."""
+
+    runner: str
+    options: tuple[str, ...] = ()
+    on_hdfs: bool = False
+
+    @property
+    def flags(self) -> list[str]:
+        return ["--runner", self.runner, *(f"--engine-option={each}" for each in self.options)]
+
+    def upload(self, folder: Path) -> None:
+        """Gives the folder the same path on the engine's file system."""
+        if self.on_hdfs:
+            call("hadoop", "fs", "-mkdir", "-p", folder.parent)
+            call("hadoop", "fs", "-put", folder, folder.parent)
+
+    def download(self, folder: Path) -> None:
+        """Makes the local folder what the engine's is."""
+        if self.on_hdfs:
+            shutil.rmtree(folder)
+            call("hadoop", "fs", "-get", folder, folder.parent)
+
+    def run(self, command: Sequence[Word], check: bool = True) -> subprocess.CompletedProcess[str]:
+        return call(command[0], *self.flags, *command[1:], check=check)
+
+
+LOCAL = Engine("local")
+YARN = Engine("hadoop", on_hdfs=True)
+# Hadoop's own tasks and shuffle in one JVM, which takes a fifth of the time.
+HADOOP_IN_ONE_JVM = Engine(
+    "hadoop",
+    ("-Dmapreduce.framework.name=local", "-Dfs.defaultFS=file:///", "-Dfs.local.block.size=1024"),
+)
+SPARK = Engine(
+    "spark",
+    (
+        "--master=local-cluster[2,1,1024]",
+        "--conf=spark.ui.enabled=false",
+        "--conf=spark.log.level=WARN",
+        "--conf=spark.task.maxFailures=2",
+    ),
+)

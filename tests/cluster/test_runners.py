@@ -1,0 +1,235 @@
+"""A program gives the same rows and counts on Hadoop and on Spark as it does locally."""
+
+import gzip
+import json
+import os
+import random
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from engines import HADOOP_IN_ONE_JVM, LOCAL, SPARK, YARN, call
+
+BUILD = Path(os.environ["MRJOIN_BUILD"])
+MRJOIN = BUILD / "mrjoin"
+PIPELINES = BUILD / "tests/cluster_pipelines"
+DATA = Path(__file__).resolve().parents[2] / "examples/data"
+NAMES = {YARN: "yarn", HADOOP_IN_ONE_JVM: "hadoop", SPARK: "spark"}
+
+
+def on(*engines, slow=()):
+    cases = [pytest.param(each, id=NAMES[each]) for each in engines]
+    cases += [pytest.param(each, id=NAMES[each], marks=pytest.mark.slow) for each in slow]
+    return pytest.mark.parametrize("engine", cases, indirect=True)
+
+
+def table(rows, keys, seed, values=(b"plain",), last=b""):
+    """Some 40 bytes a row, with null keys, blank lines and every kind of line end."""
+    pick = random.Random(seed)
+    lines = [b"\xef\xbb\xbfk,v,padding\r\n"]
+    for _ in range(rows):
+        key = b"" if pick.random() < 0.02 else b"%d\xfe" % pick.randrange(keys)
+        end = pick.choice([b"\n"] * 20 + [b"\r\n", b"\r", b"\n\n"])
+        lines.append(b"%s,%s,%s%s" % (key, pick.choice(values), b"." * 25, end))
+    return b"".join(lines) + last
+
+
+def parts_of(folder):
+    assert (folder / "_SUCCESS").exists()
+    names = sorted(name for name in os.listdir(folder) if name[0] not in "._")  # noqa: PTH208
+    assert all(name.startswith(("part-m-", "part-r-")) for name in names)
+    return [(folder / name).read_bytes() for name in names]
+
+
+def rows_of(parts, header):
+    """The sorted lines. With a header, each part must start with the same one."""
+    first = parts[0].partition(b"\n")[0] + b"\n" if header else b""
+    assert all(part.startswith(first) for part in parts)
+    return [first, *sorted(b"".join(part[len(first) :] for part in parts).split(b"\n"))]
+
+
+def compare(engine, folder, command, header=False):
+    """Runs `command(output)` locally and on the engine. Returns both runs, and the engine's parts."""
+    expected = folder.with_name(folder.name + "-local")
+    local = LOCAL.run(command(expected))
+    before = os.listdir(folder)  # noqa: PTH208
+    engine.upload(folder)
+    remote = engine.run(command(folder / "out put"))
+    engine.download(folder)
+    parts = parts_of(folder / "out put")
+    assert rows_of(parts, header) == rows_of(parts_of(expected), header)
+    assert sorted(os.listdir(folder)) == sorted([*before, "out put"])  # noqa: PTH208
+    return local, remote, parts
+
+
+def compare_tables(engine, folder, left, right, *options):
+    """Returns the engine's report, and its parts."""
+
+    def command(output):
+        report = folder.parent / f"{output.name}.json"
+        return [
+            *(MRJOIN, "--on=k", "--reducers=2", "--split-size=40000", f"--report={report}"),
+            *(*options, "--output-dir", output, folder / left, folder / right),
+        ]
+
+    _, _, parts = compare(engine, folder, command, header=True)
+    local, remote = (
+        json.loads((folder.parent / f"{name}.json").read_text())
+        for name in (folder.name + "-local", "out put")
+    )
+    assert remote["rows_out"] == local["rows_out"] > 0
+    for side in ("left", "right"):
+        del remote[side]["unmatched_samples"]
+        for name, count in remote[side].items():
+            assert count == local[side][name] or (count is None and remote["strategy"] == "map-side")
+    return remote, parts
+
+
+@on(YARN, SPARK)
+def test_awkward_bytes_names_and_options(engine, tmp_path):
+    values = (b'"a,""b"""', b'"x\ry"', b"\xff\x00\t", b"\xc3\xa9", b"")
+    odd = "a 'b\" ,\x01é"
+    (tmp_path / odd).mkdir()
+    (tmp_path / odd / "part 1%20").write_bytes(table(1500, 900, 1, values, b"7,no line end,"))
+    (tmp_path / odd / "part 2").write_bytes(b"v;K;padding\nswapped;7;\n")
+    (tmp_path / "right.gz").write_bytes(gzip.compress(table(300, 1200, 2, values)))
+    options = ("--how=full", "--strategy=reduce-side", f"--indicator={odd}", "--null=3")
+    report, parts = compare_tables(engine, tmp_path, odd, "right.gz", *options)
+    assert len(parts) == 2
+    assert report["left"]["blank_rows"] > 0
+
+
+@on(YARN, SPARK)
+def test_a_killed_attempt_is_retried_and_counted_once(engine, tmp_path):
+    (tmp_path / "left").write_bytes(table(1500, 400, 1, last=b"1,die,\n"))
+    (tmp_path / "right").write_bytes(table(100, 400, 2))
+    local, remote, _ = compare(
+        engine, tmp_path, lambda out: [PIPELINES, "count", tmp_path / "left", tmp_path / "right", out]
+    )
+    assert remote.stdout.split() == local.stdout.split()[-3:]
+    if engine is YARN:
+        assert "number of splits:3" in remote.stderr
+        assert "Failed map tasks=1" in remote.stderr
+        assert "mapped=1601" in remote.stderr
+    else:
+        assert "ended with status -9" in remote.stderr
+
+
+@on(HADOOP_IN_ONE_JVM, SPARK, slow=[YARN])
+def test_a_failure_brings_back_its_message(engine, tmp_path):
+    (tmp_path / "left").write_bytes(table(10, 9, 1, last=b"1,throw,\n"))
+    (tmp_path / "right").write_bytes(table(10, 9, 2))
+    engine.upload(tmp_path)
+    command = [PIPELINES, "count", tmp_path / "left", tmp_path / "right", tmp_path / "out"]
+    failed = engine.run(command, check=False)
+    engine.download(tmp_path)
+    assert failed.returncode == 1
+    assert failed.stderr.endswith("cluster_pipelines: the mapper was told to throw\n")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["left", "right"]
+
+
+@on(HADOOP_IN_ONE_JVM, SPARK, slow=[YARN])
+@pytest.mark.parametrize("program", ["map_side", "reduce_side", "semi_join", "employees"])
+def test_classic_programs(engine, tmp_path, program):
+    big, small = {"map_side": ("big.txt", "small.txt"), "employees": ("employee.txt", "dept.txt")}.get(
+        program, ("big.txt", "small.seq")
+    )
+    (tmp_path / "big").mkdir()
+    for part in "01":
+        (tmp_path / "big" / part).write_bytes((DATA / big).read_bytes())
+    (tmp_path / small).write_bytes((DATA / small).read_bytes())
+    binary = BUILD / f"examples/classic_{program}"
+    local, remote, _ = compare(
+        engine, tmp_path, lambda out: [binary, "--reducers=2", tmp_path / "big", tmp_path / small, out]
+    )
+    assert remote.stdout == local.stdout
+
+
+@on(HADOOP_IN_ONE_JVM, SPARK, slow=[YARN])
+def test_quoted_line_breaks_across_splits(engine, tmp_path):
+    (tmp_path / "left").write_bytes(table(500, 300, 1, (b'"' + b"1,2,3\n" * 30 + b'"',)))
+    (tmp_path / "right").write_bytes(table(100, 300, 2))
+    report, _ = compare_tables(engine, tmp_path, "left", "right", "--how=left")
+    assert report["strategy"] == "map-side"
+    assert report["right"]["matched"] is None
+    assert "--whole-files" in report["warnings"][0]
+
+
+@on(HADOOP_IN_ONE_JVM, slow=[YARN, SPARK])
+@pytest.mark.parametrize("pipeline", ["chain", pytest.param("ranges", marks=pytest.mark.slow)])
+def test_pipelines(engine, tmp_path, pipeline):
+    (tmp_path / "left").write_bytes(table(1500, 900, 1))
+    (tmp_path / "right").write_bytes(table(200, 900, 2))
+    local, remote, parts = compare(
+        engine, tmp_path, lambda out: [PIPELINES, pipeline, tmp_path / "left", tmp_path / "right", out]
+    )
+    assert remote.stdout.split() == local.stdout.split()[-3:]
+    if pipeline == "ranges":
+        keys = [line.split(b"\t")[0] for line in b"".join(parts).splitlines()]
+        assert keys == sorted(keys)
+        assert all(len(part) > 1000 for part in parts)
+
+
+@on(slow=[HADOOP_IN_ONE_JVM, SPARK])
+@pytest.mark.parametrize("strategy", ["auto", "map-side", "reduce-side", "semi-join"])
+@pytest.mark.parametrize("kind", ["inner", "left", "right", "full", "left-semi", "left-anti"])
+def test_kinds_and_strategies(engine, tmp_path, kind, strategy):
+    (tmp_path / "left").write_bytes(table(2500, 3000, 1))
+    (tmp_path / "right").write_bytes(table(1200, 3000, 2))
+    options = (f"--how={kind}", f"--strategy={strategy}")
+    if strategy == "map-side" and kind in ("right", "full"):
+        with pytest.raises(RuntimeError, match="cannot cache the right side"):
+            compare_tables(engine, tmp_path, "left", "right", *options)
+    else:
+        compare_tables(engine, tmp_path, "left", "right", *options)
+
+
+@on(slow=[HADOOP_IN_ONE_JVM, SPARK])
+def test_order_self_join_and_guards(engine, tmp_path):
+    (tmp_path / "both").write_bytes(table(2500, 3000, 1))
+    options = ("--how=left", "--order=left", "--strategy=reduce-side")
+    _, parts = compare_tables(engine, tmp_path, "both", "both", *options)
+    assert parts == parts_of(tmp_path.with_name(tmp_path.name + "-local"))
+    command = [MRJOIN, "--on=k", "--output-dir", tmp_path / "none", *[tmp_path / "both"] * 2]
+    for guard, words in (("--validate=m:1", "rows of the right"), ("--max-rows=9", "more than 9")):
+        assert words in engine.run([*command, guard], check=False).stderr.splitlines()[-1]
+        assert not (tmp_path / "none").exists()
+
+
+@on(slow=[YARN, SPARK])
+def test_an_interrupt_ends_the_job_and_leaves_nothing(engine, tmp_path):
+    (tmp_path / "both").write_bytes(table(20_000, 3000, 1))
+    engine.upload(tmp_path)
+    command = [MRJOIN, *engine.flags, "--on=k", "--split-size=10000", "--output-dir"]
+    command += [tmp_path / "out", *[tmp_path / "both"] * 2]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        while call("pgrep", "-f", "mrjoin-task", check=False).returncode != 0:
+            assert process.poll() is None
+            time.sleep(0.02)
+        time.sleep(10)
+        process.send_signal(signal.SIGINT)
+    assert process.returncode == -signal.SIGINT
+    engine.download(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["both"]
+
+
+@on(HADOOP_IN_ONE_JVM)
+def test_what_cannot_run_is_refused_and_a_dry_run_only_prints(engine, tmp_path):
+    (tmp_path / "both").write_bytes(table(10, 9, 1))
+    both, output = tmp_path / "both", f"--output-dir={tmp_path / 'out'}"
+    for arguments, words in (
+        ([both, both], "standard output"),
+        ([output, "-", both], "cannot read a pipe"),
+        ([output, "--how=full", "--strategy=map-side", both, both], "cannot cache"),
+    ):
+        refused = engine.run([MRJOIN, "--on=k", *arguments], check=False)
+        assert refused.returncode == 2
+        assert words in refused.stderr
+    queue = "--engine-option=-Dmapreduce.job.queuename=night shift"
+    printed = engine.run([MRJOIN, "--on=k", "--dry-run", queue, output, both, both]).stdout
+    assert printed.count("mapred streaming") == printed.count("queuename=night shift'") == 2
+    assert "spark-submit" in SPARK.run([MRJOIN, "--on=k", "--dry-run", output, both, both]).stdout
+    assert [path.name for path in tmp_path.iterdir()] == ["both"]
