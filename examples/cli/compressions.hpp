@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mrjoin/join.hpp>
+#include <string>
 #include <vector>
 
 #ifdef MRJOIN_WITH_ZLIB
@@ -34,6 +35,18 @@ inline std::vector<mrjoin::Compression> compressions() {
       mrjoin::lz4,
 #endif
   };
+}
+
+// "gzip" or "zstd".
+inline mrjoin::Compression output_compression(const std::string& name) {
+#ifdef MRJOIN_WITH_ZLIB
+  if (name == "gzip") return mrjoin::gzip;
+#endif
+#ifdef MRJOIN_WITH_ZSTD
+  if (name == "zstd") return mrjoin::zstd;
+#endif
+  throw mrjoin::Error("this program was built without " + name + ": install " +
+                      (name == "gzip" ? "zlib1g-dev" : "libzstd-dev") + " and build again");
 }
 
 }  // namespace cli

@@ -25,10 +25,7 @@ mrjoin::TextOutput output_of(const cli::Request& request) {
                                                             : file.ends_with(".zst") ? "zstd"
                                                                                      : "");
   mrjoin::TextFormat format = request.format;
-  if (!compression.empty()) {
-    format.compression =
-        mrjoin::detail::find_compression(request.options, compression, "the output");
-  }
+  if (!compression.empty()) format.compression = cli::output_compression(compression);
   if (!request.output_dir.empty()) return mrjoin::Output::directory(request.output_dir, format);
   if (file.empty() || file == "-") return mrjoin::Output::standard_output(format);
   return mrjoin::Output::file(file, format);

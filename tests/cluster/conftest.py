@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-import engines
+import clusters
 
 # The tests' JVMs live for seconds, in which the optimising compiler only costs.
 QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
@@ -15,7 +15,7 @@ def pytest_configure(config):
 
 @pytest.fixture(scope="session")
 def hadoop(tmp_path_factory):
-    with engines.hadoop_daemons(tmp_path_factory.mktemp("hadoop"), QUICK_START):
+    with clusters.hadoop_daemons(tmp_path_factory.mktemp("hadoop"), QUICK_START):
         yield
 
 

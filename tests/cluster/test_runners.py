@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from engines import HADOOP_IN_ONE_JVM, LOCAL, SPARK, YARN, call
+from clusters import HADOOP_IN_ONE_JVM, LOCAL, SPARK, YARN, call
 
 BUILD = Path(os.environ["MRJOIN_BUILD"])
 MRJOIN = BUILD / "mrjoin"

@@ -1,7 +1,7 @@
 import os
 from pathlib import Path
 
-from engines import call
+from clusters import call
 
 
 def test_hadoop_reads_what_mrjoin_writes(hadoop, tmp_path):

@@ -17,7 +17,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Any
 from urllib.parse import unquote
 
-from pyspark import RDD, AccumulatorParam, SparkFiles, TaskContext
+from pyspark import RDD, Accumulator, AccumulatorParam, SparkFiles, TaskContext
 from pyspark.serializers import NoOpSerializer
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as sql
@@ -83,7 +83,7 @@ def hadoop_hash(key: bytes) -> int:
     return 31**4 + sum(digit * 31**place for place, digit in enumerate(reversed(key)))
 
 
-def take_notes(parts: Any, index: int, frames: Iterable[Frame]) -> Iterator[tuple[bytes]]:
+def take_notes(parts: Accumulator, index: int, frames: Iterable[Frame]) -> Iterator[tuple[bytes]]:
     name, notes = "", []
     for key, value in frames:
         if key == b"part":
@@ -95,7 +95,7 @@ def take_notes(parts: Any, index: int, frames: Iterable[Frame]) -> Iterator[tupl
     parts.add({index: (name, notes)})
 
 
-class LastWins(AccumulatorParam):  # type: ignore[type-arg]
+class LastWins(AccumulatorParam):  # type: ignore[misc]
     """A partition that is computed twice counts once."""
 
     def zero(self, value: Parts) -> Parts:
@@ -153,7 +153,7 @@ class Server:
         self.rename(folder, output)
         yield from ()
 
-    def lines(self, globs: list[str], split_size: str) -> Any:
+    def lines(self, globs: list[str], split_size: str) -> RDD:
         """A partition for each split. Its first line starts with the split's offset and file."""
         self.spark.conf.set("spark.sql.files.maxPartitionBytes", split_size)
         self.spark.conf.set("spark.sql.files.openCostInBytes", split_size)

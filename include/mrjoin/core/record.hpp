@@ -123,7 +123,7 @@ class BatchReader {
       for (; count < batch_size && at < end; ++count) {
         prefetch(at + 16 * cache_line);  // each header locates the next, so misses would queue up
         Record& record = records_[count];
- stored::read(at, record);
+        stored::read(at, record);
         record.hash = hash_bytes(record.key);
         at = stored::end_of(record);
       }

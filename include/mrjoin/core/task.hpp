@@ -39,13 +39,56 @@ struct Step {
   std::mutex progress_mutex{};
 };
 
+// What only the engine uses of a `Task`.
+class TaskBase {
+ public:
+  TaskBase(Environment& environment, Step& step, std::size_t worker)
+      : environment_(environment), step_(step), worker_(worker) {}
+
+  std::size_t worker() const { return worker_; }
+  Step& step() const { return step_; }
+  Environment& environment() const { return environment_; }
+  const Counters& counters() const { return counters_; }
+  void count(std::string_view name, std::uint64_t amount = 1) {
+    counter(counters_, name) += static_cast<std::int64_t>(amount);
+  }
+  void on_split_end(std::function<void()> callback) { on_split_end_ = std::move(callback); }
+
+  // Reports that so many more bytes of the source have been read.
+  void advance(std::uint64_t bytes) {
+    const auto& report = environment_.options().progress;
+    if (!report) return;
+    step_.done_bytes += bytes;
+    if (const std::unique_lock lock(step_.progress_mutex, std::try_to_lock); lock) {
+      const std::uint64_t done = step_.done_bytes;
+      const std::uint64_t total = step_.total_bytes;
+      report({step_.number, done, total == unknown_size ? 0 : std::max(done, total)});
+    }
+  }
+
+  // Waits for another task, which may instead fail and never signal.
+  template <class Ready>
+  void wait(std::condition_variable& signal, std::unique_lock<std::mutex>& lock,
+            Ready ready) const {
+    constexpr std::chrono::milliseconds patience(stop_poll_milliseconds);
+    while (!signal.wait_for(lock, patience, ready)) environment_.check_stop();
+  }
+
+ protected:
+  Environment& environment_;
+  Step& step_;
+  std::size_t worker_;
+  std::optional<std::size_t> split_;
+  std::function<void()> on_split_end_;
+  Counters counters_;
+};
+
 }  // namespace detail
 
 // One worker's part in one pass over a source. Only that worker uses it.
-class Task {
+class Task : public detail::TaskBase {
  public:
-  Task(detail::Environment& environment, detail::Step& step, std::size_t worker)
-      : environment_(environment), step_(step), worker_(worker) {}
+  using TaskBase::TaskBase;
 
   // Ends the current split and claims the lowest one below `splits` that no task has had.
   // All records of a split must have reached the sink before this is called again.
@@ -67,45 +110,6 @@ class Task {
 
   // The task's own share of a counter. The reference stays valid as long as the task.
   std::int64_t& counter(std::string_view name) { return detail::counter(counters_, name); }
-
-  // The rest is for the engine.
-
-  std::size_t worker() const { return worker_; }
-  detail::Step& step() const { return step_; }
-  detail::Environment& environment() const { return environment_; }
-  const Counters& counters() const { return counters_; }
-  void count(std::string_view name, std::uint64_t amount = 1) {
-    counter(name) += static_cast<std::int64_t>(amount);
-  }
-  void on_split_end(std::function<void()> callback) { on_split_end_ = std::move(callback); }
-
-  // Reports that so many more bytes of the source have been read.
-  void advance(std::uint64_t bytes) {
-    const auto& report = environment_.options().progress;
-    if (!report) return;
-    step_.done_bytes += bytes;
-    if (const std::unique_lock lock(step_.progress_mutex, std::try_to_lock); lock) {
-      const std::uint64_t done = step_.done_bytes;
-      const std::uint64_t total = step_.total_bytes;
-      report({step_.number, done, total == unknown_size ? 0 : std::max(done, total)});
-    }
-  }
-
-  // Waits for another task, which may instead fail and never signal.
-  template <class Ready>
-  void wait(std::condition_variable& signal, std::unique_lock<std::mutex>& lock,
-            Ready ready) const {
-    constexpr std::chrono::milliseconds patience(detail::stop_poll_milliseconds);
-    while (!signal.wait_for(lock, patience, ready)) check_stop();
-  }
-
- private:
-  detail::Environment& environment_;
-  detail::Step& step_;
-  std::size_t worker_;
-  std::optional<std::size_t> split_;
-  std::function<void()> on_split_end_;
-  Counters counters_;
 };
 
 }  // namespace mrjoin

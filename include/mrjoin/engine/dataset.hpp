@@ -45,11 +45,27 @@ class PageReader {
   virtual std::string_view next(char* memory) = 0;
 };
 
+// What only the engine uses of a `Dataset`.
+class PagedSource : public Source {
+ public:
+  virtual std::unique_ptr<PageReader> pages(std::size_t partition, Task& task) const = 0;
+
+  template <class Consume>
+  void read_pages(std::size_t partition, Task& task, Buffer& memory, Consume&& consume) const {
+    BatchReader batches;
+    const auto reader = pages(partition, task);
+    while (const auto room = reader->room()) {
+      task.check_stop();
+      batches.read(reader->next(memory.at_least(*room)), consume);
+    }
+  }
+};
+
 }  // namespace detail
 
 // Records that a stage has stored, in memory or on disk: the only structure that spills.
 // Each partition is a split, and can be read any number of times by any task.
-class Dataset : public Source {
+class Dataset : public detail::PagedSource {
  public:
   // Exact, except for a partition that is a range of keys.
   virtual Extent extent(std::size_t partition) const = 0;
@@ -62,7 +78,7 @@ class Dataset : public Source {
 
   void read_partition(std::size_t partition, Task& task, const Sink& sink) const {
     detail::Buffer memory;
-    read_partition(partition, task, memory, sink);
+    read_pages(partition, task, memory, sink);
   }
 
   std::uint64_t size_hint() const override { return total().bytes; }
@@ -70,23 +86,8 @@ class Dataset : public Source {
   void read(Task& task, const Sink& sink) final {
     detail::Buffer memory;
     while (const auto partition = task.next_split(splits())) {
-      read_partition(*partition, task, memory, sink);
+      read_pages(*partition, task, memory, sink);
       task.advance(extent(*partition).bytes);
-    }
-  }
-
-  // The rest is for the engine.
-
-  virtual std::unique_ptr<detail::PageReader> pages(std::size_t partition, Task& task) const = 0;
-
-  template <class Consume>
-  void read_partition(std::size_t partition, Task& task, detail::Buffer& memory,
-                      Consume&& consume) const {
-    detail::BatchReader batches;
-    const auto reader = pages(partition, task);
-    while (const auto room = reader->room()) {
-      task.check_stop();
-      batches.read(reader->next(memory.at_least(*room)), consume);
     }
   }
 };

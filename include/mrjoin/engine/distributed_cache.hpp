@@ -32,11 +32,51 @@ inline std::pair<std::string, std::string> parse_cache_entry(const std::string& 
   return {entry.substr(0, mark), entry.substr((mark != none ? mark : entry.rfind('/')) + 1)};
 }
 
+// The engine's side of the `DistributedCache`.
+class CacheEntries {
+ public:
+  void add_file(const std::string& name, const std::string& file) {
+    const std::lock_guard lock(mutex_);
+    if (files_.try_emplace(name, file).first->second != file) clash(name);
+  }
+
+  void add_object(const std::string& name, const CachedObject& object) {
+    const std::lock_guard lock(mutex_);
+    if (objects_.try_emplace(name, object).first->second.object != object.object) clash(name);
+  }
+
+ protected:
+  struct Loaded {
+    std::mutex mutex;
+    std::shared_ptr<const void> object;
+    std::exception_ptr failure;
+  };
+
+  Loaded& loaded(std::string_view name, std::type_index type) const {
+    const std::lock_guard lock(mutex_);
+    return loaded_[{std::string(name), type}];
+  }
+
+  [[noreturn]] static void missing(std::string_view kind, std::string_view name) {
+    throw UsageError(message("the cache has no ", kind, " named ", in_quotes(name),
+                             ": add it with add_cache_", kind));
+  }
+
+  [[noreturn]] static void clash(std::string_view name) {
+    throw UsageError(message("two cache entries are named ", in_quotes(name)));
+  }
+
+  mutable std::mutex mutex_;
+  std::map<std::string, std::string, std::less<>> files_;
+  std::map<std::string, CachedObject, std::less<>> objects_;
+  mutable std::map<std::pair<std::string, std::type_index>, Loaded> loaded_;
+};
+
 }  // namespace detail
 
 // Named files and objects that all tasks share and none changes. A look-up takes a lock, so do it
 // in `setup` and keep the reference, which is valid until the run ends.
-class DistributedCache {
+class DistributedCache : public detail::CacheEntries {
  public:
   // Where a file given to `add_cache_file` can be opened.
   const std::string& path(std::string_view name) const {
@@ -83,44 +123,6 @@ class DistributedCache {
     if (entry.failure) std::rethrow_exception(entry.failure);
     return *static_cast<const T*>(entry.object.get());
   }
-
-  // The rest is for the engine.
-
-  void add_file(const std::string& name, const std::string& file) {
-    const std::lock_guard lock(mutex_);
-    if (files_.try_emplace(name, file).first->second != file) clash(name);
-  }
-
-  void add_object(const std::string& name, const detail::CachedObject& object) {
-    const std::lock_guard lock(mutex_);
-    if (objects_.try_emplace(name, object).first->second.object != object.object) clash(name);
-  }
-
- private:
-  struct Loaded {
-    std::mutex mutex;
-    std::shared_ptr<const void> object;
-    std::exception_ptr failure;
-  };
-
-  Loaded& loaded(std::string_view name, std::type_index type) const {
-    const std::lock_guard lock(mutex_);
-    return loaded_[{std::string(name), type}];
-  }
-
-  [[noreturn]] static void missing(std::string_view kind, std::string_view name) {
-    throw UsageError(detail::message("the cache has no ", kind, " named ", detail::in_quotes(name),
-                                     ": add it with add_cache_", kind));
-  }
-
-  [[noreturn]] static void clash(std::string_view name) {
-    throw UsageError(detail::message("two cache entries are named ", detail::in_quotes(name)));
-  }
-
-  mutable std::mutex mutex_;
-  std::map<std::string, std::string, std::less<>> files_;
-  std::map<std::string, detail::CachedObject, std::less<>> objects_;
-  mutable std::map<std::pair<std::string, std::type_index>, Loaded> loaded_;
 };
 
 }  // namespace mrjoin

@@ -16,30 +16,25 @@ namespace mrjoin {
 
 class JoinState;
 
-// Where the stages of one run happen. It outlives the datasets that it returns.
-class Runner {
+namespace detail {
+
+// What only the engine uses of a `Runner`.
+class RunnerBase {
  public:
-  explicit Runner(Options options) : environment_(std::move(options)) {}
-  Runner(const Runner&) = delete;
-  Runner& operator=(const Runner&) = delete;
-  virtual ~Runner() = default;
-
-  // On a cluster the stage may be put off until its dataset is measured or read.
-  virtual DatasetPtr run(Stage stage) = 0;
-  // If not, each task is a process of its own, and a dataset can be read only in a task.
-  bool shares_memory() const { return environment_.remote() == nullptr; }
-
-  // The rest is for the engine.
+  explicit RunnerBase(Options options) : environment_(std::move(options)) {}
+  RunnerBase(const RunnerBase&) = delete;
+  RunnerBase& operator=(const RunnerBase&) = delete;
+  virtual ~RunnerBase() = default;
 
   // Calls `work` on as many of this process's workers as there are splits to share.
   // `bytes` is what progress is measured against; a step of none is not shown.
-  void execute(std::size_t splits, std::uint64_t bytes, const detail::Work& work) {
-    detail::Workers(environment_, bytes > 0 ? ++steps_ : steps_, bytes).run(splits, work);
+  void execute(std::size_t splits, std::uint64_t bytes, const Work& work) {
+    Workers(environment_, bytes > 0 ? ++steps_ : steps_, bytes).run(splits, work);
   }
 
   // As `execute`, for the step that writes the output.
-  virtual void finish(const detail::Upstream& /*upstream*/, std::size_t splits, std::uint64_t bytes,
-                      const detail::Work& work) {
+  virtual void finish(const Upstream& /*upstream*/, std::size_t splits, std::uint64_t bytes,
+                      const Work& work) {
     execute(splits, bytes, work);
   }
 
@@ -52,20 +47,33 @@ class Runner {
   virtual void gather(const std::shared_ptr<JoinState>& /*state*/) {}
 
   virtual void add_cache_file(const std::string& entry) {
-    const auto [file, name] = detail::parse_cache_entry(entry);
+    const auto [file, name] = parse_cache_entry(entry);
     struct stat status{};
     if (::stat(file.c_str(), &status) != 0) throw IoError("open", file, errno);
     environment_.declare_input(status, file);
     cache_.add_file(name, file);
   }
 
-  detail::Environment& environment() { return environment_; }
+  Environment& environment() { return environment_; }
   DistributedCache& cache() { return cache_; }
 
- private:
-  detail::Environment environment_;
+ protected:
+  Environment environment_;
   DistributedCache cache_;
   std::size_t steps_ = 0;
+};
+
+}  // namespace detail
+
+// Where the stages of one run happen. It outlives the datasets that it returns.
+class Runner : public detail::RunnerBase {
+ public:
+  using RunnerBase::RunnerBase;
+
+  // On a cluster the stage may be put off until its dataset is measured or read.
+  virtual DatasetPtr run(Stage stage) = 0;
+  // If not, each task is a process of its own, and a dataset can be read only in a task.
+  bool shares_memory() const { return environment_.remote() == nullptr; }
 };
 
 }  // namespace mrjoin

@@ -17,12 +17,14 @@ class Delimited {
   explicit Delimited(std::string path, DelimitedOptions options = {})
       : path_(std::move(path)), options_(std::move(options)) {}
 
+ private:
+  friend struct detail::Access;
+
   auto open(detail::Environment& environment) const {
     detail::check_delimiter(options_.delimiter);
     return std::make_shared<detail::DelimitedReader>(environment, path_, options_);
   }
 
- private:
   std::string path_;
   DelimitedOptions options_;
 };

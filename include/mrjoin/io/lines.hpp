@@ -69,11 +69,13 @@ class Lines {
   explicit Lines(std::string path, LinesOptions options = {})
       : path_(std::move(path)), options_(std::move(options)) {}
 
+ private:
+  friend struct detail::Access;
+
   auto open(detail::Environment& environment) const {
     return std::make_shared<detail::LinesReader>(environment, path_, options_);
   }
 
- private:
   std::string path_;
   LinesOptions options_;
 };

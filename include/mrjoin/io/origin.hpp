@@ -22,6 +22,25 @@
 
 namespace mrjoin::detail {
 
+// Formats, inputs, jobs and joins keep `open` and `size_hint` private, and have this as a friend.
+struct Access {
+  template <class Part, class... Arguments>
+  static auto open(const Part& part, Arguments&&... arguments)
+      -> decltype(part.open(arguments...)) {
+    return part.open(arguments...);
+  }
+
+  template <class Part, class AnyRunner>
+  static std::uint64_t size_hint(const Part& part, AnyRunner& runner) {
+    return part.size_hint(runner);
+  }
+
+  template <class AnyJoin>
+  static auto& settings(AnyJoin& join) {
+    return join.settings_;
+  }
+};
+
 // Where the current item comes from. Items of a join or a range come from nowhere in particular.
 class Origin {
  public:

@@ -10,6 +10,7 @@
 #include "mrjoin/io/output/file_destination.hpp"
 #include "mrjoin/io/output/item_destination.hpp"
 #include "mrjoin/io/remote.hpp"
+#include "mrjoin/io/sequence_file.hpp"
 #include "mrjoin/io/text_format.hpp"
 
 namespace mrjoin {
@@ -57,13 +58,12 @@ struct FileOutput {
   }
 };
 
-template <class Format>
-auto file_output(Target target, Format format) {
-  if constexpr (std::same_as<Format, TextFormat>) {
-    return FileOutput<FormattedText<AllFields>>{std::move(target), {std::move(format), {}}};
-  } else {
-    return FileOutput<Format>{std::move(target), std::move(format)};
-  }
+inline FileOutput<FormattedText<AllFields>> file_output(Target target, TextFormat format) {
+  return {std::move(target), {std::move(format), {}}};
+}
+
+inline FileOutput<SequenceOutput> file_output(Target target, SequenceFileFormat format) {
+  return {std::move(target), {format}};
 }
 
 }  // namespace detail

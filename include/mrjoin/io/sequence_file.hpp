@@ -28,11 +28,13 @@ class SequenceFile {
 
   explicit SequenceFile(std::string path) : path_(std::move(path)) {}
 
+ private:
+  friend struct detail::Access;
+
   auto open(detail::Environment& environment) const {
     return std::make_shared<detail::SequenceReader<Key, Value>>(environment, path_);
   }
 
- private:
   std::string path_;
 };
 
@@ -44,24 +46,26 @@ struct SequenceFileFormat {
   // Write strings as BytesWritable. Text is meant for UTF-8.
   bool binary_keys{};
   bool binary_values{};
+};
 
-  // The rest is for the engine.
+namespace detail {
 
+struct SequenceOutput : SequenceFileFormat {
   static std::string extension() { return {}; }
 
   template <class Item>
-  detail::SequenceEncoder encoder(std::uint64_t nonce) const {
-    static_assert(detail::is_instance<Item, std::pair>,
+  SequenceEncoder encoder(std::uint64_t nonce) const {
+    static_assert(is_instance<Item, std::pair>,
                   "mrjoin: a SequenceFile holds keys and values: pass the join to a Job whose "
                   "mapper writes them");
-    using detail::Writable;
     const auto chosen = [](Writable usual, bool binary) {
       return usual == Writable::text && binary ? Writable::bytes : usual;
     };
-    return {chosen(detail::writable_of<typename Item::first_type>(), binary_keys),
-            chosen(detail::writable_of<typename Item::second_type>(), binary_values), compression,
+    return {chosen(writable_of<typename Item::first_type>(), binary_keys),
+            chosen(writable_of<typename Item::second_type>(), binary_values), compression,
             !per_record, nonce};
   }
 };
 
+}  // namespace detail
 }  // namespace mrjoin

@@ -61,36 +61,23 @@ struct SideTally {
   }
 };
 
-}  // namespace detail
-
-// One join in one run: what it asks of a strategy, and what has become of its rows so far.
-// It outlives the source that the strategy returns.
-class JoinState {
+// What has become of a join's rows so far.
+class JoinAccount {
  public:
-  explicit JoinState(detail::JoinSettings settings) : settings_(std::move(settings)) {}
+  explicit JoinAccount(JoinSettings settings) : settings_(std::move(settings)) {}
 
-  JoinKind kind() const { return settings_.kind; }
-
-  // For the report: which strategy runs, and why.
-  void describe(std::string strategy, std::string reason = {}) {
-    strategy_ = std::move(strategy);
-    reason_ = std::move(reason);
-  }
-
-  // The rest is for the engine.
-
-  const detail::JoinSettings& settings() const { return settings_; }
+  const JoinSettings& settings() const { return settings_; }
 
   void add_rows_out(std::uint64_t rows) {
     if (rows_out_.fetch_add(rows) + rows <= settings_.max_rows) return;
     throw GuardError(
-        detail::message("the join gives more than ", detail::counted(settings_.max_rows, "row"),
-                        ", the limit set with --max-rows; --validate names a key that repeats"));
+        message("the join gives more than ", counted(settings_.max_rows, "row"),
+                ", the limit set with --max-rows; --validate names a key that repeats"));
   }
 
-  void add_tally(JoinSide side, const detail::SideTally& tally) {
+  void add_tally(JoinSide side, const SideTally& tally) {
     const std::lock_guard lock(mutex_);
-    detail::SideTally& sum = tallies_[side];
+    SideTally& sum = tallies_[side];
     sum.matched += tally.matched;
     sum.unmatched += tally.unmatched;
     sum.null_keys += tally.null_keys;
@@ -99,10 +86,10 @@ class JoinState {
     sum.blank_rows += tally.blank_rows;
     for (const std::string& key : tally.samples) sum.sample(key);
     std::sort(sum.samples.begin(), sum.samples.end());
-    sum.samples.resize(std::min(sum.samples.size(), detail::SideTally::most_samples));
+    sum.samples.resize(std::min(sum.samples.size(), SideTally::most_samples));
   }
 
-  void watch(JoinSide side, std::shared_ptr<const detail::SkippedRows> skipped) {
+  void watch(JoinSide side, std::shared_ptr<const SkippedRows> skipped) {
     skipped_[side] = std::move(skipped);
   }
 
@@ -112,8 +99,8 @@ class JoinState {
   // These three are for when no task is running.
   std::uint64_t rows_out() const { return rows_out_; }
 
-  detail::SideTally tally(JoinSide side) const {
-    detail::SideTally sum = tallies_[side];
+  SideTally tally(JoinSide side) const {
+    SideTally sum = tallies_[side];
     if (!skipped_[side]) return sum;
     sum.bad_rows += skipped_[side]->bad;
     sum.blank_rows += skipped_[side]->blank;
@@ -125,10 +112,9 @@ class JoinState {
     // AutoJoin's tasks each decide whether to filter, so only the end tells what it has been.
     const bool became_semi = filtered > 0 && strategy_ == "reduce-side";
     return {.strategy = became_semi ? "semi-join" : strategy_,
-            .reason = became_semi
-                          ? detail::message(reason_, "; a filter of its keys kept ",
-                                            detail::counted(filtered, "row"), " out of the shuffle")
-                          : reason_,
+            .reason = became_semi ? message(reason_, "; a filter of its keys kept ",
+                                            counted(filtered, "row"), " out of the shuffle")
+                                  : reason_,
             .rows_out = rows_out_,
             .shuffled_records = static_cast<std::uint64_t>(counters["shuffled_records"]),
             .spilled_bytes = static_cast<std::uint64_t>(counters["spilled_bytes"]),
@@ -137,9 +123,9 @@ class JoinState {
             .counters = std::move(counters)};
   }
 
- private:
+ protected:
   SideReport report(JoinSide side) const {
-    detail::SideTally sum = tally(side);
+    SideTally sum = tally(side);
     for (std::string& key : sum.samples) key = settings_.key_text(key);
     return {.rows = unsettled_[side].value_or(sum.matched + sum.unmatched),
             .matched = sum.matched,
@@ -151,14 +137,31 @@ class JoinState {
             .matches_known = !unsettled_[side]};
   }
 
-  detail::JoinSettings settings_;
+  JoinSettings settings_;
   std::string strategy_ = "custom";
   std::string reason_;
   std::atomic<std::uint64_t> rows_out_ = 0;
   std::mutex mutex_;
-  detail::Sides<detail::SideTally> tallies_;
-  detail::Sides<std::optional<std::uint64_t>> unsettled_;
-  detail::Sides<std::shared_ptr<const detail::SkippedRows>> skipped_;
+  Sides<SideTally> tallies_;
+  Sides<std::optional<std::uint64_t>> unsettled_;
+  Sides<std::shared_ptr<const SkippedRows>> skipped_;
+};
+
+}  // namespace detail
+
+// One join in one run, as a strategy sees it.
+// It outlives the source that the strategy returns.
+class JoinState : public detail::JoinAccount {
+ public:
+  using JoinAccount::JoinAccount;
+
+  JoinKind kind() const { return settings_.kind; }
+
+  // For the report: which strategy runs, and why.
+  void describe(std::string strategy, std::string reason = {}) {
+    strategy_ = std::move(strategy);
+    reason_ = std::move(reason);
+  }
 };
 
 }  // namespace mrjoin

@@ -26,17 +26,98 @@ using MatchSink = BasicSink<Match>;
 using MatchSource = BasicSource<Match>;
 using MatchSourcePtr = std::shared_ptr<MatchSource>;
 
-// Turns what a strategy finds into the rows that the kind wants, and keeps the report's counts.
-// One task's. A strategy offers each left and right record with equal keys that are not null to
-// `pair`, and then gives every record of both sides to `settle`, exactly once.
-class JoinWriter {
+namespace detail {
+
+// What only the engine uses of a `JoinWriter`. Most of it lets the join table save work.
+class MatchWriter {
  public:
-  JoinWriter(JoinState& state, const Task& task, const MatchSink& sink)
+  MatchWriter(JoinState& state, const Task& task, const MatchSink& sink)
       : state_(state),
         task_(task),
         sink_(sink),
         kind_(state.kind()),
         predicate_(state.settings().predicate) {}
+
+  // Call it once, when the task has no more splits.
+  void finish() {
+    send();
+    state_.add_rows_out(std::exchange(rows_, 0));
+    for (const JoinSide side : both_sides) state_.add_tally(side, tallies_[side]);
+  }
+
+  JoinKind kind() const { return kind_; }
+  bool has_predicate() const { return static_cast<bool>(predicate_); }
+
+  [[gnu::always_inline]] bool accepts(const Record& left, const Record& right) {
+    if (!predicate_) [[likely]] {
+      return true;
+    }
+    task_.check_stop();
+    return predicate_(left.value, right.value);
+  }
+
+  // As `pair`, where the kind gives pairs and there is no predicate.
+  [[gnu::always_inline]] void add_pair(std::string_view key, std::string_view left,
+                                       std::string_view right) {
+    add(key, left, right, true, true, false);
+  }
+
+  // Whether `settle` would look at more of a record than its side.
+  bool needs_record(JoinSide side, bool matched) const {
+    return gives_alone(kind_, side, matched) ||
+           (!matched && tallies_[side].samples.size() < SideTally::most_samples);
+  }
+
+  void count(JoinSide side, std::uint64_t matched, std::uint64_t unmatched) {
+    tallies_[side].matched += matched;
+    tallies_[side].unmatched += unmatched;
+  }
+
+ protected:
+  void send() {
+    task_.check_stop();
+    if (count_ == 0) return;
+    const std::size_t count = std::exchange(count_, 0);
+    rows_ += count;
+    // Without a limit, workers need not share a counter.
+    if (state_.settings().max_rows != UINT64_MAX) state_.add_rows_out(std::exchange(rows_, 0));
+    sink_(std::span<const Match>(matches_.data(), count));
+  }
+
+  [[gnu::always_inline]] void add(std::string_view key, std::string_view left,
+                                  std::string_view right, bool has_left, bool has_right,
+                                  bool null) {
+    Match& match = matches_[count_];
+    match.key = key;
+    match.left = left;
+    match.right = right;
+    match.has_left = has_left;
+    match.has_right = has_right;
+    match.null = null;
+    if (++count_ == matches_.size()) [[unlikely]] {
+      send();
+    }
+  }
+
+  JoinState& state_;
+  const Task& task_;
+  const MatchSink& sink_;
+  JoinKind kind_;
+  decltype(JoinSettings::predicate) predicate_;
+  Sides<SideTally> tallies_;
+  std::uint64_t rows_ = 0;
+  std::size_t count_ = 0;
+  std::array<Match, batch_size> matches_;
+};
+
+}  // namespace detail
+
+// Turns what a strategy finds into the rows that the kind wants, and keeps the report's counts.
+// One task's. A strategy offers each left and right record with equal keys that are not null to
+// `pair`, and then gives every record of both sides to `settle`, exactly once.
+class JoinWriter : public detail::MatchWriter {
+ public:
+  using MatchWriter::MatchWriter;
 
   // Returns whether they are partners, which the join's predicate may deny.
   [[gnu::always_inline]] bool pair(const Record& left, const Record& right) {
@@ -63,72 +144,8 @@ class JoinWriter {
     }
   }
 
-  // The writer copies no bytes, so call this before those of a record that it was given go away,
-  // and before the task asks for its next split.
-  void flush() {
-    task_.check_stop();
-    if (count_ == 0) return;
-    const std::size_t count = std::exchange(count_, 0);
-    rows_ += count;
-    // Without a limit, workers need not share a counter.
-    if (state_.settings().max_rows != UINT64_MAX) state_.add_rows_out(std::exchange(rows_, 0));
-    sink_(std::span<const Match>(matches_.data(), count));
-  }
-
-  // Call it once, when the task has no more splits.
-  void finish() {
-    flush();
-    state_.add_rows_out(std::exchange(rows_, 0));
-    for (const JoinSide side : detail::both_sides) state_.add_tally(side, tallies_[side]);
-  }
-
-  // The rest lets the join table save work.
-
-  JoinKind kind() const { return kind_; }
-  bool has_predicate() const { return static_cast<bool>(predicate_); }
-
-  [[gnu::always_inline]] bool accepts(const Record& left, const Record& right) {
-    if (!predicate_) [[likely]] {
-      return true;
-    }
-    task_.check_stop();
-    return predicate_(left.value, right.value);
-  }
-
-  // As `pair`, where the kind gives pairs and there is no predicate.
-  [[gnu::always_inline]] void add_pair(std::string_view key, std::string_view left, std::string_view right) {
-    add(key, left, right, true, true, false);
-  }
-
-  // Whether `settle` would look at more of a record than its side.
-  bool needs_record(JoinSide side, bool matched) const {
-    return gives_alone(kind_, side, matched) ||
-           (!matched && tallies_[side].samples.size() < detail::SideTally::most_samples);
-  }
-
-  void count(JoinSide side, std::uint64_t matched, std::uint64_t unmatched) {
-    tallies_[side].matched += matched;
-    tallies_[side].unmatched += unmatched;
-  }
-
- private:
-  [[gnu::always_inline]] void add(std::string_view key, std::string_view left, std::string_view right, bool has_left, bool has_right, bool null) {
-    Match& match = matches_[count_];
-    match.key = key; match.left = left; match.right = right; match.has_left = has_left; match.has_right = has_right; match.null = null;
-    if (++count_ == matches_.size()) [[unlikely]] {
-      flush();
-    }
-  }
-
-  JoinState& state_;
-  const Task& task_;
-  const MatchSink& sink_;
-  JoinKind kind_;
-  decltype(detail::JoinSettings::predicate) predicate_;
-  detail::Sides<detail::SideTally> tallies_;
-  std::uint64_t rows_ = 0;
-  std::size_t count_ = 0;
-  std::array<Match, detail::batch_size> matches_;
+  // The writer copies no bytes, so call this before those of a record that it was given go away.
+  void flush() { send(); }
 };
 
 }  // namespace mrjoin

@@ -81,7 +81,7 @@ class KeyFilter {
     if (parts_[part].built) return;
     std::fill_n(words_.as<Word>() + part * words_per_part_, words_per_part_, 0);
     Buffer memory;
-    keys_->read_partition(part, task, memory, [&](Batch batch) { add(batch); });
+    keys_->read_pages(part, task, memory, [&](Batch batch) { add(batch); });
     parts_[part].built = true;
   }
 

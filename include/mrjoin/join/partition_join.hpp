@@ -74,7 +74,7 @@ class PartitionJoiner {
 
   template <class Consume>
   void read(Partition partition, Consume consume) {
-    partition.dataset->read_partition(partition.index, task_, streamed_, consume);
+    partition.dataset->read_pages(partition.index, task_, streamed_, consume);
   }
 
   // What `add(writer, batch)` makes of a partition, on disk.

@@ -113,8 +113,8 @@ class Join : public detail::WithCache<Join<Kind, LeftInput, RightInput>> {
 
   std::string explain(Runner& runner) const {
     using namespace detail;
-    const std::uint64_t left = left_.size_hint(runner);
-    const std::uint64_t right = right_.size_hint(runner);
+    const std::uint64_t left = detail::Access::size_hint(left_, runner);
+    const std::uint64_t right = detail::Access::size_hint(right_, runner);
     const Resources& resources = runner.environment().resources();
     return message(name_of(settings_.kind), " join: the left side is ", describe_size(left),
                    ", and the right side ", describe_size(right),
@@ -124,7 +124,8 @@ class Join : public detail::WithCache<Join<Kind, LeftInput, RightInput>> {
                    "\n");
   }
 
-  // The rest is for the engine.
+ private:
+  friend struct detail::Access;
 
   std::shared_ptr<detail::JoinReader<Decode>> open(Runner& runner) const {
     this->fill_cache(runner);
@@ -143,16 +144,15 @@ class Join : public detail::WithCache<Join<Kind, LeftInput, RightInput>> {
   }
 
   std::uint64_t size_hint(Runner& runner) const {
-    return detail::add_sizes(left_.size_hint(runner), right_.size_hint(runner));
+    return detail::add_sizes(detail::Access::size_hint(left_, runner),
+                             detail::Access::size_hint(right_, runner));
   }
 
-  detail::JoinSettings& settings() { return settings_; }
-
- private:
   template <class AnyInput>
   static SourcePtr open_side(const AnyInput& input, JoinSide side, JoinState& state,
                              Runner& runner) {
-    detail::OpenedInput opened = input.open(runner, {.side = static_cast<std::uint8_t>(side)});
+    detail::OpenedInput opened = detail::Access::open(
+        input, runner, detail::RecordForm{.side = static_cast<std::uint8_t>(side)});
     state.watch(side, std::move(opened.skipped));
     return std::move(opened.source);
   }

@@ -15,14 +15,15 @@ namespace detail {
 
 // A job or a join runs its stages when it is opened. A file only has its top read.
 template <class Format>
-concept HasStages = requires(const Format& format, Runner& runner) { format.open(runner); };
+concept HasStages =
+    requires(const Format& format, Runner& runner) { Access::open(format, runner); };
 
 template <class Format>
 auto open_format(const Format& format, Runner& runner) {
   if constexpr (HasStages<Format>) {
-    return format.open(runner);
+    return Access::open(format, runner);
   } else {
-    return format.open(runner.environment());
+    return Access::open(format, runner.environment());
   }
 }
 
@@ -130,7 +131,8 @@ class Input {
   Input(Format format, UserMapper mapper)
       : format_(std::move(format)), mapper_(std::move(mapper)) {}
 
-  // The rest is for the engine.
+ private:
+  friend struct detail::Access;
 
   detail::OpenedInput open(Runner& runner, detail::RecordForm form) const {
     auto reader = detail::open_format(format_, runner);
@@ -144,13 +146,12 @@ class Input {
   // Runs no stage.
   std::uint64_t size_hint(Runner& runner) const {
     if constexpr (detail::HasStages<Format>) {
-      return format_.size_hint(runner);
+      return detail::Access::size_hint(format_, runner);
     } else {
       return detail::open_format(format_, runner)->size_hint();
     }
   }
 
- private:
   Format format_;
   UserMapper mapper_;
 };

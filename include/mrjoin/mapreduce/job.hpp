@@ -155,7 +155,8 @@ class Job : public detail::WithCache<Job<UserReducer, Inputs...>> {
     return runner.environment().counters();
   }
 
-  // The rest is for the engine.
+ private:
+  friend struct detail::Access;
 
   using ItemReader = detail::DecodingReader<detail::DecodePair<Key, Value>>;
 
@@ -163,7 +164,8 @@ class Job : public detail::WithCache<Job<UserReducer, Inputs...>> {
     using Parts = detail::OutputShape::Parts;
     this->fill_cache(runner);
     if constexpr (map_only) {
-      SourcePtr source = std::get<0>(inputs_).open(runner, {}).source;
+      SourcePtr source =
+          detail::Access::open(std::get<0>(inputs_), runner, detail::RecordForm{}).source;
       const bool ordered = source->ordered();
       return std::make_shared<ItemReader>(
           std::move(source),
@@ -179,13 +181,12 @@ class Job : public detail::WithCache<Job<UserReducer, Inputs...>> {
     std::uint64_t bytes = 0;
     std::apply(
         [&](const auto&... input) {
-          ((bytes = detail::add_sizes(bytes, input.size_hint(runner))), ...);
+          ((bytes = detail::add_sizes(bytes, detail::Access::size_hint(input, runner))), ...);
         },
         inputs_);
     return bytes;
   }
 
- private:
   SourcePtr reduce(Runner& runner) const {
     const auto values = stage_.sort_values ? detail::Encoding::ordered : detail::Encoding::value;
     Stage stage = stage_;
@@ -195,7 +196,8 @@ class Job : public detail::WithCache<Job<UserReducer, Inputs...>> {
       if (!detail::ReducerTraits<UserReducer>::stateless) stage.partitions = 1;
     }
     const auto add = [&](const auto& input) {
-      SourcePtr source = input.open(runner, {.values = values}).source;
+      SourcePtr source =
+          detail::Access::open(input, runner, detail::RecordForm{.values = values}).source;
       stage.inputs.push_back(combine_ ? combine_(std::move(source), runner, values)
                                       : std::move(source));
     };

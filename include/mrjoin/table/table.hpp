@@ -38,7 +38,7 @@ struct OpenTable {
     for (const std::string& column : table.key) {
       if (!as_position(column)) options.columns.push_back(column);
     }
-    reader = Delimited(table.path, options).open(environment);
+    reader = Access::open(Delimited(table.path, options), environment);
     const Layout* layout = reader->layout();
     if (layout != nullptr) delimiter = layout->dialect.delimiter;
     shape.columns = layout != nullptr ? layout->columns : columns_of_nothing(table);

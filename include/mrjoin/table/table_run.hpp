@@ -132,13 +132,14 @@ class TableRun {
       return Input(opened<Row>(std::move(tables_[side].reader)), TableMapper(sides_[side]));
     };
     auto result = mrjoin::join(settings_.kind, input(JoinSide::left), input(JoinSide::right));
-    if (settings_.strategy) result.settings().strategy = settings_.strategy;
+    JoinSettings& inner = Access::settings(result);
+    if (settings_.strategy) inner.strategy = settings_.strategy;
     result.validate(settings_.cardinality).max_rows(settings_.max_rows);
-    result.settings().key_text = [columns = key_columns_](std::string_view key) {
+    inner.key_text = [columns = key_columns_](std::string_view key) {
       return table_key_text(key, columns);
     };
     if (settings_.diagnose) {
-      result.settings().examine = [this](Sides<SourcePtr>& sides, Runner& runner) {
+      inner.examine = [this](Sides<SourcePtr>& sides, Runner& runner) {
         diagnoser_.examine(sides, runner);
       };
     }
@@ -147,7 +148,7 @@ class TableRun {
 
   JoinReport write(const Out& output, Destination& destination, Runner& runner) {
     using Item = typename decltype(join())::Item;
-    auto joined = join().open(runner);
+    auto joined = Access::open(join(), runner);
     const std::shared_ptr<const JoinState> state = joined->state;
     TableFormatter formatter(plan_, settings_.kind);
     if (settings_.order == RowOrder::any) {
@@ -158,7 +159,7 @@ class TableRun {
       const auto format = [formatter](const auto& item, TextWriter& out) mutable {
         formatter(item.second, out);
       };
-      write_items<typename decltype(sort)::Item>(runner, *sort.open(runner),
+      write_items<typename decltype(sort)::Item>(runner, *Access::open(sort, runner),
                                                  output.formatted(format), destination);
     }
     return report(*state, runner.environment().counters());

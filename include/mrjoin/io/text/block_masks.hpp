@@ -54,7 +54,8 @@ struct Avx2Masks {
   // A product without carries, by all ones.
   [[gnu::target("pclmul")]] static std::uint64_t prefix_xor(std::uint64_t bits) {
     const __m128i factor = _mm_cvtsi64_si128(static_cast<std::int64_t>(bits));
-    return static_cast<std::uint64_t>(_mm_cvtsi128_si64(__builtin_ia32_pclmulqdq128(factor, _mm_set1_epi8(-1), 0)));
+    return static_cast<std::uint64_t>(
+        _mm_cvtsi128_si64(__builtin_ia32_pclmulqdq128(factor, _mm_set1_epi8(-1), 0)));
   }
 
   static bool supported() {

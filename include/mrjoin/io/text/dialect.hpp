@@ -1,12 +1,12 @@
 // The grammar of delimited text, a byte at a time.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <bit>
 
 #include "mrjoin/core/buffer.hpp"
 #include "mrjoin/io/text/block_masks.hpp"
@@ -27,7 +27,8 @@ inline std::uint64_t count_lines(std::string_view text) {
   char previous = 0;
   for (; text.size() >= block_size; text.remove_prefix(block_size)) {
     const std::uint64_t cr = BaselineMasks::find(text.data(), '\r');
-    const std::uint64_t lone_lf = BaselineMasks::find(text.data(), '\n') & ~(cr << 1U | (previous == '\r' ? 1U : 0U));
+    const std::uint64_t lone_lf =
+        BaselineMasks::find(text.data(), '\n') & ~(cr << 1U | (previous == '\r' ? 1U : 0U));
     lines += static_cast<std::uint64_t>(std::popcount(cr | lone_lf));
     previous = text[block_size - 1];
   }

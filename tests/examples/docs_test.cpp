@@ -1,0 +1,50 @@
+#include <catch2/catch.hpp>
+#include <filesystem>
+#include <sstream>
+#include <string>
+
+#include "support/files.hpp"
+
+namespace docs_test {
+
+const std::string root = MRJOIN_SOURCE_DIR;
+
+std::string without_layout(const std::string& code) {
+  std::istringstream stream(code);
+  std::string words;
+  for (std::string word; stream >> word;) words += word;
+  return words;
+}
+
+test::Strings code_blocks(const std::string& page) {
+  const std::string text = test::read_file(page);
+  const std::string fence = "```cpp\n";
+  test::Strings blocks;
+  for (auto at = text.find(fence); at != std::string::npos; at = text.find(fence, at)) {
+    at += fence.size();
+    blocks.push_back(text.substr(at, text.find("```", at) - at));
+  }
+  return blocks;
+}
+
+TEST_CASE("the README's first program is an example", "[docs]") {
+  CHECK(code_blocks(root + "/README.md").at(0) == test::read_file(root + "/examples/staff.cpp"));
+}
+
+TEST_CASE("all C++ in the manual is taken from the examples", "[docs]") {
+  std::string examples;
+  for (const auto& file : std::filesystem::directory_iterator(root + "/examples")) {
+    if (file.is_regular_file()) examples += without_layout(test::read_file(file.path()));
+  }
+  int blocks = 0;
+  for (const auto& page : std::filesystem::directory_iterator(root + "/docs")) {
+    for (const std::string& block : code_blocks(page.path())) {
+      CAPTURE(page.path(), block);
+      CHECK((examples.find(without_layout(block)) != std::string::npos));
+      ++blocks;
+    }
+  }
+  CHECK(blocks > 5);
+}
+
+}  // namespace docs_test

@@ -1,0 +1,19 @@
+# A user's project. FROM says how it gets mrjoin, and WHERE from where.
+cmake_minimum_required(VERSION 3.21)
+project(consumer CXX)
+
+if(FROM STREQUAL "git")
+  include(FetchContent)
+  FetchContent_Declare(mrjoin GIT_REPOSITORY ${WHERE} GIT_TAG HEAD)
+  FetchContent_MakeAvailable(mrjoin)
+elseif(FROM STREQUAL "subdirectory")
+  add_subdirectory(${WHERE} mrjoin)
+else()
+  find_package(mrjoin 1.0 REQUIRED PATHS ${WHERE} NO_DEFAULT_PATH)
+endif()
+if(TARGET mrjoin_cli)
+  message(FATAL_ERROR "mrjoin adds its own programs to a user's build")
+endif()
+
+add_executable(consumer consumer.cpp)
+target_link_libraries(consumer PRIVATE mrjoin::mrjoin)
