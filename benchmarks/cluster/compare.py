@@ -54,7 +54,10 @@ def compare(engine: Engine, mrjoin: Path, files: list[Path], work: Path) -> None
         if not expected or take_rows(engine, work / "out") != expected:
             sys.exit(f"the rows of {strategy} on {engine.runner} differ")
         megabytes = json.loads((work / "report").read_text())["counters"]["shuffled_bytes"] / 1e6
-        print(f"| {engine.runner} | mrjoin, {strategy} | {seconds:.0f} | {megabytes:.0f} |", flush=True)
+        print(
+            f"| {engine.runner} | mrjoin, {strategy} | {seconds:.0f} | {megabytes:.0f} |",
+            flush=True,
+        )
 
 
 def main() -> None:

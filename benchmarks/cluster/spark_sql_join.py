@@ -1,4 +1,4 @@
-"""Spark's own way to join LEFT and RIGHT on id3, into OUTPUT. Columns stay text, as that is faster."""
+"""Spark's own way to join LEFT and RIGHT on id3, into OUTPUT. Columns stay text."""
 
 import sys
 

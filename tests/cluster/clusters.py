@@ -33,7 +33,7 @@ def call(*words: Word, check: bool = True) -> subprocess.CompletedProcess[str]:
 
 def configure(folder: Path, jvm_options: str) -> None:
     classpath = f"{folder},{os.environ['HADOOP_JARS']}/*"
-    sites = {
+    sites: dict[str, dict[str, object]] = {
         "core": {"fs.defaultFS": "hdfs://localhost:9000", "hadoop.tmp.dir": folder / "data"},
         "hdfs": {"dfs.replication": 1},
         "yarn": {
@@ -83,7 +83,10 @@ def hadoop_daemons(folder: Path, jvm_options: str = "") -> Iterator[None]:
             running.enter_context(process)
             running.callback(process.kill)
         deadline = time.monotonic() + 180
-        for name, sign in (("DataNode", "Successfully sent block"), ("NodeManager", "Registered w")):
+        for name, sign in (
+            ("DataNode", "Successfully sent block"),
+            ("NodeManager", "Registered w"),
+        ):
             while sign not in (text := (folder / f"{name}.log").read_text()):
                 if time.monotonic() > deadline:
                     raise RuntimeError(f"the {name} did not start:\n{text[-4000:]}")

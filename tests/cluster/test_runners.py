@@ -52,7 +52,7 @@ def rows_of(parts, header):
 
 
 def compare(engine, folder, command, header=False):
-    """Runs `command(output)` locally and on the engine. Returns both runs, and the engine's parts."""
+    """Runs `command(output)` locally and on the engine. Returns both runs, and its parts."""
     expected = folder.with_name(folder.name + "-local")
     local = LOCAL.run(command(expected))
     before = os.listdir(folder)  # noqa: PTH208
@@ -84,7 +84,9 @@ def compare_tables(engine, folder, left, right, *options):
     for side in ("left", "right"):
         del remote[side]["unmatched_samples"]
         for name, count in remote[side].items():
-            assert count == local[side][name] or (count is None and remote["strategy"] == "map-side")
+            assert count == local[side][name] or (
+                count is None and remote["strategy"] == "map-side"
+            )
     return remote, parts
 
 
@@ -107,7 +109,9 @@ def test_a_killed_attempt_is_retried_and_counted_once(engine, tmp_path):
     (tmp_path / "left").write_bytes(table(1500, 400, 1, last=b"1,die,\n"))
     (tmp_path / "right").write_bytes(table(100, 400, 2))
     local, remote, _ = compare(
-        engine, tmp_path, lambda out: [PIPELINES, "count", tmp_path / "left", tmp_path / "right", out]
+        engine,
+        tmp_path,
+        lambda out: [PIPELINES, "count", tmp_path / "left", tmp_path / "right", out],
     )
     assert remote.stdout.split() == local.stdout.split()[-3:]
     if engine is YARN:
@@ -134,16 +138,19 @@ def test_a_failure_brings_back_its_message(engine, tmp_path):
 @on(HADOOP_IN_ONE_JVM, SPARK, slow=[YARN])
 @pytest.mark.parametrize("program", ["map_side", "reduce_side", "semi_join", "employees"])
 def test_classic_programs(engine, tmp_path, program):
-    big, small = {"map_side": ("big.txt", "small.txt"), "employees": ("employee.txt", "dept.txt")}.get(
-        program, ("big.txt", "small.seq")
-    )
+    big, small = {
+        "map_side": ("big.txt", "small.txt"),
+        "employees": ("employee.txt", "dept.txt"),
+    }.get(program, ("big.txt", "small.seq"))
     (tmp_path / "big").mkdir()
     for part in "01":
         (tmp_path / "big" / part).write_bytes((DATA / big).read_bytes())
     (tmp_path / small).write_bytes((DATA / small).read_bytes())
     binary = BUILD / f"examples/classic_{program}"
     local, remote, _ = compare(
-        engine, tmp_path, lambda out: [binary, "--reducers=2", tmp_path / "big", tmp_path / small, out]
+        engine,
+        tmp_path,
+        lambda out: [binary, "--reducers=2", tmp_path / "big", tmp_path / small, out],
     )
     assert remote.stdout == local.stdout
 
@@ -164,7 +171,9 @@ def test_pipelines(engine, tmp_path, pipeline):
     (tmp_path / "left").write_bytes(table(1500, 900, 1))
     (tmp_path / "right").write_bytes(table(200, 900, 2))
     local, remote, parts = compare(
-        engine, tmp_path, lambda out: [PIPELINES, pipeline, tmp_path / "left", tmp_path / "right", out]
+        engine,
+        tmp_path,
+        lambda out: [PIPELINES, pipeline, tmp_path / "left", tmp_path / "right", out],
     )
     assert remote.stdout.split() == local.stdout.split()[-3:]
     if pipeline == "ranges":
