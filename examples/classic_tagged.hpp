@@ -35,8 +35,9 @@ struct BigMapper : mrjoin::Mapper<mrjoin::Row, std::string, Side> {
 struct Pair : mrjoin::Reducer<std::string, Side, std::string, std::string> {
   static void reduce(const std::string& key, Values& values, Context& context) {
     for (const std::string& small : values.tagged<0>()) {
-      for (const std::string& big : values.tagged<1>())
+      for (const std::string& big : values.tagged<1>()) {
         context.write(key, (small + '#').append(big));
+      }
     }
   }
 };

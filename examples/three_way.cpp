@@ -24,8 +24,9 @@ void ticket(const mrjoin::Row& row, Out& out) {
 
 void combine(int id, mrjoin::Values<Fact>& facts, mrjoin::Context<int, Line>& out) {
   for (const std::string& name : facts.tagged<0>()) {
-    for (const std::string& subject : facts.tagged<2>())
+    for (const std::string& subject : facts.tagged<2>()) {
       out.write(id, {name, facts.tagged<1>().size(), subject});
+    }
   }
 }
 

@@ -71,6 +71,7 @@ class Parser {
 
   std::vector<std::pair<const Option*, Text>> scan(int argc, char** argv) const {
     std::vector<option> table;
+    table.reserve(options_.size() + 1);
     for (const Option& each : options_) {
       table.push_back(
           {each.name.c_str(), each.argument, nullptr, first_code + static_cast<int>(table.size())});

@@ -41,8 +41,9 @@ inline std::size_t size(std::string_view text) {
   double value = std::strtod(amount.c_str(), &end);
   for (const std::string prefix : {"", "K", "M", "G", "T"}) {
     const bool is_unit = unit == prefix || unit == prefix + "B" || unit == prefix + "IB";
-    if (is_unit && *end == '\0' && value >= 1 && value < 0x1p62)
+    if (is_unit && *end == '\0' && value >= 1 && value < 0x1p62) {
       return static_cast<std::size_t>(value);
+    }
     value *= 1024;
   }
   throw BadValue{"a size such as 4096, 64M or 2G"};

@@ -31,7 +31,7 @@ void by_key(const mrjoin::Row& row, Out& out) {
   if (row["v"] == "die" && is_first_attempt()) std::raise(SIGKILL);
   if (row["v"] == "throw") throw std::runtime_error("the mapper was told to throw");
   ++out.counter("mapped");
-  if (out.line() == 2) std::cout << "what a mapper prints is no part of the output" << std::endl;
+  if (out.line() == 2) std::cout << "what a mapper prints is no part of the output\n" << std::flush;
   out.write(row.get<std::optional<Text>>("k"), row["v"]);
 }
 

@@ -74,8 +74,9 @@ TEST_CASE("a file that is cut inside a record, or damaged, is an error", "[seque
     CHECK_THROWS_WITH(read(whole.substr(0, whole.size() - lost)),
                       Contains("a.seq") && Contains("cut short"));
   }
-  for (std::size_t size = 0; size < 80; ++size)
+  for (std::size_t size = 0; size < 80; ++size) {
     CHECK_THROWS_AS(read(whole.substr(0, size)), mrjoin::InputError);
+  }
   const std::size_t header = 86;
   const std::size_t marker = whole.find(whole.substr(header - 16, 16), header);
   CHECK_THROWS_WITH(read(std::string(whole).replace(marker, 1, "?")),

@@ -116,8 +116,9 @@ Outcome nested_loops(const Trial& trial) {
   for (const Item& right : trial.right) {
     const bool matched = right_matched[static_cast<std::size_t>(right.id)] != 0;
     count(1, right, matched);
-    if (!matched && (kind == JoinKind::right || kind == JoinKind::full))
+    if (!matched && (kind == JoinKind::right || kind == JoinKind::full)) {
       model.rows.emplace_back(none, right.id);
+    }
   }
   return model;
 }
@@ -127,8 +128,9 @@ using AnyJoin = mrjoin::Join<JoinKind::full, Side, Side>;
 
 // Returns the ways that the run took.
 mrjoin::JoinReport check_trial(AnyJoin join, const Trial& trial) {
-  if (trial.with_predicate)
+  if (trial.with_predicate) {
     join.on([](const Value& left, const Value& right) { return agree(left.first, right.first); });
+  }
   Pairs rows;
   bool intact = true;
   const auto id_of = [&](const std::optional<Value>& value, const Table& table, const Key& key) {

@@ -31,8 +31,9 @@ auto side(const Entries& entries) { return Input(mrjoin::in_memory(entries), Cop
 
 Entries numbered(int count, int step = 1, std::size_t padding = 0) {
   Entries entries;
-  for (int i = 0; i < count; ++i)
+  for (int i = 0; i < count; ++i) {
     entries.emplace_back(i * step, std::to_string(i) + std::string(padding, '.'));
+  }
   return entries;
 }
 

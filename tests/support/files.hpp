@@ -42,8 +42,9 @@ std::vector<T> sorted(std::vector<T> items) {
 
 inline Strings names_in(const std::string& folder) {
   Strings names;
-  for (const auto& entry : std::filesystem::directory_iterator(folder))
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     names.push_back(entry.path().filename());
+  }
   return sorted(names);
 }
 

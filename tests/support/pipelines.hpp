@@ -75,8 +75,9 @@ void write_entries(const Entries& entries, const Out& output, const mrjoin::Opti
 
 inline Entries numbered_entries(int count) {
   Entries entries;
-  for (int i = 0; i < count; ++i)
+  for (int i = 0; i < count; ++i) {
     entries.emplace_back(std::to_string(i), std::string(static_cast<std::size_t>(i % 200), 'v'));
+  }
   return entries;
 }
 

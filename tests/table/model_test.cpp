@@ -42,10 +42,11 @@ Table any_table(test::Random& random, bool numeric, bool large) {
     return random.one_in(5) ? " " + text : text;
   };
   Table table(large ? 700 : random.below(25));
-  for (Strings& row : table)
+  for (Strings& row : table) {
     row = {key(),
            random.pick({"v", "\"", "a,b", "x\r\ny", "\xff"}) + std::string(large ? 500 : 0, '.'),
            key()};
+  }
   return table;
 }
 
@@ -85,8 +86,9 @@ std::string nested_loops(const Trial& trial) {
   const auto add = [&](const Strings* left, const Strings* right, const char* indicator) {
     Strings fields =
         left != nullptr ? *left : Strings{(*right)[0], "", trial.composite ? (*right)[2] : ""};
-    for (std::size_t column = 1; pairs && column < (trial.composite ? 2 : 3); ++column)
+    for (std::size_t column = 1; pairs && column < (trial.composite ? 2 : 3); ++column) {
       fields.push_back(right != nullptr ? (*right)[column] : "");
+    }
     fields.emplace_back(indicator);
     lines.emplace_back(key_of(left != nullptr ? *left : *right, trial), line_of(fields));
   };
@@ -107,8 +109,9 @@ std::string nested_loops(const Trial& trial) {
       add(&left, nullptr, "left_only");
   }
   for (std::size_t i = 0; i < trial.right.size(); ++i) {
-    if (!right_matched[i] && (kind == JoinKind::right || kind == JoinKind::full))
+    if (!right_matched[i] && (kind == JoinKind::right || kind == JoinKind::full)) {
       add(nullptr, &trial.right[i], "right_only");
+    }
   }
   if (trial.order == mrjoin::RowOrder::key) {
     const std::multimap<Key, std::string> by_key(lines.begin(), lines.end());  // which is stable

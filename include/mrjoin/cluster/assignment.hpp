@@ -29,8 +29,9 @@ inline std::optional<Assignment> find_assignment(const TaskPort& port) {
   std::size_t longest = 0;
   for (const Feed& feed : plan.job.feeds) {
     if (!feed.input) {
-      if (name.find(feed.stored_in) != std::string::npos)
+      if (name.find(feed.stored_in) != std::string::npos) {
         return Assignment{.pass = feed.pass, .reads_pages = true};
+      }
       continue;
     }
     const std::vector<ClusterFile>& files = plan.inputs[*feed.input].files;

@@ -39,8 +39,9 @@ class ClusterRunner : public LocalRunner, public Remote {
     check(stage);
     std::vector<Pass> passes;
     passes.reserve(stage.inputs.size());
-    for (const SourcePtr& input : stage.inputs)
+    for (const SourcePtr& input : stage.inputs) {
       passes.push_back(next_pass(input->upstream(), input->size_hint()));
+    }
     const std::size_t number = datasets_.size();
     const std::size_t partitions =
         stage.by_range ? std::max<std::size_t>(stage.partitions, 1) : hashed_partitions(stage);

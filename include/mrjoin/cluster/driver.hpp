@@ -57,9 +57,10 @@ class Driver final : public ClusterRunner {
   RemoteInput open_input(const std::string& path, const std::string& encoding,
                          const Inspect& inspect) override {
     ClusterInput input = list_on_cluster(*engine_, path);
-    if (inspect)
+    if (inspect) {
       survey_text(input, *engine_, environment(), encoding, inspect,
                   settings_.whole_files ? unknown_size : split_size_);
+    }
     plan_.inputs.push_back(std::move(input));
     return describe(plan_.inputs.back(), plan_.inputs.size() - 1);
   }
@@ -67,9 +68,10 @@ class Driver final : public ClusterRunner {
   std::unique_ptr<Destination> open_directory(const std::string& path,
                                               const std::string& /*extension*/,
                                               bool is_plain_text) override {
-    if (!scratch_.empty())
+    if (!scratch_.empty()) {
       throw UsageError(
           "a cluster's runner does one run: make the first job or join an Input of the next");
+    }
     if (settings_.engine == EngineKind::spark && !is_plain_text) {
       throw UsageError("Spark's runner writes only text that is not compressed");
     }
@@ -101,9 +103,10 @@ class Driver final : public ClusterRunner {
   DatasetPtr run(Stage stage) override {
     const std::shared_ptr<RemoteDataset> declared = declare(stage);
     plan_.datasets.emplace_back();
-    if (needs_splitters(*declared))
+    if (needs_splitters(*declared)) {
       plan_.datasets.back().splitters =
           choose_splitters(store(*declared).notes, declared->splits());
+    }
     return declared;
   }
 

@@ -61,8 +61,9 @@ class Hadoop final : public Engine {
     }
     const auto failures = lines_of({"-cat", "--", literal(job.folder) + "-failure-*"});
     if (!failures || failures->empty()) client.fail("the Hadoop job");
-    for (const std::string& line : *failures)
+    for (const std::string& line : *failures) {
       result.failures.push_back(unpack<Failure>(from_hex(line)));
+    }
     return result;
   }
 
@@ -115,11 +116,15 @@ class Hadoop final : public Engine {
     Process process(environment_, file_command(words), Process::Pipe::output);
     std::stringstream text;
     std::string block(64 * kib, '\0');
-    while (const std::size_t count = process.pipe().read_some(block))
+    while (const std::size_t count = process.pipe().read_some(block)) {
       text << std::string_view(block.data(), count);
+    }
     if (!process.wait()) {
-      if (process.log().find("': No such file or directory") != std::string::npos &&
-          process.log().find("env: ") != 0)
+      // As in "ls: `name': No such file or directory". Without the grave, it is the command that is
+      // missing.
+      const std::string log = process.log();
+      if (log.find(words[0].substr(1) + ": `") != std::string::npos &&
+          log.find("': No such file or directory") != std::string::npos)
         return std::nullopt;
       process.fail("hadoop fs " + words[0]);
     }
@@ -135,8 +140,9 @@ class Hadoop final : public Engine {
       return form == '0' ? byte >= '0' && byte <= '9' : byte == form;
     };
     const auto found = std::search(line.begin(), line.end(), time.begin(), time.end(), fits);
-    if (found == line.end())
+    if (found == line.end()) {
       throw Error("cannot read this line from hadoop fs -ls: " + in_quotes(line));
+    }
     const auto at = static_cast<std::size_t>(found - line.begin());
     return {line.substr(at + time.size()), std::stoull(line.substr(line.rfind(' ', at - 1))),
             line[0] == 'd'};
@@ -188,10 +194,12 @@ class Hadoop final : public Engine {
             "-Dmapreduce.fileoutputcommitter.marksuccessfuljobs=true",
             "-Dmapreduce.map.env.LC_ALL=C.UTF-8", "-Dmapreduce.reduce.env.LC_ALL=C.UTF-8", "-files",
             ""};
-    for (const std::string& file : job.shipped)
+    for (const std::string& file : job.shipped) {
       command.back() += (command.back().empty() ? "" : ",") + file_uri(file);
-    for (const std::string& glob : job.globs)
+    }
+    for (const std::string& glob : job.globs) {
       command = command + Command{"-input", input_argument(glob)};
+    }
     // Streaming splits these at spaces. They hold none of the user's text, which is in the plan.
     const std::string task = shell_text(job.task);
     return in_utf8(command + Command{"-output", job.folder, "-mapper", task + " map", "-reducer",

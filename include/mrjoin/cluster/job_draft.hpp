@@ -98,9 +98,10 @@ inline std::vector<std::string> choose_splitters(const std::vector<Note>& notes,
   double total = 0;
   for (const Note& note : notes) {
     total += static_cast<double>(note.bytes);
-    for (const std::string& key : note.samples)
+    for (const std::string& key : note.samples) {
       samples.emplace_back(
           key, static_cast<double>(note.bytes) / static_cast<double>(note.samples.size()));
+    }
   }
   std::sort(samples.begin(), samples.end());
   std::vector<std::string> splitters;

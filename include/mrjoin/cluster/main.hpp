@@ -56,8 +56,9 @@ using Build = std::function<void(cluster::Launch&)>;
 inline void run_as_driver(std::vector<std::string> args, const Build& build) {
   const ClusterSettings settings = take_cluster_flags(args);
   cluster::Launch launch(args, [&](Options options) -> std::unique_ptr<Runner> {
-    if (settings.engine == EngineKind::local)
+    if (settings.engine == EngineKind::local) {
       return std::make_unique<LocalRunner>(std::move(options));
+    }
     return std::make_unique<Driver>(options, settings, args);
   });
   build(launch);
@@ -107,8 +108,9 @@ inline int main(int argc, char** argv, const detail::Build& build) {
   };
   try {
     std::vector<std::string> args(argv + 1, argv + argc);
-    if (args.size() == 3 && args[0] == detail::task_flag)
+    if (args.size() == 3 && args[0] == detail::task_flag) {
       return detail::run_as_task(args[1], args[2] == "map", build);
+    }
     detail::run_as_driver(std::move(args), build);
     return 0;
   } catch (const detail::Finished&) {

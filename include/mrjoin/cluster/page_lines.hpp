@@ -45,8 +45,7 @@ class PageLineWriter {
   ByteBuffer page_;
 };
 
-template <class Consume>
-void read_page_lines(ByteStreamPtr stream, Consume consume) {
+inline void read_page_lines(ByteStreamPtr stream, const Sink& consume) {
   constexpr std::size_t step = 256 * kib;
   Window window;
   window.open(std::move(stream));

@@ -56,9 +56,10 @@ class RemoteDataset final : public Dataset {
   }
 
   std::unique_ptr<PageReader> pages(std::size_t partition, Task& task) const override {
-    if (!local_)
+    if (!local_) {
       throw UsageError(
           "on a cluster, a strategy can read a dataset only through join_partitions or a stage");
+    }
     return local_->pages(partition, task);
   }
 

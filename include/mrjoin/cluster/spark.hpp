@@ -128,6 +128,7 @@ class Spark final : public Engine {
 
   JobResult run(const EngineJob& job) override {
     std::vector<std::string> globs;
+    globs.reserve(job.files.size());
     for (const std::string& file : job.files) globs.push_back(literal(file));
     const std::vector<std::string> answer =
         call({"run", job.folder, std::to_string(job.split_size), std::to_string(job.reducers),

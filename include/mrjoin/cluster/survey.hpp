@@ -31,8 +31,9 @@ inline ClusterInput list_on_cluster(Engine& engine, const std::string& path) {
     if (entry.size > 0) input.files.push_back({entry.name, entry.size, entries->size() > 1});
     input.size_hint += entry.size;
   }
-  if (input.files.empty())
+  if (input.files.empty()) {
     throw InputError(path, 0, "it is empty, and a cluster starts no task without data");
+  }
   std::sort(input.files.begin(), input.files.end(),
             [](const ClusterFile& a, const ClusterFile& b) { return a.name < b.name; });
   return input;
@@ -67,8 +68,9 @@ inline void survey_text(ClusterInput& input, Engine& engine, Environment& enviro
   while (file != input.files.end()) {
     std::vector<std::future<TextFile>> running;
     for (; file != input.files.end() && running.size() < at_once; ++file) {
-      if (file->size > split_size)
+      if (file->size > split_size) {
         running.push_back(std::async(std::launch::async, survey, std::ref(*file)));
+      }
     }
     for (auto& each : running) each.get();
   }

@@ -53,8 +53,9 @@ class Spool {
   }
 
   void truncate(std::uint64_t size) {
-    if (::ftruncate(file_->descriptor(), static_cast<off_t>(size)) != 0)
+    if (::ftruncate(file_->descriptor(), static_cast<off_t>(size)) != 0) {
       throw IoError("write", file_->name(), errno);
+    }
     size_ = size;
   }
 
@@ -139,8 +140,9 @@ class TaskPort {
     close_part();
     if (plan_.engine == EngineKind::hadoop) show_counters(note);
     if (is_map_ && plan_.job.reducers > 0) {
-      for (std::size_t reducer = 1; reducer < plan_.job.reducers; ++reducer)
+      for (std::size_t reducer = 1; reducer < plan_.job.reducers; ++reducer) {
         shuffle(reducer, wake_up, {});
+      }
       shuffle(0, passing_note, pack(note));
       return;
     }
@@ -195,10 +197,11 @@ class TaskPort {
   void receive_frames(SizedReader frames) {
     const std::string own_key = reducer_key(number(), plan_.job.reducers);
     while (const auto key = frames.next()) {
-      if (*key != own_key)
+      if (*key != own_key) {
         throw Error(
             "the engine gave this reducer another one's records: it must use its default "
             "partitioner");
+      }
       const std::string_view value = frames.next().value();
       const auto label = load<std::uint32_t>(value.data());
       if (label == passing_note) {

@@ -32,8 +32,9 @@ class TaskRunner final : public ClusterRunner {
     const std::size_t number = inputs_++;
     if (number >= plan_.inputs.size() || plan_.inputs[number].path != path) diverged();
     RemoteInput input = describe(plan_.inputs[number], number);
-    if (assignment_.input == number)
+    if (assignment_.input == number) {
       input.split = own_split(plan_.inputs[number].files[assignment_.file]);
+    }
     return input;
   }
 
@@ -45,8 +46,9 @@ class TaskRunner final : public ClusterRunner {
 
   void add_cache_file(const std::string& entry) override {
     for (std::size_t i = 0; i < plan_.cache_files.size(); ++i) {
-      if (plan_.cache_files[i].first == entry)
+      if (plan_.cache_files[i].first == entry) {
         return cache().add_file(plan_.cache_files[i].second, plan_.shipped("cache", i));
+      }
     }
     diverged();
   }
@@ -60,8 +62,9 @@ class TaskRunner final : public ClusterRunner {
       const Pass& pass = declared->passes()[i];
       if (pass.number != assignment_.pass) continue;
       SourcePtr source = stage.inputs[i];
-      if (assignment_.reads_pages)
+      if (assignment_.reads_pages) {
         source = std::make_shared<PageLineSource>(port_.split().read(), port_.split().size());
+      }
       const bool shuffles = port_.is_map() && plan_.job.reducers > 0;
       do_pass(assignment_.reads_pages ? Upstream{} : pass.upstream, [&](Task& task) {
         shuffles ? shuffle(*source, *declared, task)
@@ -126,8 +129,9 @@ class TaskRunner final : public ClusterRunner {
     TextFile text{describe_input(spool.path(), file.is_part), file.name};
     text.input.original = file.name;
     if (start > 0) {
-      if (!file.layout)
+      if (!file.layout) {
         throw InputError(file.name, 0, "the engine cut it into splits, but it must be read whole");
+      }
       text.layout = std::make_shared<const Layout>(*file.layout);
     }
     note_.split = {assignment_.file, start};
@@ -160,8 +164,9 @@ class TaskRunner final : public ClusterRunner {
 
   [[noreturn]] void do_pass(const Upstream& upstream, const Work& work) {
     bool one_partition = !upstream.partitioned.empty();
-    for (const std::size_t number : upstream.whole)
+    for (const std::size_t number : upstream.whole) {
       load(number, port_.open_shipped(plan_.shipped("table", number)));
+    }
     for (const std::size_t number : upstream.partitioned) {
       load(number, port_.pages(number).read());
       one_partition &=
@@ -179,9 +184,10 @@ class TaskRunner final : public ClusterRunner {
     const Counters counters = environment().counters();
     note_.counters.assign(counters.values.begin(), counters.values.end());
     note_.warnings = counters.warnings;
-    for (const auto& join : joins_)
+    for (const auto& join : joins_) {
       note_.joins.emplace_back(join->rows_out(), join->tally(JoinSide::left),
                                join->tally(JoinSide::right));
+    }
     port_.succeed(note_);
     throw Finished{};
   }

@@ -96,8 +96,9 @@ inline std::string from_hex(std::string_view text) {
   std::string bytes;
   for (std::size_t at = 0; at + 2 <= text.size(); at += text[at] == ' ' ? 1U : 2U) {
     std::uint8_t byte = 0;
-    if (std::from_chars(&text[at], &text[at] + 2, byte, 16).ec == std::errc())
+    if (std::from_chars(&text[at], &text[at] + 2, byte, 16).ec == std::errc()) {
       bytes += static_cast<char>(byte);
+    }
   }
   return bytes;
 }

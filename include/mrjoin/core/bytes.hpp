@@ -74,9 +74,10 @@ template <std::size_t Width>
   const auto byte = [data](std::size_t at) {
     return std::uint64_t{load<std::uint8_t>(data + at)} << (8 * at);
   };
-  if (size >= 4)
+  if (size >= 4) {
     return load<std::uint32_t>(data) | std::uint64_t{load<std::uint32_t>(data + size - 4)}
                                            << (8 * (size - 4));
+  }
   return size == 0 ? 0 : byte(0) | byte(size / 2) | byte(size - 1);
 }
 

@@ -119,13 +119,15 @@ class SortedDataset final : public Dataset {
     std::uint64_t below = 0;
     for (const auto& [key, bytes] : samples) {
       const bool is_new = splitters_.empty() || key != splitters_.back();
-      if (is_new && below * wanted >= all.bytes * (splitters_.size() + 1))
+      if (is_new && below * wanted >= all.bytes * (splitters_.size() + 1)) {
         splitters_.emplace_back(key);
+      }
       below += bytes;
     }
     // A repeated splitter makes an empty range.
-    if (chosen)
+    if (chosen) {
       splitters_.resize(wanted - 1, splitters_.empty() ? "" : std::string(splitters_.back()));
+    }
     const std::size_t ranges = splitters_.size() + 1;
     extents_.assign(ranges, {all.records / ranges, all.bytes / ranges, all.spilled / ranges});
     extents_[0] += {all.records % ranges, all.bytes % ranges, all.spilled % ranges};

@@ -45,8 +45,9 @@ class Sorter {
     if (buffer_.count() > 0) write_run(task);
     buffer_ = SortBuffer(memory_, by_value_);
     std::vector<RunPtr> runs;  // smallest first
-    for (Level& level : levels_)
+    for (Level& level : levels_) {
       std::move(level.runs.begin(), level.runs.end(), std::back_inserter(runs));
+    }
     levels_.clear();
     const std::size_t readable = fan_in(merge_memory(task.environment().resources()), largest_);
     const std::size_t most = std::max<std::size_t>(1, readable / sorters);

@@ -24,12 +24,14 @@ struct Target {
 
   std::unique_ptr<Destination> open(Environment& environment, const std::string& extension,
                                     bool is_text) const {
-    if (kind != directory)
+    if (kind != directory) {
       require_local_output(environment, kind == file ? "one file" : "a pipe or standard output");
+    }
     if (kind == file) return open_file(environment, path);
     if (kind == standard_output) return open_standard_output(environment);
-    if (Remote* remote = environment.remote())
+    if (Remote* remote = environment.remote()) {
       return remote->open_directory(path, extension, is_text && extension.empty());
+    }
     return std::make_unique<DirectoryDestination>(environment, path, extension);
   }
 };

@@ -69,8 +69,9 @@ class Row {
     if (same_delimiter && only_quoted_special_ && first + count <= direct_) {
       // A field without quotes stays as it is, whatever other fields have.
       std::size_t quoted = 0;
-      for (std::size_t i = first; i < first + count; ++i)
+      for (std::size_t i = first; i < first + count; ++i) {
         quoted += is_quoted(slice(i, 1)) ? 1U : 0U;
+      }
       if (quoted == 0) return slice(first, count);
     }
     return rewrite(first, count, delimiter);
@@ -212,10 +213,11 @@ class Row {
   template <class T>
   [[gnu::noinline]] T convert_slowly(std::string_view text, std::size_t column) const {
     T value{};
-    if (!detail::parse_loosely(text, value))
+    if (!detail::parse_loosely(text, value)) {
       origin_.reject(detail::message("column ", detail::in_quotes(names()[column]), " holds ",
                                      detail::in_quotes(text), ", which is not ",
                                      detail::describe_type<T>()));
+    }
     return value;
   }
 

@@ -55,7 +55,7 @@ class JoinTable {
     capacity_ = capacity_for(records);
     slots_ = reinterpret_cast<Entry*>(memory.slots);
     std::fill_n(slots_, capacity_, 0);
-    Group* const groups = reinterpret_cast<Group*>(memory.groups + records * sizeof(Entry));
+    auto* const groups = reinterpret_cast<Group*>(memory.groups + records * sizeof(Entry));
     Group* groups_end = groups;
     has_nulls_ = false;
     for_each_slot(task, [&](Entry& slot, const Record& record) {
@@ -131,8 +131,9 @@ class JoinTable {
   // Notes that the record has a partner. Tasks that race here all store the same word.
   static void mark(Entry& entry) {
     const Entry before = peek(entry);
-    if (!is_marked(before))
+    if (!is_marked(before)) {
       std::atomic_ref(entry).store(before | mark_flag, std::memory_order_relaxed);
+    }
   }
 
   // Once all probing is done, settles the table's own records.

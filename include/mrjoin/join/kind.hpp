@@ -26,8 +26,9 @@ constexpr bool gives_pairs(JoinKind kind) {
 
 // Whether a row that has, or has not, found a partner is in the result by itself.
 constexpr bool gives_alone(JoinKind kind, JoinSide side, bool matched) {
-  if (side == JoinSide::right)
+  if (side == JoinSide::right) {
     return !matched && (kind == JoinKind::right || kind == JoinKind::full);
+  }
   if (matched) return kind == JoinKind::left_semi;
   return kind == JoinKind::left || kind == JoinKind::full || kind == JoinKind::left_anti;
 }

@@ -29,8 +29,9 @@ class PartitionMatches final : public MatchSource {
   }
   Upstream upstream() const override {
     Upstream both = sides_.left->upstream();
-    for (const std::size_t id : sides_.right->upstream().partitioned)
+    for (const std::size_t id : sides_.right->upstream().partitioned) {
       both.partitioned.push_back(id);
+    }
     return both;
   }
 

@@ -53,8 +53,9 @@ namespace detail {
 
 inline std::string summarize(std::string_view name, const SideReport& side) {
   std::string text = message(name, counted(side.rows, "row"));
-  if (side.matches_known)
+  if (side.matches_known) {
     text += message(": ", side.matched, " matched, ", side.unmatched, " unmatched");
+  }
   if (side.null_keys > 0) text += message(" (", counted(side.null_keys, "null key"), ")");
   if (side.bad_rows > 0) text += message(", ", side.bad_rows, " bad");
   if (side.blank_rows > 0) text += message(", ", side.blank_rows, " blank");

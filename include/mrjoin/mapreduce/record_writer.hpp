@@ -98,8 +98,9 @@ class RecordWriter {
     const auto before = reinterpret_cast<std::uintptr_t>(std::exchange(home_, bytes_.data()));
     for (Record& record : std::span(records_.data(), count_ + 1)) {
       for (std::string_view* part : {&record.key, &record.value}) {
-        if (const std::size_t offset = address_of(*part) - before; offset < size)
+        if (const std::size_t offset = address_of(*part) - before; offset < size) {
           *part = {home_ + offset, part->size()};
+        }
       }
     }
   }

@@ -45,9 +45,8 @@ void reduce_groups(User reducer, Records& records, Tape& tape, TaskState& state)
 template <class User>
 class ReducedSource final : public Source {
  public:
-  ReducedSource(DatasetPtr sorted, const User& reducer, const DistributedCache& cache,
-                Encoding values)
-      : sorted_(std::move(sorted)), reducer_(reducer), cache_(cache), values_(values) {}
+  ReducedSource(DatasetPtr sorted, User reducer, const DistributedCache& cache, Encoding values)
+      : sorted_(std::move(sorted)), reducer_(std::move(reducer)), cache_(cache), values_(values) {}
 
   std::size_t splits() const override { return sorted_->splits(); }
   std::uint64_t size_hint() const override { return sorted_->size_hint(); }
@@ -74,9 +73,11 @@ class ReducedSource final : public Source {
 template <class User>
 class CombinedSource final : public SourceFilter {
  public:
-  CombinedSource(SourcePtr input, const User& combiner, const DistributedCache& cache,
-                 Encoding values)
-      : SourceFilter(std::move(input)), combiner_(combiner), cache_(cache), values_(values) {}
+  CombinedSource(SourcePtr input, User combiner, const DistributedCache& cache, Encoding values)
+      : SourceFilter(std::move(input)),
+        combiner_(std::move(combiner)),
+        cache_(cache),
+        values_(values) {}
 
   void read(Task& task, const Sink& sink) override {
     const std::size_t memory = std::min(task.environment().resources().tail / 8, mib);

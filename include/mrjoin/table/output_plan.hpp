@@ -47,6 +47,7 @@ class OutputPlan {
   };
 
   OutputPlan(const Sides<TableShape>& tables, JoinKind kind, const OutputChoices& choices) {
+    if (choices.suffix.empty()) throw UsageError("--suffix cannot be empty");
     std::vector<Column> columns = all_columns(tables, kind, choices);
     if (!choices.select.empty()) columns = selected(columns, choices.select);
     const std::vector<std::size_t>& left_key = tables.left.key;
@@ -84,6 +85,7 @@ class OutputPlan {
     const std::vector<std::string>& right = tables.right.columns.names();
     const std::set<std::size_t> right_key(tables.right.key.begin(), tables.right.key.end());
     std::vector<Column> columns;
+    columns.reserve(left.size() + right.size() + 1);
     std::set<std::string> used(left.begin(), left.end());
     for (std::size_t i = 0; i < left.size(); ++i) columns.push_back({left[i], JoinSide::left, i});
     for (std::size_t i = 0; i < right.size() && gives_pairs(kind); ++i) {

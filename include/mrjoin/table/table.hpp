@@ -54,12 +54,14 @@ struct OpenTable {
   // An input without a single line has just the columns that its key needs.
   static Columns columns_of_nothing(const Table& table) {
     std::size_t width = 0;
-    for (const std::string& column : table.key)
+    for (const std::string& column : table.key) {
       width = std::max(width, as_position(column).value_or(0));
+    }
     std::vector<std::string> names = Columns::numbered(std::min(width, max_columns)).names();
     for (const std::string& column : table.key) {
-      if (as_position(column) || std::find(names.begin(), names.end(), column) != names.end())
+      if (as_position(column) || std::find(names.begin(), names.end(), column) != names.end()) {
         continue;
+      }
       names.push_back(column);
     }
     return Columns(std::move(names));

@@ -79,15 +79,17 @@ class TableMapper : public Mapper<Row, MaybeText, std::string_view> {
 
   [[gnu::noinline]] void append_value(const Row& row, const Context& context, ByteBuffer& value) {
     const std::string_view delimiter = settings_.delimiter;
-    if (settings_.with_place)
+    if (settings_.with_place) {
       Encoder(value, Encoding::key)(std::uint64_t{context.split()}, rows_++);
+    }
     for (const OutputPlan::Segment& segment : settings_.segments) {
       const bool last = &segment == &settings_.segments.back();
       if (!last) value.append_raw(std::uint32_t{0});
       const std::size_t start = value.size();
       for (const OutputPlan::ColumnRun& run : segment) {
-        if (&run != segment.data())
+        if (&run != segment.data()) {
           delimiter.size() == 1 ? value.append_raw(delimiter[0]) : value.append(delimiter);
+        }
         value.append(row.text(run.first, run.count, delimiter));
       }
       if (last) break;

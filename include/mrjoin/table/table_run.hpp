@@ -31,24 +31,24 @@ struct TableSettings {
   std::string report_file{};
 };
 
-inline const TableSettings& checked(const TableSettings& settings) {
+// Returns their number.
+inline std::size_t check_keys(const TableSettings& settings) {
   const std::size_t left = settings.tables.left.key.size();
   const std::size_t right = settings.tables.right.key.size();
   if (left == 0 || left != right) {
     throw UsageError(
-        message("both sides need the same number of key columns, at least one, but "
-                "the left has ",
+        message("both sides need the same number of key columns, at least one, but the left has ",
                 left, " and the right ", right));
   }
-  if (settings.output.suffix.empty()) throw UsageError("--suffix cannot be empty");
-  return settings;
+  return left;
 }
 
 // The report may replace neither an input nor the output.
 inline std::unique_ptr<Destination> open_report(const std::string& path, const Target& output,
                                                 Environment& environment) {
-  if (path.empty() || (environment.remote() != nullptr && !environment.remote()->is_driver()))
+  if (path.empty() || (environment.remote() != nullptr && !environment.remote()->is_driver())) {
     return nullptr;
+  }
   if (output.kind == Target::file && name_same_file(path, output.path)) {
     throw UsageError(message("the report and the output are both ", printable(path)));
   }
@@ -62,11 +62,12 @@ class TableRun {
     Environment& environment = runner.environment();
     const auto destination = output.template open<SideValues>(environment);
     const auto report_file = open_report(settings.report_file, output.target, environment);
-    if (settings.diagnose)
+    if (settings.diagnose) {
       require_local(environment, "run --diagnose", "run it locally, on a sample");
+    }
     TextFormat& format = output.format.text;
     if (!format.quotes) throw UsageError("a TableJoin cannot write its output without quoting");
-    TableRun table(checked(settings), format.delimiter, environment);
+    TableRun table(settings, format.delimiter, environment);
     format.delimiter = table.delimiter_;
     if (format.header.empty() &&
         (table.tables_.left.has_header || table.tables_.right.has_header)) {
@@ -83,13 +84,15 @@ class TableRun {
   }
 
   static std::string explain(const TableSettings& settings, Runner& runner) {
-    TableRun table(checked(settings), "", runner.environment());
+    TableRun table(settings, "", runner.environment());
     std::string text = table.join().explain(runner);
     for (const JoinSide side : both_sides) {
       const OpenTable& open = table.tables_[side];
       std::vector<std::string> key;
-      for (const std::size_t column : open.shape.key)
+      key.reserve(open.shape.key.size());
+      for (const std::size_t column : open.shape.key) {
         key.push_back(open.shape.columns.names()[column]);
+      }
       text += message(name_of(side), ": ", printable(settings.tables[side].path), " has ",
                       counted(open.shape.columns.size(), "column"),
                       open.delimiter.empty() ? "" : ", delimited by " + in_quotes(open.delimiter),
@@ -102,7 +105,7 @@ class TableRun {
  private:
   TableRun(const TableSettings& settings, const std::string& delimiter, Environment& environment)
       : settings_(settings),
-        key_columns_(settings.tables.left.key.size()),
+        key_columns_(check_keys(settings)),
         tables_{OpenTable(settings.tables.left, environment),
                 OpenTable(settings.tables.right, environment)},
         delimiter_(!delimiter.empty()                 ? delimiter

@@ -41,7 +41,7 @@ class PieceQueue {
     }
     if (!writing_) write_ready(lock);
     task.wait(changed_, lock, [&] {
-      return ready_bytes_ <= most_ready_ && !(is_early() && early_bytes_ > most_early_);
+      return ready_bytes_ <= most_ready_ && (!is_early() || early_bytes_ <= most_early_);
     });
   }
 

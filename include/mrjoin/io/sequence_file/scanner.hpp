@@ -154,8 +154,9 @@ class SequenceScanner {
   bool pass_sync() {
     const bool ours = offset() < end_;
     // Checked either way: the next split would not recognise a damaged one.
-    if (take(sync_size) != header_.sync)
+    if (take(sync_size) != header_.sync) {
       fail("the SequenceFile is damaged: a sync marker is wrong");
+    }
     return ours;
   }
 

@@ -87,8 +87,9 @@ class BlockScanner {
       std::span<Block> blocks(storage.data(), (size + block_size - 1) / block_size);
       const Block any = classify(blocks, blocks.size() * block_size - size);
       const std::uint64_t ends_in_separator = blocks.back().separators >> 63U;
-      if (scan_.quotes && (any.quotes | quoted_ | after_closing_) != 0)
+      if (scan_.quotes && (any.quotes | quoted_ | after_closing_) != 0) {
         blocks = drop_quoted(blocks);
+      }
       after_separator_ = ends_in_separator;
       if ((any.cr | after_cr_) != 0) drop_lf_after_cr(blocks);
       write_bounds(blocks);

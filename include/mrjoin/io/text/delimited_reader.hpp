@@ -104,25 +104,25 @@ class DelimitedReader : public Reader {
     const std::size_t plain_width = layout.trailing_delimiter ? 0 : width;
     std::uint64_t blank = 0;
     cursor.in_row = true;
-    cursor.for_each_row([&](const std::uint32_t* bounds,
-                            std::size_t fields) __attribute__((always_inline)) {
-      row.set_row(bounds);
-      if (fields != plain_width || suspect[static_cast<unsigned char>(text[bounds[0]])])
-          [[unlikely]] {
-        const std::string_view line(text + bounds[0], bounds[fields] - bounds[0] - 1);
-        if (layout.trailing_delimiter && fields > 1 &&
-            ends_empty(layout.dialect, text, bounds + fields))
-          --fields;
-        const bool is_good = fields == width && !suspect[static_cast<unsigned char>(*line.data())];
-        if (!is_good && !admit(cursor, line, fields, blank)) return;
-        row.set_field_count(fields);
-      }
-      try {
-        visitor(std::as_const(row));
-      } catch (const SkipRow&) {  // NOLINT(bugprone-empty-catch): `reject` has counted it
-      }
-      if (fields != width) row.set_field_count(width);
-    });
+    cursor.for_each_row(
+        [&](const std::uint32_t* bounds, std::size_t fields) __attribute__((always_inline)) {
+          row.set_row(bounds);
+          const bool is_suspect = suspect[static_cast<unsigned char>(text[bounds[0]])];
+          if (fields != plain_width || is_suspect) [[unlikely]] {
+            const std::string_view line(text + bounds[0], bounds[fields] - bounds[0] - 1);
+            if (layout.trailing_delimiter && fields > 1 &&
+                ends_empty(layout.dialect, text, bounds + fields)) {
+              --fields;
+            }
+            if ((fields != width || is_suspect) && !admit(cursor, line, fields, blank)) return;
+            row.set_field_count(fields);
+          }
+          try {
+            visitor(std::as_const(row));
+          } catch (const SkipRow&) {  // NOLINT(bugprone-empty-catch): `reject` has counted it
+          }
+          if (fields != width) row.set_field_count(width);
+        });
     cursor.in_row = false;
     skipped()->add_blank(environment_, blank);
   }

@@ -33,8 +33,9 @@ class RowIndex {
     // A row that reaches further is left to `scan_row`, which bounds the fields that it records.
     const std::size_t block_limit = std::min(limit, stop + most_overhang);
     while (next_ < std::min(stop, text.size())) {
-      if (dialect.is_simple() && next_ < block_limit)
+      if (dialect.is_simple() && next_ < block_limit) {
         add_by_blocks(text, stop, block_limit, dialect);
+      }
       if (next_ >= std::min(stop, text.size())) break;
       if (const RowScan scan = add_row(text, limit, dialect); scan.status != RowScan::complete) {
         return scan;

@@ -56,7 +56,7 @@ inline bool is_blank(std::string_view line, const Dialect& dialect) {
       line.remove_prefix(delimiter.size());
     } else if (line[0] == ' ' || line[0] == '\t') {
       line.remove_prefix(1);
-    } else if (dialect.quotes && line.starts_with("\"\"") && !line.starts_with("\"\"\"")) {
+    } else if (dialect.quotes && line.starts_with("\"\"") && !line.starts_with(R"(""")")) {
       line.remove_prefix(2);
     } else {
       return false;

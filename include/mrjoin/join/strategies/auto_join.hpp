@@ -55,9 +55,10 @@ class AutoJoin final : public JoinStrategy {
     const std::string rule =
         message("the ", name_of(side), " side is stored and measured, and a table of it may take ",
                 readable_size(available / 2));
-    if (!can_cache(side, kind, runner))
+    if (!can_cache(side, kind, runner)) {
       return message("reduce-side: a cluster cannot cache the ", name_of(side),
                      " side for this kind");
+    }
     if (bytes == unknown_size) return "decided while it runs, as neither size is known: " + rule;
     // With rows of some 30 bytes, the index is as large as the text.
     if (fits(2 * bytes, available) &&

@@ -100,7 +100,9 @@ class CacheLimit final : public SourceFilter {
     input().read(task, [&](Batch batch) {
       std::uint64_t bytes = 0;
       for (const Record& record : batch) bytes += stored::size(record);
-      if ((bytes_ += bytes) + JoinTable::index_bytes(records_ += batch.size()) > resources.shared) {
+      const std::uint64_t table =
+          (bytes_ += bytes) + JoinTable::index_bytes(records_ += batch.size());
+      if (table > resources.shared) {
         refuse_to_cache(side_, resources);
       }
       sink(batch);
