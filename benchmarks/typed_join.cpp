@@ -50,7 +50,7 @@ struct Question {
   template <class Join>
   void run(const Join& join, const std::vector<std::string>& right_names) const {
     mrjoin::TextFormat csv{",", {"id1", "id2", "id3", "id4", "id5", "id6", "v1"}};
-    csv.header.insert(csv.header.end(), right_names.begin(), right_names.end());
+    csv.columns.insert(csv.columns.end(), right_names.begin(), right_names.end());
     const auto without_key = [](const auto& row, mrjoin::TextWriter& out) {
       out(row.left, row.right);
     };

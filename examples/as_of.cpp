@@ -50,5 +50,5 @@ int main() {
                   mrjoin::Input(mrjoin::Delimited("examples/data/quotes.csv"), Quotes{}),
                   mrjoin::Input(mrjoin::Delimited("examples/data/trades.csv"), Trades{}));
   job.sort_values().run(mrjoin::Output::standard_output(
-      {.delimiter = ",", .header = {"symbol", "time", "shares", "price"}}));
+      {.delimiter = ",", .columns = {"symbol", "time", "shares", "price"}}));
 }

@@ -32,7 +32,7 @@ function(add_mistake mistake expected)
 endfunction()
 
 add_mistake(NONE "^$")
-add_mistake(KEY_TYPES "different key types: give both the same second argument of Mapper")
+add_mistake(KEY_TYPES "different key types: give both the same Key in Mapper")
 add_mistake(NO_CODEC "has no Codec: give it `auto fields")
 add_mistake(MAP_SIGNATURE "cannot take this input.*records: write a public `void map")
 add_mistake(REDUCER_TYPES "other types than its mappers write: the first two arguments of Reducer")

@@ -172,7 +172,7 @@ class Parser {
     value("output-dir", request_.output_dir, word);
     value("output-delimiter", request_.format.delimiter, bytes);
     value("compress", request_.compress, [](Text text) {
-      return one_of<std::string>(text, {{"gzip", "gzip"}, {"zstd", "zstd"}, {"none", ""}});
+      return one_of<std::string>(text, {{"gzip", "gzip"}, {"zstd", "zstd"}});
     });
     join_value("select", &TableJoin::select, names);
     join_value("suffix", &TableJoin::suffix, word);

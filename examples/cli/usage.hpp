@@ -22,7 +22,7 @@ Output (default: standard output)
   -o, --output FILE       replaced only on success; a name ending in .gz or .zst is compressed
   --output-dir DIR        part files and _SUCCESS, in a new or empty directory
   --output-delimiter D    default: the left input's
-  --compress gzip|zstd|none
+  --compress gzip|zstd
   --select A,B            only these columns, by their output names
   --suffix TEXT           for a right column whose name is taken; default: _right
   --indicator NAME        add a column that says both, left_only or right_only

@@ -8,6 +8,7 @@
 #include "mrjoin/io/range.hpp"
 #include "mrjoin/io/sequence_file.hpp"
 #include "mrjoin/join/typed_join.hpp"
+#include "mrjoin/mapreduce/descending.hpp"
 #include "mrjoin/mapreduce/job.hpp"
 #include "mrjoin/table/table_join.hpp"
 #include "mrjoin/version.hpp"

@@ -1,6 +1,6 @@
 // Pipelines that the examples do not have, for any runner.
 //
-//   pipelines count|ranges|chain LEFT RIGHT OUTPUT
+//   pipelines count|ranges|deal|chain LEFT RIGHT OUTPUT
 
 #include <csignal>
 #include <cstdint>
@@ -51,6 +51,12 @@ struct Count : mrjoin::Reducer<std::optional<Text>, Text, std::optional<Text>, s
   std::int64_t keys = 0;
 };
 
+struct Keep : mrjoin::Reducer<std::optional<Text>, Text, std::optional<Text>, Text> {
+  static void reduce(std::optional<Text> key, Values& values, Context& out) {
+    for (const Text value : values) out.write(key, value);
+  }
+};
+
 void build(mrjoin::cluster::Launch& launch) {
   using enum mrjoin::JoinKind;
   const auto& args = launch.args();
@@ -67,6 +73,11 @@ void build(mrjoin::cluster::Launch& launch) {
   } else if (args[0] == "ranges") {
     counters =
         mrjoin::Job(Count{}, left_side, right_side).reducers(3).total_order().run(output, runner);
+  } else if (args[0] == "deal") {
+    const auto in_turn = [turn = std::size_t{0}](const auto& /*key*/, std::size_t count) mutable {
+      return turn++ % count;
+    };
+    counters = mrjoin::Job(Keep{}, left_side).reducers(2).partitioner(in_turn).run(output, runner);
   } else {
     counters = mrjoin::Job(Count{}, left_side, right_side).reducers(2).run(output, runner);
   }

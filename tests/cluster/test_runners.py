@@ -61,7 +61,7 @@ def compare(engine, folder, command, header=False):
     engine.download(folder)
     parts = parts_of(folder / "out put")
     assert rows_of(parts, header) == rows_of(parts_of(expected), header)
-    assert sorted(os.listdir(folder)) == sorted([*before, "out put"])  # noqa: PTH208
+    assert sorted(os.listdir(folder)) == sorted({*before, "out put"})  # noqa: PTH208
     return local, remote, parts
 
 
@@ -166,7 +166,9 @@ def test_quoted_line_breaks_across_splits(engine, tmp_path):
 
 
 @on(HADOOP_IN_ONE_JVM, slow=[YARN, SPARK])
-@pytest.mark.parametrize("pipeline", ["chain", pytest.param("ranges", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "pipeline", ["chain", "deal", pytest.param("ranges", marks=pytest.mark.slow)]
+)
 def test_pipelines(engine, tmp_path, pipeline):
     (tmp_path / "left").write_bytes(table(1500, 900, 1))
     (tmp_path / "right").write_bytes(table(200, 900, 2))
@@ -208,6 +210,17 @@ def test_order_self_join_and_guards(engine, tmp_path):
         assert not (tmp_path / "none").exists()
 
 
+@on(HADOOP_IN_ONE_JVM, slow=[SPARK])
+def test_names_mean_what_they_do_locally(engine, tmp_path):
+    for seed, name in enumerate(["in/d/0", "in/_old/0", "x[1]", "x1"]):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(table(20, 9, seed))
+    (tmp_path / "in/d-1").write_bytes(b"v,padding,k\nlater,,1\xfe\n")
+    (tmp_path / "out put").mkdir(mode=0o700)
+    compare_tables(engine, tmp_path, "in/*", "x[1]", "--strategy=reduce-side")
+    assert (tmp_path / "out put").stat().st_mode & 0o777 == 0o700
+
+
 @on(slow=[YARN, SPARK])
 def test_an_interrupt_ends_the_job_and_leaves_nothing(engine, tmp_path):
     (tmp_path / "both").write_bytes(table(20_000, 3000, 1))
@@ -237,6 +250,8 @@ def test_what_cannot_run_is_refused_and_a_dry_run_only_prints(engine, tmp_path):
         refused = engine.run([MRJOIN, "--on=k", *arguments], check=False)
         assert refused.returncode == 2
         assert words in refused.stderr
+    onto_input = engine.run([MRJOIN, "--on=k", f"--report={both}", output, both, both], check=False)
+    assert "it is the input" in onto_input.stderr
     queue = "--engine-option=-Dmapreduce.job.queuename=night shift"
     printed = engine.run([MRJOIN, "--on=k", "--dry-run", queue, output, both, both]).stdout
     assert printed.count("mapred streaming") == printed.count("queuename=night shift'") == 2

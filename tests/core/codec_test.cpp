@@ -1,5 +1,6 @@
 #include <array>
 #include <catch2/catch.hpp>
+#include <chrono>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -21,7 +22,21 @@ struct Foreign {
   std::uint16_t number = 0;
   auto operator<=>(const Foreign&) const = default;
 };
+// Its Codec throws once it has written enough to move the bytes of the batch.
+struct Refused {
+  bool throws = false;
+};
 }  // namespace codec_test
+
+template <>
+struct mrjoin::Codec<codec_test::Refused> {
+  static void encode(Encoder& out, const codec_test::Refused& value) {
+    if (!value.throws) return;
+    out(std::string(5000, 'x'));
+    throw std::runtime_error("refused");
+  }
+  static void decode(Decoder& /*in*/, codec_test::Refused& /*value*/) {}
+};
 
 template <>
 struct mrjoin::Codec<codec_test::Foreign> {
@@ -39,8 +54,9 @@ struct Everything {
   std::optional<Colour> colour;
   std::pair<bool, Foreign> pair;
   std::array<std::uint8_t, 2> bytes{};
+  std::chrono::sys_days day;
 
-  auto fields() { return std::tie(text, texts, whole, real, colour, pair, bytes); }
+  auto fields() { return std::tie(text, texts, whole, real, colour, pair, bytes, day); }
   auto operator<=>(const Everything&) const = default;
 };
 
@@ -56,7 +72,8 @@ Everything any_value(test::Random& random) {
           random.pick({-infinity, -1.5, 0.0, 1e-310, infinity}),
           random.pick<std::optional<Colour>>({Colour::red, Colour::blue, std::nullopt}),
           {random.one_in(2), {random.pick<std::uint16_t>({1, 256})}},
-          {0, random.pick<std::uint8_t>({1, 255})}};
+          {0, random.pick<std::uint8_t>({1, 255})},
+          std::chrono::sys_days(std::chrono::days(random.pick({-1, 20'000})))};
 }
 
 // Keys and values as a reducer meets them. Wrapped in a vector, a key is never null.
@@ -84,6 +101,31 @@ TEST_CASE("keys of every type come back whole, and sort as their values do", "[c
   }
   const auto groups = groups_of(items);
   CHECK((groups == decltype(groups)(model.begin(), model.end())));
+}
+
+TEST_CASE("a descending key sorts the other way round", "[codec]") {
+  using namespace std::string_literals;
+  const test::Strings texts{"\xff"s, "ab"s, "a\0"s, "a"s, ""s};
+  std::vector<mrjoin::Descending<std::string>> items;
+  for (const std::string& text : test::sorted(texts)) items.push_back({text});
+  test::Strings keys;
+  for (const auto& [key, values] : groups_of(items)) {
+    keys.push_back(key.at(0).value);
+    CHECK(values.at(0).value == keys.back());
+  }
+  CHECK(keys == texts);
+}
+
+TEST_CASE("a Codec that throws spoils no other record", "[codec]") {
+  const auto map = [](const std::string& text, mrjoin::Context<std::string, Refused>& out) {
+    out.write(text, Refused{false});
+    CHECK_THROWS(out.write(text, Refused{true}));
+  };
+  std::vector<std::pair<std::string, Refused>> items;
+  mrjoin::Job(mrjoin::Input(mrjoin::in_memory(test::Strings{"the record before it"}), map))
+      .run(mrjoin::Output::container(items));
+  REQUIRE(items.size() == 1);
+  CHECK(items[0].first == "the record before it");
 }
 
 TEST_CASE("both zeros are one key, as are all NaNs, but values keep their sign", "[codec]") {

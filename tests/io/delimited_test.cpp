@@ -95,6 +95,33 @@ TEST_CASE("bad rows are counted and warned of when they are let pass", "[delimit
       mrjoin::InputError);
 }
 
+TEST_CASE("without a header, the names say how many columns there are", "[delimited]") {
+  const test::Folder folder;
+  folder.write("in/1", "1,a,odd\n2,b\n");
+  folder.write("in/2", "sep=,\n3,c\n");
+  const test::ReadResult read = test::read_rows(
+      folder / "in", {.header = false, .columns = {"k", "v"}, .bad_rows = mrjoin::BadRows::skip});
+  CHECK(read.texts() == Strings{"2|b", "3|c"});
+  CHECK(read.counters["bad_rows"] == 1);
+}
+
+TEST_CASE("numbers from lines are checked, and written without a needless exponent",
+          "[delimited]") {
+  const auto map = [](std::string_view line, mrjoin::Context<mrjoin::Nothing, double>& out) {
+    out.write({}, out.parse<double>(line));
+  };
+  const test::Folder folder;
+  const mrjoin::Job job(
+      mrjoin::Input(mrjoin::Lines(folder.write("a", "1e5\n -0.0001\n0\n1e300\n")), map));
+  job.run(mrjoin::Output::file(folder / "out"));
+  CHECK(folder.read("out") == "100000\n-0.0001\n0\n1e+300\n");
+  CHECK_THROWS_WITH(job.run(mrjoin::Output::file(folder / "out.gz")),
+                    Contains("would not be compressed"));
+  folder.write("a", "1\nmany\n");
+  CHECK_THROWS_WITH(job.run(mrjoin::Output::file(folder / "out")),
+                    Contains("a:2: \"many\" is not a number"));
+}
+
 // Counts what is read.
 struct MeteredSystem : mrjoin::System {
   ssize_t read(int file, std::span<char> to, std::optional<off_t> offset) override {

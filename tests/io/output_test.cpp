@@ -22,7 +22,7 @@ const test::Entries two{{"1", "a"}, {"2", "b"}};
 TEST_CASE("text is quoted only where it must be, and reads back", "[output]") {
   const test::Folder folder;
   const test::Entries entries{{"a b", ""}, {"x\ty", "say \"hi\""}, {"\r", "\n"}, {"a:", ":b"}};
-  test::write_entries(entries, Output::file(folder / "out", {.header = {"k", "v\t"}}));
+  test::write_entries(entries, Output::file(folder / "out", {.columns = {"k", "v\t"}}));
   CHECK(folder.read("out") ==
         "k\t\"v\t\"\na b\t\n\"x\ty\"\t\"say \"\"hi\"\"\"\n\"\r\"\t\"\n\"\na:\t:b\n");
   test::write_entries(entries, Output::file(folder / "out", {.delimiter = "::"}));

@@ -145,7 +145,7 @@ TEST_CASE("an exception from any hook reaches the caller as it was thrown", "[fa
   const test::Folder folder;
   const mrjoin::Input input(
       mrjoin::Delimited(folder.write("in", test::numbered_rows(1000, 1000, 500))),
-      TrappedMapper{.trap = trap});
+      TrappedMapper{{}, trap});
   folder.write("out", "earlier");
   auto join = inner_join(input, input);
   join.on([&](const auto& /*left*/, const auto& /*right*/) { return trap("predicate"), true; });
@@ -153,8 +153,8 @@ TEST_CASE("an exception from any hook reaches the caller as it was thrown", "[fa
     trap("chained map");
     out.write(row.key, row.left);
   };
-  mrjoin::Job job(TrappedReducer{.trap = trap, .name = "reducer"}, mrjoin::Input(join, chained));
-  job.combiner(TrappedReducer{.trap = trap, .name = "combiner"}).reducers(2);
+  mrjoin::Job job(TrappedReducer{{}, trap, "reducer"}, mrjoin::Input(join, chained));
+  job.combiner(TrappedReducer{{}, trap, "combiner"}).reducers(2);
   job.partitioner([&](int key, std::size_t /*reducers*/) { return trap("partitioner"), key % 2; });
   const auto output =
       Output::file(folder / "out")

@@ -166,10 +166,10 @@ TEST_CASE("mappers know their file, and share what the cache loads once", "[job]
   folder.write("in/b", test::numbered_rows(5, 1));
   std::atomic<int> loads = 0;
   const Counts extra{{"z", 1}};
-  Job job(Sum{}, Input(mrjoin::Delimited(folder / "in"), Labeller{.loads = &loads}),
+  Job job(Sum{}, Input(mrjoin::Delimited(folder / "in"), Labeller{{}, &loads}),
           Input(mrjoin::in_memory(extra), CopyCount{}));
   Counts sums;
-  CHECK_THROWS_WITH(job.run(Output::container(sums)), Contains("add_cache_file"));
+  CHECK_THROWS_WITH(job.run(Output::container(sums)), Contains("add_cache_"));
   job.add_cache_file(folder.write("text", "file") + "#label")
       .add_cache_object("mark", std::string("-"));
   job.run(Output::container(sums), {.threads = 4, .split_size = 100});

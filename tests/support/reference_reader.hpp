@@ -1,5 +1,4 @@
-// Delimited text, read a byte at a time and as plainly as can be, for the real reader to agree
-// with.
+// Delimited text, read plainly and a byte at a time, for the real reader to agree with.
 #pragma once
 
 #include <cstddef>

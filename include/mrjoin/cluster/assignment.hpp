@@ -7,6 +7,7 @@
 #include <string>
 
 #include "mrjoin/cluster/task_port.hpp"
+#include "mrjoin/io/text/top_lines.hpp"
 
 namespace mrjoin::detail {
 
@@ -70,8 +71,9 @@ inline Failure describe_failure(const std::exception& error, TaskPort& port,
   Failure failure{Failure::kind_of(error), error.what()};
   if (!assignment || !assignment->input) return failure;
   const ClusterFile& file = port.plan().inputs[*assignment->input].files[assignment->file];
-  failure.may_be_cut =
-      file.size > port.plan().job.split_size && has_quoted_line_break(port.split());
+  failure.may_be_cut = file.size > port.plan().job.split_size &&
+                       (failure.text.find(unclosed_quote) != std::string::npos ||
+                        has_quoted_line_break(port.split()));
   if (failure.kind == Failure::input && TaskPort::start() > 0) {
     failure.text += message(" (lines count from the split at byte ", TaskPort::start(),
                             "; with --whole-files they count from the top)");

@@ -47,8 +47,8 @@ class Driver final : public ClusterRunner {
   ~Driver() override {
     try {
       if (jobs_ > 0 && !settings_.dry_run) engine_->remove(scratch_);
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it is hidden, and the
-                                       // outcome stands
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+      // What is left is hidden, and the run's outcome stands.
     }
   }
 
@@ -57,6 +57,7 @@ class Driver final : public ClusterRunner {
   RemoteInput open_input(const std::string& path, const std::string& encoding,
                          const Inspect& inspect) override {
     ClusterInput input = list_on_cluster(*engine_, path);
+    for (const ClusterFile& file : input.files) protect(file.name);
     if (inspect) {
       survey_text(input, *engine_, environment(), encoding, inspect,
                   settings_.whole_files ? unknown_size : split_size_);
@@ -76,16 +77,16 @@ class Driver final : public ClusterRunner {
       throw UsageError("Spark's runner writes only text that is not compressed");
     }
     const std::string output = path.substr(0, path.find_last_not_of('/') + 1);
-    const auto content = engine_->list(literal(output));
-    if (content && !content->empty()) throw not_empty_error(path, content->front().name);
+    require_vacant(output);
     scratch_ = output.substr(0, output.rfind('/') + 1) + hidden_name();
-    return std::make_unique<Published>(*this, output, content.has_value());
+    return std::make_unique<Published>(*this, output);
   }
 
   void add_cache_file(const std::string& entry) override {
     const auto is_same = [&](const auto& known) { return known.first == entry; };
     if (std::any_of(plan_.cache_files.begin(), plan_.cache_files.end(), is_same)) return;
     const auto [file, name] = parse_cache_entry(entry);
+    protect(file);
     const std::string shipped = plan_.shipped("cache", plan_.cache_files.size());
     const bool is_uri = file.find("://") != std::string::npos;
     for_all_jobs_.push_back(is_uri ? shipment_.write(shipped, *engine_->read({file}))
@@ -126,16 +127,31 @@ class Driver final : public ClusterRunner {
  private:
   class Published final : public Destination {
    public:
-    Published(Driver& driver, std::string path, bool replace)
-        : driver_(driver), path_(std::move(path)), replace_(replace) {}
+    Published(Driver& driver, std::string path) : driver_(driver), path_(std::move(path)) {}
     void write(std::size_t /*part*/, std::string_view /*piece*/) override {}
-    void commit() override { driver_.engine_->publish(driver_.result_, path_, replace_); }
+    void commit() override {
+      driver_.engine_->publish(driver_.result_, path_, driver_.require_vacant(path_));
+    }
 
    private:
     Driver& driver_;
     std::string path_;
-    bool replace_;
   };
+
+  // The report is a local file, and must not replace an input that is one too.
+  void protect(const std::string& name) {
+    const std::string path = name.starts_with("file:") ? tail_of(name) : name;
+    if (struct stat status{}; ::stat(path.c_str(), &status) == 0) {
+      environment().declare_input(status, name);
+    }
+  }
+
+  // Returns whether there is an empty directory.
+  bool require_vacant(const std::string& output) {
+    const auto content = engine_->list(literal(output));
+    if (content && !content->empty()) throw not_empty_error(output, content->front().name);
+    return content.has_value();
+  }
 
   Extent measure(const RemoteDataset& measured) override {
     if (measured_.insert(measured.number()).second) {
@@ -212,11 +228,10 @@ class Driver final : public ClusterRunner {
   // NOLINTEND(misc-no-recursion)
 
   std::size_t count_reducers(const Pass& pass) const {
-    constexpr std::size_t bytes_each = 256 * mib;
     const RemoteDataset& first = dataset(pass.upstream.partitioned[0]);
     if (first.has_own_reducers()) return first.splits();
     return std::min(first.splits(),
-                    settings_.reducers > 0 ? settings_.reducers : pass.size_hint / bytes_each + 1);
+                    settings_.reducers > 0 ? settings_.reducers : reducers_for(pass.size_hint));
   }
 
   StoredPass submit(JobDraft& draft) {

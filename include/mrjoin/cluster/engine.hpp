@@ -56,8 +56,9 @@ class Engine {
   // Of one file after another. Several threads may read at once.
   virtual ByteStreamPtr read(const std::vector<std::string>& files) = 0;
   virtual JobResult run(const EngineJob& job) = 0;
-  // Makes a job's folder the output, with `_SUCCESS`. An empty directory there gives way.
-  virtual void publish(const std::string& folder, const std::string& output, bool replace) = 0;
+  // Makes a job's folder the output, or moves its files into the empty one that `exists`,
+  // `_SUCCESS` last.
+  virtual void publish(const std::string& folder, const std::string& output, bool exists) = 0;
   // As well as it can, even after a stop request.
   virtual void remove(const std::string& folder) = 0;
 };

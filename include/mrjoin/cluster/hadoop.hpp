@@ -67,10 +67,12 @@ class Hadoop final : public Engine {
     return result;
   }
 
-  void publish(const std::string& folder, const std::string& output, bool replace) override {
+  void publish(const std::string& folder, const std::string& output, bool exists) override {
     require({"-rm", "-skipTrash", "--", printed_frames(folder)});
-    if (replace) require({"-rmdir", "--", literal(output)});
-    require({"-mv", "--", literal(folder), literal(output)});
+    const std::string source = literal(folder);
+    const Command sources =
+        exists ? Command{source + "/part-*", source + "/_SUCCESS"} : Command{source};
+    require(Command{"-mv", "--"} + sources + Command{literal(output)});
   }
 
   void remove(const std::string& folder) override {

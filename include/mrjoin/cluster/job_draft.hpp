@@ -46,7 +46,7 @@ class JobDraft {
     whole_files |= whole;
     cuts_files_ |= cut;
     plan.feeds.push_back({.pass = pass, .input = number});
-    job.globs.push_back(input.path);
+    job.globs.push_back(input.glob);
     for (const ClusterFile& file : input.files) {
       job.files.push_back(file.name);
       largest_file = std::max(largest_file, file.size);

@@ -54,12 +54,13 @@ struct ClusterFile {
 
 struct ClusterInput {
   std::string path{};
+  std::string glob{};  // that found its files
   std::vector<ClusterFile> files{};
   std::uint64_t size_hint = 0;
   std::string first_name{};  // of the first file that has columns
   std::optional<Layout> first_layout{};
 
-  auto fields() { return std::tie(path, files, size_hint, first_name, first_layout); }
+  auto fields() { return std::tie(path, glob, files, size_hint, first_name, first_layout); }
 };
 
 // What the driver has found out about a dataset, if it had to.

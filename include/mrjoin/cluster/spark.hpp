@@ -139,8 +139,8 @@ class Spark final : public Engine {
     return result;
   }
 
-  void publish(const std::string& folder, const std::string& output, bool /*replace*/) override {
-    call({"publish", folder, output});
+  void publish(const std::string& folder, const std::string& output, bool exists) override {
+    call({exists ? "move_into" : "publish", folder, output});
   }
 
   // A job that was cut short has to be stopped first, which takes its session with it.

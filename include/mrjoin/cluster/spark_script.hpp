@@ -121,6 +121,10 @@ class Server:
         path = self.jvm.org.apache.hadoop.fs.Path(name)
         return path.getFileSystem(self.context._jsc.hadoopConfiguration()), path
 
+    def create(self, name: str) -> None:
+        files, path = self.locate(name)
+        files.create(path).close()
+
     def rename(self, source: str, target: str) -> None:
         files, path = self.locate(source)
         if not files.rename(path, self.locate(target)[1]):
@@ -147,10 +151,15 @@ class Server:
         yield from ()
 
     def publish(self, folder: str, output: str) -> Iterator[bytes]:
-        files, path = self.locate(output)
-        files.create(self.locate(folder + "/_SUCCESS")[1]).close()
-        files.delete(path, False)
+        self.create(folder + "/_SUCCESS")
         self.rename(folder, output)
+        yield from ()
+
+    def move_into(self, folder: str, output: str) -> Iterator[bytes]:
+        files, path = self.locate(folder)
+        for name in (entry.getPath().getName() for entry in files.listStatus(path)):
+            self.rename(f"{folder}/{name}", f"{output}/{name}")
+        self.create(output + "/_SUCCESS")
         yield from ()
 
     def lines(self, globs: list[str], split_size: str) -> RDD:
@@ -192,7 +201,7 @@ class Server:
             else:
                 files.delete(entry.getPath(), False)
         for name in names.values():  # Spark writes no file for a partition without rows.
-            files.create(self.locate(f"{folder}/{name}")[1]).close()
+            self.create(f"{folder}/{name}")
 
     def answer(self, request: list[str]) -> list[bytes]:
         try:

@@ -12,30 +12,51 @@
 #include <vector>
 
 #include "mrjoin/cluster/engine.hpp"
+#include "mrjoin/cluster/paths.hpp"
 #include "mrjoin/io/text/open_text.hpp"
 #include "mrjoin/io/text/text_file.hpp"
 
 namespace mrjoin::detail {
 
+// Whether a wildcard brought in the content of a directory such as _temporary.
+inline bool is_in_hidden_match(const std::string& name, const std::string& glob) {
+  const std::string folder = folder_of(name);
+  return is_hidden_part(folder) && glob.find_first_of("*?[{") != std::string::npos &&
+         glob.find(folder.substr(folder.rfind('/') + 1)) == std::string::npos;
+}
+
+// It finds the files that a local run would, in the same order.
 inline ClusterInput list_on_cluster(Engine& engine, const std::string& path) {
   if (path == "-" || path.starts_with("/dev/")) {
     throw UsageError(
         "a cluster cannot read a pipe: put the data in a file that its nodes can read");
   }
-  const std::optional<std::vector<Engine::Entry>> entries = engine.list(path);
+  ClusterInput input{.path = path, .glob = literal(path)};
+  auto entries = engine.list(input.glob);
+  if (!entries && input.glob != path) {
+    input.glob = path;
+    entries = engine.list(path);
+  }
   if (!entries) throw IoError("open", path, ENOENT);
-  ClusterInput input{.path = path};
   for (const Engine::Entry& entry : *entries) {
-    if (is_hidden_part(entry.name)) continue;
+    if (is_hidden_part(entry.name) || is_in_hidden_match(entry.name, input.glob)) continue;
     if (entry.is_directory) throw subdirectory_error(entry.name);
     if (entry.size > 0) input.files.push_back({entry.name, entry.size, entries->size() > 1});
     input.size_hint += entry.size;
   }
   if (input.files.empty()) {
-    throw InputError(path, 0, "it is empty, and a cluster starts no task without data");
+    throw InputError(
+        path, 0,
+        "a cluster starts no task for it, since it is empty or its name starts with _ or a dot");
   }
+  const auto by_folders = [](std::string name) {
+    std::replace(name.begin(), name.end(), '/', '\0');
+    return name;
+  };
   std::sort(input.files.begin(), input.files.end(),
-            [](const ClusterFile& a, const ClusterFile& b) { return a.name < b.name; });
+            [&](const ClusterFile& a, const ClusterFile& b) {
+              return by_folders(a.name) < by_folders(b.name);
+            });
   return input;
 }
 

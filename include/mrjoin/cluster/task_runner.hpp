@@ -156,21 +156,28 @@ class TaskRunner final : public ClusterRunner {
     return stage;
   }
 
-  void load(std::size_t number, ByteStreamPtr pages) {
+  // With `own_partition`, the partitioner is not asked again, since it might answer differently.
+  void load(std::size_t number, ByteStreamPtr pages, bool own_partition) {
     Stage stage = local_stage(dataset(number));
+    if (own_partition) {
+      stage.partitioner = [own = assignment_.part](const Record& /*record*/,
+                                                   std::size_t /*partitions*/) { return own; };
+    }
     stage.inputs.push_back(std::make_shared<PageLineSource>(std::move(pages), 0));
     dataset(number).load(LocalRunner::run(std::move(stage)));
   }
 
   [[noreturn]] void do_pass(const Upstream& upstream, const Work& work) {
     bool one_partition = !upstream.partitioned.empty();
-    for (const std::size_t number : upstream.whole) {
-      load(number, port_.open_shipped(plan_.shipped("table", number)));
-    }
     for (const std::size_t number : upstream.partitioned) {
-      load(number, port_.pages(number).read());
       one_partition &=
           dataset(number).has_own_reducers() && dataset(number).splits() == plan_.job.reducers;
+    }
+    for (const std::size_t number : upstream.whole) {
+      load(number, port_.open_shipped(plan_.shipped("table", number)), false);
+    }
+    for (const std::size_t number : upstream.partitioned) {
+      load(number, port_.pages(number).read(), one_partition);
     }
     execute(1, 0, [&](Task& task) {
       if (one_partition) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <chrono>
 #include <cmath>
 #include <concepts>
 #include <cstdint>
@@ -16,7 +17,7 @@
 
 namespace mrjoin {
 
-// Covers numbers, enums, strings, optionals, pairs, tuples, arrays, vectors, and any struct with
+// Covers numbers, enums, times, strings, optionals, tuples, arrays, vectors, and any struct with
 //
 //   auto fields() { return std::tie(a, b); }
 //
@@ -149,6 +150,30 @@ struct Codec<T> {
     std::underlying_type_t<T> number{};
     in(number);
     value = static_cast<T>(number);
+  }
+};
+
+template <class Count, class Period>
+struct Codec<std::chrono::duration<Count, Period>> {
+  static void encode(Encoder& out, std::chrono::duration<Count, Period> value) {
+    out(value.count());
+  }
+  static void decode(Decoder& in, std::chrono::duration<Count, Period>& value) {
+    Count count{};
+    in(count);
+    value = std::chrono::duration<Count, Period>(count);
+  }
+};
+
+template <class Clock, class Duration>
+struct Codec<std::chrono::time_point<Clock, Duration>> {
+  static void encode(Encoder& out, std::chrono::time_point<Clock, Duration> value) {
+    out(value.time_since_epoch());
+  }
+  static void decode(Decoder& in, std::chrono::time_point<Clock, Duration>& value) {
+    Duration since_epoch{};
+    in(since_epoch);
+    value = std::chrono::time_point<Clock, Duration>(since_epoch);
   }
 };
 

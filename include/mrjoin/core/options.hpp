@@ -24,13 +24,11 @@ struct Options {
   // Bytes for all buffers and tables; what does not fit goes to `temp_dir`. At least 1 MiB.
   // Default: a quarter of what the process may use.
   std::size_t memory{};
-  // An upper limit: a small budget or input uses fewer. Default: the cores that the process may
-  // use.
+  // An upper limit: a small budget or input uses fewer. Default: the cores available.
   std::size_t threads{};
   // Default: $TMPDIR, or /tmp. Files there have no name, so even a killed process leaves none.
   std::string temp_dir{};
-  // An upper limit on the bytes of a file that a worker takes at a time. The default fits the
-  // cache.
+  // The most bytes of a file that a worker takes at a time. The default fits the cache.
   std::size_t split_size{};
   // Flush the output and its folder to the disk before returning. Slower; survives a power cut.
   bool durable{};

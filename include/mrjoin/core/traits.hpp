@@ -102,22 +102,31 @@ struct WithoutOptionalType<std::optional<T>> {
 template <class T>
 using WithoutOptional = typename WithoutOptionalType<T>::type;
 
+// Whether `Test` holds of T or of any part of it.
+template <template <class> class Test, class T>
+constexpr bool has_part() {
+  if constexpr (Test<T>::value) {
+    return true;
+  } else if constexpr (Optional<T> || Vector<T>) {
+    return has_part<Test, typename T::value_type>();
+  } else if constexpr (TupleLike<T>) {
+    bool found = false;
+    for_each_index<std::tuple_size_v<T>>([&](auto i) { found |= has_part<Test, Element<i, T>>(); });
+    return found;
+  } else if constexpr (HasFields<T>) {
+    return has_part<Test, FieldsOf<T>>();
+  } else {
+    return false;
+  }
+}
+
+template <class T>
+struct IsView : std::is_same<T, std::string_view> {};
+
 // Whether a decoded T points into the record that it came from.
 template <class T>
 constexpr bool holds_view() {
-  if constexpr (requires { T::is_view; }) {
-    return T::is_view;
-  } else if constexpr (Optional<T> || Vector<T>) {
-    return holds_view<typename T::value_type>();
-  } else if constexpr (TupleLike<T>) {
-    bool found = false;
-    for_each_index<std::tuple_size_v<T>>([&](auto i) { found |= holds_view<Element<i, T>>(); });
-    return found;
-  } else if constexpr (HasFields<T>) {
-    return holds_view<FieldsOf<T>>();
-  } else {
-    return std::same_as<T, std::string_view>;
-  }
+  return has_part<IsView, T>();
 }
 
 }  // namespace detail

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "mrjoin/core/source.hpp"
@@ -32,6 +35,11 @@ namespace detail {
 
 inline constexpr std::size_t max_reducers = 100'000;
 
+// On a cluster, unless the user says.
+inline std::size_t reducers_for(std::uint64_t bytes) {
+  return std::min(bytes / (256 * mib) + 1, max_reducers);
+}
+
 inline void check(const Stage& stage) {
   if (!stage.sorted && (stage.sort_values || stage.by_range || stage.partitioner)) {
     throw UsageError("sort_values, by_range and partitioner need a stage that is sorted");
@@ -47,8 +55,9 @@ inline std::size_t choose_partition(const decltype(Stage::partitioner)& partitio
   if (!partitioner) return partition_of(record.hash, partitions);
   const std::size_t partition = partitioner(record, partitions);
   if (partition < partitions) return partition;
-  throw UsageError(message("the partitioner chose partition ", partition, ", but there are only ",
-                           partitions, ", numbered from 0"));
+  throw UsageError(message("the partitioner chose partition ",
+                           std::to_string(static_cast<std::ptrdiff_t>(partition)),
+                           ", but there are only ", partitions, ", numbered from 0"));
 }
 
 }  // namespace detail

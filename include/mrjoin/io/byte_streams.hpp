@@ -144,9 +144,9 @@ inline Compression find_compression(const Options& options, std::string_view nam
   }
   const bool zlib = name == "gzip" || name == "zlib";
   throw InputError(file, 0,
-                   message("it is compressed with ", name, ", which this program was built without",
-                           ": install ", zlib ? "zlib1g" : message("lib", name), "-dev and build ",
-                           "again (in C++, add mrjoin::", name, " to Options::compressions)"));
+                   message("it is compressed with ", name, ": in a program, add mrjoin::", name,
+                           " to Options::compressions; for the command, install ",
+                           zlib ? "zlib1g" : message("lib", name), "-dev and build it again"));
 }
 
 }  // namespace mrjoin::detail

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string_view>
 #include <tuple>
+#include <type_traits>
 
 #include "mrjoin/core/record_codec.hpp"
 
@@ -28,6 +29,9 @@ template <class T>
 inline constexpr std::size_t fields_count = 0;
 template <std::size_t Count>
 inline constexpr std::size_t fields_count<Fields<Count>> = Count;
+
+template <class T>
+struct IsFields : std::bool_constant<(fields_count<T> > 0)> {};
 
 // Fields with commas are stored as they are, so they need no copy. Any others start with a line
 // feed, as no quoted text does, and then their delimiter.

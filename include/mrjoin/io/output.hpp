@@ -27,6 +27,12 @@ struct Target {
     if (kind != directory) {
       require_local_output(environment, kind == file ? "one file" : "a pipe or standard output");
     }
+    if (kind == file && is_text && extension.empty() &&
+        (path.ends_with(".gz") || path.ends_with(".zst"))) {
+      throw UsageError(message(
+          printable(path),
+          " would not be compressed: set TextFormat::compression, or give it another name"));
+    }
     if (kind == file) return open_file(environment, path);
     if (kind == standard_output) return open_standard_output(environment);
     if (Remote* remote = environment.remote()) {

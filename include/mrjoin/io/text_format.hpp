@@ -15,8 +15,8 @@ namespace mrjoin {
 struct TextFormat {
   // Default: a tab, or for a `TableJoin` the left input's.
   std::string delimiter{};
-  // The first line of each file. Default: none, or for a `TableJoin` the columns' names.
-  std::vector<std::string> header{};
+  // The header of each file. Default: none, or for a `TableJoin` the columns' names.
+  std::vector<std::string> columns{};
   // Quote a value that holds the delimiter, a quote, CR or LF. Without this it may not read back.
   bool quotes = true;
   // `gzip` or `zstd`.
@@ -41,8 +41,8 @@ class TextEncoder {
         writer_(format.delimiter.empty() ? "\t" : format.delimiter, format.quotes) {}
 
   std::string header() {
-    if (!format_.header.empty()) {
-      writer_(format_.header);
+    if (!format_.columns.empty()) {
+      writer_(format_.columns);
       writer_.end_line(0);
     }
     // Even of no bytes: an empty file is no valid gzip file.

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <string>
@@ -111,6 +112,22 @@ class TextWriter {
     raw(text);
   }
 
+  // The fewest digits that read back the same, with an exponent only if it is huge or tiny.
+  template <class T>
+  void write_number(T value) {
+    std::array<char, 48> digits;  // NOLINT(*-member-init): to_chars fills what is read
+    const auto convert = [&](auto... format) {
+      return std::to_chars(digits.data(), &digits.back(), value, format...).ptr;
+    };
+    if constexpr (std::floating_point<T>) {
+      const bool plain =
+          std::abs(value) >= T{1} / 100'000 && std::abs(value) < static_cast<T>(1e16);
+      write_text({digits.data(), plain ? convert(std::chars_format::fixed) : convert()});
+    } else {
+      write_text({digits.data(), convert()});
+    }
+  }
+
   [[gnu::noinline]] void redelimit(std::string_view text, char delimiter) {
     const std::string line = detail::message(text, "\n");
     detail::ByteBuffer value;
@@ -137,8 +154,7 @@ class TextWriter {
     } else if constexpr (std::same_as<T, char>) {
       write_text({&value, 1});
     } else if constexpr (std::is_arithmetic_v<T>) {
-      std::array<char, 48> digits;  // NOLINT(*-member-init): to_chars fills what is read
-      write_text({digits.data(), std::to_chars(digits.data(), &digits.back(), value).ptr});
+      write_number(value);
     } else if constexpr (std::is_enum_v<T>) {
       write(+static_cast<std::underlying_type_t<T>>(value));
     } else if constexpr (detail::Optional<T>) {

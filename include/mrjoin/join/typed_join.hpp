@@ -46,8 +46,8 @@ class Join : public detail::WithCache<Join<Kind, LeftInput, RightInput>> {
   using Decode = detail::DecodeMatch<Kind, LeftInput, RightInput>;
   static_assert(std::same_as<detail::Owning<typename Decode::LeftKey>,
                              detail::Owning<typename Decode::RightKey>>,
-                "mrjoin: the two mappers write different key types: give both the same second "
-                "argument of Mapper<...>");
+                "mrjoin: the two mappers write different key types: give both the same Key in "
+                "Mapper<Record, Key, Value> or Context<Key, Value>");
 
  public:
   using Item = typename Decode::Item;
@@ -194,8 +194,7 @@ Join<JoinKind::left_anti, Left, Right> left_anti_join(Left left, Right right,
   return {std::move(left), std::move(right), std::move(strategy)};
 }
 
-// For a kind that is chosen at run time. Both sides of its items are optional, as a full join's
-// are.
+// For a kind that is chosen at run time. Both sides of its items are optional, as in a full join.
 template <class Left, class Right, class Strategy = AutoJoin>
 Join<JoinKind::full, Left, Right> join(JoinKind kind, Left left, Right right,
                                        Strategy strategy = {}) {

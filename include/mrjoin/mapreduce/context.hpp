@@ -5,7 +5,9 @@
 #include <string_view>
 
 #include "mrjoin/engine/distributed_cache.hpp"
+#include "mrjoin/io/fields.hpp"
 #include "mrjoin/io/origin.hpp"
+#include "mrjoin/io/text/parse.hpp"
 #include "mrjoin/mapreduce/record_writer.hpp"
 
 namespace mrjoin {
@@ -25,6 +27,10 @@ struct TaskState {
 // A mapper's or a reducer's way to the outside. It is valid only during the call that receives it.
 template <class Key, class Value>
 class Context {
+  static_assert(!detail::has_part<detail::IsFields, Key>(),
+                "mrjoin: Fields keep their file's delimiter, so they make no key: write the "
+                "columns as a tuple");
+
  public:
   using KeyType = Key;
   using ValueType = Value;
@@ -65,6 +71,16 @@ class Context {
   [[noreturn]] void reject(std::string_view cause) const {
     state_.origin->reject(cause);
     __builtin_unreachable();  // compilers do not trust [[noreturn]] on a virtual function
+  }
+
+  // A number or a bool, as `Row::get` reads one. Text that is none rejects the record.
+  template <class T>
+  T parse(std::string_view text) const {
+    T value{};
+    if (!detail::parse_loosely(text, value)) {
+      reject(detail::message(detail::in_quotes(text), " is not ", detail::describe_type<T>()));
+    }
+    return value;
   }
 
  private:

@@ -112,12 +112,16 @@ struct OpenedInput {
 // `SequenceFile`, `in_memory`, a join or a `Job`. It holds copies of both, and reads nothing yet.
 template <class Format, class UserMapper>
 class Input {
+  static_assert(
+      requires { typename Format::Item; },
+      "mrjoin: this is no input format: for a container, write mrjoin::in_memory(container)");
   using Item = typename Format::Item;
   static constexpr bool is_mapper = detail::MapperOf<UserMapper, Item>;
   static_assert(is_mapper,
                 "mrjoin: the mapper cannot take this input's records: write a public `void "
                 "map(const Record& record, Context& context)`, where Record is what the input "
-                "gives, such as mrjoin::Row for Delimited and std::string_view for Lines");
+                "gives, such as mrjoin::Row for Delimited and std::string_view for Lines; a lambda "
+                "must spell out `mrjoin::Context<Key, Value>&`");
   static_assert(std::copy_constructible<UserMapper>,
                 "mrjoin: each task copies the mapper: hold what cannot be copied in a "
                 "std::shared_ptr, or make it in setup()");

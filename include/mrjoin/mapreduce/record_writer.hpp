@@ -1,6 +1,7 @@
 // Collects what a mapper or a reducer writes into batches.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -61,6 +62,7 @@ class RecordWriter {
 
   // Keys are hashed only here, since reading bytes that were just written can stall.
   [[gnu::noinline]] void flush() {
+    if (bytes_.data() != home_) settle();  // as after an encoder has thrown
     const std::span batch(records_.data(), std::exchange(count_, 0));
     if (batch.empty()) return;
     task_.check_stop();
@@ -87,16 +89,17 @@ class RecordWriter {
     encode();
     const std::string_view all = bytes_.view();
     if (all.data() != home_ || all.size() >= batch_bytes) [[unlikely]] {
-      settle(start);
+      settle();
     }
     return {all.data() + start, all.size() - start};
   }
 
-  // Follows the first `size` bytes if they have moved, and ends a batch that has enough.
-  [[gnu::noinline]] void settle(std::size_t size) {
+  // Follows the bytes if they have moved, and ends a batch that has enough.
+  [[gnu::noinline]] void settle() {
+    const std::size_t size = std::exchange(home_size_, bytes_.capacity());
     if (bytes_.size() >= batch_bytes) limit_ = 0;
     const auto before = reinterpret_cast<std::uintptr_t>(std::exchange(home_, bytes_.data()));
-    for (Record& record : std::span(records_.data(), count_ + 1)) {
+    for (Record& record : std::span(records_.data(), std::min(count_ + 1, batch_size))) {
       for (std::string_view* part : {&record.key, &record.value}) {
         if (const std::size_t offset = address_of(*part) - before; offset < size) {
           *part = {home_ + offset, part->size()};
@@ -112,6 +115,7 @@ class RecordWriter {
   std::size_t count_ = 0;
   std::size_t limit_ = batch_size;
   const char* home_ = nullptr;  // of the bytes, as the records have it
+  std::size_t home_size_ = 0;
   std::uintptr_t lent_begin_ = 0;
   std::size_t lent_size_ = 0;
   std::array<Record, batch_size> records_;

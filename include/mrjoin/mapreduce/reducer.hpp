@@ -8,8 +8,7 @@
 
 namespace mrjoin {
 
-// Turns a key and all its values into any number of other keys and values. Derive from it, and
-// write
+// Turns a key and all its values into any number of keys and values. Derive from it, and write
 //
 //   void reduce(const Key& key, Values& values, Context& context);
 //

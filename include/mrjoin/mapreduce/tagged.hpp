@@ -59,8 +59,6 @@ class Tagged {
 
   friend bool operator==(const Tagged&, const Tagged&) = default;
 
-  static constexpr bool is_view = (detail::holds_view<Ts>() || ...);
-
  private:
   friend struct Codec<Tagged>;
 
@@ -92,6 +90,9 @@ struct Codec<Tagged<Ts...>> {
     });
   }
 };
+
+template <class... Ts>
+struct detail::IsView<Tagged<Ts...>> : std::bool_constant<(detail::holds_view<Ts>() || ...)> {};
 
 template <class... Ts>
 struct detail::OwningType<Tagged<Ts...>> {

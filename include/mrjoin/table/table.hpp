@@ -36,7 +36,7 @@ struct OpenTable {
   OpenTable(const Table& table, Environment& environment) : has_header(table.options.header) {
     DelimitedOptions options = table.options;
     for (const std::string& column : table.key) {
-      if (!as_position(column)) options.columns.push_back(column);
+      if (has_header && !as_position(column)) options.columns.push_back(column);
     }
     reader = Access::open(Delimited(table.path, options), environment);
     const Layout* layout = reader->layout();

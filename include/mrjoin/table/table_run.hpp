@@ -69,9 +69,9 @@ class TableRun {
     if (!format.quotes) throw UsageError("a TableJoin cannot write its output without quoting");
     TableRun table(settings, format.delimiter, environment);
     format.delimiter = table.delimiter_;
-    if (format.header.empty() &&
+    if (format.columns.empty() &&
         (table.tables_.left.has_header || table.tables_.right.has_header)) {
-      format.header = table.plan_.header();
+      format.columns = table.plan_.header();
     }
     JoinReport report = table.write(output, *destination, runner);
     if (report_file) {

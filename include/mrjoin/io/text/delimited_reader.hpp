@@ -144,8 +144,11 @@ class DelimitedReader : public Reader {
     }
     const std::size_t width = layout.columns.size();
     if (fields == width) return true;
-    const std::string cause = message("the row has ", counted(fields, "field"), ", but the ",
-                                      options_.header ? "header has " : "first row has ", width);
+    const std::string cause = message("the row has ", counted(fields, "field"), ", but ",
+                                      options_.header            ? "the header has "
+                                      : options_.columns.empty() ? "the first row has "
+                                                                 : "the columns named are ",
+                                      width);
     const bool pad = options_.bad_rows == BadRows::pad && fields < width;
     if (!pad && options_.bad_rows != BadRows::skip) {
       throw InputError(cursor.file(), cursor.line(),

@@ -35,6 +35,8 @@ class HeaderFinder {
     Layout layout;
     if (first_part != nullptr && !options_.header) {
       layout = *first_part;
+      delimiter_ = layout.dialect.delimiter;
+      skip_to_content();
     } else if (skip_to_content()) {
       layout = options_.header && !options_.columns.empty() ? by_names() : by_first_line();
     }
@@ -209,10 +211,11 @@ class HeaderFinder {
     const bool trailing = options_.trailing_delimiter || (options_.header && ends_empty);
     if (trailing && ends_empty) fields.pop_back();
     if (fields.size() > max_columns) lines_.require({RowScan::too_wide, 0});
-    Layout layout{
-        .dialect = std::move(reading.dialect),
-        .columns = options_.header ? Columns(std::move(fields)) : Columns::numbered(fields.size()),
-        .trailing_delimiter = trailing};
+    Layout layout{.dialect = std::move(reading.dialect),
+                  .columns = options_.header            ? Columns(std::move(fields))
+                             : options_.columns.empty() ? Columns::numbered(fields.size())
+                                                        : Columns(options_.columns),
+                  .trailing_delimiter = trailing};
     if (!options_.header) return layout;
     for (const std::string& name : options_.columns) {
       if (!layout.columns.find(name)) {

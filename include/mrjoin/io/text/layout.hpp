@@ -23,10 +23,10 @@ enum class BadRows : std::uint8_t {
 struct DelimitedOptions {
   // One or more bytes. Default: whichever of comma, tab, semicolon, bar and \x01 the header uses.
   std::string delimiter{};
-  // Without a header, the columns are named column1, column2 and so on.
+  // Without a header or `columns`, the first row sets the columns: column1, column2 and so on.
   bool header = true;
   // Names that the header is known to hold. With them it is found below a title, and its delimiter
-  // among several candidates.
+  // among several candidates. Without a header, the names of all columns.
   std::vector<std::string> columns{};
   // If false, a quote is a byte like any other.
   bool quotes = true;

@@ -28,6 +28,8 @@ inline bool read_further(Window& window, std::size_t start, std::size_t record_l
   return true;
 }
 
+inline constexpr std::string_view unclosed_quote = "a quote opens here and is not closed";
+
 inline std::string describe_fault(RowScan::Status status, bool at_end, std::size_t record_limit) {
   constexpr std::string_view hint = "; if quotes are ordinary text here, use --no-quotes";
   const std::string limit =
@@ -37,8 +39,7 @@ inline std::string describe_fault(RowScan::Status status, bool at_end, std::size
       return message("text follows the closing quote of a field", hint,
                      ", and if they are escaped as \\\", use --escape");
     case RowScan::open_quote:
-      return message("a quote opens here and is not closed",
-                     at_end ? "" : message(" within ", limit), hint);
+      return message(unclosed_quote, at_end ? "" : message(" within ", limit), hint);
     case RowScan::too_wide:
       return message("the row has more than ", max_columns, " columns, which is the limit");
     default:

@@ -12,8 +12,7 @@
 namespace mrjoin {
 namespace detail {
 
-// A task's copy makes its joiner when it is first called, and keeps it for the memory that it
-// holds.
+// A task's copy makes its joiner on its first call, and keeps it for the memory that it holds.
 struct HashPartitions {
   void operator()(const Dataset& left, const Dataset& right, std::size_t partition, Task& task,
                   JoinWriter& out) {
@@ -38,8 +37,12 @@ struct HalfStored {
       : small_side(smaller_side(left->size_hint(), right->size_hint())) {
     Sides<SourcePtr> sides{std::move(left), std::move(right)};
     big = std::move(sides[other(small_side)]);
-    const std::size_t partitions = partitions_for_both(
-        sides[small_side]->size_hint(), big->size_hint(), runner.environment().resources());
+    const std::uint64_t small_bytes = sides[small_side]->size_hint();
+    std::size_t partitions =
+        partitions_for_both(small_bytes, big->size_hint(), runner.environment().resources());
+    if (!runner.shares_memory()) {
+      partitions = std::max(partitions, reducers_for(add_sizes(small_bytes, big->size_hint())));
+    }
     small = store_side(runner, std::move(sides[small_side]), partitions);
   }
 

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+#include "mrjoin/core/codec.hpp"
+
+namespace mrjoin {
+
+// A key, a value or a part of one that sorts the other way round, as "latest first" needs.
+// Unlike the other types, it allocates for each record.
+template <class T>
+struct Descending {
+  T value{};
+
+  auto fields() { return std::tie(value); }
+};
+
+// No ordered encoding is the start of another, so inverting its bits reverses the order.
+template <class T>
+struct Codec<Descending<T>> {
+  static void encode(Encoder& out, const Descending<T>& from) {
+    detail::ByteBuffer bytes;
+    Encoder(bytes, std::max(out.encoding_, detail::Encoding::ordered))(from.value);
+    out(inverted(bytes.view()));
+  }
+
+  static void decode(Decoder& in, Descending<T>& to) {
+    const auto bytes = std::make_shared<const std::string>(inverted(in.take_text()));
+    if constexpr (detail::holds_view<T>()) in.unescaped_.push_back(bytes);
+    Decoder(*bytes, detail::Encoding::ordered, in.unescaped_)(to.value);
+  }
+
+ private:
+  static std::string inverted(std::string_view bytes) {
+    std::string result(bytes);
+    for (char& byte : result) byte = static_cast<char>(~byte);
+    return result;
+  }
+};
+
+}  // namespace mrjoin
