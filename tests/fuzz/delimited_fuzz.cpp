@@ -15,8 +15,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string text(data + 3, data + size);
   const std::string path = folder.write("a.csv", test::header_for(format) + text);
   if (test::real_reading(path, format, data[1], 1U + data[2] % 2U) !=
-      test::ReferenceReader(text, format).read())
+      test::ReferenceReader(text, format).read()) {
     std::abort();
+  }
   // With no options, it may refuse anything, but only with an error of its own.
   const mrjoin::DelimitedOptions guessed{.columns = test::Strings(data[2] / 2U % 2U, "a"),
                                          .bad_rows = mrjoin::BadRows::pad};

@@ -101,8 +101,9 @@ Outcome nested_loops(const Trial& trial) {
     for (const Item *right = trial.right.data(), *end = right + trial.right.size(); right != end;
          ++right) {
       if (left.key != right->key || left.key == none ||
-          (trial.with_predicate && !agree(left.id, right->id)))
+          (trial.with_predicate && !agree(left.id, right->id))) {
         continue;
+      }
       matched = true;
       right_matched[static_cast<std::size_t>(right->id)] = 1;
       if (pairs) model.rows.emplace_back(left.id, right->id);

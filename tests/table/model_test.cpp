@@ -105,8 +105,9 @@ std::string nested_loops(const Trial& trial) {
     }
     if (matched && kind == JoinKind::left_semi) add(&left, nullptr, "both");
     if (!matched &&
-        (kind == JoinKind::left || kind == JoinKind::full || kind == JoinKind::left_anti))
+        (kind == JoinKind::left || kind == JoinKind::full || kind == JoinKind::left_anti)) {
       add(&left, nullptr, "left_only");
+    }
   }
   for (std::size_t i = 0; i < trial.right.size(); ++i) {
     if (!right_matched[i] && (kind == JoinKind::right || kind == JoinKind::full)) {

@@ -205,8 +205,9 @@ class Driver final : public ClusterRunner {
   bool add_input(const Pass& pass, JobDraft& draft) {
     const std::optional<std::size_t> input = pass.upstream.input;
     if (!input || stored_.contains(pass.number) ||
-        !draft.add_input(pass.number, *input, plan_.inputs[*input]))
+        !draft.add_input(pass.number, *input, plan_.inputs[*input])) {
       return false;
+    }
     ship_tables(pass, draft);
     return true;
   }

@@ -63,11 +63,6 @@ class Engine {
   virtual void remove(const std::string& folder) = 0;
 };
 
-// Without it, a JVM in the POSIX locale turns the letters of a name that are not ASCII into '?'.
-inline Command in_utf8(const Command& command) {
-  return Command{"env", "LC_ALL=C.UTF-8"} + command;
-}
-
 inline void print_command(const Command& command) { std::puts(shell_text(command).c_str()); }
 
 }  // namespace mrjoin::detail

@@ -126,8 +126,9 @@ class Hadoop final : public Engine {
       // missing.
       const std::string log = process.log();
       if (log.find(words[0].substr(1) + ": `") != std::string::npos &&
-          log.find("': No such file or directory") != std::string::npos)
+          log.find("': No such file or directory") != std::string::npos) {
         return std::nullopt;
+      }
       process.fail("hadoop fs " + words[0]);
     }
     std::vector<std::string> lines;

@@ -27,6 +27,11 @@ inline Command operator+(Command command, const Command& more) {
   return command;
 }
 
+// Without it, a JVM in the POSIX locale turns the letters of a name that are not ASCII into '?'.
+inline Command in_utf8(const Command& command) {
+  return Command{"env", "LC_ALL=C.UTF-8"} + command;
+}
+
 // For people to read, and to paste into a shell.
 inline std::string shell_text(const Command& command) {
   constexpr std::string_view plain =
@@ -41,7 +46,7 @@ inline std::string shell_text(const Command& command) {
     text += "$'";
     for (const char byte : word) {
       if (byte == '\\' || byte == '\'') text += '\\';
-      text += (byte >= 0 && byte < ' ') ? "\\x" + hex(byte) : std::string(1, byte);
+      text += static_cast<unsigned char>(byte) < ' ' ? "\\x" + hex(byte) : std::string(1, byte);
     }
     text += '\'';
   }

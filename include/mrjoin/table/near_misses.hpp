@@ -36,8 +36,9 @@ inline void warn_of_near_misses(const JoinState& state, std::size_t key_columns,
                                " has spaces around it; --trim ignores them"));
   }
   if (report.left.matched + report.right.matched > 0 || report.left.rows == 0 ||
-      report.right.rows == 0)
+      report.right.rows == 0) {
     return;
+  }
   const std::string_view hint =
       all_numbers && !used.numeric      ? "--numeric compares them by value, and "
       : any_letter && !used.ignore_case ? "--ignore-case ignores their letter case, and "
