@@ -20,8 +20,7 @@ function(add_test_program name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
-add_test_program(io_tests core io compression table)
-add_test_program(join_tests mapreduce join)
+add_test_program(library_tests core io compression table mapreduce join)
 add_test_program(program_tests examples)
 
 function(add_mistake mistake expected)

@@ -4,8 +4,11 @@ import pytest
 
 import clusters
 
-# The tests' JVMs live for seconds, in which the optimising compiler only costs.
-QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+# The tests' JVMs live for seconds, in which optimising and verifying classes only cost.
+QUICK_START = (
+    "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+    " -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -XX:-PrintWarnings"
+)
 
 
 def pytest_configure(config):

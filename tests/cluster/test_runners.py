@@ -122,7 +122,7 @@ def test_a_killed_attempt_is_retried_and_counted_once(engine, tmp_path):
         assert "ended with status -9" in remote.stderr
 
 
-@on(HADOOP_IN_ONE_JVM, SPARK, slow=[YARN])
+@on(HADOOP_IN_ONE_JVM, slow=[YARN, SPARK])
 def test_a_failure_brings_back_its_message(engine, tmp_path):
     (tmp_path / "left").write_bytes(table(10, 9, 1, last=b"1,throw,\n"))
     (tmp_path / "right").write_bytes(table(10, 9, 2))
@@ -167,7 +167,8 @@ def test_quoted_line_breaks_across_splits(engine, tmp_path):
 
 @on(HADOOP_IN_ONE_JVM, slow=[YARN, SPARK])
 @pytest.mark.parametrize(
-    "pipeline", ["chain", "deal", pytest.param("ranges", marks=pytest.mark.slow)]
+    "pipeline",
+    ["chain", *(pytest.param(each, marks=pytest.mark.slow) for each in ("deal", "ranges"))],
 )
 def test_pipelines(engine, tmp_path, pipeline):
     (tmp_path / "left").write_bytes(table(1500, 900, 1))
@@ -210,7 +211,7 @@ def test_order_self_join_and_guards(engine, tmp_path):
         assert not (tmp_path / "none").exists()
 
 
-@on(HADOOP_IN_ONE_JVM, slow=[SPARK])
+@on(slow=[HADOOP_IN_ONE_JVM, SPARK])
 def test_names_mean_what_they_do_locally(engine, tmp_path):
     for seed, name in enumerate(["in/d/0", "in/_old/0", "x[1]", "x1"]):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -232,8 +233,8 @@ def test_an_interrupt_ends_the_job_and_leaves_nothing(engine, tmp_path):
             assert process.poll() is None
             time.sleep(0.02)
         time.sleep(10)
-        process.send_signal(signal.SIGINT)
-    assert process.returncode == -signal.SIGINT
+        process.send_signal(signal.SIGTERM)
+    assert process.returncode == -signal.SIGTERM
     engine.download(tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["both"]
 

@@ -62,7 +62,8 @@ class FaultySystem : public mrjoin::System {
   std::atomic<int> calls_ = 0;
 };
 
-TEST_CASE("each call of a spilling join fails in turn, and is cut short in turn", "[failure]") {
+TEST_CASE("each call of a spilling join fails in turn, and is cut short in turn",
+          "[failure][one_thread]") {
   const bool cut_short = GENERATE(false, true);
   const bool directory = GENERATE(false, true);
   const test::Folder folder;
