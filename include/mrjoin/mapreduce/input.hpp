@@ -79,9 +79,10 @@ class MapperVisitor {
 template <class ItemReader, class User, class Context>
 class MappedSource final : public Source {
  public:
-  MappedSource(std::shared_ptr<ItemReader> reader, const User& mapper,
-               const DistributedCache& cache, RecordForm form)
-      : reader_(std::move(reader)), mapper_(mapper), cache_(cache), form_(form) {}
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): some mappers can only be copied
+  MappedSource(std::shared_ptr<ItemReader> reader, User mapper, const DistributedCache& cache,
+               RecordForm form)
+      : reader_(std::move(reader)), mapper_(std::move(mapper)), cache_(cache), form_(form) {}
 
   std::size_t splits() const override { return reader_->splits(); }
   std::uint64_t size_hint() const override { return reader_->size_hint(); }
