@@ -26,6 +26,11 @@ def on(*engines, slow=()):
     return pytest.mark.parametrize("engine", cases, indirect=True)
 
 
+def cases(name, *quick, slow):
+    marked = [pytest.param(each, marks=pytest.mark.slow) for each in slow]
+    return pytest.mark.parametrize(name, [*quick, *marked])
+
+
 def table(rows, keys, seed, values=(b"plain",), last=b""):
     """Some 40 bytes a row, with null keys, blank lines and every kind of line end."""
     pick = random.Random(seed)
@@ -136,7 +141,7 @@ def test_a_failure_brings_back_its_message(engine, tmp_path):
 
 
 @on(HADOOP_IN_ONE_JVM, SPARK, slow=[YARN])
-@pytest.mark.parametrize("program", ["map_side", "reduce_side", "semi_join", "employees"])
+@cases("program", "map_side", "semi_join", slow=["reduce_side", "employees"])
 def test_classic_programs(engine, tmp_path, program):
     big, small = {
         "map_side": ("big.txt", "small.txt"),
@@ -155,7 +160,7 @@ def test_classic_programs(engine, tmp_path, program):
     assert remote.stdout == local.stdout
 
 
-@on(HADOOP_IN_ONE_JVM, SPARK, slow=[YARN])
+@on(SPARK, slow=[HADOOP_IN_ONE_JVM, YARN])
 def test_quoted_line_breaks_across_splits(engine, tmp_path):
     (tmp_path / "left").write_bytes(table(500, 300, 1, (b'"' + b"1,2,3\n" * 30 + b'"',)))
     (tmp_path / "right").write_bytes(table(100, 300, 2))
@@ -166,10 +171,7 @@ def test_quoted_line_breaks_across_splits(engine, tmp_path):
 
 
 @on(HADOOP_IN_ONE_JVM, slow=[YARN, SPARK])
-@pytest.mark.parametrize(
-    "pipeline",
-    ["chain", *(pytest.param(each, marks=pytest.mark.slow) for each in ("deal", "ranges"))],
-)
+@cases("pipeline", "chain", slow=["deal", "ranges"])
 def test_pipelines(engine, tmp_path, pipeline):
     (tmp_path / "left").write_bytes(table(1500, 900, 1))
     (tmp_path / "right").write_bytes(table(200, 900, 2))
