@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <span>
 
+#include "mrjoin/core/bytes.hpp"
 #include "mrjoin/io/text/block_masks.hpp"
 
 namespace mrjoin::detail {
@@ -41,10 +42,10 @@ template <unsigned Step, class Each>
 
 // For each value of a byte, the places of its set bits.
 inline constexpr auto bit_places = [] {
-  std::array<std::array<std::uint32_t, 8>, 256> table{};
+  std::array<std::array<std::uint8_t, 8>, 256> table{};
   for (unsigned byte = 0; byte < table.size(); ++byte) {
     std::size_t count = 0;
-    for (unsigned bit = 0; bit < 8; ++bit) {
+    for (std::uint8_t bit = 0; bit < 8; ++bit) {
       if ((byte >> bit & 1U) != 0) table[byte][count++] = bit;
     }
   }
@@ -52,7 +53,7 @@ inline constexpr auto bit_places = [] {
 }();
 
 // Writes `base` plus the place of each bit, and some garbage, in the same time for any mask.
-[[gnu::always_inline]] inline void write_places(std::uint64_t mask, std::uint32_t base,
+[[gnu::always_inline]] inline void write_places(const std::uint64_t& mask, std::uint32_t base,
                                                 std::uint32_t* to) {
   using Eight [[gnu::vector_size(32)]] = std::uint32_t;
   Eight bases = Eight{} + base;
@@ -61,13 +62,13 @@ inline constexpr auto bit_places = [] {
   asm("" : "+r"(hidden));  // or GCC adds scalars, and spreads each sum over a vector
   const Eight step = *hidden;
 #pragma GCC unroll 8
-  for (unsigned byte = 0; byte < 8; ++byte, mask >>= 8U) {
-    Eight places;
-    __builtin_memcpy(&places, bit_places[mask & 0xffU].data(), sizeof places);
-    places += bases;
+  for (unsigned byte = 0; byte < 8; ++byte) {
+    const auto bits = load<std::uint8_t>(reinterpret_cast<const char*>(&mask) + byte);
+    const std::uint8_t* at = bit_places[bits].data();
+    const Eight places = Eight{at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7]} + bases;
 
     __builtin_memcpy(to, &places, sizeof places);
-    to += std::popcount(mask & 0xffU);
+    to += std::popcount(std::uint64_t{bits});
     bases += step;
   }
 }
@@ -173,7 +174,7 @@ class BlockScanner {
         return scan_.bound_count + count(separators & (rest - 1) & ~rest);
       });
       if (scan_.dense) {
-        write_places(separators, base, scan_.bounds + scan_.bound_count);
+        write_places(block.separators, base, scan_.bounds + scan_.bound_count);
       } else {
         write_bits<4>(separators, scan_.bounds + scan_.bound_count, [base](std::uint64_t rest) {
           return base + static_cast<std::uint32_t>(std::countr_zero(rest));
