@@ -97,6 +97,8 @@ class ByteBuffer {
   ~ByteBuffer() = default;
 
   char* data() const { return buffer_.data(); }
+  char* end() const { return end_; }
+  char* limit() const { return limit_; }
   std::size_t size() const { return static_cast<std::size_t>(end_ - data()); }
   std::size_t capacity() const { return buffer_.size(); }
   bool empty() const { return end_ == data(); }

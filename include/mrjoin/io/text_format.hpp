@@ -38,15 +38,15 @@ class TextEncoder {
   TextEncoder(const TextFormat& format, Formatter formatter)
       : format_(format),
         formatter_(std::move(formatter)),
-        writer_(format.delimiter.empty() ? "\t" : format.delimiter, format.quotes) {}
+        lines_(format.delimiter.empty() ? "\t" : format.delimiter, format.quotes) {}
 
   std::string header() {
     if (!format_.columns.empty()) {
-      writer_(format_.columns);
-      writer_.end_line(0);
+      for (const std::string& name : format_.columns) lines_.add_value(name);
+      lines_.end_line(0);
     }
     // Even of no bytes: an empty file is no valid gzip file.
-    ByteBuffer& piece = format_.compression != nullptr ? pack() : writer_.bytes_;
+    ByteBuffer& piece = format_.compression != nullptr ? pack() : lines_.bytes;
     std::string header(piece.view());
     piece.clear();
     return header;
@@ -54,27 +54,27 @@ class TextEncoder {
 
   template <class Item>
   [[gnu::always_inline]] void append(const Item& item) {
-    const std::size_t start = size();
-    formatter_(item, writer_);
-    writer_.end_line(start);
+    TextWriter out(lines_);
+    formatter_(item, out);
+    out.end_line();
   }
 
-  std::size_t size() const { return writer_.bytes_.size(); }
+  std::size_t size() const { return lines_.bytes.size(); }
 
   ByteBuffer& seal() {
-    return format_.compression != nullptr && size() > 0 ? pack() : writer_.bytes_;
+    return format_.compression != nullptr && size() > 0 ? pack() : lines_.bytes;
   }
 
  private:
   ByteBuffer& pack() {
-    format_.compression->compress(writer_.bytes_.view(), packed_);
-    writer_.bytes_.clear();
+    format_.compression->compress(lines_.bytes.view(), packed_);
+    lines_.bytes.clear();
     return packed_;
   }
 
   const TextFormat& format_;
   Formatter formatter_;
-  TextWriter writer_;
+  LineBuffer lines_;
   ByteBuffer packed_;
 };
 

@@ -13,8 +13,7 @@
 
 #include "mrjoin/core/traits.hpp"
 #include "mrjoin/io/fields.hpp"
-#include "mrjoin/io/text/dialect.hpp"
-#include "mrjoin/io/text/quoting.hpp"
+#include "mrjoin/io/text/line_buffer.hpp"
 
 namespace mrjoin {
 namespace detail {
@@ -55,6 +54,20 @@ constexpr bool has_text_form() {
   }
 }
 
+// The fewest digits that read back the same, with an exponent only if it is huge or tiny.
+template <class T>
+std::string_view number_text(T value, std::array<char, 48>& digits) {
+  const auto convert = [&](auto... format) {
+    return std::to_chars(digits.data(), &digits.back(), value, format...).ptr;
+  };
+  if constexpr (std::floating_point<T>) {
+    const bool plain = std::abs(value) >= T{1} / 100'000 && std::abs(value) < static_cast<T>(1e16);
+    return {digits.data(), plain ? convert(std::chars_format::fixed) : convert()};
+  } else {
+    return {digits.data(), convert()};
+  }
+}
+
 }  // namespace detail
 
 // Builds one line of text output. `out(a, b)` appends values as fields, quoted where they need it.
@@ -62,6 +75,10 @@ constexpr bool has_text_form() {
 // empty; `Nothing` is no field.
 class TextWriter {
  public:
+  TextWriter(const TextWriter&) = delete;
+  TextWriter& operator=(const TextWriter&) = delete;
+  ~TextWriter() = default;
+
   template <class... Ts>
   [[gnu::always_inline]] void operator()(const Ts&... values) {
     (write(values), ...);
@@ -69,15 +86,10 @@ class TextWriter {
 
   // One or more fields that are already delimited and quoted, as `Row::text` gives them.
   [[gnu::always_inline]] void raw(std::string_view text) {
-    char* end = detail::copy_bytes(bytes_.room(text.size() + 1), text);
-    *end = separator_;
-    bytes_.set_end(end + 1);
-    if (long_delimiter_) [[unlikely]] {
-      bytes_.append(std::string_view(delimiter_).substr(1));
-    }
+    if (!copy(text)) hand_over(&detail::LineBuffer::add_raw, text);
   }
 
-  void blanks(std::size_t count) {
+  [[gnu::always_inline]] void blanks(std::size_t count) {
     for (std::size_t i = 0; i < count; ++i) raw({});
   }
 
@@ -85,61 +97,61 @@ class TextWriter {
   template <class>
   friend class detail::TextEncoder;
 
-  TextWriter(std::string delimiter, bool quotes)
-      : delimiter_(std::move(delimiter)),
-        separator_(delimiter_[0]),
-        long_delimiter_(delimiter_.size() > 1),
-        quotes_(quotes) {}
+  // A writer lasts for one line and gives its address to no one, so its members stay in registers.
+  // The buffer's own would be loaded again after each store of a char, which may alias anything.
+  [[gnu::always_inline]] explicit TextWriter(detail::LineBuffer& lines)
+      : lines_(lines), start_(lines.bytes.size()), separator_(lines.separator) {
+    resume();
+  }
 
-  // Every field is followed by a delimiter, and the last of them makes way for the line end.
-  [[gnu::always_inline]] void end_line(std::size_t start) {
-    if (bytes_.size() - start <= delimiter_.size()) [[unlikely]] {
-      // Readers pass over an empty line, and would lose a row that is one empty value.
-      const bool one_field = bytes_.size() > start;
-      bytes_.truncate(start);
-      bytes_.append(one_field && quotes_ ? "\"\"\n" : "\n");
-      return;
+  [[gnu::always_inline]] void resume() {
+    resumed_ = end_ = lines_.bytes.end();
+    limit_ = lines_.is_simple ? lines_.bytes.limit() : end_;
+  }
+
+  template <class... Arguments>
+  [[gnu::always_inline]] void hand_over(void (detail::LineBuffer::*add)(Arguments...),
+                                        Arguments... arguments) {
+    lines_.bytes.set_end(end_);
+    (lines_.*add)(arguments...);
+    resume();
+  }
+
+  // Returns false if there is no room.
+  [[gnu::always_inline]] bool copy(std::string_view text) {
+    if (text.size() >= static_cast<std::size_t>(limit_ - end_)) [[unlikely]] {
+      return false;
     }
-    bytes_.truncate(bytes_.size() - delimiter_.size() + 1);
-    bytes_.data()[bytes_.size() - 1] = '\n';
+    end_ = detail::copy_bytes(end_, text);
+    *end_++ = separator_;
+    return true;
+  }
+
+  [[gnu::always_inline]] void end_line() {
+    if (end_ - resumed_ < 2) [[unlikely]] {
+      return hand_over(&detail::LineBuffer::end_line, start_);
+    }
+    end_[-1] = '\n';
+    lines_.bytes.set_end(end_);
   }
 
   [[gnu::always_inline]] void write_text(std::string_view text) {
-    if (quotes_ && detail::needs_quotes(text, delimiter_)) [[unlikely]] {
-      detail::append_quoted(bytes_, text);
-      text = {};
-    }
-    raw(text);
-  }
-
-  // The fewest digits that read back the same, with an exponent only if it is huge or tiny.
-  template <class T>
-  void write_number(T value) {
-    std::array<char, 48> digits;  // NOLINT(*-member-init): to_chars fills what is read
-    const auto convert = [&](auto... format) {
-      return std::to_chars(digits.data(), &digits.back(), value, format...).ptr;
-    };
-    if constexpr (std::floating_point<T>) {
-      const bool plain =
-          std::abs(value) >= T{1} / 100'000 && std::abs(value) < static_cast<T>(1e16);
-      write_text({digits.data(), plain ? convert(std::chars_format::fixed) : convert()});
-    } else {
-      write_text({digits.data(), convert()});
+    if (detail::holds_special(text, separator_) || !copy(text)) [[unlikely]] {
+      hand_over(&detail::LineBuffer::add_value, text);
     }
   }
 
-  [[gnu::noinline]] void redelimit(std::string_view text, char delimiter) {
-    const std::string line = detail::message(text, "\n");
-    detail::ByteBuffer value;
-    std::size_t start = 0;
-    detail::scan_row(line, 0, line.size(), {.delimiter = {delimiter}}, [&](std::size_t end) {
-      const std::string_view field = text.substr(start, end - start);
-      start = end + 1;
-      if (!field.starts_with('"')) return write_text(field);
-      value.clear();
-      detail::unescape(field.substr(1, field.size() - 2), std::nullopt, value);
-      write_text(value.view());
-    });
+  template <std::size_t Count>
+  [[gnu::always_inline]] void write_fields(const Fields<Count>& fields) {
+    if (fields.delimiter != separator_ || !lines_.quotes || !copy(fields.text)) [[unlikely]] {
+      hand_over(&detail::LineBuffer::add_fields, fields.text, fields.delimiter);
+    }
+  }
+
+  template <class Tuple, std::size_t... Index>
+  [[gnu::always_inline]] void write_tuple(const Tuple& values,
+                                          std::index_sequence<Index...> /*indices*/) {
+    (write(std::get<Index>(values)), ...);
   }
 
   template <class T>
@@ -147,24 +159,24 @@ class TextWriter {
     if constexpr (std::convertible_to<const T&, std::string_view>) {
       write_text(value);
     } else if constexpr (detail::fields_count<T> > 0) {
-      const bool as_it_is = value.delimiter == separator_ && !long_delimiter_ && quotes_;
-      as_it_is ? raw(value.text) : redelimit(value.text, value.delimiter);
+      write_fields(value);
     } else if constexpr (std::same_as<T, bool>) {
       write_text(value ? "true" : "false");
     } else if constexpr (std::same_as<T, char>) {
       write_text({&value, 1});
     } else if constexpr (std::is_arithmetic_v<T>) {
-      write_number(value);
+      std::array<char, 48> digits;  // NOLINT(*-member-init): to_chars fills what is read
+      write_text(detail::number_text(value, digits));
     } else if constexpr (std::is_enum_v<T>) {
       write(+static_cast<std::underlying_type_t<T>>(value));
     } else if constexpr (detail::Optional<T>) {
-      value ? write_part(*value) : blanks(detail::text_width<T>());
+      value ? write(*value) : blanks(detail::text_width<T>());
     } else if constexpr (detail::Vector<T>) {
       for (const auto& element : value) write_part(element);
     } else if constexpr (detail::TupleLike<T>) {
-      std::apply(*this, value);
+      write_tuple(value, std::make_index_sequence<std::tuple_size_v<T>>{});
     } else if constexpr (detail::HasFields<T>) {
-      std::apply(*this, detail::fields_of(value));
+      write(detail::fields_of(value));
     } else if constexpr (requires { value.visit(*this); }) {
       value.visit(*this);
     } else {
@@ -181,11 +193,12 @@ class TextWriter {
     write(value);
   }
 
-  detail::ByteBuffer bytes_;
-  std::string delimiter_;
+  detail::LineBuffer& lines_;
+  std::size_t start_;  // of the line, in the buffer
   char separator_;
-  bool long_delimiter_;
-  bool quotes_;
+  char* resumed_ = nullptr;  // the end, as the buffer has it
+  char* end_ = nullptr;
+  char* limit_ = nullptr;
 };
 
 }  // namespace mrjoin
