@@ -211,7 +211,9 @@ struct Codec<T> {
     detail::for_each_index<std::tuple_size_v<T>>(
         [&](auto i) { Codec<detail::Element<i, T>>::encode(out, std::get<i>(from)); });
   }
-  static void decode(Decoder& in, T& value) { std::apply(in, value); }
+  [[gnu::always_inline]] static void decode(Decoder& in, T& value) {
+    detail::for_each_index<std::tuple_size_v<T>>([&](auto i) { in(std::get<i>(value)); });
+  }
 };
 
 // A flag before each element, rather than a count, makes vectors sort element by element.

@@ -38,6 +38,10 @@ class MatchWriter {
         kind_(state.kind()),
         predicate_(state.settings().predicate) {}
 
+  MatchWriter(const MatchWriter&) = delete;
+  MatchWriter& operator=(const MatchWriter&) = delete;
+  ~MatchWriter() = default;
+
   // Call it once, when the task has no more splits.
   void finish() {
     send();
@@ -76,25 +80,26 @@ class MatchWriter {
  protected:
   void send() {
     task_.check_stop();
-    if (count_ == 0) return;
-    const std::size_t count = std::exchange(count_, 0);
-    rows_ += count;
+    const std::span<const Match> batch(matches_.data(), std::exchange(next_, matches_.data()));
+    if (batch.empty()) return;
+    rows_ += batch.size();
     // Without a limit, workers need not share a counter.
     if (state_.settings().max_rows != UINT64_MAX) state_.add_rows_out(std::exchange(rows_, 0));
-    sink_(std::span<const Match>(matches_.data(), count));
+    sink_(batch);
   }
 
   [[gnu::always_inline]] void add(std::string_view key, std::string_view left,
                                   std::string_view right, bool has_left, bool has_right,
                                   bool null) {
-    Match& match = matches_[count_];
+    Match& match = *next_;
     match.key = key;
     match.left = left;
     match.right = right;
     match.has_left = has_left;
     match.has_right = has_right;
     match.null = null;
-    if (++count_ == matches_.size()) [[unlikely]] {
+    next_ = &match + 1;
+    if (next_ == matches_.data() + batch_size) [[unlikely]] {
       send();
     }
   }
@@ -106,8 +111,8 @@ class MatchWriter {
   decltype(JoinSettings::predicate) predicate_;
   Sides<SideTally> tallies_;
   std::uint64_t rows_ = 0;
-  std::size_t count_ = 0;
   std::array<Match, batch_size> matches_;
+  Match* next_ = matches_.data();
 };
 
 }  // namespace detail

@@ -37,11 +37,15 @@ struct DecodeSide {
     if constexpr (!MayLack) {
       decoder.value(bytes, to);
     } else if (present) {
-      decoder.value(bytes, to ? *to : to.emplace(std::move(spare)));
+      decoder.value(bytes, to ? *to : revive(to));
     } else if (to) {
       spare = std::move(*to);
       to.reset();
     }
+  }
+
+  [[gnu::always_inline]] T& revive(std::optional<T>& to) {
+    return std::is_trivially_destructible_v<T> ? to.emplace() : to.emplace(std::move(spare));
   }
 
   T spare{};  // keeps the memory of strings while the side is absent
@@ -66,15 +70,13 @@ struct DecodeMatch {
                          DecodeSide<Nothing, false>>;
   using Item = Joined<Key, typename Left::Type, typename Right::Type>;
 
-  [[gnu::always_inline]] const Item& operator()(const Match& match) {
-    decoder.next_record();
+  [[gnu::always_inline]] const Item& operator()(RecordDecoder& decoder, const Match& match) {
     decoder.key(match.key, match.null, item.key);
     left(decoder, match.left, match.has_left, item.left);
     right(decoder, match.right, match.has_right, item.right);
     return item;
   }
 
-  RecordDecoder decoder;
   Left left;
   Right right;
   Item item;

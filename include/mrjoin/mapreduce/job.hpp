@@ -33,14 +33,13 @@ template <class Key, class Value>
 struct DecodePair {
   using From = Record;
 
-  [[gnu::always_inline]] const std::pair<Key, Value>& operator()(const Record& record) {
-    decoder.next_record();
+  [[gnu::always_inline]] const std::pair<Key, Value>& operator()(RecordDecoder& decoder,
+                                                                 const Record& record) {
     decoder.key(record.key, record.null, item.first);
     decoder.value(record.value, item.second);
     return item;
   }
 
-  RecordDecoder decoder;
   std::pair<Key, Value> item{};
 };
 

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/core/record_codec.hpp"
 #include "mrjoin/engine/local_runner.hpp"
 #include "mrjoin/engine/write_items.hpp"
 
@@ -62,17 +63,33 @@ class DecodingReader : public Reader {
   template <class Visitor>
   void read(Task& task, Visitor& visitor) {
     Origin nowhere;
-    Decode decode;
     bool begun = false;
     source_->read(task, [&](std::span<const typename Decode::From> batch) {
       if (!std::exchange(begun, true)) visitor.begin(nowhere);
-      for (const auto& each : batch) visitor(decode(each));
+      visit_each(batch, visitor);
       visitor.flush();
     });
     if (begun) visitor.end();
   }
 
  private:
+  // The item is a local, so the compiler can drop the decoding of parts that nothing uses. It is
+  // used again only if it has memory to keep.
+  template <class Visitor>
+  [[gnu::always_inline]] static void visit_each(std::span<const typename Decode::From> batch,
+                                                Visitor& visitor) {
+    RecordDecoder decoder;
+    [[maybe_unused]] Decode decode;
+    for (const auto& each : batch) {
+      decoder.next_record();
+      if constexpr (std::is_trivially_destructible_v<Decode>) {
+        visitor(Decode()(decoder, each));
+      } else {
+        visitor(decode(decoder, each));
+      }
+    }
+  }
+
   std::shared_ptr<SourceType> source_;
   OutputShape shape_;
 };

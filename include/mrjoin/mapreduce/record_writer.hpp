@@ -27,6 +27,10 @@ class RecordWriter {
     for (Record& record : records_) record.tag = form.side.value_or(0);
   }
 
+  RecordWriter(const RecordWriter&) = delete;
+  RecordWriter& operator=(const RecordWriter&) = delete;
+  ~RecordWriter() = default;
+
   // Text inside `text` will stay where it is until the next `flush`, so it is not copied.
   void borrow_from(std::string_view text) {
     lent_begin_ = address_of(text);
@@ -35,7 +39,7 @@ class RecordWriter {
 
   template <class Key, class Value, class KeyFrom, class ValueFrom>
   [[gnu::always_inline]] void write(const KeyFrom& key, const ValueFrom& value) {
-    Record& record = records_[count_];
+    Record& record = *next_;
     const std::string_view key_text = key_as_is<Key>(key);
     const std::string_view value_text = Whole<Value>::as_is(value);
     if (is_lent(key_text)) {
@@ -55,7 +59,8 @@ class RecordWriter {
     if constexpr (is_instance<Value, Tagged>) {
       record.tag = form_.side.value_or(static_cast<std::uint8_t>(record.value[0]));
     }
-    if (++count_ >= limit_) [[unlikely]] {
+    next_ = &record + 1;
+    if (next_ >= limit_) [[unlikely]] {
       flush();
     }
   }
@@ -63,11 +68,11 @@ class RecordWriter {
   // Keys are hashed only here, since reading bytes that were just written can stall.
   [[gnu::noinline]] void flush() {
     if (bytes_.data() != home_) settle();  // as after an encoder has thrown
-    const std::span batch(records_.data(), std::exchange(count_, 0));
+    const std::span batch(records_.data(), std::exchange(next_, records_.data()));
     if (batch.empty()) return;
     task_.check_stop();
     for (Record& record : batch) record.hash = hash_bytes(record.key);
-    limit_ = batch_size;
+    limit_ = records_.data() + batch_size;
     sink_(batch);
     bytes_.clear();
   }
@@ -97,9 +102,9 @@ class RecordWriter {
   // Follows the bytes if they have moved, and ends a batch that has enough.
   [[gnu::noinline]] void settle() {
     const std::size_t size = std::exchange(home_size_, bytes_.capacity());
-    if (bytes_.size() >= batch_bytes) limit_ = 0;
+    if (bytes_.size() >= batch_bytes) limit_ = records_.data();
     const auto before = reinterpret_cast<std::uintptr_t>(std::exchange(home_, bytes_.data()));
-    for (Record& record : std::span(records_.data(), std::min(count_ + 1, batch_size))) {
+    for (Record& record : records_) {
       for (std::string_view* part : {&record.key, &record.value}) {
         if (const std::size_t offset = address_of(*part) - before; offset < size) {
           *part = {home_ + offset, part->size()};
@@ -112,13 +117,14 @@ class RecordWriter {
   const Sink& sink_;
   RecordForm form_;
   ByteBuffer bytes_;
-  std::size_t count_ = 0;
-  std::size_t limit_ = batch_size;
+
   const char* home_ = nullptr;  // of the bytes, as the records have it
   std::size_t home_size_ = 0;
   std::uintptr_t lent_begin_ = 0;
   std::size_t lent_size_ = 0;
   std::array<Record, batch_size> records_;
+  Record* next_ = records_.data();
+  Record* limit_ = records_.data() + batch_size;
 };
 
 }  // namespace mrjoin::detail

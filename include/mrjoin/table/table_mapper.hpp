@@ -39,31 +39,54 @@ class TableMapper : public Mapper<Row, MaybeText, std::string_view> {
  public:
   // The settings outlive the run.
   explicit TableMapper(const SideSettings& settings)
-      : settings_(settings), key_(settings.key.size(), settings.comparison) {
+      : settings_(settings),
+        separator_(settings.delimiter[0]),
+        key_(settings.key.size(), settings.comparison) {
     const KeyComparison& comparison = settings.comparison;
     plain_key_ = settings.key.size() == 1 && settings.nulls.empty() && !comparison.trim &&
                  !comparison.ignore_case && !comparison.numeric && !comparison.nulls_equal;
     key_column_ = settings.key[0];
-    if (!settings.with_place && settings.segments.size() == 1 && settings.segments[0].size() == 1) {
-      only_run_ = settings.segments[0][0];
+    if (settings.with_place || settings.delimiter.size() != 1 || settings.segments.size() != 1) {
+      return;
     }
+    const OutputPlan::Segment& runs = settings.segments[0];
+    if (runs.size() == 1 || runs.size() == 2) before_ = runs[0];
+    if (runs.size() == 2) after_ = runs[1];
   }
   TableMapper(const TableMapper& other) : TableMapper(other.settings_) {}
   TableMapper& operator=(const TableMapper&) = delete;
   ~TableMapper() = default;
 
   [[gnu::always_inline]] void map(const Row& row, Context& context) {
-    MaybeText key = plain_key_ ? row[key_column_] : build_key(row, context);
-    if (plain_key_ && key->empty()) key.reset();
-    if (only_run_.count > 0) {
-      context.write(key, row.text(only_run_.first, only_run_.count, settings_.delimiter));
+    const std::string_view key = plain_key_ ? row[key_column_] : std::string_view();
+    if (key.empty() || before_.count == 0) [[unlikely]] {
+      map_any(row, context);
+    } else if (after_.count == 0) {
+      context.write(key, text(row, before_));
     } else {
-      context.write(key, [&](ByteBuffer& value) { append_value(row, context, value); });
+      context.write(key, [&](ByteBuffer& value) __attribute__((always_inline)) {
+        const std::string_view before = text(row, before_);
+        const std::string_view after = text(row, after_);
+        char* const between = copy_bytes(value.room(before.size() + 1 + after.size()), before);
+        *between = separator_;
+        value.set_end(copy_bytes(between + 1, after));
+      });
     }
   }
 
  private:
-  [[gnu::noinline]] MaybeText build_key(const Row& row, Context& context) {
+  [[gnu::always_inline]] std::string_view text(const Row& row, OutputPlan::ColumnRun run) const {
+    return row.text(run.first, run.count, {&separator_, 1});
+  }
+
+  [[gnu::noinline]] void map_any(const Row& row, Context& context) {
+    MaybeText key = plain_key_ ? row[key_column_] : build_key(row, context);
+    if (plain_key_ && key->empty()) key.reset();
+    if (before_.count > 0 && after_.count == 0) return context.write(key, text(row, before_));
+    context.write(key, [&](ByteBuffer& value) { append_value(row, context, value); });
+  }
+
+  MaybeText build_key(const Row& row, Context& context) {
     key_.clear();
     for (const std::size_t column : settings_.key) {
       if (key_.add(row[column], settings_.nulls)) continue;
@@ -77,7 +100,7 @@ class TableMapper : public Mapper<Row, MaybeText, std::string_view> {
     return key_.bytes();
   }
 
-  [[gnu::noinline]] void append_value(const Row& row, const Context& context, ByteBuffer& value) {
+  void append_value(const Row& row, const Context& context, ByteBuffer& value) {
     const std::string_view delimiter = settings_.delimiter;
     if (settings_.with_place) {
       Encoder(value, Encoding::key)(std::uint64_t{context.split()}, rows_++);
@@ -99,9 +122,12 @@ class TableMapper : public Mapper<Row, MaybeText, std::string_view> {
   }
 
   const SideSettings& settings_;
+  char separator_;
   bool plain_key_;
   std::size_t key_column_;
-  OutputPlan::ColumnRun only_run_{0, 0};  // if the value is no more than that
+  // Most values are one run of columns, or the two on either side of the key. Otherwise, none.
+  OutputPlan::ColumnRun before_{0, 0};
+  OutputPlan::ColumnRun after_{0, 0};
   TableKey key_;
   std::uint64_t rows_ = 0;
 };
@@ -124,7 +150,11 @@ class TableFormatter {
   // Of any item with an optional `left` and `right` value, without their places.
   template <class Item>
   [[gnu::always_inline]] void operator()(const Item& item, TextWriter& out) {
-    if (right_width_ == 0 || !item.left) return follow_steps(item.left, item.right, out);
+    if (right_width_ == 0 || !item.left) [[unlikely]] {
+      if (item.left) split(*item.left, parts_.left);
+      if (item.right) split(*item.right, parts_.right);
+      return follow_steps(item.left.has_value(), item.right.has_value(), out);
+    }
     out.raw(*item.left);
     item.right ? out.raw(*item.right) : out.blanks(right_width_);
   }
@@ -139,13 +169,11 @@ class TableFormatter {
     }
   }
 
-  void follow_steps(MaybeText left, MaybeText right, TextWriter& out) {
-    if (left) split(*left, parts_.left);
-    if (right) split(*right, parts_.right);
+  [[gnu::always_inline]] void follow_steps(bool left, bool right, TextWriter& out) {
     for (const OutputPlan::Step& step : plan_->steps()) {
       if (!step.side) {
         out(!left ? "right_only" : right || semi_ ? "both" : "left_only");
-      } else if (step.side == JoinSide::left ? left.has_value() : right.has_value()) {
+      } else if (step.side == JoinSide::left ? left : right) {
         out.raw(parts_[*step.side][step.segment]);
       } else if (step.stand_in) {
         out.raw(parts_.right[*step.stand_in]);
