@@ -6,6 +6,8 @@
 #include <chrono>
 #include <functional>
 #include <mrjoin/join.hpp>
+#include <mutex>
+#include <set>
 #include <string>
 #include <string_view>
 #include <thread>
@@ -225,5 +227,44 @@ TEST_CASE("a stop request ends a runaway join, and one that waits for a pipe", "
   CHECK(folder.names() == Strings{"in", "pipe"});
 }
 #endif
+
+// Notes which threads close spill files, which alone are written at an offset.
+class SpillWatcher : public mrjoin::System {
+ public:
+  ssize_t write(int file, std::string_view bytes, std::optional<off_t> offset) override {
+    if (const std::lock_guard lock(mutex_); offset) open_spills.insert(file);
+    return System::write(file, bytes, offset);
+  }
+  int close(int file) override {
+    const std::lock_guard lock(mutex_);
+    if (open_spills.erase(file) > 0) closers.insert(std::this_thread::get_id());
+    return System::close(file);
+  }
+
+  std::set<int> open_spills;
+  std::set<std::thread::id> closers;
+
+ private:
+  std::mutex mutex_;
+};
+
+TEST_CASE("large spill files are all closed, and not by one thread", "[failure]") {
+  const test::Folder folder;
+  mrjoin::TableJoin join =
+      test::join_on_k(folder.write("left", test::numbered_rows(2000, 2000, 10'000)),
+                      folder.write("right", test::numbered_rows(2000, 2000)));
+  if (GENERATE(false, true)) {
+    join.strategy(mrjoin::MapSideJoin{}).order(mrjoin::RowOrder::key);
+  } else {
+    join.strategy(mrjoin::ReduceSideJoin{});
+  }
+  SpillWatcher system;
+  const mrjoin::JoinReport report =
+      join.run(Output::file(folder / "out"),
+               {.memory = 8 * test::least_memory, .threads = 2, .system = &system});
+  CHECK(report.rows_out == 2000);
+  CHECK(system.open_spills.empty());
+  CHECK(system.closers.size() > 1);
+}
 
 }  // namespace failure_test

@@ -21,8 +21,10 @@ inline std::size_t partitions_for(std::uint64_t bytes, const Resources& resource
   const auto count = [&](std::size_t partition, std::size_t page, std::size_t most) {
     return std::min(bytes / partition + 1, std::clamp(resources.tail / page, fewest_allowed, most));
   };
+  // Past some 256 open pages, writing misses the cache more than smaller tables save.
   const std::size_t for_cache =
-      std::max(count(512 * kib, 24 * kib, 1024), resources.fewest_partitions);
+      std::max({count(512 * kib, 24 * kib, 256), count(2 * mib, 24 * kib, 1024),
+                resources.fewest_partitions});
   return bytes == unknown_size ? for_cache
                                : std::max(for_cache, count(resources.head / 3, 4 * kib, 8192));
 }
@@ -31,6 +33,8 @@ class PagedDataset final : public Dataset {
  public:
   PagedDataset(std::size_t partitions, std::vector<std::unique_ptr<PageWriter>> writers)
       : partitions_(partitions), writers_(std::move(writers)) {}
+
+  ~PagedDataset() override { release_spilled(writers_, total().spilled, writers_.size()); }
 
   std::size_t splits() const override { return partitions_; }
 

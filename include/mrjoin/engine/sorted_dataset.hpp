@@ -20,6 +20,7 @@ class SortedDataset final : public Dataset {
   SortedDataset(const Stage& stage, std::size_t partitions, std::vector<RunPtr> runs,
                 const Resources& resources)
       : runs_(std::move(runs)),
+        workers_(resources.workers),
         by_range_(stage.by_range),
         by_value_(stage.sort_values),
         extents_(partitions) {
@@ -31,6 +32,8 @@ class SortedDataset final : public Dataset {
     }
     if (by_range_) choose_ranges(stage.partitions, resources);
   }
+
+  ~SortedDataset() override { release_spilled(runs_, total().spilled, workers_); }
 
   std::size_t splits() const override { return extents_.size(); }
   bool ordered() const override { return by_range_; }
@@ -133,7 +136,8 @@ class SortedDataset final : public Dataset {
     extents_[0] += {all.records % ranges, all.bytes % ranges, all.spilled % ranges};
   }
 
-  std::vector<RunPtr> runs_;
+  std::vector<RunPtr> runs_;  // each sorter's together
+  std::size_t workers_;
   bool by_range_;
   bool by_value_;
   std::vector<Extent> extents_;

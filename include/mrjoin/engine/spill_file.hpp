@@ -1,9 +1,14 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <optional>
 #include <span>
 #include <string_view>
+#include <thread>
+#include <vector>
 
 #include "mrjoin/core/task.hpp"
 
@@ -33,5 +38,25 @@ class SpillFile {
   std::optional<File> file_;
   std::uint64_t size_ = 0;
 };
+
+// Destroys the pointees on up to `workers` threads. The last close of a spill file frees its cached
+// pages, at a tenth of the cost of a whole shuffle, which would otherwise be a serial phase.
+template <class Pointer>
+void release_spilled(std::vector<Pointer>& owners, std::uint64_t spilled_bytes,
+                     std::size_t workers) noexcept {
+  const std::size_t shares = std::min({workers, owners.size(), spilled_bytes / (8 * mib)});
+  if (shares < 2) return;
+  const auto release = [&](std::size_t share) {
+    const std::size_t end = owners.size() * (share + 1) / shares;
+    for (std::size_t i = owners.size() * share / shares; i < end; ++i) owners[i].reset();
+  };
+  std::vector<std::thread> threads;
+  try {
+    while (threads.size() + 1 < shares) threads.emplace_back(release, threads.size() + 1);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): `owners` destroys what is left
+  }
+  release(0);
+  for (std::thread& thread : threads) thread.join();
+}
 
 }  // namespace mrjoin::detail
