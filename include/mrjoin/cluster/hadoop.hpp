@@ -97,8 +97,6 @@ class Hadoop final : public Engine {
     Process process_;
   };
 
-  static bool is_control(char byte) { return static_cast<unsigned char>(byte) < ' '; }
-
   // Streaming names these files part-00000, and tasks name their own part-m-00000.
   static std::string printed_frames(const std::string& folder) {
     return literal(folder) + "/part-[0-9]*";

@@ -46,7 +46,7 @@ inline std::string shell_text(const Command& command) {
     text += "$'";
     for (const char byte : word) {
       if (byte == '\\' || byte == '\'') text += '\\';
-      text += static_cast<unsigned char>(byte) < ' ' ? "\\x" + hex(byte) : std::string(1, byte);
+      text += is_control(byte) ? "\\x" + hex(byte) : std::string(1, byte);
     }
     text += '\'';
   }

@@ -49,13 +49,13 @@ inline ClusterInput list_on_cluster(Engine& engine, const std::string& path) {
         path, 0,
         "a cluster starts no task for it, since it is empty or its name starts with _ or a dot");
   }
-  const auto by_folders = [](std::string name) {
-    std::replace(name.begin(), name.end(), '/', '\0');
-    return name;
+  const auto slash_first = [](unsigned char a, unsigned char b) {
+    return (a == '/' ? 0 : a) < (b == '/' ? 0 : b);
   };
   std::sort(input.files.begin(), input.files.end(),
             [&](const ClusterFile& a, const ClusterFile& b) {
-              return by_folders(a.name) < by_folders(b.name);
+              return std::lexicographical_compare(a.name.begin(), a.name.end(), b.name.begin(),
+                                                  b.name.end(), slash_first);
             });
   return input;
 }

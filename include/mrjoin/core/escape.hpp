@@ -26,6 +26,8 @@ inline std::size_t utf8_length(std::string_view text) {
   return length;
 }
 
+inline bool is_control(char byte) { return static_cast<unsigned char>(byte) < ' '; }
+
 inline std::string hex(char byte) {
   constexpr std::string_view digits = "0123456789abcdef";
   const auto value = static_cast<unsigned char>(byte);
@@ -68,7 +70,7 @@ inline std::string json_string(std::string_view text) {
     const std::size_t length = utf8_length(text);
     if (length == 0) {
       out += "\\\\x" + hex(text[0]);
-    } else if (static_cast<unsigned char>(text[0]) < 0x20) {
+    } else if (is_control(text[0])) {
       out += "\\u00" + hex(text[0]);
     } else {
       if (text[0] == '"' || text[0] == '\\') out += '\\';
