@@ -4,6 +4,7 @@
 #include <catch2/catch.hpp>
 #include <cerrno>
 #include <chrono>
+#include <condition_variable>
 #include <functional>
 #include <mrjoin/join.hpp>
 #include <mutex>
@@ -232,7 +233,13 @@ TEST_CASE("a stop request ends a runaway join, and one that waits for a pipe", "
 class SpillWatcher : public mrjoin::System {
  public:
   ssize_t write(int file, std::string_view bytes, std::optional<off_t> offset) override {
-    if (const std::lock_guard lock(mutex_); offset) open_spills.insert(file);
+    if (offset) {
+      // The first to spill waits for a second, so that no worker can take all of the input.
+      std::unique_lock lock(mutex_);
+      open_spills.insert(file);
+      opened_.notify_all();
+      opened_.wait_for(lock, std::chrono::seconds(10), [&] { return open_spills.size() > 1; });
+    }
     return System::write(file, bytes, offset);
   }
   int close(int file) override {
@@ -246,6 +253,7 @@ class SpillWatcher : public mrjoin::System {
 
  private:
   std::mutex mutex_;
+  std::condition_variable opened_;
 };
 
 TEST_CASE("large spill files are all closed, and not by one thread", "[failure]") {

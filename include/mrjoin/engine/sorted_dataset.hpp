@@ -136,7 +136,7 @@ class SortedDataset final : public Dataset {
     extents_[0] += {all.records % ranges, all.bytes % ranges, all.spilled % ranges};
   }
 
-  std::vector<RunPtr> runs_;  // each sorter's together
+  std::vector<RunPtr> runs_;  // those that share a file are neighbours
   std::size_t workers_;
   bool by_range_;
   bool by_value_;

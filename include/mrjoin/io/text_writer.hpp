@@ -97,7 +97,7 @@ class TextWriter {
   template <class>
   friend class detail::TextEncoder;
 
-  // A writer lasts for one line and gives its address to no one, so its members stay in registers.
+  // A writer lasts for one line, so where the formatter is inlined its members stay in registers.
   // The buffer's own would be loaded again after each store of a char, which may alias anything.
   [[gnu::always_inline]] explicit TextWriter(detail::LineBuffer& lines)
       : lines_(lines), start_(lines.bytes.size()), separator_(lines.separator) {
@@ -106,6 +106,7 @@ class TextWriter {
 
   [[gnu::always_inline]] void resume() {
     resumed_ = end_ = lines_.bytes.end();
+    // A longer delimiter gets no room, so every field is handed over.
     limit_ = lines_.is_simple ? lines_.bytes.limit() : end_;
   }
 
@@ -128,6 +129,7 @@ class TextWriter {
   }
 
   [[gnu::always_inline]] void end_line() {
+    // The line may be empty or one empty field, or end in a longer delimiter.
     if (end_ - resumed_ < 2) [[unlikely]] {
       return hand_over(&detail::LineBuffer::end_line, start_);
     }

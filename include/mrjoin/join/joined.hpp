@@ -27,7 +27,7 @@ struct Joined {
 
 namespace detail {
 
-// One side's value, decoded into an object that is used again and again.
+// One side's value, decoded into an object that may hold the one before.
 template <class T, bool MayLack>
 struct DecodeSide {
   using Type = std::conditional_t<MayLack, std::optional<T>, T>;

@@ -74,7 +74,7 @@ class DecodingReader : public Reader {
 
  private:
   // The item is a local, so the compiler can drop the decoding of parts that nothing uses. It is
-  // used again only if it has memory to keep.
+  // used again only if it has memory to keep, or is large to clear.
   template <class Visitor>
   [[gnu::always_inline]] static void visit_each(std::span<const typename Decode::From> batch,
                                                 Visitor& visitor) {
@@ -82,7 +82,7 @@ class DecodingReader : public Reader {
     [[maybe_unused]] Decode decode;
     for (const auto& each : batch) {
       decoder.next_record();
-      if constexpr (std::is_trivially_destructible_v<Decode>) {
+      if constexpr (std::is_trivially_destructible_v<Decode> && sizeof(Decode) <= 512) {
         visitor(Decode()(decoder, each));
       } else {
         visitor(decode(decoder, each));

@@ -117,7 +117,6 @@ class RecordWriter {
   const Sink& sink_;
   RecordForm form_;
   ByteBuffer bytes_;
-
   const char* home_ = nullptr;  // of the bytes, as the records have it
   std::size_t home_size_ = 0;
   std::uintptr_t lent_begin_ = 0;

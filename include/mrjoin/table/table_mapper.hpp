@@ -125,7 +125,7 @@ class TableMapper : public Mapper<Row, MaybeText, std::string_view> {
   char separator_;
   bool plain_key_;
   std::size_t key_column_;
-  // Most values are one run of columns, or the two on either side of the key. Otherwise, none.
+  // Most values are one run of columns, or the two beside the key. For any other, both are empty.
   OutputPlan::ColumnRun before_{0, 0};
   OutputPlan::ColumnRun after_{0, 0};
   TableKey key_;

@@ -53,6 +53,7 @@ inline constexpr auto bit_places = [] {
 }();
 
 // Writes `base` plus the place of each bit, and some garbage, in the same time for any mask.
+// The mask is best in memory, since loading its bytes takes fewer steps than shifting them out.
 [[gnu::always_inline]] inline void write_places(const std::uint64_t& mask, std::uint32_t base,
                                                 std::uint32_t* to) {
   using Eight [[gnu::vector_size(32)]] = std::uint32_t;
