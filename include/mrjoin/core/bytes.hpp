@@ -1,6 +1,7 @@
 // Inline operations on short runs of bytes, where a call into libc would cost more than the work.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <concepts>
 #include <cstddef>
@@ -41,6 +42,13 @@ template <std::size_t Width>
   std::memcpy(to + size - Width, from + size - Width, Width);
 }
 
+// Where four 32-bit words start that cover any size from 4 to 16. Most keys and fields have such a
+// size, and a branch on whether it is below 8 would often be mispredicted.
+[[gnu::always_inline]] inline std::array<std::size_t, 4> quarters(std::size_t size) {
+  const std::size_t step = size / 8 * 4;
+  return {0, step, size - 4 - step, size - 4};
+}
+
 // Returns the end of the copy.
 [[gnu::always_inline]] inline char* copy_bytes(char* to, std::string_view bytes) {
   const char* from = bytes.data();
@@ -48,10 +56,9 @@ template <std::size_t Width>
   // Hides the source from GCC, which would warn of reads in branches that a literal never takes.
   asm("" : "+r"(from));
   if (size <= 16) {
-    if (size >= 8) {
-      copy_ends<8>(to, from, size);
-    } else if (size >= 4) {
-      copy_ends<4>(to, from, size);
+    if (size >= 4) {
+#pragma GCC unroll 4
+      for (const std::size_t at : quarters(size)) std::memcpy(to + at, from + at, 4);
     } else if (size > 0) {
       to[0] = from[0];
       to[size / 2] = from[size / 2];

@@ -36,12 +36,10 @@ inline std::uint64_t rehash(std::uint64_t hash, std::uint64_t salt) {
     }
     front = load<std::uint64_t>(data + size - 16);
     back = load<std::uint64_t>(data + size - 8);
-  } else if (size >= 8) {
-    front = load<std::uint64_t>(data);
-    back = load<std::uint64_t>(data + size - 8);
   } else if (size >= 4) {
-    front = load<std::uint32_t>(data);
-    back = load<std::uint32_t>(data + size - 4);
+    const auto [a, b, c, d] = quarters(size);
+    front = load<std::uint32_t>(data + a) | std::uint64_t{load<std::uint32_t>(data + b)} << 32U;
+    back = load<std::uint32_t>(data + c) | std::uint64_t{load<std::uint32_t>(data + d)} << 32U;
   } else if (size > 0) {
     front = load<std::uint8_t>(data) | std::uint64_t{load<std::uint8_t>(data + size / 2)} << 8U;
     back = load<std::uint8_t>(data + size - 1);
