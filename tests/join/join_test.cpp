@@ -105,7 +105,10 @@ TEST_CASE("AutoJoin chooses by measured size, not by the inputs'", "[join]") {
   const mrjoin::Options options{.memory = test::least_memory, .threads = 1};
   const Entries big = numbered(30'000);
   const Entries few_but_wide = numbered(1000, 1, 1000);
-  const Entries most = numbered(29'000);
+  Entries most;  // its gaps are spread, since a long stretch without partners turns the filter on
+  for (std::size_t row = 0; row < big.size(); ++row) {
+    if (row % 30 != 0) most.push_back(big[row]);
+  }
   const auto strategy = [&](const Entries& other) {
     return report_of(inner_join(side(big), side(other)), options).strategy;
   };
