@@ -104,7 +104,8 @@ class RecordWriter {
     const std::size_t size = std::exchange(home_size_, bytes_.capacity());
     if (bytes_.size() >= batch_bytes) limit_ = records_.data();
     const auto before = reinterpret_cast<std::uintptr_t>(std::exchange(home_, bytes_.data()));
-    for (Record& record : records_) {
+    const auto written = static_cast<std::size_t>(next_ - records_.data());
+    for (Record& record : std::span(records_.data(), std::min(written + 1, batch_size))) {
       for (std::string_view* part : {&record.key, &record.value}) {
         if (const std::size_t offset = address_of(*part) - before; offset < size) {
           *part = {home_ + offset, part->size()};
