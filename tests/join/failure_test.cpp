@@ -234,7 +234,7 @@ class SpillWatcher : public mrjoin::System {
  public:
   ssize_t write(int file, std::string_view bytes, std::optional<off_t> offset) override {
     if (offset) {
-      // The first to spill waits for a second, so that no worker can take all of the input.
+      // The first to spill waits for another, so that no worker can take all of the input.
       std::unique_lock lock(mutex_);
       open_spills.insert(file);
       opened_.notify_all();

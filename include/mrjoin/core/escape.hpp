@@ -42,7 +42,7 @@ inline std::string printable(std::string_view text) {
     const auto lead = static_cast<unsigned char>(text[0]);
     if (lead == '\t' || lead == '\n' || lead == '\r') {
       out += lead == '\t' ? "\\t" : lead == '\n' ? "\\n" : "\\r";
-    } else if (length == 0 || lead < 0x20 || lead == 0x7f) {
+    } else if (length == 0 || is_control(text[0]) || lead == 0x7f) {
       out += "\\x" + hex(text[0]);
     } else if (lead == 0xc2 && static_cast<unsigned char>(text[1]) <= 0xa0) {
       out += "\\u00" + hex(text[1]);
