@@ -2,11 +2,14 @@
 #include <sys/stat.h>
 
 #include <atomic>
+#include <bit>
 #include <catch2/catch.hpp>
 #include <filesystem>
 #include <mrjoin/join.hpp>
+#include <set>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "support/pipelines.hpp"
 
@@ -103,6 +106,29 @@ TEST_CASE("a durable commit flushes the file before its rename, and the folder a
   test::write_entries(two, Output::file(folder / "out"), {.durable = durable, .system = &system});
   CHECK(system.calls ==
         (durable ? Strings{"sync file", "rename", "sync folder"} : Strings{"rename"}));
+}
+
+struct WriteSizes : mrjoin::System {
+  ssize_t write(int file, std::string_view bytes, std::optional<off_t> offset) override {
+    sizes.push_back(bytes.size());
+    return System::write(file, bytes, offset);
+  }
+  std::vector<std::size_t> sizes;
+};
+
+TEST_CASE("a file is written in whole blocks, whatever the size of its rows", "[output]") {
+  const test::Folder folder;
+  test::Entries entries = test::numbered_entries(1000);
+  entries[500].second.assign(GENERATE(1U, 100'000U), 'x');
+  std::string expected;
+  for (const auto& [key, value] : entries) expected.append(key).append("\t").append(value) += '\n';
+  WriteSizes system;
+  test::write_entries(entries, Output::file(folder / "out"),
+                      {.memory = test::least_memory + 1000, .threads = 3, .system = &system});
+  CHECK((folder.read("out") == expected));
+  REQUIRE(system.sizes.size() > 2);
+  CHECK(std::has_single_bit(system.sizes[0]));
+  CHECK(std::set(system.sizes.begin(), system.sizes.end() - 1).size() == 1);
 }
 
 // As on systems other than Linux, and on some of its file systems.

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "mrjoin/core/block_buffer.hpp"
 #include "mrjoin/engine/dataset.hpp"
 #include "mrjoin/engine/spill_file.hpp"
 
@@ -28,13 +29,14 @@ struct PageChain {
 
 class PageWriter {
  public:
-  // `memory` is for the open pages, once they are on their way to disk.
+  // `memory` is for the open pages and one block, once they are on their way to disk.
   PageWriter(Environment& environment, std::size_t partitions, std::size_t memory)
       : resources_(environment.resources()),
-        page_size_(page_size(memory / partitions)),
+        page_size_(page_size((memory - resources_.chunk) / partitions)),
         chains_(partitions),
         open_(partitions),
-        reservation_(environment.pool()) {}
+        reservation_(environment.pool()),
+        blocks_(resources_.chunk) {}
 
   // `choose(record)` gives the partition of a record whose key is not null.
   template <class Choose>
@@ -69,6 +71,7 @@ class PageWriter {
 
   void finish(Task& task) {
     close_pages(task);
+    blocks_.finish([&](std::string_view rest) { file_.append(task, rest); });
     if (on_disk_) slabs_.clear();
   }
 
@@ -146,8 +149,9 @@ class PageWriter {
   void write_page(Task& task, PageChain& chain, std::span<char> page) {
     task.check_stop();
     store(page.data() + page.size(), chain.last_on_disk);
-    const std::uint64_t offset = file_.append(task, {page.data(), page.size() + sizeof(PageLink)});
-    chain.last_on_disk = {offset, page.size()};
+    chain.last_on_disk = {file_.size() + blocks_.size(), page.size()};
+    blocks_.append({page.data(), page.size() + sizeof(PageLink)},
+                   [&](std::string_view block) { file_.append(task, block); });
     chain.extent.spilled += page.size();
   }
 
@@ -160,6 +164,7 @@ class PageWriter {
   std::vector<Buffer> slabs_;
   std::span<char> slab_rest_;
   bool on_disk_ = false;
+  BlockBuffer blocks_;
   SpillFile file_;
 };
 

@@ -17,13 +17,11 @@ namespace mrjoin::detail {
 // One task writes it; once that is done, any may read it. It exists from the first write.
 class SpillFile {
  public:
-  // Returns where the bytes start.
-  std::uint64_t append(Task& task, std::string_view bytes) {
+  void append(Task& task, std::string_view bytes) {
     if (!file_) file_.emplace(create_spill_file(task.environment()));
     file_->write_at(size_, bytes);
     task.count("spilled_bytes", bytes.size());
     size_ += bytes.size();
-    return size_ - bytes.size();
   }
 
   void read(std::uint64_t offset, std::span<char> to) const {

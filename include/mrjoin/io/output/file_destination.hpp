@@ -16,6 +16,7 @@
 #include <string_view>
 #include <utility>
 
+#include "mrjoin/core/block_buffer.hpp"
 #include "mrjoin/core/file.hpp"
 #include "mrjoin/core/folder.hpp"
 #include "mrjoin/io/output/destination.hpp"
@@ -77,16 +78,22 @@ class FileDestination final : public Destination {
  public:
   FileDestination(Environment& environment, const std::string& name,
                   const std::optional<struct stat>& earlier)
-      : environment_(environment), path_(follow_links(name)), file_(create(name)) {
+      : environment_(environment),
+        path_(follow_links(name)),
+        file_(create(name)),
+        blocks_(environment.resources().chunk) {
     if (earlier) ::fchmod(file_.descriptor(), earlier->st_mode & 0777U);
   }
   ~FileDestination() override {
     if (!hidden_.empty()) ::unlink(hidden_.c_str());
   }
 
-  void write(std::size_t /*part*/, std::string_view piece) override { file_.write(piece); }
+  void write(std::size_t /*part*/, std::string_view piece) override {
+    blocks_.append(piece, [&](std::string_view block) { file_.write(block); });
+  }
 
   void prepare() override {
+    blocks_.finish([&](std::string_view rest) { file_.write(rest); });
     if (environment_.options().durable) file_.sync();
     if (hidden_.empty()) {
       const std::string hidden = path_in(folder_of(path_), hidden_name());
@@ -124,6 +131,7 @@ class FileDestination final : public Destination {
   std::string path_;
   std::string hidden_;  // the file's name before the commit, once it has one
   File file_;
+  BlockBuffer blocks_;
 };
 
 inline std::unique_ptr<Destination> open_standard_output(Environment& environment) {
