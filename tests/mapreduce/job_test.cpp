@@ -1,9 +1,12 @@
 #include <algorithm>
 #include <atomic>
 #include <catch2/catch.hpp>
+#include <chrono>
+#include <condition_variable>
 #include <cstdint>
 #include <map>
 #include <mrjoin/join.hpp>
+#include <mutex>
 #include <numeric>
 #include <set>
 #include <string>
@@ -99,6 +102,38 @@ TEST_CASE("a combiner shrinks the shuffle", "[job]") {
             .combiner(Sum{})
             .run(Output::container(sums))["shuffled_records"] < 100);
   CHECK(sums == Counts{{"a", 10'000}});
+}
+
+// Holds the first write up until a second one has begun.
+class MeetingWrites : public mrjoin::System {
+ public:
+  ssize_t write(int file, std::string_view bytes, std::optional<off_t> offset) override {
+    std::unique_lock lock(mutex_);
+    if (++writes_ == 1)
+      met = begun_.wait_for(lock, std::chrono::seconds(10), [&] { return writes_ > 1; });
+    begun_.notify_all();
+    return System::write(file, bytes, offset);
+  }
+
+  bool met = false;
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable begun_;
+  int writes_ = 0;
+};
+
+TEST_CASE("reducers write their parts side by side", "[job]") {
+  const test::Folder folder;
+  const Counts counts{{"a", 1}, {"b", 2}, {"a", 3}};
+  Job job(Sum{}, Input(mrjoin::in_memory(counts), CopyCount{}));
+  job.reducers(2).partitioner(
+      [](const std::string& key, std::size_t /*reducers*/) { return key == "a" ? 0U : 1U; });
+  MeetingWrites system;
+  job.run(Output::directory(folder / "out"), {.threads = 2, .system = &system});
+  CHECK(system.met);
+  CHECK(folder.read("out/part-r-00000") == "a\t4\n");
+  CHECK(folder.read("out/part-r-00001") == "b\t2\n");
 }
 
 TEST_CASE("each reducer writes a sorted part", "[job]") {

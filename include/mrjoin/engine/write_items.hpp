@@ -62,9 +62,14 @@ void write_items(Runner& runner, ItemReader& reader, const Out& output, Destinat
                                 ? Workers::count(runner.environment(), reader.splits())
                                 : 1;
   destination.begin(output.template encoder<Item>(nonce).header(), parts, shape.phase);
-  PieceQueue queue(destination, shape.ordered, runner.environment().resources());
+  const Resources& resources = runner.environment().resources();
+  PieceQueue shared_queue(destination, shape.ordered, resources);
+  // A part that only one task writes has no lock and no turn to wait for.
+  const bool side_by_side = shape.parts != one && destination.separates_parts();
   runner.finish(reader.upstream(), reader.splits(), reader.size_hint(), [&](Task& task) {
-    OutputVisitor visitor(task, output.template encoder<Item>(nonce), queue, shape);
+    PieceQueue own_queue(destination, false, resources);
+    OutputVisitor visitor(task, output.template encoder<Item>(nonce),
+                          side_by_side ? own_queue : shared_queue, shape);
     if (shape.ordered || shape.parts == per_split) task.on_split_end([&] { visitor.send(true); });
     reader.read(task, visitor);
     visitor.send(false);

@@ -1,7 +1,7 @@
 // What every output has in common.
 //
 // Workers turn items into bytes side by side, each with an encoder of its own, and a destination
-// takes the pieces one at a time. An output format is a copyable description with
+// takes the pieces. An output format is a copyable description with
 //
 //   std::string extension() const;                          // of part files, such as ".gz"
 //   template <class Item> auto encoder(std::uint64_t nonce) const;  // one nonce for all workers
@@ -58,7 +58,9 @@ class Destination {
   virtual void begin(std::string_view header, std::size_t /*parts*/, char /*phase*/) {
     write(0, header);
   }
-  // Calls never overlap.
+  // Whether each part goes to a place of its own, so that several can be written at once.
+  virtual bool separates_parts() const { return false; }
+  // Otherwise calls never overlap.
   virtual void write(std::size_t part, std::string_view piece) = 0;
   // Does all that may fail without showing the output, so that several can appear together.
   virtual void prepare() {}

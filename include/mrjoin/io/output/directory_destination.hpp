@@ -46,6 +46,8 @@ class DirectoryDestination final : public Destination {
     }
   }
 
+  bool separates_parts() const override { return true; }
+
   // A file is open only while it is written, so that there may be any number of reducers.
   void write(std::size_t part, std::string_view piece) override {
     File file = open(part);
