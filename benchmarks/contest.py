@@ -1,5 +1,6 @@
 """Runs engines in turn on one piece of work, so that a machine's drift touches all alike."""
 
+import random
 import re
 import shutil
 from collections.abc import Callable, Sequence
@@ -101,8 +102,10 @@ def hold(suite: Suite, title: str, entrants: Sequence[Entrant], repeat: int | No
     """Fills in each entrant's samples."""
     for entrant in entrants:
         qualify(suite, title, entrant, entrants)
+    # Memory that the run before has just freed is quicker to touch, so later rounds are shuffled.
+    order = random.Random(title)
     for _ in range((repeat or suite.repeat) - 1):
-        for entrant in entrants:
+        for entrant in order.sample(entrants, len(entrants)):
             if entrant.chosen and entrant.samples and worth_repeating(entrant, entrants):
                 try:
                     entrant.samples.append(run_variant(suite, entrant.chosen))
