@@ -18,7 +18,7 @@ def copy_blocks(
     """Alternates reads with writes, so that a worker can read while another holds the output."""
     buffer = memoryview(bytearray(BLOCK))
     input_bytes = sum(path.stat().st_size for path in inputs)
-    share = output_bytes // workers
+    share = output_bytes // workers // BLOCK * BLOCK  # Aligned writes are the quickest.
     first = position = worker * share
     end = output_bytes if worker == workers - 1 else first + share
     read = 0
