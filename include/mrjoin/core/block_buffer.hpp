@@ -1,7 +1,7 @@
 // Gathers what is appended to a file into blocks whose size is a power of two.
 //
-// Linux caches a write in units as large as its size and its alignment allow, and much of its work
-// is for each unit. So whole blocks repay the copy, and are quicker to read back and to free too.
+// Linux can cache a write in units as large as its size and alignment allow, and fewer units cost
+// it less. So whole blocks repay the copy, and are quicker to read back and to free too.
 #pragma once
 
 #include <bit>
@@ -17,18 +17,17 @@ class BlockBuffer {
   // It takes its memory at the first `append`.
   explicit BlockBuffer(std::size_t memory) : block_size_(std::bit_floor(memory)) {}
 
-  // The bytes that have yet to be written.
-  std::size_t size() const { return block_.size(); }
+  std::size_t pending() const { return block_.size(); }
 
   // Calls `write(block)` for each block that the bytes fill.
   template <class Write>
   void append(std::string_view bytes, Write write) {
     block_.reserve(block_size_);
     while (!bytes.empty()) {
-      const std::string_view part = bytes.substr(0, block_size_ - size());
+      const std::string_view part = bytes.substr(0, block_size_ - pending());
       block_.append(part);
       bytes.remove_prefix(part.size());
-      if (size() < block_size_) return;
+      if (pending() < block_size_) return;
       write(block_.view());
       block_.clear();
     }

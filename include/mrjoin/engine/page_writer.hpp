@@ -29,7 +29,7 @@ struct PageChain {
 
 class PageWriter {
  public:
-  // `memory` is for the open pages and one block, once they are on their way to disk.
+  // `memory` is used once it spills: a chunk of it for a block, and the rest for the open pages.
   PageWriter(Environment& environment, std::size_t partitions, std::size_t memory)
       : resources_(environment.resources()),
         page_size_(page_size((memory - resources_.chunk) / partitions)),
@@ -69,6 +69,7 @@ class PageWriter {
     reservation_.release();
   }
 
+  // Pages can be read only after this, which writes the last block.
   void finish(Task& task) {
     close_pages(task);
     blocks_.finish([&](std::string_view rest) { file_.append(task, rest); });
@@ -149,7 +150,7 @@ class PageWriter {
   void write_page(Task& task, PageChain& chain, std::span<char> page) {
     task.check_stop();
     store(page.data() + page.size(), chain.last_on_disk);
-    chain.last_on_disk = {file_.size() + blocks_.size(), page.size()};
+    chain.last_on_disk = {file_.size() + blocks_.pending(), page.size()};
     blocks_.append({page.data(), page.size() + sizeof(PageLink)},
                    [&](std::string_view block) { file_.append(task, block); });
     chain.extent.spilled += page.size();

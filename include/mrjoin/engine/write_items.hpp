@@ -64,7 +64,8 @@ void write_items(Runner& runner, ItemReader& reader, const Out& output, Destinat
   destination.begin(output.template encoder<Item>(nonce).header(), parts, shape.phase);
   const Resources& resources = runner.environment().resources();
   PieceQueue shared_queue(destination, shape.ordered, resources);
-  // A part that only one task writes has no lock and no turn to wait for.
+  // Then each part has one task, which waits for no other. So a reader with a part for each split
+  // may give no items outside of its splits.
   const bool side_by_side = shape.parts != one && destination.separates_parts();
   runner.finish(reader.upstream(), reader.splits(), reader.size_hint(), [&](Task& task) {
     PieceQueue own_queue(destination, false, resources);

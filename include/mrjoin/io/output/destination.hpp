@@ -60,9 +60,10 @@ class Destination {
   }
   // Whether each part goes to a place of its own, so that several can be written at once.
   virtual bool separates_parts() const { return false; }
-  // Otherwise calls never overlap.
+  // Calls for one part never overlap, nor do any others unless it separates parts.
   virtual void write(std::size_t part, std::string_view piece) = 0;
-  // Does all that may fail without showing the output, so that several can appear together.
+  // Must precede `commit`. It writes what is held back, and does all else that may fail without
+  // showing the output, so that several can appear together.
   virtual void prepare() {}
   virtual void commit() = 0;
 };
