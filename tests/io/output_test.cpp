@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <atomic>
 #include <bit>
 #include <catch2/catch.hpp>
@@ -85,6 +86,44 @@ TEST_CASE("a directory is written as Hadoop does, if it is new or empty", "[outp
   CHECK(folder.names() == Strings{"out"});
 }
 
+// Fails the write that passes a limit.
+struct SmallDisk : mrjoin::System {
+  ssize_t write(int file, std::string_view bytes, std::optional<off_t> offset) override {
+    const bool is_spill = offset.has_value();
+    if (is_spill || (written += bytes.size()) < 100'000) return System::write(file, bytes, offset);
+    errno = ENOSPC;
+    return -1;
+  }
+  std::atomic<std::size_t> written = 0;
+};
+
+TEST_CASE("workers' parts hold the rows of a file, or are gone if the disk fills", "[output]") {
+  const test::Folder folder;
+  const std::string input = folder.write("in", test::numbered_rows(3000, 3000, 100));
+  mrjoin::TableJoin join = test::join_on_k(input, input);
+  join.strategy(mrjoin::ReduceSideJoin{});
+  SmallDisk disk;
+  mrjoin::Options options{.memory = test::least_memory, .threads = 4, .system = &disk};
+  CHECK_THROWS_WITH(join.run(Output::directory(folder / "out"), options),
+                    Contains("No space left"));
+  CHECK(folder.names() == Strings{"in"});
+
+  options.system = nullptr;
+  join.run(Output::directory(folder / "out"), options);
+  join.run(Output::file(folder / "file"), options);
+  Strings expected = test::lines_of(folder.read("file"));
+  Strings rows{expected.at(0)};
+  for (int part = 0; part < 4; ++part) {
+    const Strings lines = test::lines_of(folder.read("out/part-r-0000" + std::to_string(part)));
+    REQUIRE(lines.at(0) == expected[0]);
+    rows.insert(rows.end(), lines.begin() + 1, lines.end());
+  }
+  std::sort(rows.begin(), rows.end());
+  std::sort(expected.begin(), expected.end());
+  CHECK(rows.size() == 3001);
+  CHECK((rows == expected));
+}
+
 struct RecordingSystem : mrjoin::System {
   int fsync(int file) override {
     struct stat status{};
@@ -110,10 +149,11 @@ TEST_CASE("a durable commit flushes the file before its rename, and the folder a
 
 struct WriteSizes : mrjoin::System {
   ssize_t write(int file, std::string_view bytes, std::optional<off_t> offset) override {
-    sizes.push_back(bytes.size());
+    offset ? spill_offsets.push_back(*offset) : sizes.push_back(bytes.size());
     return System::write(file, bytes, offset);
   }
   std::vector<std::size_t> sizes;
+  std::vector<off_t> spill_offsets;
 };
 
 TEST_CASE("a file is written in whole blocks, whatever the size of its rows", "[output]") {
@@ -129,6 +169,18 @@ TEST_CASE("a file is written in whole blocks, whatever the size of its rows", "[
   REQUIRE(system.sizes.size() > 2);
   CHECK(std::has_single_bit(system.sizes[0]));
   CHECK(std::set(system.sizes.begin(), system.sizes.end() - 1).size() == 1);
+}
+
+TEST_CASE("pages spill in whole blocks", "[output]") {
+  const test::Folder folder;
+  const std::string input = folder.write("in", test::numbered_rows(3000, 3000, 100));
+  WriteSizes system;
+  test::join_on_k(input, input)
+      .strategy(mrjoin::ReduceSideJoin{})
+      .run(Output::file(folder / "out"),
+           {.memory = test::least_memory, .threads = 1, .system = &system});
+  CHECK(system.spill_offsets.size() > 10);
+  for (const off_t offset : system.spill_offsets) REQUIRE(offset % 4096 == 0);
 }
 
 // As on systems other than Linux, and on some of its file systems.

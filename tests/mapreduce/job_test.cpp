@@ -136,6 +136,27 @@ TEST_CASE("reducers write their parts side by side", "[job]") {
   CHECK(folder.read("out/part-r-00001") == "b\t2\n");
 }
 
+TEST_CASE("parts that are written at once stay sorted, and are complete", "[job]") {
+  const test::Folder folder;
+  Counts counts;
+  Strings expected;
+  for (int i = 10'000; i < 20'000; ++i) {
+    counts.emplace_back(std::to_string(29'999 - i), 1);
+    expected.push_back(std::to_string(i) + "\t1");
+  }
+  Job job(Sum{}, Input(mrjoin::in_memory(counts), CopyCount{}));
+  job.reducers(5).run(Output::directory(folder / "out"),
+                      {.memory = test::least_memory, .threads = 4});
+  Strings all;
+  for (int part = 0; part < 5; ++part) {
+    const Strings lines = test::lines_of(folder.read("out/part-r-0000" + std::to_string(part)));
+    CHECK(std::is_sorted(lines.begin(), lines.end()));
+    all.insert(all.end(), lines.begin(), lines.end());
+  }
+  std::sort(all.begin(), all.end());
+  CHECK((all == expected));
+}
+
 TEST_CASE("each reducer writes a sorted part", "[job]") {
   const test::Folder folder;
   Counts counts;
