@@ -90,7 +90,8 @@ TEST_CASE("a directory is written as Hadoop does, if it is new or empty", "[outp
 struct SmallDisk : mrjoin::System {
   ssize_t write(int file, std::string_view bytes, std::optional<off_t> offset) override {
     const bool is_spill = offset.has_value();
-    if (is_spill || (written += bytes.size()) < 100'000) return System::write(file, bytes, offset);
+    if (!is_spill) written += bytes.size();
+    if (is_spill || written < 100'000) return System::write(file, bytes, offset);
     errno = ENOSPC;
     return -1;
   }

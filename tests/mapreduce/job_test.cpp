@@ -109,8 +109,9 @@ class MeetingWrites : public mrjoin::System {
  public:
   ssize_t write(int file, std::string_view bytes, std::optional<off_t> offset) override {
     std::unique_lock lock(mutex_);
-    if (++writes_ == 1)
+    if (++writes_ == 1) {
       met = begun_.wait_for(lock, std::chrono::seconds(10), [&] { return writes_ > 1; });
+    }
     begun_.notify_all();
     return System::write(file, bytes, offset);
   }
