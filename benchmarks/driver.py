@@ -1,6 +1,6 @@
 """Times mrjoin beside DuckDB, Polars, chDB and GNU sort, and checks that all give the same rows.
 
-The exit status is 1 if a run fails, its rows differ, or the memory section exceeds a budget.
+The exit status is 1 if a run fails, its rows differ, or it exceeds the memory guarantee.
 A missed speed target shows only in the tables.
 """
 
@@ -14,6 +14,7 @@ from pathlib import Path
 
 import engines
 import machine
+import section_growth
 import section_memory
 import section_peers
 import section_scaling
@@ -28,6 +29,7 @@ SECTIONS = {
     "strategies": section_strategies.run,
     "scaling": section_scaling.run,
     "memory": section_memory.run,
+    "growth": section_growth.run,
 }
 
 

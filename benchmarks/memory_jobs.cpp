@@ -1,7 +1,9 @@
-// Pipelines that tempt the engine to outgrow its budget.
+// Pipelines that tempt the engine to outgrow its budget, or to take too long.
 //
 //   memory_jobs chain FACTS LOOKUP_A LOOKUP_B OUTPUT MEMORY_BYTES
 //   memory_jobs group FILE OUTPUT MEMORY_BYTES
+//   memory_jobs reducers|ranges FILE REDUCERS OUTPUT MEMORY_BYTES
+//   memory_jobs semi LEFT RIGHT OUTPUT MEMORY_BYTES
 
 #include <cstddef>
 #include <mrjoin/join.hpp>
@@ -40,14 +42,27 @@ struct Count : mrjoin::Reducer<Text, Text, Text, std::size_t> {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 5 && argc != 7) return 2;
+  if (argc < 5) return 2;
+  const Text job = argv[1];
+  const int operands = argc - 4;
   const auto output = mrjoin::Output::file(argv[argc - 2]);
   const mrjoin::Options options{.memory = std::stoul(argv[argc - 1])};
   const auto by_first = [](const char* path) { return Input(Delimited(path), ByFirst{}); };
-  if (argc == 5) {
-    mrjoin::Job(Count{}, by_first(argv[2])).run(output, options);
-  } else {
+  if (job == "chain" && operands == 3) {
     const auto with_a = inner_join(Input(Delimited(argv[2]), ByA{}), by_first(argv[3]));
     inner_join(Input(with_a, ByB{}), by_first(argv[4])).run(output, options);
+  } else if (job == "group" && operands == 1) {
+    mrjoin::Job(Count{}, by_first(argv[2])).run(output, options);
+  } else if ((job == "reducers" || job == "ranges") && operands == 2) {
+    mrjoin::Job counts(Count{}, by_first(argv[2]));
+    counts.reducers(std::stoul(argv[3]));
+    if (job == "ranges") counts.total_order();
+    counts.run(output, options);
+  } else if (job == "semi" && operands == 2) {
+    left_semi_join(by_first(argv[2]), by_first(argv[3]))
+        .on([](Text left, Text right) { return !left.empty() && !right.empty(); })
+        .run(output, options);
+  } else {
+    return 2;
   }
 }
