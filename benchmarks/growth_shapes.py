@@ -177,6 +177,11 @@ def rows_to_skip(bench: Bench, count: int, *, row: str, bad: bool, options: Sequ
     return bench.command(*arguments, rows=1 + count - bad_rows, bad_rows=bad_rows)
 
 
+def rows_for_a_mapper(bench: Bench, count: int, *, bad: bool) -> Case:
+    source = bench.write("rows.csv", "k,v", ["1,v", *["x,value" if bad else "1,value"] * count])
+    return bench.job("numbers", source, rows=1 if bad else 1 + count)
+
+
 def integer_keys(bench: Bench, count: int, *, options: Sequence[str]) -> Case:
     unmatched = count // 100
     left = bench.write("left.csv", "k,v", (f"{key},v" for key in range(count)))

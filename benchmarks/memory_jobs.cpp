@@ -4,6 +4,7 @@
 //   memory_jobs group FILE OUTPUT MEMORY_BYTES
 //   memory_jobs reducers|ranges FILE REDUCERS OUTPUT MEMORY_BYTES
 //   memory_jobs semi LEFT RIGHT OUTPUT MEMORY_BYTES
+//   memory_jobs numbers FILE OUTPUT MEMORY_BYTES
 
 #include <cstddef>
 #include <mrjoin/join.hpp>
@@ -30,6 +31,16 @@ struct ByA : mrjoin::Mapper<Row, Text, Two> {
 struct ByB : mrjoin::Mapper<mrjoin::Joined<Text, Two, Text>, Text, Two> {
   static void map(const auto& row, Context& context) {
     context.write(row.left.first, {row.left.second, row.right});
+  }
+};
+
+struct ByNumber : mrjoin::Mapper<Row, int, Text> {
+  static void map(const Row& row, Context& context) {
+    if (const auto key = row.try_get<int>(0)) {
+      context.write(*key, row[1]);
+    } else {
+      context.skip("no number");
+    }
   }
 };
 
@@ -62,6 +73,9 @@ int main(int argc, char** argv) {
     left_semi_join(by_first(argv[2]), by_first(argv[3]))
         .on([](Text left, Text right) { return !left.empty() && !right.empty(); })
         .run(output, options);
+  } else if (job == "numbers" && operands == 1) {
+    const Delimited file(argv[2], {.bad_rows = mrjoin::BadRows::skip});
+    mrjoin::Job(Input(file, ByNumber{})).run(output, options);
   } else {
     return 2;
   }

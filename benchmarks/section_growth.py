@@ -94,6 +94,13 @@ COMPARISONS = (
         partial(shapes.rows_to_skip, row="1,value", bad=False, options=["--numeric"]),
     ),
     Comparison(
+        "Rows that a typed mapper skips, against good ones",
+        3_000_000,
+        MOST_FOR_REJECTED_ROWS,
+        partial(shapes.rows_for_a_mapper, bad=True),
+        partial(shapes.rows_for_a_mapper, bad=False),
+    ),
+    Comparison(
         "`--diagnose` on integer keys that nearly all match, against none",
         3_000_000,
         MOST_FOR_DIAGNOSE,
