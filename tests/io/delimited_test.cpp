@@ -122,22 +122,12 @@ TEST_CASE("numbers from lines are checked, and written without a needless expone
                     Contains("a:2: \"many\" is not a number"));
 }
 
-// Counts what is read.
-struct MeteredSystem : mrjoin::System {
-  ssize_t read(int file, std::span<char> to, std::optional<off_t> offset) override {
-    const ssize_t count = System::read(file, to, offset);
-    bytes += count;
-    return count;
-  }
-  std::atomic<std::int64_t> bytes = 0;
-};
-
 TEST_CASE("an unclosed quote early in a 10 GB file is refused after a few megabytes",
           "[delimited]") {
   const test::Folder folder;
   const std::string path = folder.write("a.csv", "k,v\n1,a\n2,\"b\n");
   std::filesystem::resize_file(path, 10'000'000'000);
-  MeteredSystem system;
+  test::MeteredSystem system;
   CHECK_THROWS_WITH(
       test::read_rows(path, {}, {.memory = 16 * test::least_memory, .system = &system}),
       Contains("a.csv:3: ") && Contains("8 MiB"));
@@ -213,6 +203,43 @@ TEST_CASE("lines come without their ends, and their quotes mean nothing", "[deli
   };
   CHECK(read(false) == Lines{{1, "\"a,"}, {3, "b"}, {4, "c"}});
   CHECK(read(true) == Lines{{1, "\"a,"}, {2, ""}, {3, "b"}, {4, "c"}});
+}
+
+TEST_CASE("a mapper tests a field and skips its row without an exception", "[delimited]") {
+  int worded = 0;
+  const auto map = [&](const mrjoin::Row& row, mrjoin::Context<int, double>& out) {
+    const std::optional<int> key = row.try_get<int>("k");
+    const std::optional<double> value = out.try_parse<double>(row["v"]);
+    if (!key) out.skip([&] { return ++worded, "no key"; });
+    if (!value) out.skip("no value");
+    if (key && value) out.write(*key, *value);
+  };
+  const test::Folder folder;
+  std::string text = "k,v\n 1,.5\n2,x\n";
+  for (int row = 0; row < 100; ++row) text += "x,x\n";
+  std::vector<std::pair<int, double>> rows;
+  const auto run = [&](mrjoin::BadRows bad_rows) {
+    const mrjoin::Delimited file(folder.write("a.csv", text), {.bad_rows = bad_rows});
+    return mrjoin::Job(mrjoin::Input(file, map)).run(mrjoin::Output::container(rows));
+  };
+  const mrjoin::Counters counters = run(mrjoin::BadRows::skip);
+  CHECK(rows == std::vector<std::pair<int, double>>{{1, 0.5}});
+  CHECK(counters["bad_rows"] == 101);
+  REQUIRE(counters.warnings.size() == 3);
+  CHECK_THAT(counters.warnings[1], Contains("a.csv:4: skipped a bad row: no key"));
+  CHECK(worded == 2);
+  CHECK_THROWS_WITH(run(mrjoin::BadRows::error), Contains("a.csv:3: no value"));
+}
+
+TEST_CASE("a header may have a hundred lines above it", "[delimited]") {
+  const test::Folder folder;
+  const auto read = [&](int titles) {
+    std::string text;
+    for (int line = 0; line < titles; ++line) text += "title\n";
+    return test::read_rows(folder.write("a.csv", text + "k,v\n1,a\n"), {.columns = {"k"}}).texts();
+  };
+  CHECK(read(100) == Strings{"1|a"});
+  CHECK_THROWS_WITH(read(101), Contains("no header line names"));
 }
 
 }  // namespace delimited_test

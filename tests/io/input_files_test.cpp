@@ -1,9 +1,14 @@
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <catch2/catch.hpp>
+#include <chrono>
+#include <condition_variable>
 #include <filesystem>
+#include <iterator>
 #include <mrjoin/join.hpp>
+#include <mutex>
 #include <string>
 #include <thread>
 
@@ -72,6 +77,117 @@ TEST_CASE("an input that shrinks during the run is an error", "[inputs]") {
   CHECK_THROWS_WITH(
       test::read_rows(path, {}, {.threads = 1, .split_size = 1000, .progress = shrink}),
       Contains("a.csv") && Contains("shorter"));
+}
+
+// Makes a file the standard input, from an offset on.
+class Redirection {
+ public:
+  Redirection(const std::string& path, off_t offset) {
+    const int file = ::open(path.c_str(), O_RDONLY);
+    ::lseek(file, offset, SEEK_SET);
+    ::dup2(file, STDIN_FILENO);
+    ::close(file);
+  }
+  Redirection(const Redirection&) = delete;
+  Redirection& operator=(const Redirection&) = delete;
+  ~Redirection() {
+    ::dup2(saved_, STDIN_FILENO);
+    ::close(saved_);
+  }
+
+ private:
+  int saved_ = ::dup(STDIN_FILENO);
+};
+
+TEST_CASE("so is a standard input that does", "[inputs]") {
+  const test::Folder folder;
+  const std::string path = folder.write("a.csv", "title\n" + test::numbered_rows(5000, 7));
+  const Redirection redirection(path, 6);
+  SECTION("but not one that was partly read before") {
+    CHECK(test::read_rows("-").rows.size() == 5000);
+  }
+  SECTION("even at the end of a row") {
+    const auto shrink = [&](const mrjoin::Progress& /*progress*/) {
+      std::filesystem::resize_file(path, 6 + test::numbered_rows(3000, 7).size());
+    };
+    CHECK_THROWS_WITH(test::read_rows("-", {}, {.split_size = 1000, .progress = shrink}),
+                      Contains("standard input") && Contains("shorter"));
+  }
+}
+
+TEST_CASE("a glob warns of a directory that it cannot list", "[inputs]") {
+  const test::Folder folder;
+  folder.write("a/part.csv", "k\n1\n");
+  std::filesystem::create_directory(folder / "b");
+  std::filesystem::permissions(folder.path(), std::filesystem::perms::all);
+  std::filesystem::permissions(folder / "b", std::filesystem::perms::none);
+  constexpr uid_t nobody = 65534;  // since root can list anything
+  const bool was_root = ::geteuid() == 0 && ::seteuid(nobody) == 0;
+  const test::ReadResult read = test::read_rows(folder / "*/*.csv", {}, {.threads = 1});
+  if (was_root) REQUIRE(::seteuid(0) == 0);
+  CHECK(read.texts() == Strings{"1"});
+  CHECK_THAT(read.counters.warnings.at(0), Contains("cannot be listed"));
+}
+
+TEST_CASE("large parts are aligned by name, and their blank lines count once", "[inputs]") {
+  const test::Folder folder;
+  Strings expected;
+  for (int part = 0; part < 9; ++part) {
+    std::string text = part % 2 == 0 ? "\nk,v\n" : "\nV;K\n";
+    for (int row = 0; row < 10 * part; ++row) {
+      const std::string key = std::to_string(100 * part + row);
+      text += part % 2 == 0 ? key + ",a\n" : "a;" + key + '\n';
+      expected.push_back(key + "|a");
+    }
+    folder.write(std::to_string(part), text);
+  }
+  const test::ReadResult read =
+      test::read_rows(folder.path(), {}, {.threads = 4, .split_size = 70});
+  CHECK(read.texts() == expected);
+  CHECK(read.counters["blank_rows"] == 9);
+}
+
+TEST_CASE("rows from a slow pipe reach a callback as they come", "[inputs]") {
+  const mrjoin::DelimitedOptions format{.columns = {"k"}, .encoding = GENERATE("", "ISO-8859-1")};
+  const test::Folder folder;
+  REQUIRE(::mkfifo((folder / "pipe").c_str(), 0600) == 0);
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::size_t seen = 0;
+  std::size_t in_time = 0;
+  // Each piece ends one row, and the next is written only once that row has arrived.
+  std::thread writer([&] {
+    std::ofstream pipe(folder / "pipe");
+    for (const char* piece : {"k,v\n1,a\n", "2,b\r\n3,\"c\n", "d\"\n4", ",e\n"}) {
+      pipe << piece << std::flush;
+      std::unique_lock lock(mutex);
+      if (changed.wait_for(lock, std::chrono::seconds(5), [&] { return seen > in_time; }))
+        ++in_time;
+    }
+  });
+  mrjoin::Job(mrjoin::Input(mrjoin::Delimited(folder / "pipe", format), test::AllColumns{}))
+      .run(mrjoin::Output::callback([&](const test::NumberedRow& /*row*/) {
+        const std::lock_guard lock(mutex);
+        ++seen;
+        changed.notify_all();
+      }));
+  writer.join();
+  CHECK(in_time == 4);
+}
+
+TEST_CASE("a single-pass range is read once, and a second time is an error", "[inputs]") {
+  std::istringstream text("1 2 3 4 5");
+  struct {
+    std::istream_iterator<int> first;
+    auto begin() const { return first; }
+    static auto end() { return std::istream_iterator<int>(); }
+  } const numbers{text};
+  const auto map = [](int number, mrjoin::Context<int, double>& out) { out.write(number, 0.0); };
+  const mrjoin::Job job(mrjoin::Input(mrjoin::in_memory(numbers), map));
+  std::vector<std::pair<int, double>> rows;
+  job.run(mrjoin::Output::container(rows));
+  CHECK(rows == std::vector<std::pair<int, double>>{{1, 0}, {2, 0}, {3, 0}, {4, 0}, {5, 0}});
+  CHECK_THROWS_WITH(job.run(mrjoin::Output::container(rows)), Contains("only once"));
 }
 
 }  // namespace input_files_test

@@ -1,3 +1,4 @@
+#include <atomic>
 #include <catch2/catch.hpp>
 #include <cstdint>
 #include <map>
@@ -155,6 +156,20 @@ TEST_CASE("joins feed joins and reducers, which see each distinct value", "[join
   std::map<int, std::size_t> counts;
   mrjoin::Job(KeepAll{}, Input(second, Rekey{})).run(Output::container(counts), options);
   CHECK(counts == std::map<int, std::size_t>{{0, 300}, {1, 300}, {2, 300}, {3, 300}});
+}
+
+TEST_CASE("a semi join asks its predicate only until each row has a partner", "[join]") {
+  const bool spills = GENERATE(false, true);
+  const Entries same(3000, {1, std::string(200, '.')});
+  std::atomic<std::size_t> calls = 0;
+  auto join = left_semi_join(side(same), side(same));
+  join.on([&](const std::string& /*left*/, const std::string& /*right*/) { return ++calls > 0; });
+  const mrjoin::JoinReport report =
+      report_of(join, {.memory = test::least_memory * (spills ? 1 : 64)});
+  CHECK(report.counters["block_joins"] == (spills ? 1 : 0));
+  CHECK(report.rows_out == same.size());
+  CHECK(report.right.matched == same.size());
+  CHECK(calls <= 4 * same.size());
 }
 
 }  // namespace join_test

@@ -244,4 +244,33 @@ TEST_CASE("a callback is never called twice at once, and gets a map-only job in 
   CHECK((seen == counts));
 }
 
+TEST_CASE("any number of reducers read what has spilled only a few times", "[job]") {
+  test::Random random(3);
+  Counts counts(20'000);
+  for (auto& [key, value] : counts) key = std::to_string(random.below(1'000'000));
+  const std::size_t reducers = GENERATE(7U, 5000U, 100'000U);
+  const bool by_range = GENERATE(false, true);
+  CAPTURE(reducers, by_range);
+  Job job(Sum{}, Input(mrjoin::in_memory(counts), CopyCount{}));
+  job.reducers(reducers);
+  if (by_range) job.total_order();
+  test::MeteredSystem system;
+  Counts sums;
+  const mrjoin::Counters counters = job.run(
+      Output::container(sums), {.memory = test::least_memory, .threads = 3, .system = &system});
+  CHECK(((by_range ? sums : test::sorted(sums)) == sums_of(counts)));
+  CHECK(counters["shuffled_records"] == std::ssize(counts));
+  CHECK(counters["spilled_bytes"] > 0);
+  CHECK(system.bytes < 4 * counters["spilled_bytes"]);
+}
+
+TEST_CASE("records that are larger than the budget are sorted too", "[job]") {
+  Counts counts;
+  for (int i = 0; i < 12; ++i) counts.emplace_back(std::string(1'100'000, "dbca"[i % 4]), i);
+  Counts sums;
+  Job(Sum{}, Input(mrjoin::in_memory(counts), CopyCount{}))
+      .run(Output::container(sums), {.memory = test::least_memory, .threads = 4, .split_size = 1});
+  CHECK((sums == sums_of(counts)));
+}
+
 }  // namespace job_test

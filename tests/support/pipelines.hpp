@@ -1,6 +1,7 @@
 // The few pipelines that most tests share, which keeps their build short.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <mrjoin/join.hpp>
 #include <string>
@@ -93,5 +94,15 @@ inline Entries hadoop_entries(const std::string& name) {
 inline mrjoin::TableJoin join_on_k(const std::string& left, const std::string& right) {
   return {{.path = left, .key = {"k"}}, {.path = right, .key = {"k"}}};
 }
+
+// Counts what is read.
+struct MeteredSystem : mrjoin::System {
+  ssize_t read(int file, std::span<char> to, std::optional<off_t> offset) override {
+    const ssize_t count = System::read(file, to, offset);
+    bytes += count;
+    return count;
+  }
+  std::atomic<std::int64_t> bytes = 0;
+};
 
 }  // namespace test

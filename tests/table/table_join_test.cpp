@@ -1,8 +1,10 @@
 #include <catch2/catch.hpp>
 #include <mrjoin/join.hpp>
+#include <set>
 #include <string>
 
 #include "support/pipelines.hpp"
+#include "support/random.hpp"
 
 namespace table_join_test {
 
@@ -52,7 +54,7 @@ TEST_CASE("the report accounts for every row, and shows near misses", "[table]")
   CHECK(tables.report.summary() ==
         "2 rows out (map-side)\n"
         "left:  5 rows: 2 matched, 3 unmatched (1 null key), 1 blank; unmatched keys include \"2 "
-        "\", \"\\xff\\t\"\"\n"
+        "\", \"\\xff\\t\\\"\"\n"
         "right: 2 rows: 1 matched, 1 unmatched; unmatched keys include \"2\"\n"
         "warning: the unmatched key \"2 \" has spaces around it; --trim ignores them\n");
   CHECK_THAT(
@@ -79,6 +81,92 @@ TEST_CASE("explaining reads only the headers", "[table]") {
   const Tables tables("k;l\n\"never closed\n", "k,r\n");
   CHECK_THAT(tables.join.explain(), Contains("map-side") && Contains("delimited by \";\"") &&
                                         Contains(R"(output: "k", "l", "r")"));
+}
+
+TEST_CASE("keys that differ are shown differently, and long ones in part", "[table]") {
+  const std::string right_to_left = "\u202e";  // NOLINT(misc-misleading-bidirectional)
+  Tables tables("k\n\\t\n\"a\"\", \"\"b\"\nx" + right_to_left + "\n",
+                "k\n" + std::string(999, 'y') + "\u00e9" + std::string(50'000, 'z') + "\n");
+  tables.run();
+  CHECK_THAT(tables.report.summary(), Contains(R"(include "\\t", "a\", \"b", "x\u202e")"));
+  CHECK(tables.report.left.unmatched_samples.at(2) == "x" + right_to_left);
+  CHECK(tables.report.right.unmatched_samples == Strings{std::string(999, 'y') + "..."});
+  CHECK_THAT(tables.report.json(), Contains(R"("x\u202e")"));
+  CHECK(tables.report.json().size() < 2000);
+}
+
+TEST_CASE("suffixes are added as one at a time would be", "[table]") {
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    CAPTURE(seed);
+    test::Random random(seed);
+    const std::string suffix = random.pick({"_", "ab", "aa"});
+    std::set<std::string> used;
+    std::string expected = "k";
+    const auto header = [&](bool is_right) {
+      std::string text = "k";
+      for (std::size_t count = random.below(12); count > 0; --count) {
+        std::string name = random.pick({"a", "b", "_", "ab"});
+        while (random.one_in(2)) name += suffix;
+        (text += ',') += name;
+        while (!used.insert(name).second && is_right) name += suffix;
+        (expected += ',') += name;
+      }
+      return text + '\n';
+    };
+    const std::string left = header(false);
+    Tables tables(left, header(true));
+    tables.join.suffix(suffix);
+    CHECK(tables.run({.delimiter = ","}) == expected + '\n');
+  }
+}
+
+TEST_CASE("a header that its suffixes would make longer than a row is refused", "[table]") {
+  std::string header = "k";
+  for (int i = 0; i < 90'000; ++i) header += ",v";
+  const Tables tables("k\n", header + '\n');
+  CHECK_THROWS_WITH(tables.join.explain({.memory = test::least_memory}),
+                    Contains("columns are named \"v\"") && Contains("8 MiB"));
+}
+
+TEST_CASE("a diagnosis counts a key with any number of spellings", "[table]") {
+  std::string left = "k\n";
+  for (unsigned bits = 0; bits < 3 * 64; ++bits) {
+    for (unsigned i = 0; i < 6; ++i) left += (bits >> i & 1U) != 0 ? 'A' : 'a';
+    left += '\n';
+  }
+  Tables tables(left + "aaaaaa \n", "k\naaaaaa\naaaaaa\n AAAAAA\n");
+  tables.join.diagnose();
+  tables.run();
+  Strings gains;
+  for (const mrjoin::KeyDiagnosis& gain : tables.report.diagnosis) {
+    gains.push_back(std::to_string(gain.left_rows) + ' ' + std::to_string(gain.right_rows));
+  }
+  CHECK(gains == Strings{"4 1", "189 0", "190 1", "0 0", "0 0"});
+}
+
+TEST_CASE("a hot key is read a few times, however long it is", "[table]") {
+  const std::string key(GENERATE(1000U, 3000U), 'k');
+  std::string text = "k\n";
+  for (int row = 0; row < 1000; ++row) text += key + '\n' + std::to_string(row) + '\n';
+  Tables tables(text, text + "\"\"\n");
+  tables.join.kind(JoinKind::left_semi).order(mrjoin::RowOrder::any);
+  test::MeteredSystem system;
+  const mrjoin::JoinReport report =
+      tables.join.run(mrjoin::Output::file("/dev/null"),
+                      {.memory = test::least_memory, .threads = 2, .system = &system});
+  CHECK(report.counters["block_joins"] == 1);
+  CHECK(report.rows_out == 2000);
+  CHECK(report.right.matched == 2000);
+  CHECK(system.bytes < 16 * std::ssize(text));
+}
+
+TEST_CASE("a header that does not fit the rows is warned of", "[table]") {
+  Tables tables("k,l\n1,\"a,b\"\n", "k,r\n1,x\n");
+  CHECK(tables.run({.columns = {"a", "b"}}) == "a,b\n1,\"a,b\",x\n");
+  CHECK(tables.report.counters.warnings ==
+        Strings{"the output's header names 2 columns, but a row has 3 fields"});
+  tables.run({.columns = {"a", "b", "c"}});
+  CHECK(tables.report.counters.warnings.empty());
 }
 
 }  // namespace table_join_test

@@ -36,6 +36,7 @@ class RemoteDataset final : public Dataset {
 
   std::size_t splits() const override { return stage_.partitions; }
   bool ordered() const override { return stage_.by_range; }
+  bool is_sorted() const override { return stage_.sorted; }
   Upstream upstream() const override { return {.partitioned = {number_}}; }
 
   // That of its inputs, since measuring would take a job.

@@ -66,7 +66,7 @@ inline void survey_text(ClusterInput& input, Engine& engine, Environment& enviro
                         std::uint64_t split_size) {
   std::optional<TextFile> first;
   const auto survey = [&](ClusterFile& file) {
-    TextFile text{{.path = file.name, .status = {}, .is_part = file.is_part}, file.name};
+    TextFile text{{.path = file.name, .is_part = file.is_part}, file.name};
     OpenedText opened = open_text(environment, engine.read({file.name}), file.name, encoding);
     Window window;
     window.open(std::move(opened.stream));

@@ -90,7 +90,7 @@ class TaskPort {
   static std::size_t number() { return std::stoul(setting("mapreduce_task_partition")); }
 
   ByteStreamPtr open_shipped(const std::string& name) {
-    return std::make_unique<FileStream>(environment_, describe_input(name, false));
+    return std::make_unique<FileStream>(environment_, describe_input(environment_, name, false));
   }
 
   // Takes all that the engine has for this task.

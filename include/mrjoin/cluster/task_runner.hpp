@@ -126,7 +126,7 @@ class TaskRunner final : public ClusterRunner {
     Spool& spool = port_.split();
     // The engine ends every line, also a last one that was not ended, as in a binary file.
     if (start == 0 && spool.size() == file.size + 1) spool.truncate(file.size);
-    TextFile text{describe_input(spool.path(), file.is_part), file.name};
+    TextFile text{describe_input(environment(), spool.path(), file.is_part), file.name};
     text.input.original = file.name;
     if (start > 0) {
       if (!file.layout) {

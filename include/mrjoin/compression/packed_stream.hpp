@@ -11,6 +11,11 @@
 namespace mrjoin::detail {
 
 class PackedStream : public ByteStream {
+ public:
+  bool ready_by(Deadline deadline) override {
+    return at_ < input_.size() || input_.ready_by(deadline);
+  }
+
  protected:
   PackedStream(ByteStreamPtr packed, std::string file, std::string_view format)
       : file_(std::move(file)), format_(format) {
@@ -21,7 +26,7 @@ class PackedStream : public ByteStream {
   std::string_view input(std::size_t count = 1) {
     if (input_.size() - at_ < count) {
       input_.drop(std::exchange(at_, 0));
-      input_.fill(std::max(count, 32 * kib));
+      input_.fill(count, std::max(count, 32 * kib));
     }
     return input_.view().substr(at_);
   }

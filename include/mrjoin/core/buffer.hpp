@@ -107,7 +107,7 @@ class ByteBuffer {
   // Room for `bytes` more. They count once `set_end` is told how far they were filled.
   [[gnu::always_inline]] char* room(std::size_t bytes) {
     if (static_cast<std::size_t>(limit_ - end_) < bytes) [[unlikely]] {
-      reserve(std::max({size() + bytes, 2 * capacity(), std::size_t{256}}));
+      grow(bytes);
     }
     return end_;
   }
@@ -136,6 +136,11 @@ class ByteBuffer {
   }
 
  private:
+  // With some to spare after a huge piece, or the next byte would make it move again.
+  [[gnu::noinline]] void grow(std::size_t bytes) {
+    reserve(std::max({size() + bytes + bytes / 8, 2 * capacity(), cache_line}));
+  }
+
   Buffer buffer_;
   char* end_ = nullptr;
   char* limit_ = nullptr;

@@ -1,6 +1,7 @@
 // What a compression format must provide. The headers under compression/ implement it.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -12,6 +13,8 @@
 namespace mrjoin {
 namespace detail {
 
+using Deadline = std::chrono::steady_clock::time_point;
+
 // Bytes that are read once, from first to last.
 class ByteStream {
  public:
@@ -22,6 +25,8 @@ class ByteStream {
 
   // Fills the front of `to`, which is not empty. Returns 0 only at the end.
   virtual std::size_t read(std::span<char> to) = 0;
+  // Waits until there is something for `read`, or returns false if that takes until the deadline.
+  virtual bool ready_by(Deadline /*deadline*/) { return true; }
 };
 
 using ByteStreamPtr = std::unique_ptr<ByteStream>;

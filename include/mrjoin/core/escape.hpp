@@ -1,6 +1,8 @@
 // Users' bytes, made safe to show in a message or a JSON report.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -34,18 +36,56 @@ inline std::string hex(char byte) {
   return {digits[value >> 4U], digits[value & 15U]};
 }
 
-// Spells out control bytes, invalid UTF-8 and U+00A0, none of which a terminal shows faithfully.
+// The code point of one well-formed character.
+inline char32_t code_point(std::string_view character) {
+  char32_t code = static_cast<unsigned char>(character[0]);
+  if (character.size() > 1) code &= 0x7fU >> character.size();
+  for (const char byte : character.substr(1)) {
+    code = code << 6U | (static_cast<unsigned char>(byte) & 0x3fU);
+  }
+  return code;
+}
+
+// Whether a character beyond ASCII shows as nothing or as a space, or reorders the text around it.
+inline bool is_invisible(char32_t code) {
+  constexpr std::array<std::array<char32_t, 2>, 10> ranges{{{0x80, 0xa0},
+                                                            {0xad, 0xad},
+                                                            {0x61c, 0x61c},
+                                                            {0x180e, 0x180e},
+                                                            {0x2000, 0x200f},
+                                                            {0x2028, 0x202f},
+                                                            {0x205f, 0x206f},
+                                                            {0xfeff, 0xfeff},
+                                                            {0xfff9, 0xfffb},
+                                                            {0xe0000, 0xe007f}}};
+  for (const auto& [first, last] : ranges) {
+    if (code >= first && code <= last) return true;
+  }
+  return false;
+}
+
+// As JSON spells it: \uNNNN, or two of those past U+FFFF.
+inline std::string unicode_escape(char32_t code) {
+  const auto unit = [](char32_t bits) {
+    return std::string("\\u").append(hex(static_cast<char>(bits >> 8U))) +
+           hex(static_cast<char>(bits));
+  };
+  if (code <= 0xffff) return unit(code);
+  return unit(0xd7c0 + (code >> 10U)) + unit(0xdc00 + (code & 0x3ffU));
+}
+
+// Spells out what a terminal would not show faithfully, so that texts which differ look different.
 inline std::string printable(std::string_view text) {
   std::string out;
   while (!text.empty()) {
     const std::size_t length = utf8_length(text);
-    const auto lead = static_cast<unsigned char>(text[0]);
-    if (lead == '\t' || lead == '\n' || lead == '\r') {
-      out += lead == '\t' ? "\\t" : lead == '\n' ? "\\n" : "\\r";
-    } else if (length == 0 || is_control(text[0]) || lead == 0x7f) {
-      out += "\\x" + hex(text[0]);
-    } else if (lead == 0xc2 && static_cast<unsigned char>(text[1]) <= 0xa0) {
-      out += "\\u00" + hex(text[1]);
+    const char lead = text[0];
+    if (const std::size_t at = std::string_view("\t\n\r\\").find(lead); at != std::string::npos) {
+      (out += '\\') += "tnr\\"[at];
+    } else if (length == 0 || is_control(lead) || lead == '\x7f') {
+      (out += "\\x") += hex(lead);
+    } else if (const char32_t code = code_point(text.substr(0, length)); is_invisible(code)) {
+      out += unicode_escape(code);
     } else {
       out += text.substr(0, length);
     }
@@ -54,12 +94,26 @@ inline std::string printable(std::string_view text) {
   return out;
 }
 
+// At most `size` bytes from the front, without cutting a character in two.
+inline std::string_view front_of(std::string_view text, std::size_t size) {
+  std::size_t end = 0;
+  while (end < text.size()) {
+    const std::size_t length = std::max<std::size_t>(utf8_length(text.substr(end)), 1);
+    if (end + length > size) break;
+    end += length;
+  }
+  return text.substr(0, end);
+}
+
 // A value in a message: in quotes, so that its spaces show, and cut short if it is long.
 inline std::string in_quotes(std::string_view text) {
-  constexpr std::size_t longest = 80;
+  const std::string_view shown = front_of(text, 80);
   std::string out = "\"";
-  out += printable(text.substr(0, longest));
-  out += text.size() > longest ? "\"..." : "\"";
+  for (const char byte : printable(shown)) {
+    if (byte == '"') out += '\\';
+    out += byte;
+  }
+  out += shown.size() < text.size() ? "\"..." : "\"";
   return out;
 }
 
@@ -69,9 +123,10 @@ inline std::string json_string(std::string_view text) {
   while (!text.empty()) {
     const std::size_t length = utf8_length(text);
     if (length == 0) {
-      out += "\\\\x" + hex(text[0]);
-    } else if (is_control(text[0])) {
-      out += "\\u00" + hex(text[0]);
+      (out += "\\\\x") += hex(text[0]);
+    } else if (const char32_t code = code_point(text.substr(0, length));
+               is_control(text[0]) || is_invisible(code)) {
+      out += unicode_escape(code);
     } else {
       if (text[0] == '"' || text[0] == '\\') out += '\\';
       out += text.substr(0, length);

@@ -88,9 +88,26 @@ class File {
 
   // For bytes that are known to have been there.
   void read_exactly(std::uint64_t offset, std::span<char> to) const {
-    if (read_at(offset, to) < to.size()) {
-      throw InputError(name_, 0, "the file became shorter while it was being read");
+    if (read_at(offset, to) < to.size()) became_shorter();
+  }
+
+  // For a regular file that `read_some` has read to its end. Those under /sys end before their
+  // size too, but keep that size.
+  void check_not_cut(std::uint64_t earlier_size) const {
+    struct stat now{};
+    const off_t reached = ::lseek(descriptor_, 0, SEEK_CUR);
+    if (reached < 0 || ::fstat(descriptor_, &now) != 0) throw IoError("read", name_, errno);
+    if (std::cmp_less(reached, earlier_size) && std::cmp_not_equal(now.st_size, earlier_size)) {
+      became_shorter();
     }
+  }
+
+  // Whether a pipe or a device has something to read, or has ended, by then.
+  bool readable_by(Deadline deadline) const {
+    const auto left =
+        std::chrono::ceil<std::chrono::milliseconds>(deadline - Deadline::clock::now());
+    pollfd request{.fd = descriptor_, .events = POLLIN, .revents = 0};
+    return left.count() > 0 && ::poll(&request, 1, static_cast<int>(left.count())) > 0;
   }
 
   // Takes what a pipe or a device has. Returns 0 only at the end.
@@ -133,6 +150,10 @@ class File {
 
  private:
   System& system() const { return environment_->system(); }
+
+  [[noreturn]] void became_shorter() const {
+    throw InputError(name_, 0, "the file became shorter while it was being read");
+  }
 
   std::size_t transferred(ssize_t count, const char* action) const {
     if (count >= 0) return static_cast<std::size_t>(count);

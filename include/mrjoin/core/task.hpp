@@ -53,6 +53,12 @@ class TaskBase {
     counter(counters_, name) += static_cast<std::int64_t>(amount);
   }
   void on_split_end(std::function<void()> callback) { on_split_end_ = std::move(callback); }
+  void on_flush(std::function<void()> callback) { on_flush_ = std::move(callback); }
+
+  // For a source that is slow: lets an output that shows rows as they come have those it holds.
+  void flush_output() const {
+    if (on_flush_) on_flush_();
+  }
 
   // Reports that so many more bytes of the source have been read.
   void advance(std::uint64_t bytes) {
@@ -80,6 +86,7 @@ class TaskBase {
   std::size_t worker_;
   std::optional<std::size_t> split_;
   std::function<void()> on_split_end_;
+  std::function<void()> on_flush_;
   Counters counters_;
 };
 

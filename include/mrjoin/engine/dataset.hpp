@@ -48,6 +48,7 @@ class PageReader {
 // What only the engine uses of a `Dataset`.
 class PagedSource : public Source {
  public:
+  virtual bool is_sorted() const { return false; }
   virtual std::unique_ptr<PageReader> pages(std::size_t partition, Task& task) const = 0;
 
   template <class Consume>
@@ -67,7 +68,7 @@ class PagedSource : public Source {
 // Each partition is a split, and can be read any number of times by any task.
 class Dataset : public detail::PagedSource {
  public:
-  // Exact, except for a partition that is a range of keys.
+  // Exact, except for the records of a partition that is a range of keys.
   virtual Extent extent(std::size_t partition) const = 0;
 
   Extent total() const {

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -26,7 +28,7 @@ class Merge {
   Merge(std::vector<RunReader> readers, bool by_value)
       : readers_(std::move(readers)), by_value_(by_value) {
     for (RunReader& reader : readers_) {
-      if (reader.next()) heap_.push_back({key_prefix(reader.record().key), &reader});
+      if (reader.next()) heap_.push_back(head_of(reader));
     }
     // Sorted is one of the orders that make a heap.
     std::sort(heap_.begin(), heap_.end(), [&](Head a, Head b) { return before(a, b); });
@@ -38,11 +40,12 @@ class Merge {
   explicit operator bool() const { return !heap_.empty(); }
   // Valid until `next`.
   const Record& operator*() const { return heap_[0].reader->record(); }
+  std::uint32_t partition() const { return heap_[0].partition; }
 
   void next() {
     Head head = heap_[0];
     if (head.reader->next()) {
-      head.prefix = key_prefix(head.reader->record().key);
+      head = head_of(*head.reader);
     } else {
       head = heap_.back();
       heap_.pop_back();
@@ -60,10 +63,16 @@ class Merge {
  private:
   struct Head {
     std::uint64_t prefix;
+    std::uint32_t partition;
     RunReader* reader;
   };
 
-  bool before(Head a, Head b) const {
+  static Head head_of(RunReader& reader) {
+    return {key_prefix(reader.record().key), reader.partition(), &reader};
+  }
+
+  bool before(const Head& a, const Head& b) const {
+    if (a.partition != b.partition) return a.partition < b.partition;
     if (a.prefix != b.prefix) return a.prefix < b.prefix;
     return sorts_before(a.reader->record(), b.reader->record(), by_value_);
   }
@@ -72,5 +81,23 @@ class Merge {
   std::vector<Head> heap_;
   bool by_value_;
 };
+
+// Makes one run of several, which it reads in `memory`.
+inline RunPtr merge_runs(Task& task, std::span<const RunPtr> runs, bool by_value,
+                         std::size_t memory, const std::shared_ptr<SpillFile>& file) {
+  std::uint64_t size = 0;
+  std::vector<RunReader> readers;
+  readers.reserve(runs.size());
+  for (const RunPtr& run : runs) {
+    size += run->size;
+    readers.emplace_back(*run, 0, run->size, merge_buffer_size(memory, runs.size()));
+  }
+  RunWriter writer(task, size, runs[0]->label_size > 0, file);
+  for (Merge records(std::move(readers), by_value); records; records.next()) {
+    writer.add(records.partition(), *records);
+  }
+  task.count("merged_runs", runs.size());
+  return writer.finish();
+}
 
 }  // namespace mrjoin::detail

@@ -17,41 +17,48 @@
 
 namespace mrjoin::detail {
 
+// Records by partition, and then as `sorts_before` has it. Where there are several partitions, each
+// record has its own in four bytes before it, so that a run needs no table of them.
 struct Run {
-  // The start of a record's key. Marks are a sample to choose ranges from, and an index to them.
+  // Marks are a sample to choose ranges from, and an index to the run. No record before `offset`
+  // sorts after this partition and key, of which only the start is kept.
   struct Mark {
     std::string key;
     std::uint64_t offset;
+    std::uint32_t partition;
   };
   static constexpr std::size_t mark_bytes = 96;
 
   explicit Run(MemoryPool& pool) : reservation(pool) {}
 
-  std::uint64_t size() const { return starts.back(); }
-
   Reservation reservation;
   ByteBuffer memory;
   std::shared_ptr<SpillFile> file;  // null if it is in memory
   std::uint64_t file_offset = 0;
-  std::vector<std::uint64_t> starts;  // of each partition, and then the end
-  std::vector<std::uint64_t> counts;  // of each partition's records
+  std::uint64_t size = 0;
+  std::size_t label_size = 0;  // of the partition before each record
   std::vector<Mark> marks;
   std::size_t largest_record = 0;
 };
 
 using RunPtr = std::unique_ptr<const Run>;
 
+inline std::size_t label_size_for(bool partitioned) {
+  return partitioned ? sizeof(std::uint32_t) : 0;
+}
+
 class RunWriter {
  public:
-  // The run will have `size` bytes. It goes to the end of `file`, unless the pool has room.
-  RunWriter(Task& task, std::uint64_t size, std::size_t partitions, bool with_marks,
+  // The run will have `size` bytes, labels included. It goes to the end of `file`, unless the pool
+  // has room.
+  RunWriter(Task& task, std::uint64_t size, bool partitioned,
             const std::shared_ptr<SpillFile>& file)
       : task_(task), run_(std::make_unique<Run>(task.environment().pool())) {
     const Resources& resources = task.environment().resources();
     // Marks are outside the budget, so a small one, which makes many runs, gets fewer.
     const std::size_t marks = std::clamp<std::size_t>(resources.tail / (64 * kib), 16, 256);
-    mark_spacing_ = with_marks ? size / marks + 1 : 0;
-    run_->counts.resize(partitions);
+    mark_spacing_ = size / marks + 1;
+    run_->label_size = label_size_for(partitioned);
     if (run_->reservation.grow(size, resources.shared / 2)) {
       run_->memory.reserve(size);
     } else {
@@ -61,25 +68,25 @@ class RunWriter {
     }
   }
 
-  // In the order of partitions.
-  [[gnu::always_inline]] void add(std::size_t partition, const Record& record) {
+  [[gnu::always_inline]] void add(std::uint32_t partition, const Record& record) {
     const std::string_view bytes(stored::start_of(record), stored::end_of(record));
-    while (run_->starts.size() <= partition) run_->starts.push_back(size_);
-    if (mark_spacing_ > 0 && size_ >= next_mark_) [[unlikely]] {
-      run_->marks.push_back({std::string(record.key.substr(0, Run::mark_bytes)), size_});
-      next_mark_ = size_ + mark_spacing_;
+    Run& run = *run_;
+    if (run.size >= next_mark_ && (run.label_size == 0 || partition != partition_)) [[unlikely]] {
+      mark(record);
     }
-    ++run_->counts[partition];
-    run_->largest_record = std::max(run_->largest_record, bytes.size());
-    run_->memory.append(bytes);
-    size_ += bytes.size();
-    if (run_->memory.size() >= flush_at_) flush();
+    partition_ = partition;
+    run.largest_record = std::max(run.largest_record, bytes.size());
+    run.size += run.label_size + bytes.size();
+    if (run.label_size > 0) run.memory.append_raw(partition);
+    if (run.memory.size() + bytes.size() >= flush_at_) [[unlikely]] {
+      return flush(bytes);
+    }
+    run.memory.append(bytes);
   }
 
   RunPtr finish() {
-    run_->starts.resize(run_->counts.size() + 1, size_);
     if (run_->file) {
-      flush();
+      flush({});
       run_->memory = {};
     }
     task_.count("sorted_runs");
@@ -87,16 +94,24 @@ class RunWriter {
   }
 
  private:
-  void flush() {
+  void mark(const Record& record) {
+    const std::size_t key_size = run_->label_size == 0 ? Run::mark_bytes : 0;
+    run_->marks.push_back({std::string(record.key.substr(0, key_size)), run_->size, partition_});
+    next_mark_ = run_->size + mark_spacing_;
+  }
+
+  // A huge record goes to the file without a copy.
+  void flush(std::string_view record) {
     task_.check_stop();
-    run_->file->append(task_, run_->memory.view());
+    if (!run_->memory.empty()) run_->file->append(task_, run_->memory.view());
     run_->memory.clear();
+    record.size() < flush_at_ ? run_->memory.append(record) : run_->file->append(task_, record);
   }
 
   Task& task_;
   std::unique_ptr<Run> run_;
   std::size_t flush_at_ = SIZE_MAX;
-  std::uint64_t size_ = 0;
+  std::uint32_t partition_ = 0;  // of the last record
   std::uint64_t mark_spacing_ = 0;
   std::uint64_t next_mark_ = 0;
 };
@@ -105,11 +120,19 @@ class RunWriter {
 class RunReader {
  public:
   RunReader(const Run& run, std::uint64_t begin, std::uint64_t end, std::size_t buffer_size)
-      : run_(&run), offset_(begin), end_(end), buffer_size_(buffer_size) {
+      : run_(&run),
+        label_size_(run.label_size),
+        offset_(begin),
+        end_(end),
+        buffer_size_(buffer_size) {
     if (run.file) return;
     rest_ = run.memory.view().substr(begin, end - begin);
     offset_ = end;
   }
+
+  std::uint32_t partition() const { return partition_; }
+  // Of the next record, in the run.
+  std::uint64_t position() const { return offset_ - rest_.size(); }
 
   // Valid until `next`.
   const Record& record() const { return record_; }
@@ -117,12 +140,15 @@ class RunReader {
   // Returns false at the end.
   [[gnu::always_inline]] bool next() {
     if (offset_ < end_) {
-      if (rest_.size() < stored::long_header) refill(stored::long_header);
-      const std::size_t size = stored::header(rest_.data()).record_size();
+      const std::size_t header = label_size_ + stored::long_header;
+      if (rest_.size() < header) refill(header);
+      const std::size_t size =
+          label_size_ + stored::header(rest_.data() + label_size_).record_size();
       if (rest_.size() < size) refill(size);
     }
     if (rest_.empty()) return false;
-    stored::read(rest_.data(), record_);
+    if (label_size_ > 0) partition_ = load<std::uint32_t>(rest_.data());
+    stored::read(rest_.data() + label_size_, record_);
     rest_.remove_prefix(static_cast<std::size_t>(stored::end_of(record_) - rest_.data()));
     prefetch(rest_.data() + 2 * cache_line);
     return true;
@@ -141,12 +167,14 @@ class RunReader {
   }
 
   const Run* run_;
+  std::size_t label_size_;
   std::uint64_t offset_;  // of what is not in `rest_` yet
   std::uint64_t end_;
   std::size_t buffer_size_;
   Buffer buffer_;
   std::string_view rest_;
   Record record_;
+  std::uint32_t partition_ = 0;
 };
 
 }  // namespace mrjoin::detail

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <numeric>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "mrjoin/core/buffer.hpp"
 #include "mrjoin/core/record.hpp"
@@ -88,15 +92,51 @@ class SortBuffer {
            entries_.size() < entries_.capacity();
   }
 
+  static constexpr auto before = [](const Entry& a, const Entry& b) {
+    return a.partition != b.partition ? a.partition < b.partition : a.prefix < b.prefix;
+  };
+
+  // A radix sort in place, on the highest eight bits in which the entries differ.
+  static void sort_prefixes(const Task& task, std::span<Entry> entries) {  // NOLINT(*-recursion)
+    if (entries.size() <= 64) return std::sort(entries.begin(), entries.end(), before);
+    task.check_stop();
+    std::uint64_t partitions = 0;
+    std::uint64_t prefixes = 0;
+    for (const Entry& each : entries) {
+      partitions |= each.partition ^ entries[0].partition;
+      prefixes |= each.prefix ^ entries[0].prefix;
+    }
+    if ((partitions | prefixes) == 0) return;
+    const int shift = std::max(56 - std::countl_zero(partitions != 0 ? partitions : prefixes), 0);
+    const auto digit = [&](const Entry& each) -> std::size_t {
+      return (partitions != 0 ? each.partition : each.prefix) >> shift & 0xffU;
+    };
+    std::array<std::uint32_t, 257> starts{};
+    for (const Entry& each : entries) ++starts[digit(each) + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    // Each swap puts one entry in its bucket. Unlike those of a cycle, they do not wait for each
+    // other.
+    std::array next = starts;
+    for (bool done = false; !std::exchange(done, true);) {
+      for (std::size_t bucket = 0; bucket < 256; ++bucket) {
+        for (std::size_t i = next[bucket]; i < starts[bucket + 1]; ++i) {
+          std::swap(entries[i], entries[next[digit(entries[i])]++]);
+        }
+        done &= next[bucket] == starts[bucket + 1];
+      }
+    }
+    for (std::size_t bucket = 0; bucket < 256; ++bucket) {
+      const std::size_t size = starts[bucket + 1] - starts[bucket];
+      if (size > 1) sort_prefixes(task, entries.subspan(starts[bucket], size));
+    }
+  }
+
   // Sorts by the prefixes, which are those of the keys from `depth` on. Where they tie, it moves on
   // to the next prefixes, so that keys which share a long start are not compared whole.
   void sort_from(const Task& task, std::span<Entry> entries,
                  std::size_t depth) {  // NOLINT(*-recursion)
     constexpr std::size_t deepest = 256;
-    const auto before = [](const Entry& a, const Entry& b) {
-      return a.partition != b.partition ? a.partition < b.partition : a.prefix < b.prefix;
-    };
-    sort_unless_sorted(task, entries, before);
+    if (!std::is_sorted(entries.begin(), entries.end(), before)) sort_prefixes(task, entries);
     for (auto first = entries.begin(); first != entries.end();) {
       const auto last = std::find_if(first, entries.end(),
                                      [&](const Entry& each) { return before(*first, each); });
@@ -109,18 +149,18 @@ class SortBuffer {
         }
         sort_from(task, ties, depth + prefix_bytes);
       } else {
-        sort_unless_sorted(task, ties, [&](const Entry& a, const Entry& b) {
-          return sorts_before(record(a), record(b), by_value_);
-        });
+        sort_ties(task, ties);
       }
     }
   }
 
-  template <class Before>
-  static void sort_unless_sorted(const Task& task, std::span<Entry> entries, Before before) {
-    if (std::is_sorted(entries.begin(), entries.end(), before)) return;
+  void sort_ties(const Task& task, std::span<Entry> ties) const {
+    const auto by_record = [&](const Entry& a, const Entry& b) {
+      return sorts_before(record(a), record(b), by_value_);
+    };
+    if (std::is_sorted(ties.begin(), ties.end(), by_record)) return;
     task.check_stop();
-    std::sort(entries.begin(), entries.end(), before);
+    std::sort(ties.begin(), ties.end(), by_record);
   }
 
   std::size_t half_;

@@ -1,11 +1,13 @@
-// One worker's share of a sorted stage: it turns records into a few sorted runs.
+// One worker's share of a sorted stage: it turns records into sorted runs.
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
 #include <memory>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -24,10 +26,10 @@ inline std::size_t merge_memory(const Resources& resources) { return resources.h
 
 class Sorter {
  public:
-  // Runs that will be read by range have one partition.
-  Sorter(const Stage& stage, std::size_t partitions, const Resources& resources)
-      : partitions_(partitions),
-        by_range_(stage.by_range),
+  // All sorters of a stage add to `counts`, the records of each partition. Runs that will be read
+  // by range have one partition.
+  Sorter(const Stage& stage, std::span<std::uint64_t> counts, const Resources& resources)
+      : counts_(counts),
         by_value_(stage.sort_values),
         partitioner_(stage.partitioner),
         memory_(sort_memory(resources)),
@@ -35,27 +37,17 @@ class Sorter {
 
   void add(Task& task, Batch batch) {
     for (const Record& record : batch) {
-      const std::size_t partition = choose_partition(partitioner_, record, partitions_);
+      const std::size_t partition = choose_partition(partitioner_, record, counts_.size());
       while (!buffer_.add(partition, record)) write_run(task);
     }
   }
 
-  // Leaves so few runs that a reader can merge those of all `sorters` at once.
-  std::vector<RunPtr> finish(Task& task, std::size_t sorters) {
+  std::vector<RunPtr> finish(Task& task) {
     if (buffer_.count() > 0) write_run(task);
     buffer_ = SortBuffer(memory_, by_value_);
-    std::vector<RunPtr> runs;  // smallest first
-    for (Level& level : levels_) {
+    std::vector<RunPtr> runs;
+    for (Level& level : std::exchange(levels_, {})) {
       std::move(level.runs.begin(), level.runs.end(), std::back_inserter(runs));
-    }
-    levels_.clear();
-    const std::size_t readable = fan_in(merge_memory(task.environment().resources()), largest_);
-    const std::size_t most = std::max<std::size_t>(1, readable / sorters);
-    const auto file = std::make_shared<SpillFile>();
-    while (runs.size() > most) {
-      const std::size_t count = std::min(runs.size() - most + 1, fan_in(memory_, largest_));
-      runs.push_back(merge(task, std::span(runs).first(count), file));
-      runs.erase(runs.begin(), runs.begin() + static_cast<std::ptrdiff_t>(count));
     }
     return runs;
   }
@@ -70,11 +62,15 @@ class Sorter {
 
   void write_run(Task& task) {
     if (levels_.empty()) levels_.emplace_back();
-    RunWriter writer(task, buffer_.bytes(), partitions_, by_range_, levels_[0].file);
+    const bool partitioned = counts_.size() > 1;
+    RunWriter writer(task, buffer_.bytes() + buffer_.count() * label_size_for(partitioned),
+                     partitioned, levels_[0].file);
     const std::span<const SortBuffer::Entry> entries = buffer_.sort(task);
-    for (std::size_t i = 0; i < entries.size(); ++i) {
+    for (std::size_t i = 0, counted = 0; i < entries.size(); ++i) {
       prefetch(buffer_.address(entries[std::min(i + 16, entries.size() - 1)]));
       writer.add(entries[i].partition, buffer_.record(entries[i]));
+      if (i + 1 < entries.size() && entries[i + 1].partition == entries[i].partition) continue;
+      std::atomic_ref(counts_[entries[i].partition]) += i + 1 - std::exchange(counted, i + 1);
     }
     buffer_.clear();
     largest_ = std::max(largest_, levels_[0].runs.emplace_back(writer.finish())->largest_record);
@@ -83,32 +79,11 @@ class Sorter {
       if (level + 1 == levels_.size()) levels_.emplace_back();
       Level& next = levels_[level + 1];
       const std::vector<RunPtr> runs = std::exchange(levels_[level], {}).runs;
-      next.runs.push_back(merge(task, runs, next.file));
+      next.runs.push_back(merge_runs(task, runs, by_value_, memory_, next.file));
     }
   }
 
-  RunPtr merge(Task& task, std::span<const RunPtr> runs,
-               const std::shared_ptr<SpillFile>& file) const {
-    std::uint64_t size = 0;
-    for (const RunPtr& run : runs) size += run->size();
-    RunWriter writer(task, size, partitions_, by_range_, file);
-    for (std::size_t partition = 0; partition < partitions_; ++partition) {
-      std::vector<RunReader> readers;
-      readers.reserve(runs.size());
-      for (const RunPtr& run : runs) {
-        readers.emplace_back(*run, run->starts[partition], run->starts[partition + 1],
-                             merge_buffer_size(memory_, runs.size()));
-      }
-      for (Merge records(std::move(readers), by_value_); records; records.next()) {
-        writer.add(partition, *records);
-      }
-    }
-    task.count("merged_runs", runs.size());
-    return writer.finish();
-  }
-
-  std::size_t partitions_;
-  bool by_range_;
+  std::span<std::uint64_t> counts_;
   bool by_value_;
   decltype(Stage::partitioner) partitioner_;
   std::size_t memory_;

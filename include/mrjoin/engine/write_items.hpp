@@ -61,7 +61,8 @@ void write_items(Runner& runner, ItemReader& reader, const Out& output, Destinat
                             : shape.parts == per_worker
                                 ? Workers::count(runner.environment(), reader.splits())
                                 : 1;
-  destination.begin(output.template encoder<Item>(nonce).header(), parts, shape.phase);
+  destination.begin(output.template encoder<Item>(runner.environment(), nonce).header(), parts,
+                    shape.phase);
   const Resources& resources = runner.environment().resources();
   PieceQueue shared_queue(destination, shape.ordered, resources);
   // Then each part has one task, which waits for no other. So a reader with a part for each split
@@ -69,9 +70,10 @@ void write_items(Runner& runner, ItemReader& reader, const Out& output, Destinat
   const bool side_by_side = shape.parts != one && destination.separates_parts();
   runner.finish(reader.upstream(), reader.splits(), reader.size_hint(), [&](Task& task) {
     PieceQueue own_queue(destination, false, resources);
-    OutputVisitor visitor(task, output.template encoder<Item>(nonce),
+    OutputVisitor visitor(task, output.template encoder<Item>(runner.environment(), nonce),
                           side_by_side ? own_queue : shared_queue, shape);
     if (shape.ordered || shape.parts == per_split) task.on_split_end([&] { visitor.send(true); });
+    if (destination.is_live()) task.on_flush([&] { visitor.send(false); });
     reader.read(task, visitor);
     visitor.send(false);
   });

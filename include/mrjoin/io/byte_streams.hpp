@@ -23,12 +23,24 @@ class FileStream final : public ByteStream {
       : file_(std::move(file)), offset_(offset), size_(size) {}
 
   FileStream(Environment& environment, const InputFile& input)
+      : FileStream(std::make_shared<File>(input.open(environment)), input) {}
+
+  FileStream(std::shared_ptr<const File> file, const InputFile& input)
       // The files under /proc claim to be empty, and are read as pipes are.
-      : FileStream(std::make_shared<File>(input.open(environment)), 0,
-                   input.size() == 0 ? unknown_size : input.size()) {}
+      : FileStream(std::move(file), 0, input.size() == 0 ? unknown_size : input.size()) {
+    if (S_ISREG(input.mode)) listed_size_ = input.bytes;
+  }
+
+  bool ready_by(Deadline deadline) override {
+    return size_ != unknown_size || file_->readable_by(deadline);
+  }
 
   std::size_t read(std::span<char> to) override {
-    if (size_ == unknown_size) return file_->read_some(to);
+    if (size_ == unknown_size) {
+      const std::size_t count = file_->read_some(to);
+      if (count == 0 && listed_size_ > 0) file_->check_not_cut(listed_size_);
+      return count;
+    }
     to = to.first(std::min(to.size(), size_ - offset_));
     file_->read_exactly(offset_, to);
     offset_ += to.size();
@@ -39,6 +51,7 @@ class FileStream final : public ByteStream {
   std::shared_ptr<const File> file_;
   std::uint64_t offset_;
   std::uint64_t size_;
+  std::uint64_t listed_size_ = 0;  // of a regular file, which standard input may be too
 };
 
 // The bytes must outlive it.
@@ -56,13 +69,14 @@ class ViewStream final : public ByteStream {
   std::string_view rest_;
 };
 
-// Lets the first bytes of a stream be looked at, and then read as if they had not been.
+// Lets the first bytes of a stream be looked at, and then read as if they had not been. It waits
+// for none past a line feed, which no format's signature holds.
 class PeekedStream final : public ByteStream {
  public:
   PeekedStream(ByteStreamPtr stream, std::size_t count) : stream_(std::move(stream)) {
     head_.resize(count);
     std::size_t size = 0;
-    while (size < count && !ended_) {
+    while (size < count && !ended_ && head_.find('\n') == std::string::npos) {
       const std::size_t read = stream_->read(std::span(head_).subspan(size));
       ended_ = read == 0;
       size += read;
@@ -71,6 +85,10 @@ class PeekedStream final : public ByteStream {
   }
 
   std::string_view head() const { return head_; }
+
+  bool ready_by(Deadline deadline) override {
+    return taken_ < head_.size() || ended_ || stream_->ready_by(deadline);
+  }
 
   std::size_t read(std::span<char> to) override {
     if (taken_ == head_.size()) return ended_ ? 0 : stream_->read(to);
@@ -100,18 +118,24 @@ class Window {
   }
 
   // Reads until the window holds `size` bytes, or the stream ends. Returns whether it holds them.
-  bool fill(std::size_t size) {
-    while (stream_ && bytes_.size() < size) {
-      // Growing by steps keeps a length that damaged data claims from being allocated unread.
-      const std::size_t wanted = std::min(size - bytes_.size(), std::max(mib, bytes_.size()));
-      if (bytes_.size() >= mib) bytes_.reserve(bytes_.size() + wanted + 1 + padding);
-      char* to = bytes_.room(wanted + 1 + padding);
-      const std::size_t count = stream_->read({to, wanted});
-      bytes_.set_end(to + count);
-      if (count == 0) stream_.reset();
-    }
-    return bytes_.size() >= size;
+  bool fill(std::size_t size) { return fill(size, size); }
+
+  // The same for `least` bytes, but it takes up to `most` if they come with those.
+  bool fill(std::size_t least, std::size_t most) {
+    while (stream_ && bytes_.size() < least) read_once(most);
+    return bytes_.size() >= least;
   }
+
+  // As `fill`, but it gives up at the deadline, and then returns false.
+  bool fill_by(std::size_t size, Deadline deadline) {
+    while (stream_ && bytes_.size() < size) {
+      if (!stream_->ready_by(deadline)) return false;
+      read_once(size);
+    }
+    return true;
+  }
+
+  bool ready_by(Deadline deadline) { return !stream_ || stream_->ready_by(deadline); }
 
   void drop(std::size_t count) {
     if (count == 0) return;
@@ -131,6 +155,15 @@ class Window {
   bool at_end() const { return !stream_; }
 
  private:
+  void read_once(std::size_t size) {
+    // Growing by steps keeps a length that damaged data claims from being allocated unread.
+    const std::size_t wanted = std::min(size - bytes_.size(), std::max(mib, bytes_.size()));
+    char* to = bytes_.room(wanted + 1 + padding);
+    const std::size_t count = stream_->read({to, wanted});
+    bytes_.set_end(to + count);
+    if (count == 0) stream_.reset();
+  }
+
   ByteStreamPtr stream_;
   ByteBuffer bytes_;
   std::uint64_t offset_ = 0;

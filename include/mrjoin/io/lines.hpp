@@ -24,7 +24,7 @@ class LinesReader : public Reader {
  public:
   LinesReader(Environment& environment, const std::string& path, const LinesOptions& options)
       : keep_blank_(options.keep_blank),
-        files_(environment, path, options.encoding,
+        files_(environment, path, options.encoding, *skipped(),
                [&environment](Window& window, const TextFile& file, const TextFile* /*first*/) {
                  const TopLines past_mark(window, file.name, environment.resources().record_limit);
                  return Layout{.dialect = {.quotes = false},

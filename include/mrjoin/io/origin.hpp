@@ -41,6 +41,9 @@ struct Access {
   }
 };
 
+// Unwinds a mapper that has rejected its row. As no std::exception, it passes users' handlers.
+struct SkipRow {};
+
 // Where the current item comes from. Items of a join or a range come from nowhere in particular.
 class Origin {
  public:
@@ -56,10 +59,25 @@ class Origin {
     throw UsageError(message("no column ", in_quotes(name), ": only Delimited input has columns"));
   }
 
-  // Throws an InputError, unless the reader has been told to pass over bad items.
-  [[noreturn]] virtual void reject(std::string_view cause) {
-    throw InputError(file(), line(), cause);
+  // The current item is bad. Throws an InputError, unless the reader has been told to pass over
+  // bad items, and then counts it.
+  virtual void skip(std::string_view cause) { throw InputError(file(), line(), cause); }
+
+  // The same, for a cause that takes time to word: `describe()` is called only if it will be shown.
+  template <class Describe>
+  void skip_lazily(Describe describe) {
+    shows_cause() ? skip(describe()) : skip({});
   }
+
+  // As `skip_lazily`, but it also leaves the mapper.
+  template <class Describe>
+  [[noreturn]] void reject(Describe describe) {
+    skip_lazily(describe);
+    throw SkipRow{};
+  }
+
+ protected:
+  virtual bool shows_cause() const { return true; }
 };
 
 // Lines that gave the mapper nothing, or not what the file had.
@@ -67,10 +85,10 @@ struct SkippedRows {
   std::atomic<std::uint64_t> bad = 0;
   std::atomic<std::uint64_t> blank = 0;
 
-  // Returns how many there were before.
-  std::uint64_t add_bad(Environment& environment) {
-    environment.count("bad_rows", 1);
-    return bad++;
+  void add_bad(Environment& environment, std::uint64_t count) {
+    if (count == 0) return;
+    environment.count("bad_rows", count);
+    bad += count;
   }
 
   void add_blank(Environment& environment, std::uint64_t count) {

@@ -51,8 +51,13 @@ struct FileOutput {
   // Each worker has its own copy.
   template <class Formatter>
     requires is_instance<Format, FormattedText>
-  FileOutput<FormattedText<Formatter>> formatted(Formatter formatter) const {
-    return {target, {format.text, std::move(formatter)}};
+  FileOutput<FormattedText<Formatter>> formatted(Formatter formatter) const& {
+    return FileOutput(*this).formatted(std::move(formatter));
+  }
+  template <class Formatter>
+    requires is_instance<Format, FormattedText>
+  FileOutput<FormattedText<Formatter>> formatted(Formatter formatter) && {
+    return {std::move(target), {std::move(format.text), std::move(formatter)}};
   }
 
   template <class Item>
@@ -61,8 +66,8 @@ struct FileOutput {
   }
 
   template <class Item>
-  auto encoder(std::uint64_t nonce) const {
-    return format.template encoder<Item>(nonce);
+  auto encoder(Environment& environment, std::uint64_t nonce) const {
+    return format.template encoder<Item>(environment, nonce);
   }
 };
 

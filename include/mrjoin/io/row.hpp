@@ -46,11 +46,26 @@ class Row {
   // An optional of one of them is empty if the field is empty or one of `DelimitedOptions::nulls`.
   template <class T>
   [[gnu::always_inline]] T get(std::size_t column) const {
-    return convert<T>((*this)[column], column);
+    T value{};
+    if (!convert((*this)[column], value)) [[unlikely]] {
+      reject(column, detail::describe_type<detail::WithoutOptional<T>>);
+    }
+    return value;
   }
   template <class T>
   [[gnu::always_inline]] T get(std::string_view name) const {
     return get<T>(position(name));
+  }
+
+  // As `get`, but where that would reject the row this gives an empty optional, and throws nothing.
+  template <class T>
+  [[gnu::always_inline]] std::optional<T> try_get(std::size_t column) const {
+    T value{};
+    return convert((*this)[column], value) ? std::optional<T>(std::move(value)) : std::nullopt;
+  }
+  template <class T>
+  [[gnu::always_inline]] std::optional<T> try_get(std::string_view name) const {
+    return try_get<T>(position(name));
   }
 
   // The quickest way to pass on neighbouring columns.
@@ -182,6 +197,7 @@ class Row {
         text.append(field.substr(1, field.size() - 2));
       } else {
         detail::append_field(text, (*this)[column], delimiter);
+        scratch_used_ = slot + 1;
       }
     }
     return (scratch_[slot] = std::move(text)).view();
@@ -194,31 +210,40 @@ class Row {
     return scratch_[scratch_used_++];
   }
 
+  // Returns whether the text is a T. `value` is a new one.
   template <class T>
-  [[gnu::always_inline]] T convert(std::string_view text, std::size_t column) const {
+  [[gnu::always_inline]] bool convert(std::string_view text, T& value) const {
     if constexpr (detail::Optional<T>) {
-      if (text.empty() || std::find(nulls_.begin(), nulls_.end(), text) != nulls_.end()) return {};
-      return convert<typename T::value_type>(text, column);
+      return text.empty() || std::find(nulls_.begin(), nulls_.end(), text) != nulls_.end() ||
+             convert(text, value.emplace());
     } else if constexpr (detail::Text<T>) {
-      return T(text);
+      value = text;
+      return true;
     } else {
       static_assert(std::is_arithmetic_v<T> && !std::same_as<T, char>,
                     "mrjoin: Row::get reads numbers, bool, strings and optionals of those: take "
                     "row[column] and convert it yourself");
-      T value{};
-      return detail::parse_quickly(text, value) ? value : convert_slowly<T>(text, column);
+      if (detail::parse_quickly(text, value)) [[likely]] {
+        return true;
+      }
+      const std::optional<T> parsed = convert_slowly<T>(text);
+      value = parsed.value_or(T{});
+      return parsed.has_value();
     }
   }
 
+  // By value, so that the caller's stays in a register.
   template <class T>
-  [[gnu::noinline]] T convert_slowly(std::string_view text, std::size_t column) const {
+  [[gnu::noinline]] static std::optional<T> convert_slowly(std::string_view text) {
     T value{};
-    if (!detail::parse_loosely(text, value)) {
-      origin_.reject(detail::message("column ", detail::in_quotes(names()[column]), " holds ",
-                                     detail::in_quotes(text), ", which is not ",
-                                     detail::describe_type<T>()));
-    }
-    return value;
+    return detail::parse_loosely(text, value) ? std::optional(value) : std::nullopt;
+  }
+
+  [[noreturn, gnu::noinline]] void reject(std::size_t column, std::string (*wanted)()) const {
+    origin_.reject([&] {
+      return detail::message("column ", detail::in_quotes(names()[column]), " holds ",
+                             detail::in_quotes((*this)[column]), ", which is not ", wanted());
+    });
   }
 
   static constexpr int no_quote = -1;

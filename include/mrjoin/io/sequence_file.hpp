@@ -54,7 +54,7 @@ struct SequenceOutput : SequenceFileFormat {
   static std::string extension() { return {}; }
 
   template <class Item>
-  SequenceEncoder encoder(std::uint64_t nonce) const {
+  SequenceEncoder encoder(Environment& /*environment*/, std::uint64_t nonce) const {
     static_assert(is_instance<Item, std::pair>,
                   "mrjoin: a SequenceFile holds keys and values: pass the join to a Job whose "
                   "mapper writes them");

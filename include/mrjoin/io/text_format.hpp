@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/core/compression.hpp"
+#include "mrjoin/core/environment.hpp"
 #include "mrjoin/io/text_writer.hpp"
 
 namespace mrjoin {
@@ -32,11 +32,43 @@ struct AllFields {
   }
 };
 
+// Warns if lines have another number of fields than the header. A formatter may write any number,
+// so it reads the lines back, but only a worker's first ones, which costs no time.
+class WidthCheck {
+ public:
+  WidthCheck(std::size_t columns, Environment* environment)
+      : columns_(columns), environment_(environment), unchecked_(columns > 0 ? 64 * kib : 0) {}
+
+  void look_at(const LineBuffer& lines) {
+    const std::string_view text = lines.bytes.view();
+    std::size_t at = 0;
+    while (at < std::min(text.size(), unchecked_)) {
+      std::size_t fields = 0;
+      const RowScan scan =
+          scan_row(text, at, text.size(), {.delimiter = lines.delimiter, .quotes = lines.quotes},
+                   [&](std::size_t /*end*/) { ++fields; });
+      at = scan.status == RowScan::complete ? scan.at : SIZE_MAX;
+      if (scan.status != RowScan::complete || fields == columns_) continue;
+      environment_->warn(message("the output's header names ", counted(columns_, "column"),
+                                 ", but a row has ", counted(fields, "field")));
+      at = SIZE_MAX;
+    }
+    unchecked_ -= std::min(at, unchecked_);
+  }
+
+ private:
+  std::size_t columns_;
+  Environment* environment_;
+  std::size_t unchecked_;  // bytes
+};
+
 template <class Formatter>
 class TextEncoder {
  public:
-  TextEncoder(const TextFormat& format, Formatter formatter)
+  // `environment` gets the warning of lines that do not fit the header.
+  TextEncoder(const TextFormat& format, Formatter formatter, Environment* environment = nullptr)
       : format_(format),
+        width_check_(format.columns.size(), environment),
         formatter_(std::move(formatter)),
         lines_(format.delimiter.empty() ? "\t" : format.delimiter, format.quotes) {}
 
@@ -62,6 +94,7 @@ class TextEncoder {
   std::size_t size() const { return lines_.bytes.size(); }
 
   ByteBuffer& seal() {
+    width_check_.look_at(lines_);
     return format_.compression != nullptr && size() > 0 ? pack() : lines_.bytes;
   }
 
@@ -73,6 +106,7 @@ class TextEncoder {
   }
 
   const TextFormat& format_;
+  WidthCheck width_check_;
   Formatter formatter_;
   LineBuffer lines_;
   ByteBuffer packed_;
@@ -92,8 +126,8 @@ struct FormattedText {
   }
 
   template <class Item>
-  TextEncoder<Formatter> encoder(std::uint64_t /*nonce*/) const {
-    return {text, formatter};
+  TextEncoder<Formatter> encoder(Environment& environment, std::uint64_t /*nonce*/) const {
+    return {text, formatter, &environment};
   }
 };
 

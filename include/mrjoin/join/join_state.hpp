@@ -23,7 +23,7 @@ namespace mrjoin {
 
 class JoinStrategy;
 
-// On which sides a key may occur only once. Null keys may repeat.
+// On which sides a key may occur only once. Null keys, which match nothing, may repeat.
 enum class Cardinality : std::uint8_t { many_to_many, one_to_many, many_to_one, one_to_one };
 
 namespace detail {
@@ -41,6 +41,17 @@ struct JoinSettings {
   std::function<void(Sides<SourcePtr>&, Runner&)> examine{};
 };
 
+// An unmatched key, for the report. Of a long one only the start is kept.
+struct KeySample {
+  static constexpr std::size_t longest = 1000;
+
+  std::string bytes;  // encoded
+  std::string text;
+  bool is_whole = true;
+
+  auto fields() { return std::tie(bytes, text, is_whole); }
+};
+
 struct SideTally {
   static constexpr std::size_t most_samples = 3;
 
@@ -50,14 +61,24 @@ struct SideTally {
   std::uint64_t filtered = 0;  // those of the unmatched that were kept out of the shuffle
   std::uint64_t bad_rows = 0;
   std::uint64_t blank_rows = 0;
-  std::vector<std::string> samples;  // encoded keys
+  std::vector<KeySample> samples;
 
   auto fields() {
     return std::tie(matched, unmatched, null_keys, filtered, bad_rows, blank_rows, samples);
   }
 
-  void sample(std::string_view key) {
-    if (std::find(samples.begin(), samples.end(), key) == samples.end()) samples.emplace_back(key);
+  bool has_sample(std::string_view bytes) const {
+    return std::any_of(samples.begin(), samples.end(),
+                       [&](const KeySample& each) { return each.bytes == bytes; });
+  }
+
+  [[gnu::noinline]] void sample(std::string_view key, const JoinSettings& settings) {
+    const std::string_view bytes = key.substr(0, KeySample::longest);
+    if (has_sample(bytes)) return;
+    const std::string text = settings.key_text(key);
+    const std::string_view shown = front_of(text, KeySample::longest);
+    samples.push_back({std::string(bytes), message(shown, shown.size() < text.size() ? "..." : ""),
+                       bytes.size() == key.size()});
   }
 };
 
@@ -84,8 +105,11 @@ class JoinAccount {
     sum.filtered += tally.filtered;
     sum.bad_rows += tally.bad_rows;
     sum.blank_rows += tally.blank_rows;
-    for (const std::string& key : tally.samples) sum.sample(key);
-    std::sort(sum.samples.begin(), sum.samples.end());
+    for (const KeySample& sample : tally.samples) {
+      if (sum.has_sample(sample.bytes)) continue;
+      const auto follows = [&](const KeySample& each) { return each.bytes > sample.bytes; };
+      sum.samples.insert(std::find_if(sum.samples.begin(), sum.samples.end(), follows), sample);
+    }
     sum.samples.resize(std::min(sum.samples.size(), SideTally::most_samples));
   }
 
@@ -125,15 +149,17 @@ class JoinAccount {
 
  protected:
   SideReport report(JoinSide side) const {
-    SideTally sum = tally(side);
-    for (std::string& key : sum.samples) key = settings_.key_text(key);
+    const SideTally sum = tally(side);
+    std::vector<std::string> samples;
+    samples.reserve(sum.samples.size());
+    for (const KeySample& sample : sum.samples) samples.push_back(sample.text);
     return {.rows = unsettled_[side].value_or(sum.matched + sum.unmatched),
             .matched = sum.matched,
             .unmatched = sum.unmatched,
             .null_keys = sum.null_keys,
             .bad_rows = sum.bad_rows,
             .blank_rows = sum.blank_rows,
-            .unmatched_samples = std::move(sum.samples),
+            .unmatched_samples = std::move(samples),
             .matches_known = !unsettled_[side]};
   }
 

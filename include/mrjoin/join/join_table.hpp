@@ -58,6 +58,7 @@ class JoinTable {
     auto* const groups = reinterpret_cast<Group*>(memory.groups + records * sizeof(Entry));
     Group* groups_end = groups;
     has_nulls_ = false;
+    marked_slots_ = 0;
     for_each_slot(task, [&](Entry& slot, const Record& record) {
       if (slot == 0) {
         slot = entry_of(stored::start_of(record), record.hash);
@@ -134,6 +135,35 @@ class JoinTable {
     if (!is_marked(before)) {
       std::atomic_ref(entry).store(before | mark_flag, std::memory_order_relaxed);
     }
+  }
+
+  // The first of a group's entries, from `entry` on, that is not marked, or else `end`. A member
+  // has no use for its bits of the hash, so a marked one keeps there how many after it are marked
+  // too. Tasks that race here may store different counts, all of which are true.
+  static Entry* next_unmarked(Entry* entry, Entry* end) {
+    constexpr std::ptrdiff_t longest_leap = (hash_bits >> 48U) + 1;
+    for (Entry* from = entry; entry < end && is_marked(peek(*entry));) {
+      Entry* const next = entry + 1 + ((peek(*entry) & hash_bits) >> 48U);
+      if (next - from > longest_leap) from = entry;
+      if (from != entry) {
+        const Entry leap = (peek(*from) & ~hash_bits) | static_cast<Entry>(next - from - 1) << 48U;
+        std::atomic_ref(*from).store(leap, std::memory_order_relaxed);
+      }
+      entry = next;
+    }
+    return entry;
+  }
+
+  // Whether every record whose key is not null has a partner. For a table that one task probes.
+  bool all_marked() {
+    for (; marked_slots_ < capacity_; ++marked_slots_) {
+      Entry* const slot = slots_ + marked_slots_;
+      if (*slot == 0 || is_marked(*slot)) continue;
+      const std::span<Entry> entries = records_in(slot);
+      Entry* const end = entries.data() + entries.size();
+      if (next_unmarked(entries.data(), end) != end) return false;
+    }
+    return true;
   }
 
   // Once all probing is done, settles the table's own records.
@@ -234,6 +264,7 @@ class JoinTable {
   std::size_t records_ = 0;
   Entry* members_ = nullptr;
   bool has_nulls_ = false;
+  std::size_t marked_slots_ = 0;  // from the first, that are known to be vacant or marked
   std::vector<std::string_view> pages_;
 };
 

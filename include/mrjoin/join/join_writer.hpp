@@ -140,7 +140,7 @@ class JoinWriter : public detail::MatchWriter {
       if (record.null) {
         ++tally.null_keys;
       } else if (tally.samples.size() < detail::SideTally::most_samples) [[unlikely]] {
-        tally.sample(record.key);
+        tally.sample(record.key, state_.settings());
       }
     }
     if (gives_alone(kind_, side, matched)) {

@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -28,63 +27,83 @@ class PartitionJoiner {
   PartitionJoiner(Task& task, JoinWriter& out)
       : task_(task), out_(out), memory_(task.environment().resources().head / 8 * 7) {}
 
-  void join(Sides<Partition> sides) { join(sides, {}); }
+  void join(Sides<Partition> sides) { join(sides, 0, false); }
 
  private:
-  // How the splitting of a partition has gone so far.
-  struct Descent {
-    std::uint64_t depth = 0;
-    std::uint64_t last_size = unknown_size;
-    int stalls = 0;
-  };
-
   static std::uint64_t table_size(const Extent& extent) {
     return extent.spilled + JoinTable::index_bytes(extent.records);
   }
 
-  void join(Sides<Partition> sides, Descent descent) {  // NOLINT(*-recursion): a few levels
+  // NOLINTNEXTLINE(*-recursion): a few levels
+  void join(Sides<Partition> sides, std::uint64_t depth, bool one_key) {
     const Sides<Extent> extents{sides.left.extent(), sides.right.extent()};
     const JoinSide cached = smaller_side(table_size(extents.left), table_size(extents.right));
     const std::uint64_t size = table_size(extents[cached]);
-    if (size <= memory_) {
-      join_at_once(sides, cached);
-      return;
-    }
-    // No split divides one key. But two large keys may fall together by chance, so it takes a
-    // second split without gain to be sure.
-    if (size > descent.last_size / 4 * 3 && ++descent.stalls == 2) {
-      join_in_blocks(sides, cached);
-      return;
-    }
+    if (size <= memory_) return join_at_once(sides, cached);
+    if (one_key) return join_in_blocks(sides, cached);
     task_.count("resplit_partitions");
     pages_ = {};
     index_ = {};
+    // No split divides one key, so the one that seems largest gets the first part to itself.
+    const std::uint64_t hot = commonest_hash(sides[cached]);
     const std::size_t most = std::clamp<std::size_t>(memory_ / (16 * kib), 16, 512);
     const std::size_t parts = std::clamp<std::size_t>(4 * size / memory_, 16, most);
-    descent = {descent.depth + 1, size, descent.stalls};
-    const auto part_of = [&](const Record& record) {
-      return partition_of(rehash(record.hash, descent.depth), parts);
+    const auto part_of = [&](const Record& record) -> std::size_t {
+      return record.hash == hot ? 0 : 1 + partition_of(rehash(record.hash, depth + 1), parts - 1);
     };
-    const PagedDataset left = rewrite(
-        sides.left, parts, [&](PageWriter& to, Batch batch) { to.add(task_, batch, part_of); });
-    const PagedDataset right = rewrite(
-        sides.right, parts, [&](PageWriter& to, Batch batch) { to.add(task_, batch, part_of); });
-    for (std::size_t part = 0; part < parts; ++part) join({{&left, part}, {&right, part}}, descent);
+    const PagedDataset left = split(sides.left, parts, part_of);
+    const PagedDataset right = split(sides.right, parts, part_of);
+    for (std::size_t part = 0; part < parts; ++part) {
+      join({{&left, part}, {&right, part}}, depth + 1, part == 0);
+    }
   }
 
-  template <class Consume>
-  void read(Partition partition, Consume consume) {
-    partition.dataset->read_pages(partition.index, task_, streamed_, consume);
+  // Gives `consume` the partition's batches, a page at a time, for as long as `wanted()`.
+  template <class Wanted, class Consume>
+  void read(Partition partition, Wanted wanted, Consume consume) {
+    BatchReader batches;
+    const auto reader = partition.dataset->pages(partition.index, task_);
+    for (auto room = reader->room(); room && wanted(); room = reader->room()) {
+      task_.check_stop();
+      batches.read(reader->next(streamed_.at_least(*room)), consume);
+    }
   }
 
-  // What `add(writer, batch)` makes of a partition, on disk.
-  template <class Add>
-  PagedDataset rewrite(Partition from, std::size_t parts, Add add) {
+  // The hash of the key that has most of the first pages, if one has: a majority vote by bytes.
+  std::uint64_t commonest_hash(Partition partition) {
+    std::uint64_t hash = 0;
+    std::uint64_t lead = 0;
+    read(
+        partition, [pages = 0]() mutable { return pages++ < 8; },
+        [&](Batch batch) {
+          for (const Record& record : batch) {
+            const std::uint64_t size = stored::size(record);
+            if (size > lead && record.hash != hash) {
+              hash = record.hash;
+              lead = size - lead;
+            } else {
+              lead = record.hash == hash ? lead + size : lead - size;
+            }
+          }
+        });
+    return hash;
+  }
+
+  // Into parts on disk. Null keys have no partner in any, and are settled here.
+  template <class PartOf>
+  PagedDataset split(Partition from, std::size_t parts, PartOf part_of) {
     std::vector<std::unique_ptr<PageWriter>> writers;
     PageWriter& writer =
         *writers.emplace_back(std::make_unique<PageWriter>(task_.environment(), parts, memory_));
     writer.spill(task_);
-    read(from, [&](Batch batch) { add(writer, batch); });
+    read(
+        from, [] { return true; },
+        [&](Batch batch) {
+          for (const Record& record : batch) {
+            record.null ? out_.settle(record, false) : writer.add(task_, {&record, 1}, part_of);
+          }
+          out_.flush();
+        });
     writer.finish(task_);
     return {parts, std::move(writers)};
   }
@@ -95,7 +114,9 @@ class PartitionJoiner {
   }
 
   void stream(Partition partition, JoinSide cached, ProbeWork work) {
-    read(partition, [&](Batch batch) { probe({&table_, 1}, cached, batch, out_, work); });
+    read(
+        partition, [&] { return work.pair || work.settle || !table_.all_marked(); },
+        [&](Batch batch) { probe({&table_, 1}, cached, batch, out_, work); });
     table_.settle(cached, out_);
   }
 
@@ -121,12 +142,7 @@ class PartitionJoiner {
     task_.count("block_joins");
     for (const JoinSide cached : {first, other(first)}) {
       const ProbeWork work{.pair = cached == first && gives_pairs(out_.kind()), .settle = false};
-      if (work.pair || out_.has_predicate()) {
-        stream_past_blocks(sides[cached], cached, sides[other(cached)], work);
-      } else {
-        const PagedDataset keys = fewer_keys(sides[other(cached)]);
-        stream_past_blocks(sides[cached], cached, {&keys, 0}, work);
-      }
+      stream_past_blocks(sides[cached], cached, sides[other(cached)], work);
     }
   }
 
@@ -150,21 +166,6 @@ class PartitionJoiner {
       build(records);
       stream(streamed, cached, work);
     }
-  }
-
-  // The partition's keys without most repeats, which is all that it takes to tell who has a
-  // partner.
-  PagedDataset fewer_keys(Partition partition) {
-    std::vector<std::optional<std::string>> recent(256);
-    return rewrite(partition, 1, [&](PageWriter& to, Batch batch) {
-      for (Record record : batch) {
-        std::optional<std::string>& seen = recent[record.hash % recent.size()];
-        if (record.null || seen == record.key) continue;
-        if (record.key.size() <= kib) seen = record.key;
-        record.value = {};
-        to.add(task_, {&record, 1}, [](const Record& /*record*/) { return std::size_t{0}; });
-      }
-    });
   }
 
   Task& task_;

@@ -17,29 +17,33 @@ struct ProbeWork {
   bool settle = true;  // the streamed records
 };
 
-// Returns whether the record has a partner, given its candidate slot.
+// Returns whether the record has a partner, given its candidate slot. Without `work.settle` and
+// `work.pair`, nobody asks that.
 template <JoinSide Cached>
 [[gnu::noinline]] bool meet(const Record& record, const JoinTable& table, JoinTable::Entry* slot,
-                            bool pair, JoinWriter& out) {
+                            ProbeWork work, JoinWriter& out) {
   slot = table.confirm(slot, record);
   if (JoinTable::peek(*slot) == 0) return false;
   const std::span<JoinTable::Entry> entries = table.records_in(slot);
-  if (!pair && !out.has_predicate()) {
-    // All are marked together, so a hot key costs its size once rather than for every probe.
-    if (!JoinTable::is_marked(JoinTable::peek(entries.back()))) {
-      for (JoinTable::Entry& entry : entries) JoinTable::mark(entry);
-    }
-    return true;
-  }
   bool matched = false;
-  for (JoinTable::Entry& entry : entries) {
+  const auto offer = [&](JoinTable::Entry& entry) {
     const Record cached = stored::read(JoinTable::address_of(JoinTable::peek(entry)));
     const Record& left = Cached == JoinSide::left ? cached : record;
     const Record& right = Cached == JoinSide::left ? record : cached;
-    if (pair ? out.pair(left, right) : out.accepts(left, right)) {
+    if (work.pair ? out.pair(left, right) : out.accepts(left, right)) {
       JoinTable::mark(entry);
       matched = true;
     }
+  };
+  JoinTable::Entry* entry = entries.data();
+  JoinTable::Entry* const end = entry + entries.size();
+  while (entry != end && (work.pair || (work.settle && !matched))) offer(*entry++);
+  // Without pairs, one partner is enough for any record. So a hot key costs its size once, rather
+  // than for every probe.
+  if (entries.size() == 1) {
+    if (entry != end && !JoinTable::is_marked(JoinTable::peek(*entry))) offer(*entry);
+  } else {
+    while ((entry = JoinTable::next_unmarked(entry, end)) != end) offer(*entry++);
   }
   return matched;
 }
@@ -68,12 +72,12 @@ inline void look_ahead(std::span<const JoinTable> shards, Batch batch, JoinTable
 
 template <JoinSide Cached>
 void probe_side(std::span<const JoinTable> shards, Batch batch, ProbeWork work, JoinWriter& out) {
-  const bool pair = work.pair && gives_pairs(out.kind());
+  work.pair &= gives_pairs(out.kind());
   const bool in_cache = shards.size() * shards[0].records() < 1000;  // by the first shard's size
   std::array<JoinTable::Entry*, batch_size> slots;  // NOLINT(*-member-init): set before use
   if (!in_cache) look_ahead(shards, batch, slots.data());
   // Most records have no partner or just one, which is all that the loop itself deals with.
-  const bool plain = pair && !out.has_predicate();
+  const bool plain = work.pair && !out.has_predicate();
   std::uint64_t paired = 0;
   for (std::size_t i = 0; i < batch.size(); ++i) {
     const Record& record = batch[i];
@@ -92,7 +96,7 @@ void probe_side(std::span<const JoinTable> shards, Batch batch, ProbeWork work, 
           continue;
         }
       }
-      matched = meet<Cached>(record, shard_of(shards, record), slot, pair, out);
+      matched = meet<Cached>(record, shard_of(shards, record), slot, work, out);
     }
     if (work.settle) out.settle(record, matched);
   }

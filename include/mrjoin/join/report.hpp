@@ -18,7 +18,8 @@ struct SideReport {
   std::uint64_t null_keys = 0;
   std::uint64_t bad_rows = 0;    // skipped, or padded; only padded ones are among `rows`
   std::uint64_t blank_rows = 0;  // lines that held nothing
-  std::vector<std::string> unmatched_samples{};  // up to three keys that are not null
+  // Up to three keys that are not null. One over 1,000 bytes is cut there, and ends in "...".
+  std::vector<std::string> unmatched_samples{};
   // False for the cached side of a map-side join on a cluster, where it would take another pass to
   // find `matched`, `unmatched` and `null_keys`. They are then 0, and null in the JSON.
   bool matches_known = true;

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/join/strategy.hpp"
+#include "mrjoin/join/keep_side.hpp"
 
 namespace mrjoin::detail {
 
@@ -74,8 +74,7 @@ class RepeatedKeyCheck final : public Source {
 // number. On a cluster it is measuring a dataset that makes its stage run.
 inline SourcePtr require_unique(SourcePtr input, JoinSide side, const JoinSettings& settings,
                                 Runner& runner) {
-  DatasetPtr stored = store_side(runner, std::move(input));
-  stored->total();
+  SourcePtr stored = keep_side(runner, std::move(input));
   DatasetPtr sorted = runner.run({.inputs = {std::make_shared<KeysOnly>(stored)},
                                   .sorted = true,
                                   .by_range = runner.shares_memory()});

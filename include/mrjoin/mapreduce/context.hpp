@@ -1,7 +1,9 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "mrjoin/engine/distributed_cache.hpp"
@@ -69,18 +71,34 @@ class Context {
   // Declares the current record bad: an InputError that names file, line and `cause`, or under
   // `BadRows::skip` a counted row. What was written for it before stays.
   [[noreturn]] void reject(std::string_view cause) const {
-    state_.origin->reject(cause);
-    __builtin_unreachable();  // compilers do not trust [[noreturn]] on a virtual function
+    state_.origin->reject([&] { return cause; });
+  }
+
+  // As `reject`, but under `BadRows::skip` it returns, which is far quicker than an exception.
+  // `cause` is text, or a function that gives it, which is called only if it will be shown.
+  template <class Cause>
+  void skip(const Cause& cause) const {
+    if constexpr (std::invocable<const Cause&>) {
+      state_.origin->skip_lazily(cause);
+    } else {
+      state_.origin->skip(cause);
+    }
   }
 
   // A number or a bool, as `Row::get` reads one. Text that is none rejects the record.
   template <class T>
   T parse(std::string_view text) const {
+    if (const std::optional<T> value = try_parse<T>(text)) return *value;
+    state_.origin->reject([&] {
+      return detail::message(detail::in_quotes(text), " is not ", detail::describe_type<T>());
+    });
+  }
+
+  // The same, but text that is none gives an empty optional.
+  template <class T>
+  std::optional<T> try_parse(std::string_view text) const {
     T value{};
-    if (!detail::parse_loosely(text, value)) {
-      reject(detail::message(detail::in_quotes(text), " is not ", detail::describe_type<T>()));
-    }
-    return value;
+    return detail::parse_loosely(text, value) ? std::optional(value) : std::nullopt;
   }
 
  private:

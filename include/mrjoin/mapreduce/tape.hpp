@@ -48,11 +48,12 @@ class Tape {
     sections_.back().end += sizeof(std::size_t) + value.size();
     ++sections_.back().count;
     bytes_.append_raw(value.size());
-    bytes_.append(value);
     // Half, because the buffer doubles as it grows.
-    if (bytes_.size() > memory_ / 2) [[unlikely]] {
+    if (bytes_.size() + value.size() > memory_ / 2) [[unlikely]] {
       write_out();
+      return file_.append(task_, value);
     }
+    bytes_.append(value);
   }
 
   // Ends the writing.

@@ -12,7 +12,8 @@
 
 namespace mrjoin::detail {
 
-inline bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
+// An object, so that algorithms inline it.
+inline constexpr auto is_digit = [](char byte) { return byte >= '0' && byte <= '9'; };
 
 class Decimal {
  public:
@@ -24,6 +25,7 @@ class Decimal {
 
   // An optional sign, digits with an optional point, and an optional exponent of up to nine digits.
   bool parse(std::string_view text) {
+    if (text.empty() || text[0] > '9') return false;  // as most words do at once
     negative_ = take_sign(text);
     const std::string_view whole = take_digits(text);
     const std::string_view fraction = take(text, ".") ? take_digits(text) : "";

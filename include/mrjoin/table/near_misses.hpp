@@ -20,8 +20,10 @@ inline void warn_of_near_misses(const JoinState& state, std::size_t key_columns,
   bool any_letter = false;
   Decimal number;
   for (const JoinSide side : both_sides) {
-    for (const std::string& key : state.tally(side).samples) {
-      for_each_key_column(key, key_columns, [&](std::string_view column) {
+    for (const KeySample& key : state.tally(side).samples) {
+      all_numbers &= key.is_whole;
+      if (!key.is_whole) continue;
+      for_each_key_column(key.bytes, key_columns, [&](std::string_view column) {
         if (trim(column) != column) padded.emplace_back(column);
         all_numbers &= number.parse(trim(column));
         any_letter |= std::any_of(column.begin(), column.end(), [](char byte) {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,11 +13,12 @@
 #include "mrjoin/core/error.hpp"
 #include "mrjoin/io/text/columns.hpp"
 #include "mrjoin/join/kind.hpp"
+#include "mrjoin/table/unique_names.hpp"
 
 namespace mrjoin::detail {
 
 struct TableShape {
-  Columns columns{};
+  std::shared_ptr<const Columns> columns{};
   std::vector<std::size_t> key{};  // positions
 };
 
@@ -46,80 +47,88 @@ class OutputPlan {
     std::optional<std::size_t> stand_in{};
   };
 
-  OutputPlan(const Sides<TableShape>& tables, JoinKind kind, const OutputChoices& choices) {
+  // A header may not grow past `longest_header` bytes by its suffixes.
+  OutputPlan(const Sides<TableShape>& tables, JoinKind kind, const OutputChoices& choices,
+             std::size_t longest_header) {
     if (choices.suffix.empty()) throw UsageError("--suffix cannot be empty");
-    std::vector<Column> columns = all_columns(tables, kind, choices);
+    std::vector<Column> columns = all_columns(tables, kind, choices, longest_header);
     if (!choices.select.empty()) columns = selected(columns, choices.select);
-    const std::vector<std::size_t>& left_key = tables.left.key;
-    for (Column& column : columns) {
-      header_.push_back(std::move(column.name));
-      const auto in_key = std::find(left_key.begin(), left_key.end(), column.position);
+    // For each left column that is a key, the first right one that it is compared with.
+    std::vector<std::uint32_t> partners(tables.left.columns->size(), no_partner);
+    for (std::size_t i = tables.left.key.size(); i-- > 0;) {
+      partners[tables.left.key[i]] = static_cast<std::uint32_t>(tables.right.key[i]);
+    }
+    for (const Column& column : columns) {
       if (!column.side) {
         steps_.push_back({.side = std::nullopt});
-      } else if (column.side == JoinSide::left && in_key != left_key.end() &&
+      } else if (column.side == JoinSide::left && partners[column.position] != no_partner &&
                  gives_alone(kind, JoinSide::right, false)) {
-        const std::size_t partner =
-            tables.right.key[static_cast<std::size_t>(in_key - left_key.begin())];
         steps_.push_back({JoinSide::left, new_segment(JoinSide::left, column.position), 1,
-                          new_segment(JoinSide::right, partner)});
+                          new_segment(JoinSide::right, partners[column.position])});
       } else {
         add(*column.side, column.position);
       }
     }
   }
 
-  const std::vector<std::string>& header() const { return header_; }
+  // It can be taken once, since a copy may be large.
+  std::vector<std::string> take_header() { return std::move(header_); }
   const std::vector<Step>& steps() const { return steps_; }
   const std::vector<Segment>& segments(JoinSide side) const { return segments_[side]; }
 
  private:
   struct Column {
-    std::string name;
     std::optional<JoinSide> side;
-    std::size_t position = 0;
+    std::uint32_t position = 0;
   };
 
-  static std::vector<Column> all_columns(const Sides<TableShape>& tables, JoinKind kind,
-                                         const OutputChoices& choices) {
-    const std::vector<std::string>& left = tables.left.columns.names();
-    const std::vector<std::string>& right = tables.right.columns.names();
-    const std::set<std::size_t> right_key(tables.right.key.begin(), tables.right.key.end());
+  static constexpr std::uint32_t no_partner = UINT32_MAX;
+
+  // This and the next leave the columns' names in `header_`.
+  std::vector<Column> all_columns(const Sides<TableShape>& tables, JoinKind kind,
+                                  const OutputChoices& choices, std::size_t longest_header) {
+    const std::vector<std::string>& left = tables.left.columns->names();
+    const std::vector<std::string>& right = tables.right.columns->names();
+    std::vector<bool> left_out(right.size(), !gives_pairs(kind));
+    for (const std::size_t key : tables.right.key) left_out[key] = true;
     std::vector<Column> columns;
     columns.reserve(left.size() + right.size() + 1);
-    std::set<std::string> used(left.begin(), left.end());
-    for (std::size_t i = 0; i < left.size(); ++i) columns.push_back({left[i], JoinSide::left, i});
-    for (std::size_t i = 0; i < right.size() && gives_pairs(kind); ++i) {
-      if (right_key.contains(i)) continue;
-      std::string name = right[i];
-      // Spreadsheets save unused columns without a name, and they stay so.
-      while (!name.empty() && !used.insert(name).second) name += choices.suffix;
-      columns.push_back({std::move(name), JoinSide::right, i});
+    header_.reserve(columns.capacity());
+    header_.assign(left.begin(), left.end());
+    for (std::uint32_t i = 0; i < left.size(); ++i) columns.push_back({JoinSide::left, i});
+    for (std::uint32_t i = 0; i < right.size(); ++i) {
+      if (left_out[i]) continue;
+      columns.push_back({JoinSide::right, i});
+      header_.push_back(right[i]);
     }
+    make_unique_from(left.size(), header_, choices.suffix, longest_header);
     if (choices.indicator.empty()) return columns;
-    if (used.contains(choices.indicator)) {
+    if (std::find(header_.begin(), header_.end(), choices.indicator) != header_.end()) {
       throw Error(
           message("--indicator: there is a column ", in_quotes(choices.indicator), " already"));
     }
-    columns.push_back({choices.indicator, std::nullopt});
+    columns.push_back({std::nullopt});
+    header_.push_back(choices.indicator);
     return columns;
   }
 
   // The indicator comes last, unless it is given a place.
-  static std::vector<Column> selected(const std::vector<Column>& columns,
-                                      const std::vector<std::string>& wanted) {
-    std::vector<std::string> all_names;
-    all_names.reserve(columns.size());
-    for (const Column& column : columns) all_names.push_back(column.name);
-    const Columns names(std::move(all_names));
+  std::vector<Column> selected(const std::vector<Column>& columns,
+                               const std::vector<std::string>& wanted) {
+    const Columns names(std::exchange(header_, {}));
     std::vector<Column> chosen;
+    const auto choose = [&](std::size_t column) {
+      chosen.push_back(columns[column]);
+      header_.push_back(names.names()[column]);
+    };
     for (const std::string& name : wanted) {
       const std::optional<std::size_t> found = names.find(name);
       if (!found) throw Error("--select: " + names.why_not(name));
-      chosen.push_back(columns[*found]);
+      choose(*found);
     }
     const auto is_indicator = [](const Column& column) { return !column.side; };
     if (is_indicator(columns.back()) && std::none_of(chosen.begin(), chosen.end(), is_indicator)) {
-      chosen.push_back(columns.back());
+      choose(columns.size() - 1);
     }
     return chosen;
   }

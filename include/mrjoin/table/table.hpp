@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -39,9 +40,12 @@ struct OpenTable {
       if (has_header && !as_position(column)) options.columns.push_back(column);
     }
     reader = Access::open(Delimited(table.path, options), environment);
-    const Layout* layout = reader->layout();
-    if (layout != nullptr) delimiter = layout->dialect.delimiter;
-    shape.columns = layout != nullptr ? layout->columns : columns_of_nothing(table);
+    if (const std::shared_ptr<const Layout> layout = reader->layout()) {
+      delimiter = layout->dialect.delimiter;
+      shape.columns = {layout, &layout->columns};
+    } else {
+      shape.columns = std::make_shared<const Columns>(columns_of_nothing(table));
+    }
     for (const std::string& column : table.key) shape.key.push_back(find(column, table));
   }
 
@@ -57,19 +61,17 @@ struct OpenTable {
     for (const std::string& column : table.key) {
       width = std::max(width, as_position(column).value_or(0));
     }
-    std::vector<std::string> names = Columns::numbered(std::min(width, max_columns)).names();
+    std::vector<std::string> names = Columns::numbered(std::min(width, max_columns)).take_names();
+    std::set<std::string> known(names.begin(), names.end());
     for (const std::string& column : table.key) {
-      if (as_position(column) || std::find(names.begin(), names.end(), column) != names.end()) {
-        continue;
-      }
-      names.push_back(column);
+      if (!as_position(column) && known.insert(column).second) names.push_back(column);
     }
     return Columns(std::move(names));
   }
 
   // Digits are a position if there is such a column, and otherwise a name, as 2024 may be.
   std::size_t find(const std::string& column, const Table& table) const {
-    const Columns& columns = shape.columns;
+    const Columns& columns = *shape.columns;
     const std::optional<std::size_t> position = as_position(column);
     if (position && *position >= 1 && *position <= columns.size()) return *position - 1;
     if (const auto found = columns.find(column)) return *found;

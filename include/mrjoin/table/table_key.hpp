@@ -3,9 +3,10 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "mrjoin/core/codec.hpp"
 #include "mrjoin/io/text/columns.hpp"
@@ -40,8 +41,10 @@ class TableKey {
   }
 
   // Returns false if the column should be a number and is none.
-  bool add(std::string_view text, const std::vector<std::string>& nulls = {}) {
-    const auto is_null = [&] { return std::find(nulls.begin(), nulls.end(), text) != nulls.end(); };
+  bool add(std::string_view text, std::span<const std::string> nulls = {}) {
+    const auto is_null = [&] {
+      return !nulls.empty() && std::find(nulls.begin(), nulls.end(), text) != nulls.end();
+    };
     if (comparison_.trim && !is_null()) text = trim(text);
     if (is_null()) text = {};
     has_null_ |= text.empty();
@@ -53,20 +56,43 @@ class TableKey {
         text = cleaned_.view();
       }
     } else if (comparison_.ignore_case) {
-      cleaned_.clear();
-      cleaned_.set_end(std::transform(text.begin(), text.end(), cleaned_.room(text.size()), lower));
-      text = cleaned_.view();
+      text = in_lower_case(text);
     }
-    columns_ == 1 ? bytes_.append(text) : Encoder(bytes_, Encoding::key)(text);
+    if (columns_ == 1) {
+      only_column_ = text;
+    } else {
+      Encoder(bytes_, Encoding::key)(text);
+    }
     return true;
   }
 
-  std::string_view bytes() const { return bytes_.view(); }
+  // It may point into the text that was added.
+  std::string_view bytes() const { return columns_ == 1 ? only_column_ : bytes_.view(); }
   bool has_null() const { return has_null_; }
 
  private:
+  // Eight bytes at a time, and with no copy if nothing changes.
+  std::string_view in_lower_case(std::string_view text) {
+    constexpr std::uint64_t ones = 0x0101010101010101;
+    cleaned_.clear();
+    char* const to = cleaned_.room(text.size() + 8);
+    std::uint64_t any_upper = 0;
+    const auto convert = [&](std::uint64_t word, std::size_t at) {
+      const std::uint64_t low = word & ones * 0x7f;
+      const std::uint64_t upper =
+          (low + ones * (0x80 - 'A')) & ~(low + ones * (0x7f - 'Z')) & ~word & ones * 0x80;
+      any_upper |= upper;
+      store(to + at, word | upper >> 2U);
+    };
+    std::size_t at = 0;
+    for (; at + 8 <= text.size(); at += 8) convert(load<std::uint64_t>(text.data() + at), at);
+    convert(load_short(text.substr(at)), at);
+    return any_upper == 0 ? text : std::string_view(to, text.size());
+  }
+
   std::size_t columns_;
   KeyComparison comparison_;
+  std::string_view only_column_;
   ByteBuffer bytes_;
   ByteBuffer cleaned_;
   Decimal number_;
@@ -87,6 +113,7 @@ void for_each_key_column(std::string_view key, std::size_t columns, Visit visit)
 
 inline std::string table_key_text(std::string_view key, std::size_t columns) {
   std::string text;
+  text.reserve(key.size() + 1);
   for_each_key_column(key, columns, [&](std::string_view column) { (text += column) += ','; });
   text.pop_back();
   return text;

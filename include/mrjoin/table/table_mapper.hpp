@@ -44,7 +44,7 @@ class TableMapper : public Mapper<Row, MaybeText, std::string_view> {
         key_(settings.key.size(), settings.comparison) {
     const KeyComparison& comparison = settings.comparison;
     plain_key_ = settings.key.size() == 1 && settings.nulls.empty() && !comparison.trim &&
-                 !comparison.ignore_case && !comparison.numeric && !comparison.nulls_equal;
+                 !comparison.ignore_case && !comparison.numeric;
     key_column_ = settings.key[0];
     if (settings.with_place || settings.delimiter.size() != 1 || settings.segments.size() != 1) {
       return;
@@ -80,24 +80,32 @@ class TableMapper : public Mapper<Row, MaybeText, std::string_view> {
   }
 
   [[gnu::noinline]] void map_any(const Row& row, Context& context) {
-    MaybeText key = plain_key_ ? row[key_column_] : build_key(row, context);
-    if (plain_key_ && key->empty()) key.reset();
+    if (!plain_key_ && !build_key(row, context)) return;
+    MaybeText key = plain_key_ ? row[key_column_] : key_.bytes();
+    if (plain_key_ ? key->empty() : key_.has_null()) {
+      if (settings_.comparison.nulls_equal) {
+        ++context.counter(settings_.null_counter);
+      } else {
+        key.reset();
+      }
+    }
     if (before_.count > 0 && after_.count == 0) return context.write(key, text(row, before_));
     context.write(key, [&](ByteBuffer& value) { append_value(row, context, value); });
   }
 
-  MaybeText build_key(const Row& row, Context& context) {
+  // Returns false if the row has been skipped.
+  bool build_key(const Row& row, Context& context) {
     key_.clear();
     for (const std::size_t column : settings_.key) {
       if (key_.add(row[column], settings_.nulls)) continue;
-      context.reject(message("the key ", in_quotes(row[column]), " in column ",
-                             in_quotes(row.names()[column]),
-                             " is not a number, as --numeric needs (see --null and --bad-rows)"));
+      context.skip([&] {
+        return message("the key ", in_quotes(row[column]), " in column ",
+                       in_quotes(row.names()[column]),
+                       " is not a number, as --numeric needs (see --null and --bad-rows)");
+      });
+      return false;
     }
-    if (!key_.has_null()) return key_.bytes();
-    if (!settings_.comparison.nulls_equal) return std::nullopt;
-    ++context.counter(settings_.null_counter);
-    return key_.bytes();
+    return true;
   }
 
   void append_value(const Row& row, const Context& context, ByteBuffer& value) {

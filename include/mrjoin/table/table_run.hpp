@@ -71,9 +71,9 @@ class TableRun {
     format.delimiter = table.delimiter_;
     if (format.columns.empty() &&
         (table.tables_.left.has_header || table.tables_.right.has_header)) {
-      format.columns = table.plan_.header();
+      format.columns = table.plan_.take_header();
     }
-    JoinReport report = table.write(output, *destination, runner);
+    JoinReport report = table.write(std::move(output), *destination, runner);
     if (report_file) {
       report_file->write(0, report.json());
       report_file->prepare();
@@ -91,14 +91,14 @@ class TableRun {
       std::vector<std::string> key;
       key.reserve(open.shape.key.size());
       for (const std::size_t column : open.shape.key) {
-        key.push_back(open.shape.columns.names()[column]);
+        key.push_back(open.shape.columns->names()[column]);
       }
       text += message(name_of(side), ": ", printable(settings.tables[side].path), " has ",
-                      counted(open.shape.columns.size(), "column"),
+                      counted(open.shape.columns->size(), "column"),
                       open.delimiter.empty() ? "" : ", delimited by " + in_quotes(open.delimiter),
                       "; its key is ", listed(key), "\n");
     }
-    return message(text, "output: ", listed(table.plan_.header()),
+    return message(text, "output: ", listed(table.plan_.take_header()),
                    settings.order == RowOrder::any ? "\n" : ", sorted after the join\n");
   }
 
@@ -112,7 +112,8 @@ class TableRun {
                    : !tables_.left.delimiter.empty()  ? tables_.left.delimiter
                    : !tables_.right.delimiter.empty() ? tables_.right.delimiter
                                                       : ","),
-        plan_({tables_.left.shape, tables_.right.shape}, settings.kind, settings.output),
+        plan_({tables_.left.shape, tables_.right.shape}, settings.kind, settings.output,
+              environment.resources().record_limit),
         sides_{side_settings(JoinSide::left), side_settings(JoinSide::right)},
         diagnoser_(key_columns_, settings.comparison) {}
 
@@ -149,13 +150,13 @@ class TableRun {
     return result;
   }
 
-  JoinReport write(const Out& output, Destination& destination, Runner& runner) {
+  JoinReport write(Out output, Destination& destination, Runner& runner) {
     using Item = typename decltype(join())::Item;
     auto joined = Access::open(join(), runner);
     const std::shared_ptr<const JoinState> state = joined->state;
     TableFormatter formatter(plan_, settings_.kind);
     if (settings_.order == RowOrder::any) {
-      write_items<Item>(runner, *joined, output.formatted(formatter), destination);
+      write_items<Item>(runner, *joined, std::move(output).formatted(formatter), destination);
     } else {
       const OrderMapper mapper(settings_.order, key_columns_, settings_.comparison.numeric);
       const Job sort(DropSortKey{}, Input(opened<Item>(std::move(joined)), mapper));
@@ -163,7 +164,7 @@ class TableRun {
         formatter(item.second, out);
       };
       write_items<typename decltype(sort)::Item>(runner, *Access::open(sort, runner),
-                                                 output.formatted(format), destination);
+                                                 std::move(output).formatted(format), destination);
     }
     return report(*state, runner.environment().counters());
   }

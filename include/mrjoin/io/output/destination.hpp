@@ -3,8 +3,9 @@
 // Workers turn items into bytes side by side, each with an encoder of its own, and a destination
 // takes the pieces. An output format is a copyable description with
 //
-//   std::string extension() const;                          // of part files, such as ".gz"
-//   template <class Item> auto encoder(std::uint64_t nonce) const;  // one nonce for all workers
+//   std::string extension() const;  // of part files, such as ".gz"
+//   template <class Item>
+//   auto encoder(Environment&, std::uint64_t nonce) const;  // one nonce for all workers
 //
 // and an encoder has
 //
@@ -58,6 +59,8 @@ class Destination {
   virtual void begin(std::string_view header, std::size_t /*parts*/, char /*phase*/) {
     write(0, header);
   }
+  // Whether what is written shows at once, rather than at the commit.
+  virtual bool is_live() const { return false; }
   // Whether each part goes to a place of its own, so that several can be written at once.
   virtual bool separates_parts() const { return false; }
   // Calls for one part never overlap, nor do any others unless it separates parts.

@@ -11,7 +11,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "mrjoin/io/output/file_destination.hpp"
 
@@ -33,15 +32,17 @@ class DirectoryDestination final : public Destination {
 
   ~DirectoryDestination() override {
     if (committed_) return;
-    for (std::size_t i = 0; i < files_.size(); ++i) {
-      ::unlink(path_in(i < moved_ ? path_ : staging_, files_[i]).c_str());
+    for (std::size_t i = 0; i <= parts_; ++i) {
+      ::unlink(path_in(i < moved_ ? path_ : staging_, file_name(i)).c_str());
     }
     ::rmdir(staging_.c_str());
   }
 
   void begin(std::string_view header, std::size_t parts, char phase) override {
+    parts_ = parts;
+    phase_ = phase;
     for (std::size_t part = 0; part < parts; ++part) {
-      files_.push_back(part_name(phase, part) + extension_);
+      environment_.check_stop();
       write(part, header);
     }
   }
@@ -56,18 +57,17 @@ class DirectoryDestination final : public Destination {
   }
 
   void prepare() override {
-    files_.emplace_back("_SUCCESS");
-    open(files_.size() - 1).close();
+    open(parts_).close();
     if (!environment_.options().durable) return;
-    for (std::size_t i = 0; i < files_.size(); ++i) open(i).sync();
+    for (std::size_t i = 0; i <= parts_; ++i) open(i).sync();
     sync_folder(environment_, staging_);
   }
 
   void commit() override {
     if (existed_) {
       require_empty();
-      for (; moved_ < files_.size(); ++moved_) {
-        rename(path_in(staging_, files_[moved_]), path_in(path_, files_[moved_]));
+      for (; moved_ <= parts_; ++moved_) {
+        rename(path_in(staging_, file_name(moved_)), path_in(path_, file_name(moved_)));
       }
       ::rmdir(staging_.c_str());
     } else {
@@ -89,9 +89,14 @@ class DirectoryDestination final : public Destination {
     }
   }
 
+  // The parts come first.
+  std::string file_name(std::size_t file) const {
+    return file < parts_ ? part_name(phase_, file) + extension_ : "_SUCCESS";
+  }
+
   File open(std::size_t file) const {
-    return File::open(environment_, path_in(staging_, files_[file]), O_WRONLY | O_CREAT | O_APPEND,
-                      path_in(name_, files_[file]));
+    return File::open(environment_, path_in(staging_, file_name(file)),
+                      O_WRONLY | O_CREAT | O_APPEND, path_in(name_, file_name(file)));
   }
 
   void rename(const std::string& from, const std::string& to) const {
@@ -103,7 +108,8 @@ class DirectoryDestination final : public Destination {
   std::string extension_;
   std::string path_;
   std::string staging_;
-  std::vector<std::string> files_;
+  std::size_t parts_ = 0;
+  char phase_ = 'm';
   std::size_t moved_ = 0;
   bool existed_ = false;
   bool committed_ = false;

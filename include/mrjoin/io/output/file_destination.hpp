@@ -68,6 +68,7 @@ class StreamDestination final : public Destination {
     file_.write(piece, may_stall_);
   }
   void commit() override { file_.close(); }
+  bool is_live() const override { return true; }
 
  private:
   File file_;

@@ -65,6 +65,8 @@ class ItemDestination final : public Destination {
     }
   }
 
+  bool is_live() const override { return !is_instance<Receiver, Collector>; }
+
   void commit() override {
     if constexpr (is_instance<Receiver, Collector>) receiver_.commit();
   }
@@ -87,7 +89,7 @@ class CallbackOutput {
   }
 
   template <class Item>
-  static ItemEncoder encoder(std::uint64_t /*nonce*/) {
+  static ItemEncoder encoder(Environment& /*environment*/, std::uint64_t /*nonce*/) {
     return {};
   }
 
@@ -112,7 +114,7 @@ class ContainerOutput {
   }
 
   template <class Item>
-  static ItemEncoder encoder(std::uint64_t /*nonce*/) {
+  static ItemEncoder encoder(Environment& /*environment*/, std::uint64_t /*nonce*/) {
     return {};
   }
 

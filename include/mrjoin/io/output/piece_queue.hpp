@@ -22,12 +22,13 @@ class PieceQueue {
       : destination_(destination),
         ordered_(ordered && resources.workers > 1),
         most_ready_(2 * resources.chunk * resources.workers),
-        most_early_(resources.tail / 2 * resources.workers) {}
+        most_early_(resources.tail / 2 * resources.workers),
+        largest_spare_(4 * resources.chunk) {}
 
   // Leaves `piece` empty.
   void add(const Task& task, std::size_t part, ByteBuffer& piece, bool ends_split) {
     std::unique_lock lock(mutex_);
-    // What belongs to no split, such as a mapper's last words, has no turn to wait for.
+    // What belongs to no split, such as what a mapper's `cleanup` writes, has no turn to wait for.
     const std::optional<std::size_t> split = ordered_ ? task.split() : std::nullopt;
     const auto is_early = [&] { return split && *split > turn_; };
     if (!piece.empty()) {
@@ -41,11 +42,14 @@ class PieceQueue {
     }
     if (!writing_) write_ready(lock);
     task.wait(changed_, lock, [&] {
-      return ready_bytes_ <= most_ready_ && (!is_early() || early_bytes_ <= most_early_);
+      return ready_bytes_ <= most_ready_ &&
+             (!is_early() || early_bytes_ + early_.size() * split_overhead <= most_early_);
     });
   }
 
  private:
+  static constexpr std::size_t split_overhead = 128;  // of one that waits, even with no pieces
+
   struct Piece {
     std::size_t part;
     ByteBuffer bytes;
@@ -86,7 +90,9 @@ class PieceQueue {
         piece.bytes.clear();
         lock.lock();
         ready_bytes_ -= piece.bytes.capacity();
-        spares_.push_back(std::move(piece.bytes));
+        // One that grew for a huge row would stay that large.
+        if (piece.bytes.capacity() <= largest_spare_) spares_.push_back(std::move(piece.bytes));
+        piece.bytes = {};
         changed_.notify_all();
       }
     }
@@ -97,6 +103,7 @@ class PieceQueue {
   bool ordered_;
   std::size_t most_ready_;
   std::size_t most_early_;
+  std::size_t largest_spare_;
 
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -8,7 +8,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "mrjoin/io/origin.hpp"
 #include "mrjoin/io/remote.hpp"
@@ -23,11 +22,13 @@ class SequenceReader : public Reader {
       : environment_(environment), split_(environment.resources().split) {
     if (Remote* remote = environment.remote()) {
       RemoteInput input = remote->open_input(path, {}, {});
-      if (input.split) add(std::move(input.split->input));
+      if (input.split) files_.push_back(std::move(input.split->input));
+      divide();
       upstream_ = std::move(input.upstream);
       size_hint_ = input.size_hint;
     } else {
-      for (InputFile& input : list_input(environment, path)) add(std::move(input));
+      files_ = list_input(environment, path);
+      divide();
     }
   }
 
@@ -38,65 +39,61 @@ class SequenceReader : public Reader {
   template <class Visitor>
   void read(Task& task, Visitor& visitor) {
     Cursor cursor(environment_);
-    const Part* current = nullptr;
+    const InputFile* current = nullptr;
     std::shared_ptr<const File> file;
+    std::optional<SequenceHeader> header;  // of a file in many splits
     while (const auto split = task.next_split(splits())) {
       const SplitMap::Place place = splits_.locate(*split);
-      const Part& part = files_[place.file];
-      const bool new_file = &part != current;
-      if (new_file && current != nullptr) visitor.end();
-      if (new_file) file = std::make_shared<File>(part.input.open(environment_));
-      current = &part;
-      const std::uint64_t begin = open(cursor.scanner, part, file, place.split);
+      const InputFile& input = files_[place.file];
+      const bool new_file = &input != current;
+      if (new_file) {
+        if (current != nullptr) visitor.end();
+        current = &input;
+        file = std::make_shared<File>(input.open(environment_));
+        header = header_if_large(input);
+      }
+      const std::uint64_t begin = header ? header->size + place.split * split_ : 0;
+      if (header) {
+        cursor.scanner.open_split(std::make_unique<FileStream>(file, begin, input.size()),
+                                  input.name(), *header, begin, begin + split_);
+      } else {
+        cursor.scanner.open(std::make_unique<FileStream>(file, input), input.name());
+      }
       if (new_file) visitor.begin(cursor);
       deliver(cursor.scanner, visitor);
       visitor.flush();
-      task.advance(part.header ? split_ : cursor.scanner.offset() - begin);
+      task.advance(header ? split_ : cursor.scanner.offset());
     }
     if (current != nullptr) visitor.end();
   }
 
  private:
-  struct Part {
-    InputFile input;
-    std::optional<SequenceHeader> header;  // of a file in many splits
-  };
-
   class Cursor final : public Origin {
    public:
     explicit Cursor(const Environment& environment) : scanner(environment) {}
     std::string_view file() const override { return scanner.file(); }
-    [[noreturn]] void reject(std::string_view cause) override { scanner.fail(cause); }
+    void skip(std::string_view cause) override { scanner.fail(cause); }
 
     SequenceScanner scanner;
   };
 
-  void add(InputFile input) {
-    const std::uint64_t size = input.size();
-    std::optional<SequenceHeader> header;
-    std::size_t splits = size == 0 && input.is_part ? 0 : 1;
-    if (input.is_regular() && size > split_) {
-      SequenceScanner scanner(environment_);
-      scanner.open(std::make_unique<FileStream>(environment_, input), input.name());
-      header = scanner.header();
-      splits = (size - header->size + split_ - 1) / split_;
-    }
-    files_.push_back({std::move(input), std::move(header)});
-    splits_.add_file(splits);
-    size_hint_ = add_sizes(size_hint_, size);
+  std::optional<SequenceHeader> header_if_large(const InputFile& input) const {
+    if (!input.is_regular() || input.size() <= split_) return std::nullopt;
+    SequenceScanner scanner(environment_);
+    scanner.open(std::make_unique<FileStream>(environment_, input), input.name());
+    return scanner.header();
   }
 
-  // Returns the offset at which the split begins.
-  std::uint64_t open(SequenceScanner& scanner, const Part& part,
-                     const std::shared_ptr<const File>& file, std::size_t split) const {
-    const std::uint64_t begin = part.header ? part.header->size + split * split_ : 0;
-    auto stream = std::make_unique<FileStream>(file, begin, part.input.size());
-    if (part.header) {
-      scanner.open_split(std::move(stream), part.input.name(), *part.header, begin, begin + split_);
-    } else {
-      scanner.open(std::move(stream), part.input.name());
+  void divide() {
+    for (const InputFile& input : files_) {
+      const std::uint64_t size = input.size();
+      if (const auto header = header_if_large(input)) {
+        splits_.add_file((size - header->size + split_ - 1) / split_);
+      } else {
+        splits_.add_file(size == 0 && input.is_part ? 0 : 1);
+      }
+      size_hint_ = add_sizes(size_hint_, size);
     }
-    return begin;
   }
 
   template <class T>
@@ -125,7 +122,7 @@ class SequenceReader : public Reader {
 
   Environment& environment_;
   std::size_t split_;
-  std::vector<Part> files_;
+  InputFiles files_;
   SplitMap splits_;
   Upstream upstream_;
   std::uint64_t size_hint_ = 0;

@@ -19,6 +19,8 @@ namespace mrjoin::detail {
 // Drops spaces, tabs and U+00A0 from both ends.
 inline std::string_view trim(std::string_view text) {
   constexpr std::string_view no_break_space = "\xc2\xa0";
+  const auto is_plain = [](char byte) { return byte > ' ' && byte < '\x7f'; };
+  if (text.empty() || (is_plain(text.front()) && is_plain(text.back()))) return text;
   while (text.starts_with(' ') || text.starts_with('\t') || text.starts_with(no_break_space)) {
     text.remove_prefix(text[0] == no_break_space[0] ? 2 : 1);
   }
@@ -39,15 +41,29 @@ inline bool loosely_equal(std::string_view a, std::string_view b) {
                     [](char x, char y) { return lower(x) == lower(y); });
 }
 
+// Equal for texts that are loosely equal.
+inline std::uint64_t loose_hash(std::string_view text) {
+  std::uint64_t hash = 0;
+  for (const char byte : trim(text))
+    hash = rehash(hash + 1, static_cast<unsigned char>(lower(byte)));
+  return hash;
+}
+
 class Columns {
  public:
   explicit Columns(std::vector<std::string> names = {})
-      : names_(std::move(names)), slots_(std::bit_ceil(4 * names_.size() + 1), vacant) {
-    repeated_.resize(names_.size());
+      : names_(std::move(names)),
+        slots_(std::bit_ceil(2 * names_.size() + 64), vacant),
+        loose_slots_(slots_),
+        repeated_(names_.size()),
+        loosely_repeated_(names_.size()) {
     for (std::uint32_t column = 0; column < names_.size(); ++column) {
-      std::uint32_t& slot = slots_[slot_of(names_[column])];
-      if (slot == vacant) slot = column;
-      repeated_[slot] = slot != column ? 1 : 0;
+      const auto enter = [column](std::uint32_t& slot, std::vector<std::uint8_t>& repeated) {
+        if (slot == vacant) slot = column;
+        repeated[slot] = slot != column ? 1 : 0;
+      };
+      enter(slots_[slot_of(names_[column])], repeated_);
+      enter(loose_slots_[loose_slot_of(names_[column])], loosely_repeated_);
     }
   }
 
@@ -60,6 +76,7 @@ class Columns {
   }
 
   const std::vector<std::string>& names() const { return names_; }
+  std::vector<std::string> take_names() && { return std::move(names_); }
   std::size_t size() const { return names_.size(); }
 
   // The one column of that name: exactly, or else ignoring case and surrounding spaces.
@@ -72,10 +89,7 @@ class Columns {
     return column;
   }
 
-  bool mentions(std::string_view name) const {
-    return std::any_of(names_.begin(), names_.end(),
-                       [&](const std::string& each) { return loosely_equal(each, name); });
-  }
+  bool mentions(std::string_view name) const { return loose_slots_[loose_slot_of(name)] != vacant; }
 
   // Why `find` found nothing.
   std::string why_not(std::string_view name) const {
@@ -96,19 +110,27 @@ class Columns {
     return slot;
   }
 
-  [[gnu::noinline]] std::optional<std::size_t> find_loosely(std::string_view name) const {
-    std::optional<std::size_t> found;
-    for (std::size_t column = 0; column < names_.size(); ++column) {
-      if (!loosely_equal(names_[column], name)) continue;
-      if (found) return std::nullopt;
-      found = column;
+  std::size_t loose_slot_of(std::string_view name) const {
+    const std::size_t mask = loose_slots_.size() - 1;
+    std::size_t slot = loose_hash(name) & mask;
+    while (loose_slots_[slot] != vacant && !loosely_equal(name, names_[loose_slots_[slot]])) {
+      slot = (slot + 1) & mask;
     }
-    return found;
+    return slot;
+  }
+
+  [[gnu::noinline]] std::optional<std::size_t> find_loosely(std::string_view name) const {
+    const std::uint32_t column = loose_slots_[loose_slot_of(name)];
+    if (column == vacant || loosely_repeated_[column] != 0) return std::nullopt;
+    return column;
   }
 
   std::vector<std::string> names_;
+  // Two hash tables of the first column with each name, and whether a later one has it too.
   std::vector<std::uint32_t> slots_;
+  std::vector<std::uint32_t> loose_slots_;
   std::vector<std::uint8_t> repeated_;
+  std::vector<std::uint8_t> loosely_repeated_;
 };
 
 }  // namespace mrjoin::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -19,7 +20,7 @@ class DelimitedReader : public Reader {
   DelimitedReader(Environment& environment, const std::string& path, DelimitedOptions options)
       : environment_(environment),
         options_(std::move(options)),
-        files_(environment, path, options_.encoding,
+        files_(environment, path, options_.encoding, *skipped(),
                [this](Window& window, const TextFile& file, const TextFile* first) {
                  return inspect(window, file, first);
                }) {}
@@ -28,8 +29,8 @@ class DelimitedReader : public Reader {
   std::uint64_t size_hint() const { return files_.size_hint(); }
   Upstream upstream() const { return files_.upstream(); }
   // That of the first file with any rows or a header. Null if there is none.
-  const Layout* layout() const {
-    return files_.first() != nullptr ? files_.first()->layout.get() : nullptr;
+  std::shared_ptr<const Layout> layout() const {
+    return files_.first() != nullptr ? files_.first()->layout : nullptr;
   }
 
   template <class Visitor>
@@ -41,8 +42,7 @@ class DelimitedReader : public Reader {
   }
 
  private:
-  // Unwinds a mapper that has rejected its row. As no std::exception, it passes users' handlers.
-  struct SkipRow {};
+  static constexpr std::uint64_t most_warnings = 3;
 
   class Cursor final : public TextCursor {
    public:
@@ -50,26 +50,40 @@ class DelimitedReader : public Reader {
         : TextCursor(reader.files_, task), reader_(reader) {}
 
     std::size_t column(std::string_view name) override {
-      const Columns& columns = reader_.layout()->columns;
+      const Columns& columns = reader_.files_.first()->layout->columns;
       if (const auto found = columns.find(name)) return *found;
       throw InputError(file(), reader_.options_.header ? layout().data_line - 1 : 0,
                        columns.why_not(name));
     }
 
-    [[noreturn]] void reject(std::string_view cause) override {
-      if (!in_row || reader_.options_.bad_rows != BadRows::skip) Origin::reject(cause);
-      reader_.count_bad(*this, cause, "skipped");
-      throw SkipRow{};
+    void skip(std::string_view cause) override {
+      if (!may_skip()) Origin::skip(cause);
+      count_bad(cause, "skipped");
+    }
+
+    void count_bad(std::string_view cause, std::string_view fate) {
+      if (std::exchange(last_bad_, row_place()) == row_place()) return;
+      ++bad;
+      if (!reader_.warns() || reader_.warnings_++ >= most_warnings) return;
+      reader_.environment_.warn(
+          message(printable(file()), ":", line(), ": ", fate, " a bad row: ", cause));
     }
 
     bool in_row = false;
+    std::uint64_t bad = 0;  // in this chunk
 
    private:
+    bool may_skip() const { return in_row && reader_.options_.bad_rows == BadRows::skip; }
+    bool shows_cause() const override { return !may_skip() || reader_.warns(); }
+
     DelimitedReader& reader_;
+    std::pair<std::size_t, std::uint64_t> last_bad_{SIZE_MAX, 0};
   };
 
+  bool warns() const { return warnings_.load(std::memory_order_relaxed) < most_warnings; }
+
   Layout inspect(Window& window, const TextFile& file, const TextFile* first) {
-    Layout layout = HeaderFinder(window, file.name, options_, environment_, *skipped())
+    Layout layout = HeaderFinder(window, file.name, options_, environment_)
                         .find(first != nullptr ? first->layout.get() : nullptr);
     if (!options_.header) return layout;
     if (layout.columns.size() == 0) {
@@ -124,6 +138,7 @@ class DelimitedReader : public Reader {
           if (fields != width) row.set_field_count(width);
         });
     cursor.in_row = false;
+    skipped()->add_bad(environment_, std::exchange(cursor.bad, 0));
     skipped()->add_blank(environment_, blank);
   }
 
@@ -144,29 +159,25 @@ class DelimitedReader : public Reader {
     }
     const std::size_t width = layout.columns.size();
     if (fields == width) return true;
-    const std::string cause = message("the row has ", counted(fields, "field"), ", but ",
-                                      options_.header            ? "the header has "
-                                      : options_.columns.empty() ? "the first row has "
-                                                                 : "the columns named are ",
-                                      width);
+    const auto cause = [&] {
+      return message("the row has ", counted(fields, "field"), ", but ",
+                     options_.header            ? "the header has "
+                     : options_.columns.empty() ? "the first row has "
+                                                : "the columns named are ",
+                     width);
+    };
     const bool pad = options_.bad_rows == BadRows::pad && fields < width;
     if (!pad && options_.bad_rows != BadRows::skip) {
       throw InputError(cursor.file(), cursor.line(),
-                       message(cause, ": ", in_quotes(line), " (see --bad-rows)"));
+                       message(cause(), ": ", in_quotes(line), " (see --bad-rows)"));
     }
-    count_bad(cursor, cause, pad ? "padded" : "skipped");
+    cursor.count_bad(warns() ? cause() : std::string(), pad ? "padded" : "skipped");
     return pad;
-  }
-
-  void count_bad(Cursor& cursor, std::string_view cause, std::string_view fate) {
-    constexpr std::uint64_t most_warnings = 3;
-    if (skipped()->add_bad(environment_) >= most_warnings) return;
-    environment_.warn(
-        message(printable(cursor.file()), ":", cursor.line(), ": ", fate, " a bad row: ", cause));
   }
 
   Environment& environment_;
   DelimitedOptions options_;
+  std::atomic<std::uint64_t> warnings_ = 0;
   TextFiles files_;
 };
 

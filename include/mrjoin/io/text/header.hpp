@@ -10,7 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/io/origin.hpp"
 #include "mrjoin/io/text/layout.hpp"
 #include "mrjoin/io/text/top_lines.hpp"
 
@@ -19,12 +18,11 @@ namespace mrjoin::detail {
 class HeaderFinder {
  public:
   HeaderFinder(Window& window, std::string file, const DelimitedOptions& options,
-               Environment& environment, SkippedRows& skipped)
+               Environment& environment)
       : window_(window),
         file_(std::move(file)),
         options_(options),
         environment_(environment),
-        skipped_(skipped),
         lines_(window, file_, environment.resources().record_limit),
         delimiter_(options.delimiter) {}
 
@@ -43,6 +41,7 @@ class HeaderFinder {
     lines_.finish();
     layout.data_offset = window_.offset();
     layout.data_line = lines_.number();
+    layout.blank_lines = blank_lines_;
     return layout;
   }
 
@@ -83,7 +82,7 @@ class HeaderFinder {
       const std::vector<std::string> delimiters = possible_delimiters();
       if (std::any_of(delimiters.begin(), delimiters.end(),
                       [&](const std::string& each) { return is_blank(line, dialect(each)); })) {
-        skipped_.add_blank(environment_, 1);
+        ++blank_lines_;
       } else if (lines_.number() == 1 && line.size() == 5 && line.starts_with("sep=")) {
         if (delimiter_.empty() && line[4] != '"') delimiter_ = line.substr(4);
       } else if (!dialect("").is_comment(line)) {
@@ -101,6 +100,7 @@ class HeaderFinder {
       const std::vector<std::string>& fields = reading.row.fields;
       if (reading.row.spaced && fields.size() > 1 && !fields[1].empty()) return reading;
       reading.dialect.skip_space = false;
+      reading.row = {};
     }
     reading.row = lines_.parse(reading.dialect);
     return reading;
@@ -111,10 +111,12 @@ class HeaderFinder {
         fields.begin(), fields.end(), [](const std::string& each) { return !trim(each).empty(); }));
   }
 
-  bool names_columns(const Reading& reading) const {
-    const Columns columns(reading.row.fields);
-    return std::all_of(options_.columns.begin(), options_.columns.end(),
-                       [&](const std::string& name) { return columns.mentions(name); });
+  bool names_columns(Reading& reading) const {
+    Columns columns(std::move(reading.row.fields));
+    const bool all = std::all_of(options_.columns.begin(), options_.columns.end(),
+                                 [&](const std::string& name) { return columns.mentions(name); });
+    reading.row.fields = std::move(columns).take_names();
+    return all;
   }
 
   // A title may have a column's name among its words, so a header with a real delimiter wins.
@@ -124,10 +126,11 @@ class HeaderFinder {
     };
     const auto is_header = [&] {
       return is_delimited() && std::any_of(candidates.begin(), candidates.end(), [&](char byte) {
-               return names_columns(read_line({byte}));
+               Reading reading = read_line({byte});
+               return names_columns(reading);
              });
     };
-    return delimiter_.empty() && !is_delimited() && !lines_.any_below(most_lines, is_header);
+    return !is_delimited() && !lines_.any_below(most_lines, is_header);
   }
 
   Layout by_names() {
@@ -135,9 +138,10 @@ class HeaderFinder {
     std::vector<std::string> widest;
     do {
       std::vector<std::string> delimiters = possible_delimiters();
-      if (titles.empty() && may_be_spaced()) delimiters.emplace_back(" ");
+      if (titles.empty() && delimiter_.empty()) delimiters.emplace_back(" ");
       Title title{lines_.number(), {}};
       for (const std::string& delimiter : delimiters) {
+        if (delimiter == " " && delimiter_.empty() && !may_be_spaced()) break;
         Reading reading = read_line(delimiter);
         if (titles.empty() && reading.row.scan.status == RowScan::too_wide) {
           lines_.require(reading.row.scan);
@@ -151,7 +155,7 @@ class HeaderFinder {
       }
       titles.push_back(std::move(title));
       lines_.skip_line();
-    } while (titles.size() < most_lines && skip_to_content());
+    } while (titles.size() <= most_lines && skip_to_content());
     throw InputError(file_, 0,
                      message("no header line names ", listed(options_.columns),
                              "; the columns seem to be ", listed(widest),
@@ -238,9 +242,9 @@ class HeaderFinder {
   std::string file_;
   const DelimitedOptions& options_;
   Environment& environment_;
-  SkippedRows& skipped_;
   TopLines lines_;
   std::string delimiter_;  // if it is known
+  std::uint64_t blank_lines_ = 0;
 };
 
 // For each of the input's columns, the field of `part` that holds it. Empty if they agree.

@@ -54,6 +54,7 @@ struct Layout {
   bool trailing_delimiter = false;
   std::uint64_t data_offset = 0;
   std::uint64_t data_line = 1;
+  std::uint64_t blank_lines = 0;  // above the data
   // The field that holds each of the input's columns, if this part has them in another order.
   std::vector<std::uint32_t> order{};
 };

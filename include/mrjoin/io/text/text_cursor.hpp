@@ -2,11 +2,13 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "mrjoin/io/origin.hpp"
 #include "mrjoin/io/text/row_index.hpp"
@@ -27,9 +29,9 @@ class TextCursor : public Origin {
     bool begun = false;
     while (const auto split = task_.next_split(files_.splits().splits())) {
       const SplitMap::Place place = files_.splits().locate(*split);
-      if (&files_[place.file] != file_) {
+      if (place.file != file_number_) {
         if (begun) visitor.end();
-        open(files_[place.file]);
+        open(place.file);
         begun = layout_->columns.size() > 0;
         if (!begun) continue;
         visitor.begin(*this);
@@ -42,6 +44,7 @@ class TextCursor : public Origin {
         visitor.borrow_from({});
         finish_chunk();
       }
+      files_.finish(place);
     }
     if (begun) visitor.end();
   }
@@ -80,16 +83,22 @@ class TextCursor : public Origin {
     return line_;
   }
 
+ protected:
+  // The same for all calls during one row, and for no other row.
+  std::pair<std::size_t, std::uint64_t> row_place() const {
+    return {file_number_, window_.offset() + row_start_};
+  }
+
  private:
-  void open(TextFile& file) {
-    file_ = &file;
-    if (file.baton) {
-      layout_ = file.layout;
-      open_file_ = std::make_shared<File>(file.input.open(task_.environment()));
-    } else {
-      open_file_.reset();
-      layout_ = files_.open_stream(file, window_);
-    }
+  // The longest that rows from a pipe wait for more to come.
+  static constexpr std::chrono::milliseconds patience{20};
+
+  void open(std::size_t number) {
+    open_file_.reset();
+    file_.reset();
+    file_ = files_.open(file_number_ = number, window_);
+    layout_ = file_->layout.get();
+    if (file_->baton) open_file_ = std::make_shared<File>(file_->input.open(task_.environment()));
     start_chunk(0, layout_->data_line);
     next_line_ = line_;
     consumed_ = 0;
@@ -107,12 +116,21 @@ class TextCursor : public Origin {
   // Returns whether another chunk follows.
   bool index_stream() {
     task_.check_stop();
-    window_.drop(consumed_);
-    window_.fill(resources_.split + overhang());
+    // After a huge row the window may hold many chunks, which must not all move for each.
+    const std::size_t chunk = resources_.split + overhang();
+    if (window_.size() < consumed_ + chunk) window_.drop(std::exchange(consumed_, 0));
+    const std::size_t wanted = consumed_ + chunk;
+    const Deadline now = Deadline::clock::now();
+    const bool stalled = !window_.fill_by(wanted, now + patience);
+    if (!file_->input.is_regular() && (stalled || now >= next_flush_)) {
+      task_.flush_output();
+      next_flush_ = now + patience;
+    }
+    window_.fill(consumed_ + 1, wanted);
     window_.end_last_line();
-    index_.start(0);
-    start_chunk(0, next_line_);
-    complete_index(resources_.split);
+    index_.start(consumed_);
+    start_chunk(consumed_, next_line_);
+    complete_index(consumed_ + resources_.split);
     consumed_ = index_.next();
     return consumed_ < window_.size() || !window_.at_end();
   }
@@ -173,6 +191,8 @@ class TextCursor : public Origin {
     RowScan scan{};
     do {
       scan = index_.extend(window_.view(), stop, scan_limit(window_, dialect), dialect);
+      // A stream leaves an unfinished row to its next chunk, so that no others wait for it.
+      if (scan.needs_more() && !file_->baton && index_.rows() > 0) scan.status = RowScan::complete;
     } while (scan.needs_more() && read_further(window_, index_.next(), resources_.record_limit));
     if (scan.status != RowScan::complete) fault_ = scan;
     next_line_ =
@@ -193,12 +213,14 @@ class TextCursor : public Origin {
   Task& task_;
   const Resources& resources_;
 
-  TextFile* file_ = nullptr;
-  std::shared_ptr<const Layout> layout_;
+  std::size_t file_number_ = SIZE_MAX;
+  std::shared_ptr<const TextFile> file_;
+  const Layout* layout_ = nullptr;  // the file's
   std::shared_ptr<const File> open_file_;
   Window window_;
   RowIndex index_;
   std::optional<RowScan> fault_;
+  Deadline next_flush_{};
 
   // Positions in the window.
   std::size_t chunk_start_ = 0;

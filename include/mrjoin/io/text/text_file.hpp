@@ -53,13 +53,14 @@ class Baton {
   Position position_;
 };
 
-// A large plain file is read in many splits. Any other is one split, and is read as a stream.
+// A file that is being read. A large plain one is read in many splits. Any other is one split, and
+// is read as a stream.
 struct TextFile {
   InputFile input;
   std::string name;
   std::shared_ptr<const Layout> layout{};  // set once its top has been read
   std::unique_ptr<Baton> baton{};          // of a file in many splits
-  std::unique_ptr<Window> window{};        // of a stream whose top was read before the run
+  std::unique_ptr<Window> window{};        // of a stream whose top has been read
 };
 
 // Reads the top of a file, given the first file of the input that has columns, if any yet.

@@ -3,120 +3,148 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
-#include <optional>
+#include <mutex>
 #include <string>
 #include <utility>
-#include <vector>
 
+#include "mrjoin/io/origin.hpp"
 #include "mrjoin/io/remote.hpp"
 #include "mrjoin/io/text/open_text.hpp"
 
 namespace mrjoin::detail {
 
+// It keeps the columns of the first file, and of those that are being read, but of no others.
 class TextFiles {
  public:
   TextFiles(Environment& environment, const std::string& path, std::string encoding,
-            Inspect inspect)
-      : environment_(environment), encoding_(std::move(encoding)), inspect_(std::move(inspect)) {
+            SkippedRows& skipped, Inspect inspect)
+      : environment_(environment),
+        encoding_(std::move(encoding)),
+        skipped_(skipped),
+        inspect_(std::move(inspect)) {
     if (Remote* remote = environment.remote()) {
       adopt(remote->open_input(path, encoding_, inspect_));
       return;
     }
-    std::vector<InputFile> inputs = list_input(environment, path);
-    files_.reserve(inputs.size());
-    for (InputFile& input : inputs) {
-      environment.check_stop();
-      std::string name = input.name();
-      add(files_.emplace_back(TextFile{std::move(input), std::move(name)}));
-    }
+    inputs_ = list_input(environment, path);
+    for (std::size_t file = 0; file < inputs_.size(); ++file) splits_.add_file(survey(file));
   }
 
   const Upstream& upstream() const { return upstream_; }
   const SplitMap& splits() const { return splits_; }
   std::uint64_t size_hint() const { return size_hint_; }
-  TextFile& operator[](std::size_t file) { return files_[file]; }
   // The first file that has columns, or null.
-  const TextFile* first() const { return first_; }
+  const TextFile* first() const { return first_.get(); }
 
-  // Makes `window` start at the first row of a file that is one split.
-  std::shared_ptr<const Layout> open_stream(TextFile& file, Window& window) const {
-    if (file.window) {
-      window = std::move(*file.window);
-      return file.layout;
+  // The file with its layout. If it has no baton, `window` is made to start at its first row.
+  std::shared_ptr<const TextFile> open(std::size_t number, Window& window) {
+    std::unique_lock lock(mutex_);
+    const auto found = begun_.find(number);
+    std::shared_ptr<TextFile> file = found != begun_.end() ? found->second : describe(number);
+    if (found != begun_.end()) {
+      if (file->window) window = std::move(*file->window);
+      return file;
     }
-    window.open(open(file).stream);
-    return std::make_shared<const Layout>(inspect_(window, file, first_));
+    const bool divided = splits_.splits_of(number) > 1;
+    if (!divided) lock.unlock();
+    read_top(*file, open_bytes(*file).stream, window);
+    begin(*file, divided);
+    if (divided) begun_.emplace(number, file);
+    return file;
+  }
+
+  // Call it when a split has passed its file's baton on.
+  void finish(SplitMap::Place place) {
+    if (place.split + 1 < splits_.splits_of(place.file)) return;
+    const std::lock_guard lock(mutex_);
+    begun_.erase(place.file);
   }
 
  private:
-  OpenedText open(const TextFile& file) const {
+  std::shared_ptr<TextFile> describe(std::size_t number) const {
+    return std::make_shared<TextFile>(TextFile{inputs_[number], inputs_[number].name()});
+  }
+
+  OpenedText open_bytes(const TextFile& file) const {
     return open_text(environment_, std::make_unique<FileStream>(environment_, file.input),
                      file.name, encoding_);
   }
 
-  // Returns the number of splits.
-  std::size_t divide(TextFile& file) const {
+  void read_top(TextFile& file, ByteStreamPtr stream, Window& window) const {
+    window.open(std::move(stream));
+    file.layout = std::make_shared<const Layout>(inspect_(window, file, first_.get()));
+  }
+
+  // Once for each file, however often its top is read.
+  void begin(TextFile& file, bool divided) const {
+    const Layout& layout = *file.layout;
+    skipped_.add_blank(environment_, layout.blank_lines);
+    if (!divided) return;
+    file.baton = std::make_unique<Baton>(Baton::Position{layout.data_offset, layout.data_line});
+  }
+
+  std::size_t count_splits(const TextFile& file) const {
     const std::uint64_t size = file.input.size();
     const std::size_t split = environment_.resources().split;
-    const Layout& layout = *file.layout;
-    file.window.reset();
-    file.baton = std::make_unique<Baton>(Baton::Position{layout.data_offset, layout.data_line});
-    return (size - std::min(size, layout.data_offset) + split - 1) / split;
+    return (size - std::min(size, file.layout->data_offset) + split - 1) / split;
   }
 
   void adopt(RemoteInput input) {
-    files_.reserve(2);
-    if (input.first) {
-      first_ = &files_.emplace_back(std::move(*input.first));
-      splits_.add_file(0);
-    }
+    if (input.first) first_ = std::make_shared<TextFile>(std::move(*input.first));
     if (input.split) {
-      TextFile& file = files_.emplace_back(std::move(*input.split));
-      file.layout ? splits_.add_file(divide(file)) : add(file);
+      inputs_.push_back(input.split->input);
+      if (input.split->layout) {
+        TextFile& file = *(begun_[0] = std::make_shared<TextFile>(std::move(*input.split)));
+        begin(file, true);
+        splits_.add_file(count_splits(file));
+      } else {
+        splits_.add_file(survey(0));
+      }
     }
     upstream_ = std::move(input.upstream);
     size_hint_ = input.size_hint;
   }
 
-  // Small files are left to the workers, so that ten thousand of them are no serial phase.
-  void add(TextFile& file) {
+  // Returns the number of the file's splits. Small files are left to the workers, so that ten
+  // thousand of them are no serial phase.
+  std::size_t survey(std::size_t number) {
     constexpr std::uint64_t usual_ratio = 4;
-    const std::uint64_t size = file.input.size();
-    const std::size_t split = environment_.resources().split;
-    std::size_t splits = 1;
-    bool packed = false;
-    if (first_ == nullptr || (file.input.is_regular() && size > split)) {
-      OpenedText text = open(file);
-      packed = !text.is_plain && file.input.is_regular();
-      const bool splittable = text.is_plain && file.input.is_regular() && size > split;
-      if (splittable || first_ == nullptr) inspect_now(file, std::move(text.stream));
-      if (file.layout && file.layout->columns.size() == 0) {
-        file.window.reset();
-        splits = 0;
-      } else if (splittable) {
-        splits = divide(file);
-      }
+    environment_.check_stop();
+    const InputFile& input = inputs_[number];
+    const bool large = input.is_regular() && input.size() > environment_.resources().split;
+    size_hint_ = add_sizes(size_hint_, input.size());
+    if (first_ && !large) return 1;
+    const std::shared_ptr<TextFile> file = describe(number);
+    OpenedText text = open_bytes(*file);
+    if (!text.is_plain && input.is_regular()) {
+      size_hint_ = add_sizes(size_hint_, (usual_ratio - 1) * input.size());
     }
-    splits_.add_file(splits);
-    size_hint_ = add_sizes(size_hint_, packed ? size * usual_ratio : size);
-  }
-
-  void inspect_now(TextFile& file, ByteStreamPtr stream) {
-    file.window = std::make_unique<Window>();
-    file.window->open(std::move(stream));
-    file.layout = std::make_shared<const Layout>(inspect_(*file.window, file, first_));
-    if (first_ == nullptr && file.layout->columns.size() > 0) first_ = &file;
+    if (first_ && !text.is_plain) return 1;
+    auto window = std::make_unique<Window>();
+    read_top(*file, std::move(text.stream), *window);
+    const bool has_columns = file->layout->columns.size() > 0;
+    const std::size_t splits = !has_columns ? 0 : large && text.is_plain ? count_splits(*file) : 1;
+    if (first_ && splits > 0) return splits;  // its top is read again when its turn comes
+    begin(*file, splits > 1);
+    if (splits == 1) file->window = std::move(window);
+    if (splits > 0) begun_.emplace(number, file);
+    if (!first_ && has_columns) first_ = file;
+    return splits;
   }
 
   Environment& environment_;
   std::string encoding_;
+  SkippedRows& skipped_;
   Inspect inspect_;
-  std::vector<TextFile> files_;
-  const TextFile* first_ = nullptr;
+  InputFiles inputs_;
+  std::shared_ptr<const TextFile> first_;
   SplitMap splits_;
   Upstream upstream_;
   std::uint64_t size_hint_ = 0;
+  std::mutex mutex_;
+  std::map<std::size_t, std::shared_ptr<TextFile>> begun_;  // whose tops have been read
 };
 
 }  // namespace mrjoin::detail

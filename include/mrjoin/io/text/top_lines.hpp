@@ -13,9 +13,12 @@
 
 namespace mrjoin::detail {
 
-// Bytes from here on cannot be judged until more of the stream is in the window.
+// Bytes from here on cannot be judged until more of the stream is in the window. Nothing after a
+// line feed changes what it or the bytes before it are.
 inline std::size_t scan_limit(const Window& window, const Dialect& dialect) {
-  return window.size() - (window.at_end() ? 0 : std::min(window.size(), dialect.lookahead()));
+  if (window.at_end()) return window.size();
+  const std::size_t sure = window.size() - std::min(window.size(), dialect.lookahead());
+  return sure + window.view().substr(sure).rfind('\n') + 1;
 }
 
 // Reads on after a scan that needs more. Returns false if the row at `start` will never end.
@@ -23,7 +26,9 @@ inline bool read_further(Window& window, std::size_t start, std::size_t record_l
   constexpr std::size_t least = 256;
   const std::size_t held = window.size() - std::min(start, window.size());
   if (window.at_end() || held > record_limit) return false;
-  window.fill(window.size() + least + std::min(held, record_limit - held));
+  const std::size_t doubled = window.size() + least + std::min(held, record_limit - held);
+  // A short row may be all that a pipe has for now. A long one must not be scanned too often.
+  window.fill(held < 4 * kib ? window.size() + 1 : doubled, doubled);
   window.end_last_line();
   return true;
 }
@@ -82,7 +87,7 @@ class TopLines {
   }
 
   bool at_end() {
-    if (window_.size() <= at_) window_.fill(at_ + 4 * kib);
+    if (window_.size() <= at_) window_.fill(at_ + 1, at_ + 4 * kib);
     window_.end_last_line();
     return window_.size() <= at_;
   }
@@ -106,6 +111,7 @@ class TopLines {
     const std::string_view text = window_.view();
     ByteBuffer value;
     std::size_t start = at_;
+    row.fields.reserve(ends.size());
     for (const std::size_t end : ends) {
       const std::string_view field = text.substr(start, end - start);
       value.clear();

@@ -29,6 +29,10 @@ class TranscodedStream final : public ByteStream {
   }
   ~TranscodedStream() override { ::iconv_close(converter_); }
 
+  bool ready_by(Deadline deadline) override {
+    return taken_ < output_.size() || !needs_input_ || input_.ready_by(deadline);
+  }
+
   std::size_t read(std::span<char> to) override {
     while (taken_ == output_.size()) {
       if (!convert_more()) return 0;
@@ -41,7 +45,7 @@ class TranscodedStream final : public ByteStream {
  private:
   bool convert_more() {
     constexpr std::size_t step = 16 * kib;
-    input_.fill(step);
+    if (needs_input_) input_.fill(input_.size() + 1, input_.size() + step);
     output_.clear();
     taken_ = 0;
     char* from = const_cast<char*>(input_.view().data());
@@ -53,6 +57,7 @@ class TranscodedStream final : public ByteStream {
     const bool stopped = ::iconv(converter_, last ? nullptr : &from, &from_left, &end,
                                  &room_left) == static_cast<std::size_t>(-1);
     const bool invalid = stopped && (errno == EILSEQ || (errno == EINVAL && input_.at_end()));
+    needs_input_ = !stopped || errno != E2BIG;
     output_.set_end(end);
     line_ += static_cast<std::uint64_t>(std::count(output_.data(), end, '\n'));
     if (invalid) {
@@ -69,6 +74,7 @@ class TranscodedStream final : public ByteStream {
   Window input_;
   ByteBuffer output_;
   std::size_t taken_ = 0;
+  bool needs_input_ = true;  // what is left of it is no whole character
   std::uint64_t line_ = 1;
 };
 

@@ -1,0 +1,67 @@
+// Stores a side that has to be read twice, without losing its order.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "mrjoin/join/strategy.hpp"
+
+namespace mrjoin::detail {
+
+// Makes one record of each page of records. Its key is the page's place in the input, so that
+// sorting restores the order, at little cost since pages are few.
+class NumberedPages final : public SourceFilter {
+ public:
+  using SourceFilter::SourceFilter;
+
+  void read(Task& task, const Sink& sink) override {
+    const std::size_t page_size = std::min(task.environment().resources().chunk, 4 * kib);
+    std::uint64_t pages = 0;
+    ByteBuffer page;
+    const auto send = [&] {
+      const std::array place{reverse_bytes(std::uint64_t{task.split().value_or(SIZE_MAX)}),
+                             reverse_bytes(pages++)};
+      const Record record{{reinterpret_cast<const char*>(place.data()), sizeof place}, page.view()};
+      sink({&record, 1});
+      page.clear();
+    };
+    input().read(task, [&](Batch batch) {
+      for (const Record& record : batch) {
+        page.set_end(stored::write(page.room(stored::size(record)), record));
+        if (page.size() >= page_size || &record == &batch.back()) send();
+      }
+    });
+  }
+};
+
+class UnpackedPages final : public SourceFilter {
+ public:
+  using SourceFilter::SourceFilter;
+
+  void read(Task& task, const Sink& sink) override {
+    BatchReader records;
+    input().read(task, [&](Batch pages) {
+      for (const Record& page : pages) records.read(page.value, sink);
+    });
+  }
+};
+
+// The result can be read any number of times. On a cluster it is in no order, since restoring that
+// would take a single reducer.
+inline SourcePtr keep_side(Runner& runner, SourcePtr side) {
+  if (std::dynamic_pointer_cast<UnpackedPages>(side)) return side;
+  if (!side->ordered() || !runner.shares_memory()) {
+    DatasetPtr stored = store_side(runner, std::move(side));
+    stored->total();  // on a cluster, it is measuring a dataset that makes its stage run
+    return stored;
+  }
+  Stage stage{.sorted = true, .by_range = true};
+  stage.inputs.push_back(std::make_shared<NumberedPages>(std::move(side)));
+  return std::make_shared<UnpackedPages>(runner.run(std::move(stage)));
+}
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,128 @@
+// The other ways of comparing keys, and how many more rows each would match.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/join/join_state.hpp"
+#include "mrjoin/table/table_key.hpp"
+
+namespace mrjoin::detail {
+
+struct KeyVariant {
+  std::string options;
+  KeyComparison comparison;  // beyond the one in use
+};
+
+inline std::vector<KeyVariant> key_variants(KeyComparison used) {
+  std::vector<KeyVariant> variants;
+  if (!used.numeric) {
+    if (!used.trim) variants.push_back({"--trim", {.trim = true}});
+    if (!used.ignore_case) variants.push_back({"--ignore-case", {.ignore_case = true}});
+    if (!used.trim && !used.ignore_case) {
+      variants.push_back({"--trim --ignore-case", {.trim = true, .ignore_case = true}});
+    }
+    variants.push_back({"--numeric", {.numeric = true}});
+  }
+  if (!used.nulls_equal) variants.push_back({"--nulls-equal", {.nulls_equal = true}});
+  return variants;
+}
+
+// A key as it is now, and how many rows of each side have it.
+struct Spelling {
+  std::string key;
+  Sides<std::uint64_t> rows;
+};
+
+// Counts what one variant gains, a group of keys that it makes equal at a time.
+class GainCounter {
+ public:
+  GainCounter(const KeyVariant& variant, std::size_t columns, bool nulls_equal)
+      : variant_(variant),
+        columns_(columns),
+        nulls_equal_(nulls_equal),
+        cleaned_(columns, variant.comparison) {}
+
+  // The key under the variant, valid until the next call. Nothing if it could gain no partner.
+  std::optional<std::string_view> clean(std::string_view key) {
+    bool valid = true;
+    cleaned_.clear();
+    for_each_key_column(key, columns_,
+                        [&](std::string_view column) { valid &= cleaned_.add(column); });
+    const bool may_gain = variant_.comparison.nulls_equal
+                              ? cleaned_.has_null()
+                              : valid && (nulls_equal_ || !cleaned_.has_null());
+    return may_gain ? std::optional(cleaned_.bytes()) : std::nullopt;
+  }
+
+  // Once for each spelling of the group.
+  void add(const Spelling& spelling) {
+    const bool matched =
+        spelling.rows.left > 0 && spelling.rows.right > 0 && !variant_.comparison.nulls_equal;
+    for (const JoinSide side : both_sides) {
+      if (spelling.rows[side] == 0) continue;
+      Rows& rows = group_[side];
+      if (!rows.any ||
+          (!matched && (rows.unmatched == 0 || spelling.key < example_[side].view()))) {
+        example_[side].clear();
+        example_[side].append(spelling.key);
+      }
+      rows.any = true;
+      rows.unmatched += matched ? 0 : spelling.rows[side];
+    }
+  }
+
+  void end_group() {
+    const auto [left, right] = std::exchange(group_, {});
+    if (!left.any || !right.any || left.unmatched + right.unmatched == 0) return;
+    rows_.left += left.unmatched;
+    rows_.right += right.unmatched;
+    add_example(example_.left.view(), example_.right.view());
+  }
+
+  void merge(const GainCounter& other) {
+    for (const JoinSide side : both_sides) rows_[side] += other.rows_[side];
+    for (const auto& [left, right] : other.examples_) add_example(left, right);
+  }
+
+  KeyDiagnosis result() const {
+    KeyDiagnosis gain{variant_.options, rows_.left, rows_.right};
+    for (const auto& [left, right] : examples_) {
+      gain.examples.push_back(message(in_quotes(table_key_text(left, columns_)), " with ",
+                                      in_quotes(table_key_text(right, columns_))));
+    }
+    return gain;
+  }
+
+ private:
+  struct Rows {
+    bool any = false;
+    std::uint64_t unmatched = 0;
+  };
+
+  // It keeps the least, which do not depend on how the work was shared out.
+  void add_example(std::string_view left, std::string_view right) {
+    auto at = examples_.end();
+    while (at != examples_.begin() && left < std::prev(at)->left) --at;
+    if (at == examples_.end() && examples_.size() == SideTally::most_samples) return;
+    examples_.insert(at, {std::string(left), std::string(right)});
+    examples_.resize(std::min(examples_.size(), SideTally::most_samples));
+  }
+
+  const KeyVariant& variant_;
+  std::size_t columns_;
+  bool nulls_equal_;
+  TableKey cleaned_;
+  Sides<Rows> group_;
+  Sides<ByteBuffer> example_;  // of the group's keys: unmatched ones, if it has any
+  Sides<std::uint64_t> rows_;
+  std::vector<Sides<std::string>> examples_;
+};
+
+}  // namespace mrjoin::detail
