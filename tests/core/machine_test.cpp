@@ -17,6 +17,26 @@ TEST_CASE("the lowest limit of a process's control groups counts", "[budget]") {
   CHECK(mrjoin::detail::cgroup_memory(tree / "none", tree.path()) == SIZE_MAX);
 }
 
+TEST_CASE("the lowest CPU quota of a process's control groups counts, rounded up", "[budget]") {
+  const test::Folder tree;
+  tree.write("a/b/c/cpu.max", "max 100000\n");
+  tree.write("a/b/cpu.max", "800000 100000\n");
+  tree.write("a/cpu.max", "250000 100000\n");
+  for (const char* group : {"", "d/", "e/"}) {
+    tree.write("cpu/" + std::string(group) + "cpu.cfs_period_us", "50000\n");
+  }
+  tree.write("cpu/cpu.cfs_quota_us", "-1\n");
+  tree.write("cpu/d/cpu.cfs_quota_us", "100000\n");
+  tree.write("cpu/e/cpu.cfs_quota_us", "1000\n");
+  const auto cores = [&](const char* membership) {
+    return mrjoin::detail::cgroup_cores(tree.write("membership", membership), tree.path());
+  };
+  CHECK(cores("0::/a/b/c\n") == 3);
+  CHECK(cores("3:cpuset:/e\n2:cpu,cpuacct:/d\n0::/\n") == 2);
+  CHECK(cores("1:cpu:/e\n") == 1);
+  CHECK(cores("1:cpu:/\n") == SIZE_MAX);
+}
+
 TEST_CASE("a budget below the least is refused", "[budget]") {
   const test::Folder folder;
   CHECK_THROWS_WITH(
