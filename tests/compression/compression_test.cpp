@@ -90,6 +90,13 @@ TEST_CASE("text is exchanged with the real gzip and zstd", "[compression]") {
             .status == 0);
 }
 
+TEST_CASE("zstd's longest window is read", "[compression]") {
+  const test::Folder folder;
+  // From `printf 'k\n1\n' | zstd --long=31 --no-check`.
+  const std::string packed("\x28\xb5\x2f\xfd\x00\xa8\x21\x00\x00k\n1\n", 13);
+  CHECK(test::read_rows(folder.write("a", packed), {}, with_all()).texts() == test::Strings{"1"});
+}
+
 #endif
 
 }  // namespace compression_test

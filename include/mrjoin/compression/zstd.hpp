@@ -2,6 +2,7 @@
 #pragma once
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <cstddef>
 #include <memory>
@@ -33,6 +34,9 @@ class ZstdStream final : public PackedStream {
   ZstdStream(ByteStreamPtr packed, std::string file)
       : PackedStream(std::move(packed), std::move(file), "zstd") {
     if (!context_) throw std::bad_alloc();
+    // By default it refuses a window over 128 MiB, which `zstd --long=31` asks for.
+    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax,
+                           ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
   }
 
   std::size_t read(std::span<char> to) override {
@@ -42,6 +46,7 @@ class ZstdStream final : public PackedStream {
       if (offered.empty() && between_frames_) break;
       ZSTD_inBuffer in{offered.data(), offered.size(), 0};
       const std::size_t result = ZSTD_decompressStream(context_.get(), &out, &in);
+      if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) throw std::bad_alloc();
       if (ZSTD_isError(result) != 0) damaged(ZSTD_getErrorName(result));
       consume(in.pos);
       between_frames_ = result == 0;
