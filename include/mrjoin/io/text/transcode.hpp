@@ -1,7 +1,5 @@
 #pragma once
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <cstddef>
@@ -12,7 +10,20 @@
 
 #include "mrjoin/io/byte_streams.hpp"
 
+#ifndef __GLIBC__
+#include <iconv.h>
+#endif
+
 namespace mrjoin::detail {
+
+#ifdef __GLIBC__
+// The C library's own. <iconv.h> may be GNU libiconv's, which would make every program need
+// -liconv.
+using iconv_t = void*;
+iconv_t iconv_open(const char* to, const char* from) __asm__("iconv_open");
+std::size_t iconv(iconv_t, char**, std::size_t*, char**, std::size_t*) __asm__("iconv");
+int iconv_close(iconv_t) __asm__("iconv_close");
+#endif
 
 // Text in a named encoding, as UTF-8.
 class TranscodedStream final : public ByteStream {
@@ -20,14 +31,14 @@ class TranscodedStream final : public ByteStream {
   TranscodedStream(ByteStreamPtr stream, std::string encoding, std::string file)
       : encoding_(std::move(encoding)),
         file_(std::move(file)),
-        converter_(::iconv_open("UTF-8", encoding_.c_str())) {
+        converter_(iconv_open("UTF-8", encoding_.c_str())) {
     if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
       throw UsageError(message("--encoding: ", in_quotes(encoding_),
                                " is not known here; `iconv -l` lists the names that are"));
     }
     input_.open(std::move(stream));
   }
-  ~TranscodedStream() override { ::iconv_close(converter_); }
+  ~TranscodedStream() override { iconv_close(converter_); }
 
   std::size_t read(std::span<char> to) override {
     while (taken_ == output_.size()) {
@@ -50,8 +61,8 @@ class TranscodedStream final : public ByteStream {
     std::size_t room_left = step;
     // With no input left, it gives up a letter that it held back in case an accent followed.
     const bool last = from_left == 0;
-    const bool stopped = ::iconv(converter_, last ? nullptr : &from, &from_left, &end,
-                                 &room_left) == static_cast<std::size_t>(-1);
+    const bool stopped = iconv(converter_, last ? nullptr : &from, &from_left, &end, &room_left) ==
+                         static_cast<std::size_t>(-1);
     const bool invalid = stopped && (errno == EILSEQ || (errno == EINVAL && input_.at_end()));
     output_.set_end(end);
     line_ += static_cast<std::uint64_t>(std::count(output_.data(), end, '\n'));
