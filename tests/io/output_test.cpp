@@ -1,10 +1,13 @@
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <bit>
 #include <catch2/catch.hpp>
+#include <cstdint>
 #include <filesystem>
 #include <mrjoin/join.hpp>
 #include <set>
@@ -43,6 +46,56 @@ TEST_CASE("a file is replaced through its link, and keeps its mode", "[output]")
   CHECK(fs::is_symlink(folder / "link"));
   CHECK(fs::status(folder / "real").permissions() == fs::perms(0640));
   CHECK(folder.names() == Strings{"link", "real"});
+}
+
+// Lets user 4242 read, as `setfacl -m u:4242:r` does for a file of mode 600.
+bool grant_access(const std::string& path, const char* attribute) {
+  constexpr std::uint32_t no_id = UINT32_MAX;
+  const std::array<std::uint32_t, 11> list{2,     0x60001, no_id, 0x40002, 4242, 0x4,
+                                           no_id, 0x40010, no_id, 0x20,    no_id};
+  return ::setxattr(path.c_str(), attribute, list.data(), sizeof list, 0) == 0;
+}
+
+TEST_CASE("a replaced file keeps its access list, and gets none from its folder", "[output]") {
+  const test::Folder folder;
+  constexpr const char* own_list = "system.posix_acl_access";
+  fs::permissions(folder.write("plain", "old"), fs::perms(0640));
+  if (!grant_access(folder.write("listed", "old"), own_list)) {
+    WARN("this file system has no access lists");
+    return;
+  }
+  test::write_entries(two, Output::file(folder / "listed"));
+  CHECK(::getxattr((folder / "listed").c_str(), own_list, nullptr, 0) == 44);
+  REQUIRE(grant_access(folder.path(), "system.posix_acl_default"));
+  test::write_entries(two, Output::file(folder / "plain"));
+  CHECK(::getxattr((folder / "plain").c_str(), own_list, nullptr, 0) == -1);
+  CHECK(fs::status(folder / "plain").permissions() == fs::perms(0640));
+}
+
+struct FirstMode : mrjoin::System {
+  int open(const char* path, int flags, mode_t mode) override {
+    const int file = System::open(path, flags, mode);
+    if (struct stat status{}; ::fstat(file, &status) == 0) seen |= status.st_mode & 0777U;
+    return file;
+  }
+  mode_t seen = 0;
+};
+
+TEST_CASE("a private file's replacement is private from the start", "[output]") {
+  const test::Folder folder;
+  fs::permissions(folder.write("out", "old"), fs::perms(0600));
+  FirstMode system;
+  test::write_entries(two, Output::file(folder / "out"), {.system = &system});
+  CHECK(system.seen == 0600);
+}
+
+TEST_CASE("a descriptor's name leads to the descriptor, which stays open", "[output]") {
+  const test::Folder folder;
+  const int file = ::open((folder / "out").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+  test::write_entries(two, Output::file("/dev/fd/" + std::to_string(file)));
+  CHECK(::write(file, "end", 3) == 3);
+  ::close(file);
+  CHECK(folder.read("out") == "1\ta\n2\tb\nend");
 }
 
 TEST_CASE("an output or a report that is an input, by any name, is refused", "[output]") {

@@ -95,9 +95,22 @@ class Environment {
   }
 
   // Outputs are declared before any input is opened, so that one which is both can be refused.
+  // A terminal, a socket or /dev/null may be both.
   void declare_output(const struct stat& file, std::string name) {
+    if (!S_ISREG(file.st_mode) && !S_ISFIFO(file.st_mode)) return;
     const std::lock_guard lock(mutex_);
     outputs_.emplace_back(file, std::move(name));
+  }
+
+  bool is_output(const struct stat& file) const {
+    const std::lock_guard lock(mutex_);
+    return std::any_of(outputs_.begin(), outputs_.end(),
+                       [&](const auto& output) { return same_file(output.first, file); });
+  }
+
+  bool is_refused_output(const struct stat& file) const {
+    const std::lock_guard lock(mutex_);
+    return refused_outputs_.contains({file.st_dev, file.st_ino});
   }
 
   void declare_input(const struct stat& file, std::string_view name, bool read_once = false) {
@@ -107,6 +120,7 @@ class Environment {
     }
     for (const auto& [output, output_name] : outputs_) {
       if (same_file(output, file)) {
+        refused_outputs_.emplace(file.st_dev, file.st_ino);
         throw Error(message("refusing to write to ", printable(output_name), ": it is the input ",
                             printable(name)));
       }
@@ -123,6 +137,7 @@ class Environment {
   mutable std::mutex mutex_;
   Counters counters_;
   std::vector<std::pair<struct stat, std::string>> outputs_;
+  std::set<std::pair<dev_t, ino_t>> refused_outputs_;
   std::set<std::pair<dev_t, ino_t>> pipes_;
 };
 
