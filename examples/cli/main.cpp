@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <mrjoin/cluster/main.hpp>
@@ -17,7 +18,16 @@
 
 namespace {
 
-void print(std::string_view text, std::FILE* to) { std::fwrite(text.data(), 1, text.size(), to); }
+// A reader that has seen enough is no failure.
+void print(std::string_view text) {
+  if ((std::fwrite(text.data(), 1, text.size(), stdout) < text.size() ||
+       std::fflush(stdout) != 0) &&
+      errno != EPIPE) {
+    throw mrjoin::IoError("write", "standard output", errno);
+  }
+}
+
+void tell(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
 mrjoin::TextOutput output_of(const cli::Request& request) {
   const std::string& file = request.output_file;
@@ -45,23 +55,23 @@ mrjoin::JoinReport run_watched(const mrjoin::TableJoin& join, const cli::Request
 
 void run(mrjoin::cluster::Launch& launch, const std::stop_token& stop) {
   cli::Request request = cli::parse_request(launch.args());
-  if (request.help) return print(cli::usage, stdout);
+  if (request.help) return print(cli::usage);
   if (request.version) {
-    std::printf("mrjoin %d.%d.%d\n", MRJOIN_VERSION_MAJOR, MRJOIN_VERSION_MINOR,
-                MRJOIN_VERSION_PATCH);
-    return;
+    return print("mrjoin " + std::to_string(MRJOIN_VERSION_MAJOR) + '.' +
+                 std::to_string(MRJOIN_VERSION_MINOR) + '.' + std::to_string(MRJOIN_VERSION_PATCH) +
+                 '\n');
   }
   request.options.stop = stop;
   request.options.compressions = cli::compressions();
   mrjoin::TableJoin join(request.left, request.right);
   join.compare(request.comparison).diagnose(request.diagnose);
   for (const auto& apply : request.settings) apply(join);
-  if (request.explain) return print(join.explain(launch.runner(request.options)), stdout);
+  if (request.explain) return print(join.explain(launch.runner(request.options)));
 
   const mrjoin::JoinReport report = run_watched(join, request, launch);
-  if (!request.quiet || request.diagnose) return print(report.summary(), stderr);
+  if (!request.quiet || request.diagnose) return tell(report.summary());
   for (const std::string& warning : report.counters.warnings) {
-    print("warning: " + warning + "\n", stderr);
+    tell("warning: " + warning + "\n");
   }
 }
 

@@ -12,6 +12,7 @@
 #include <mrjoin/join.hpp>
 #include <stop_token>
 #include <string>
+#include <system_error>
 #include <thread>
 
 namespace cli {
@@ -61,20 +62,19 @@ class Interruption {
       if (action.sa_handler != SIG_IGN) sigaddset(&signals_, signal);  // as under nohup
     }
     pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
-    waiter_ = std::thread([this] {
-      int signal = 0;
-      while (!done_ && sigwait(&signals_, &signal) == 0) {
-        if (signal == wake_up) continue;
-        received_ = signal;
-        stop_.request_stop();
-      }
-    });
+    try {
+      waiter_ = std::thread([this] { await_signals(); });
+    } catch (const std::system_error&) {
+      // A run with --threads 1 can still be done. A signal then ends it at once.
+      pthread_sigmask(SIG_UNBLOCK, &signals_, nullptr);
+    }
   }
   Interruption(const Interruption&) = delete;
   Interruption& operator=(const Interruption&) = delete;
 
   // Ends the process as the signal would have, which is how a shell knows to stop a script.
   ~Interruption() {
+    if (!waiter_.joinable()) return;
     done_ = true;
     pthread_kill(waiter_.native_handle(), wake_up);
     waiter_.join();
@@ -86,6 +86,15 @@ class Interruption {
 
  private:
   static constexpr int wake_up = SIGURG;  // which is ignored by default
+
+  void await_signals() {
+    int signal = 0;
+    while (!done_ && sigwait(&signals_, &signal) == 0) {
+      if (signal == wake_up) continue;
+      received_ = signal;
+      stop_.request_stop();
+    }
+  }
 
   sigset_t signals_{};
   std::stop_source stop_;

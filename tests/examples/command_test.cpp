@@ -78,11 +78,128 @@ TEST_CASE("the exit status tells a failure from wrong usage", "[command]") {
       {"--on k left.csv none.csv", 1, "none.csv"},
       {"--on k --max-rows 0 left.csv right.csv", 1, "--max-rows"},
       {"--on k left.csv right.csv >>left.csv", 1, "it is the input"},
+      {"--on k -o /dev/fd/3 left.csv right.csv 3>>left.csv", 1, "it is the input"},
+      {"--on k -o /dev/fd/3 left.csv right.csv 3<left.csv", 1, "Bad file descriptor"},
+      {"--on k -o /dev/fd/9 left.csv right.csv 9>&-", 1, "Bad file descriptor"},
+      {"--on k -o out --report /dev/fd/3 left.csv right.csv 3>&-", 1, "Bad file descriptor"},
+      {"--help >/dev/full", 1, "No space left"},
+      {"--version >/dev/full", 1, "No space left"},
+      {"--on k --explain left.csv right.csv >/dev/full", 1, "No space left"},
+      {"--on k --runner spark --dry-run --output-dir out left.csv right.csv >/dev/full", 1,
+       "No space left"},
   }));
   CAPTURE(arguments);
   const test::Ran ran = shell("mrjoin " + arguments);
   CHECK(ran.status == status);
   CHECK_THAT(ran.err, Catch::StartsWith("mrjoin: ") && Contains(cause));
+}
+
+TEST_CASE("a descriptor's file is added to, by any name of the descriptor", "[command]") {
+  const Shell shell;
+  const std::string name =
+      GENERATE("/dev/fd/3", "/proc/self/fd/3", "/proc/thread-self/fd/3", "/proc/$$/fd/3",
+               "/dev/stdout", "/dev/stderr", "link", "folder/3");
+  CAPTURE(name);
+  const std::string start =
+      "ln -sfn /dev/fd folder; ln -sf folder/3 link; echo before >log; exec 3>>log; mrjoin -q --on "
+      "k "
+      "left.csv right.csv ";
+  const std::string end = name + (name == "/dev/stdout" ? " >&3" : " 2>&3") + "; echo after >&3";
+  shell(start + "-o " + end);
+  CHECK(shell.folder.read("log") == "before\nk,l,r\n1,a,x\nafter\n");
+  shell(start + "-o /dev/null --report " + end);
+  CHECK_THAT(shell.folder.read("log"),
+             Catch::StartsWith("before\n{") && Catch::EndsWith("}\nafter\n"));
+}
+
+TEST_CASE("a named pipe that is also an input is refused", "[command]") {
+  const std::string arguments =
+      GENERATE("-o pipe pipe right.csv", "-o pipe left.csv pipe", "--report pipe left.csv pipe",
+               "-o pipe - right.csv <>pipe", "pipe right.csv 1<>pipe");
+  CAPTURE(arguments);
+  const test::Ran ran = Shell()("mkfifo pipe; timeout 60 mrjoin --on k " + arguments);
+  CHECK(ran.status == 1);
+  CHECK_THAT(ran.err, Contains("it is the input"));
+}
+
+TEST_CASE("a named pipe's reader is not kept waiting", "[command]") {
+  const Shell shell;
+  const auto [arguments, reader, expected] = GENERATE(table<std::string, std::string, std::string>({
+      {"none.csv right.csv", "sleep 0.2; cat out", ""},
+      {"in right.csv", "exec 3<out; cat left.csv >in; cat <&3", "k,l,r\n1,a,x\n"},
+      {"--report in left.csv right.csv", "exec 4<in 3<out; cat <&3", "k,l,r\n1,a,x\n"},
+  }));
+  CAPTURE(arguments);
+  const test::Ran ran = shell("mkfifo in out; timeout 60 mrjoin --on k -o out " + arguments +
+                              " & timeout 60 bash -c '" + reader + "'");
+  CHECK(ran.status == 0);
+  CHECK(ran.out == expected);
+}
+
+// A user of no group but its own, which runs a copy because the build may be out of its reach.
+const std::string as_other_user =
+    "cp $(command -v mrjoin) .; chmod a+rx . *; setpriv --reuid 4242 --regid 4242 --clear-groups "
+    "./";
+
+bool can_act_as_others(const Shell& shell) {
+  const bool can = shell(as_other_user + "mrjoin --version").status == 0;
+  if (!can) WARN("only root can act as other users");
+  return can;
+}
+
+TEST_CASE("a replaced file keeps its owner and group, or else gains no readers", "[command]") {
+  const Shell shell;
+  if (!can_act_as_others(shell)) return;
+  const auto [user, mode, expected] = GENERATE(table<std::string, std::string, std::string>({
+      {"", "640", "4242:4343 640\n"},
+      {as_other_user, "640", "4242:4242 600\n"},
+      {as_other_user, "604", "4242:4242 600\n"},
+      {as_other_user, "664", "4242:4242 644\n"},
+  }));
+  CHECK(shell("mkdir -m 777 to; install -o 4242 -g 4343 -m " + mode + " left.csv to/out; " + user +
+              "mrjoin --on k -o to/out left.csv right.csv && stat -c '%u:%g %a' to/out")
+            .out == expected);
+}
+
+// These name an input that is missing, which shows that the refusal comes first.
+TEST_CASE("a file that its folder protects is refused before any work", "[command]") {
+  const Shell shell;
+  if (!can_act_as_others(shell)) return;
+  const auto [mode, cause] = GENERATE(table<std::string, std::string>(
+      {{"1777", "its folder is sticky"}, {"755", "its folder cannot be written"}}));
+  CHECK_THAT(shell("mkdir -m " + mode + " to; install -o 4343 -m 666 left.csv to/out; " +
+                   as_other_user + "mrjoin --on k -o to/out left.csv none.csv")
+                 .err,
+             Contains(cause));
+  CHECK(shell("chown 4242 to; mrjoin --on k -o to/out left.csv right.csv").status == 0);
+}
+
+TEST_CASE("a mounted file is refused before any work", "[command]") {
+  const Shell shell;
+  const std::string mounted = "touch real out; unshare -rm sh -c 'mount --bind real out && ";
+  if (shell(mounted + "true'").status != 0) {
+    WARN("this user cannot mount a file");
+    return;
+  }
+  CHECK_THAT(shell(mounted + "mrjoin --on k -o out left.csv none.csv'").err,
+             Contains("it is a mount point"));
+}
+
+TEST_CASE("where no thread can start it says so, and works with one", "[command]") {
+  const Shell shell;
+  shell.folder.write("big.csv", test::numbered_rows(5000, 5000));
+  // A new thread's stack is as large as the first one's may grow.
+  const std::string command =
+      "ulimit -s 4000000 -v 2000000 || exit 99; mrjoin --on k --split-size 1000 big.csv right.csv "
+      "--threads ";
+  const test::Ran ran = shell(command + "2");
+  if (ran.status == 99) {
+    WARN("the stack's limit cannot be raised");
+    return;
+  }
+  CHECK(ran.status == 1);
+  CHECK_THAT(ran.err, Contains("cannot start thread 2 of 2") && Contains("--threads"));
+  CHECK(shell(command + "1").out == "k,v,r\n1,1,x\n3,3,y\n");
 }
 
 TEST_CASE("the help opens with examples, and fits two screens", "[command]") {

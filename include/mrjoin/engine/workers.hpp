@@ -7,6 +7,7 @@
 #include <exception>
 #include <functional>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -29,9 +30,7 @@ class Workers {
   void run(std::size_t splits, const Work& work) {
     std::vector<std::thread> threads;
     try {
-      for (std::size_t worker = 1; worker < count(environment_, splits); ++worker) {
-        threads.emplace_back([&, worker] { run_task(worker, work); });
-      }
+      start(threads, count(environment_, splits), work);
     } catch (...) {
       fail(0);
     }
@@ -41,6 +40,20 @@ class Workers {
   }
 
  private:
+  // It cannot go on with fewer, since an output may have a part for each worker.
+  void start(std::vector<std::thread>& threads, std::size_t workers, const Work& work) {
+    for (std::size_t worker = 1; worker < workers; ++worker) {
+      try {
+        threads.emplace_back([this, &work, worker] { run_task(worker, work); });
+      } catch (const std::system_error& error) {
+        throw IoError("start",
+                      message("thread ", worker + 1, " of ", workers,
+                              " (lower --threads, or raise the limit on processes or memory)"),
+                      error.code().value());
+      }
+    }
+  }
+
   void run_task(std::size_t worker, const Work& work) noexcept {
     Task task(environment_, step_, worker);
     try {
