@@ -140,6 +140,71 @@ def test_a_failure_brings_back_its_message(engine, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["left", "right"]
 
 
+def lose_tasks(monkeypatch, pattern):
+    monkeypatch.setenv("PATH", str(Path(__file__).with_name("lossy")), prepend=os.pathsep)
+    monkeypatch.setenv("LOST", pattern)
+
+
+def refusal(engine, folder, *command):
+    """The message of a run that must fail and leave nothing."""
+    before = sorted(folder.iterdir())
+    engine.upload(folder)
+    failed = engine.run([*command, folder / "out"], check=False)
+    engine.download(folder)
+    assert failed.returncode == 1
+    assert sorted(folder.iterdir()) == before
+    return failed.stderr.splitlines()[-1]
+
+
+@on(HADOOP_IN_ONE_JVM)
+@cases(
+    "loss",
+    ("count", "left 40000$", "left: a part of it was read by no task"),
+    ("count", "reduce 1", "0 results for reducer 1"),
+    slow=[
+        ("count", "left 0$", "left: a part of it was read by no task"),
+        ("count", "left 120000$", "left: a part of it was read by no task"),
+        ("count", "right", "right: no task finished reading it"),
+        ("count", "reduce 0", "0 results for reducer 0"),
+        ("ranges", "part-m-00000 40000$", "part-m-00000: a part of it was read by no task"),
+        ("ranges", "part-m-00001", "part-m-00001: no task finished reading it"),
+    ],
+)
+def test_a_lost_task_is_an_error(engine, tmp_path, monkeypatch, loss):
+    pipeline, pattern, words = loss
+    # Four splits, whose stored pages are larger than a split.
+    (tmp_path / "left").write_bytes(b"k,v\n" + b"1,\n" * 45_000)
+    (tmp_path / "right").write_bytes(table(10, 9, 2))
+    lose_tasks(monkeypatch, pattern)
+    command = (PIPELINES, pipeline, tmp_path / "left", tmp_path / "right")
+    assert words in refusal(engine, tmp_path, *command)
+
+
+@on(slow=[YARN])
+def test_a_failure_that_hadoop_tolerates_is_an_error(engine, tmp_path):
+    (tmp_path / "left").write_bytes(table(1500, 9, 1, last=b"1,throw,\n"))
+    (tmp_path / "right").write_bytes(table(10, 9, 2))
+    tolerant = "--engine-option=-Dmapreduce.map.failures.maxpercent=50"
+    command = (PIPELINES, tolerant, "count", tmp_path / "left", tmp_path / "right")
+    message = refusal(engine, tmp_path, *command)
+    assert "the mapper was told to throw" in message
+    assert "left: a part of it was read by no task" in message
+
+
+@on(HADOOP_IN_ONE_JVM, SPARK)
+def test_splits_with_no_line_and_an_ignored_sigchld_lose_nothing(engine, tmp_path):
+    # Lines start on a cut and just after one, none starts in the third split, and the last has no
+    # end.
+    left = b"\xef\xbb\xbfk,v\n"
+    for end in (40_000, 80_001, 160_000):
+        left += b"1,".ljust(end - len(left) - 1, b".") + b"\n"
+    (tmp_path / "left").write_bytes(left + b"\n2,".ljust(50_000, b"."))
+    (tmp_path / "right").write_bytes(b"k,v\n1,a")
+    command = [PIPELINES, *engine.flags, "count", tmp_path / "left", tmp_path / "right"]
+    call("env", "--ignore-signal=CHLD", *command, tmp_path / "out")
+    assert rows_of(parts_of(tmp_path / "out"), header=False) == [b"", b"", b"1\t4", b"2\t1"]
+
+
 @on(HADOOP_IN_ONE_JVM, SPARK, slow=[YARN])
 @cases("program", "map_side", "semi_join", slow=["reduce_side", "employees"])
 def test_classic_programs(engine, tmp_path, program):

@@ -16,6 +16,7 @@ struct Assignment {
   bool reads_pages = false;
   // Of a map task that reads an input.
   std::optional<std::size_t> input{};
+  // Of any map task, among the files of its feed.
   std::size_t file = 0;
   // In the order of the input.
   std::size_t part = 0;
@@ -30,8 +31,10 @@ inline std::optional<Assignment> find_assignment(const TaskPort& port) {
   std::size_t longest = 0;
   for (const Feed& feed : plan.job.feeds) {
     if (!feed.input) {
-      if (name.find(feed.stored_in) != std::string::npos) {
-        return Assignment{.pass = feed.pass, .reads_pages = true};
+      for (std::size_t file = 0; file < feed.stored.size(); ++file) {
+        if (name.ends_with(feed.stored_in + feed.stored[file].name)) {
+          return Assignment{.pass = feed.pass, .reads_pages = true, .file = file};
+        }
       }
       continue;
     }

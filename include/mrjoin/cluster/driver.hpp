@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "mrjoin/cluster/cluster_runner.hpp"
+#include "mrjoin/cluster/coverage.hpp"
 #include "mrjoin/cluster/hadoop.hpp"
 #include "mrjoin/cluster/job_draft.hpp"
 #include "mrjoin/cluster/page_lines.hpp"
@@ -246,7 +247,6 @@ class Driver final : public ClusterRunner {
       result = try_job(draft);
     }
     if (!result.failures.empty()) result.failures[0].raise();
-    if (!settings_.dry_run) check_coverage(plan_, result.notes);
     count(result.notes);
     return {plan_.job.folder, std::move(result.notes)};
   }
@@ -260,7 +260,14 @@ class Driver final : public ClusterRunner {
     const std::string plan_file = plan_.shipped("plan", jobs_);
     job.shipped = job.shipped + for_all_jobs_ + Command{shipment_.write(plan_file, pack(plan_))};
     job.task = {"./" + plan_.name, std::string(task_flag), plan_file};
-    return engine_->run(job);
+    JobResult result = engine_->run(job);
+    if (settings_.dry_run || !result.failures.empty()) return result;
+    if (const std::optional<Failure> gap = find_gap(plan_, result.notes)) {
+      result.failures = engine_->failures_of(job);
+      for (Failure& failure : result.failures) failure.text += message(" (", gap->text, ")");
+      result.failures.push_back(*gap);
+    }
+    return result;
   }
 
   // A pass that is done again, for a dataset that is read twice, counts once.
@@ -268,7 +275,7 @@ class Driver final : public ClusterRunner {
     const std::set<std::size_t> counted_before = counted_;
     for (const Note& note : notes) {
       counted_.insert(note.pass);
-      if (note.split && counted_before.contains(note.pass)) continue;
+      if (note.split && !note.split->is_stored && counted_before.contains(note.pass)) continue;
       for (const auto& [name, amount] : note.counters) counter(counts_, name) += amount;
       for (const std::string& warning : note.warnings) environment().warn(warning);
       for (std::size_t join = 0; join < note.joins.size(); ++join) {

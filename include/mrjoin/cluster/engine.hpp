@@ -1,8 +1,10 @@
 // What the driver needs of Hadoop or Spark: their files, and one job at a time.
 #pragma once
 
+#include <cerrno>
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <optional>
 #include <string>
 #include <vector>
@@ -56,6 +58,9 @@ class Engine {
   // Of one file after another. Several threads may read at once.
   virtual ByteStreamPtr read(const std::vector<std::string>& files) = 0;
   virtual JobResult run(const EngineJob& job) = 0;
+  // What the failed attempts of a job said, if the engine keeps that. A setting can make it pass
+  // over them, and call the job a success.
+  virtual std::vector<Failure> failures_of(const EngineJob& /*job*/) { return {}; }
   // Makes a job's folder the output, or moves its files into the empty one that `exists`,
   // `_SUCCESS` last.
   virtual void publish(const std::string& folder, const std::string& output, bool exists) = 0;
@@ -63,6 +68,11 @@ class Engine {
   virtual void remove(const std::string& folder) = 0;
 };
 
-inline void print_command(const Command& command) { std::puts(shell_text(command).c_str()); }
+// A reader that has seen enough is no failure.
+inline void print_command(const Command& command) {
+  if ((std::puts(shell_text(command).c_str()) < 0 || std::fflush(stdout) != 0) && errno != EPIPE) {
+    throw IoError("write", "standard output", errno);
+  }
+}
 
 }  // namespace mrjoin::detail

@@ -53,18 +53,22 @@ class Hadoop final : public Engine {
     if (wait_or_kill(client)) {
       // Hadoop prints a frame as its key, a tab and its value.
       const auto frames = lines_of({"-cat", "--", printed_frames(job.folder)});
-      if (!frames) throw Error("the output of the Hadoop job is missing");
-      for (const std::string& line : *frames) {
+      for (const std::string& line : frames.value_or(std::vector<std::string>{})) {
         result.notes.push_back(unpack<Note>(from_hex(line.substr(line.find('\t') + 1))));
       }
       return result;
     }
-    const auto failures = lines_of({"-cat", "--", literal(job.folder) + "-failure-*"});
-    if (!failures || failures->empty()) client.fail("the Hadoop job");
-    for (const std::string& line : *failures) {
-      result.failures.push_back(unpack<Failure>(from_hex(line)));
-    }
+    result.failures = failures_of(job);
+    if (result.failures.empty()) client.fail("the Hadoop job");
     return result;
+  }
+
+  std::vector<Failure> failures_of(const EngineJob& job) override {
+    std::vector<Failure> failures;
+    if (const auto lines = lines_of({"-cat", "--", literal(job.folder) + "-failure-*"})) {
+      for (const std::string& line : *lines) failures.push_back(unpack<Failure>(from_hex(line)));
+    }
+    return failures;
   }
 
   void publish(const std::string& folder, const std::string& output, bool exists) override {
@@ -156,7 +160,8 @@ class Hadoop final : public Engine {
       const bool escaped = glob[at] == '\\';
       char& byte = glob[escaped ? std::min(++at, glob.size() - 1) : at];
       if (escaped && (byte == '{' || byte == '}' || byte == ',')) {
-        glob.replace(--at, 2, "?");
+        glob.erase(at--, 1);
+        glob[at] = '?';
       } else if (is_control(byte) || (byte == ',' && depth == 0)) {
         byte = '?';
       } else {
@@ -171,7 +176,7 @@ class Hadoop final : public Engine {
     for (const char byte : path) {
       const bool plain = std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '/' ||
                          byte == '-' || byte == '.' || byte == '_';
-      uri += plain ? std::string(1, byte) : "%" + hex(byte);
+      uri += plain ? std::string(1, byte) : message("%", hex(byte));
     }
     return uri;
   }
@@ -196,7 +201,7 @@ class Hadoop final : public Engine {
             "-Dmapreduce.map.env.LC_ALL=C.UTF-8", "-Dmapreduce.reduce.env.LC_ALL=C.UTF-8", "-files",
             ""};
     for (const std::string& file : job.shipped) {
-      command.back() += (command.back().empty() ? "" : ",") + file_uri(file);
+      command.back() += message(command.back().empty() ? "" : ",", file_uri(file));
     }
     for (const std::string& glob : job.globs) {
       command = command + Command{"-input", input_argument(glob)};

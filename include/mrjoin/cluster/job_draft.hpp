@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -58,6 +57,9 @@ class JobDraft {
     plan.feeds.push_back(
         {.pass = pass,
          .stored_in = stored.folder.substr(stored.folder.rfind(hidden_prefix)) + "/"});
+    for (const Note& note : stored.notes) {
+      if (!note.part.empty()) plan.feeds.back().stored.push_back({note.part, note.part_size});
+    }
     job.globs.push_back(literal(stored.folder) + "/part-[mr]-*");
     job.files = job.files + stored.files();
   }
@@ -71,25 +73,6 @@ class JobDraft {
   DistinctFiles names_;
   bool cuts_files_ = false;
 };
-
-// A job that passed over a file, or read one twice, would otherwise just give other rows.
-inline void check_coverage(const Plan& plan, const std::vector<Note>& notes) {
-  std::multiset<std::pair<std::size_t, std::size_t>> begun;
-  for (const Note& note : notes) {
-    if (note.split && note.split->second == 0) begun.emplace(note.pass, note.split->first);
-  }
-  for (const Feed& feed : plan.job.feeds) {
-    if (!feed.input) continue;
-    const std::vector<ClusterFile>& files = plan.inputs[*feed.input].files;
-    for (std::size_t file = 0; file < files.size(); ++file) {
-      const std::size_t count = begun.count({feed.pass, file});
-      if (count == 1) continue;
-      throw InputError(files[file].name, 0,
-                       message("the engine gave it to ", counted(count, "task"),
-                               "; give it a plainer name, or an absolute one"));
-    }
-  }
-}
 
 // Keys that divide the records into so many ranges of about equal size.
 inline std::vector<std::string> choose_splitters(const std::vector<Note>& notes,

@@ -48,8 +48,9 @@ struct ClusterFile {
   std::uint64_t size = 0;
   bool is_part = false;
   std::optional<Layout> layout{};  // of one that an engine may cut at any line feed
+  std::uint64_t mark_size = 0;     // of such a file's byte-order mark, which engines drop
 
-  auto fields() { return std::tie(name, size, is_part, layout); }
+  auto fields() { return std::tie(name, size, is_part, layout, mark_size); }
 };
 
 struct ClusterInput {
@@ -76,9 +77,10 @@ struct DatasetFacts {
 struct Feed {
   std::size_t pass = 0;
   std::optional<std::size_t> input{};
-  std::string stored_in{};  // a part of those files' names that no other file's has
+  std::string stored_in{};            // a part of those files' names that no other file's has
+  std::vector<ClusterFile> stored{};  // named without their folder
 
-  auto fields() { return std::tie(pass, input, stored_in); }
+  auto fields() { return std::tie(pass, input, stored_in, stored); }
 };
 
 // Without reducers, its one feed is its last pass.
@@ -111,12 +113,31 @@ struct Plan {
   }
 };
 
+// What an engine gave a map task.
+struct SplitTaken {
+  std::size_t file = 0;  // among those of its feed
+  std::uint64_t start = 0;
+  std::uint64_t bytes = 0;
+  bool is_stored = false;
+
+  auto fields() { return std::tie(file, start, bytes, is_stored); }
+};
+
+// What an engine gave a reducer.
+struct ShareTaken {
+  std::size_t reducer = 0;
+  std::size_t map_tasks = 0;  // whose output reached it
+
+  auto fields() { return std::tie(reducer, map_tasks); }
+};
+
 // The result of a task. It travels as the task's output does, so a failed attempt's never counts.
 struct Note {
   std::size_t pass = 0;
-  // The number of the file in its input, and the offset, of a map task's split.
-  std::optional<std::pair<std::size_t, std::uint64_t>> split{};
-  std::string part{};  // the name of the file that it wrote
+  std::optional<SplitTaken> split{};
+  std::optional<ShareTaken> share{};
+  std::string part{};           // the name of the file that it wrote
+  std::uint64_t part_size = 0;  // if that holds pages
   std::uint64_t records = 0;
   std::uint64_t bytes = 0;
   std::vector<std::string> samples{};  // keys, evenly spaced among the records
@@ -125,7 +146,8 @@ struct Note {
   std::vector<std::tuple<std::uint64_t, SideTally, SideTally>> joins{};  // rows out, left and right
 
   auto fields() {
-    return std::tie(pass, split, part, records, bytes, samples, counters, warnings, joins);
+    return std::tie(pass, split, share, part, part_size, records, bytes, samples, counters,
+                    warnings, joins);
   }
 };
 

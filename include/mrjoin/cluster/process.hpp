@@ -46,7 +46,7 @@ inline std::string shell_text(const Command& command) {
     text += "$'";
     for (const char byte : word) {
       if (byte == '\\' || byte == '\'') text += '\\';
-      text += is_control(byte) ? "\\x" + hex(byte) : std::string(1, byte);
+      text += is_control(byte) ? message("\\x", hex(byte)) : std::string(1, byte);
     }
     text += '\'';
   }
@@ -85,7 +85,7 @@ class Process {
   const File& pipe() const { return pipe_.value(); }
 
   bool has_ended() {
-    if (int status = 0; !status_ && ::waitpid(id_, &status, WNOHANG) != 0) status_ = status;
+    if (!status_) collect_status(WNOHANG);
     return status_.has_value();
   }
 
@@ -103,10 +103,7 @@ class Process {
 
   // For cleaning up, which a stop request must not cut short.
   void wait_regardless() {
-    int status = 0;
-    while (!status_ && ::waitpid(id_, &status, 0) < 0 && errno == EINTR) {
-    }
-    status_ = status_.value_or(status);
+    while (!status_) collect_status(0);
   }
 
   std::string log(std::uint64_t from = 0) const {
@@ -124,6 +121,10 @@ class Process {
   }
 
   [[noreturn]] void fail(std::string_view what) const {
+    if (status_ == lost_status) {
+      throw Error(message("cannot tell whether ", what,
+                          " succeeded: another part of this program took its exit status"));
+    }
     constexpr std::size_t most = 1000;
     std::string text = log();
     text.erase(text.find_last_not_of('\n') + 1);
@@ -131,7 +132,26 @@ class Process {
   }
 
  private:
+  static constexpr int lost_status = -1;
+
+  // While SIGCHLD is ignored, which a process inherits, the system discards exit statuses.
+  static void keep_exit_statuses() {
+    struct sigaction action{};
+    ::sigaction(SIGCHLD, nullptr, &action);
+    if (action.sa_handler == SIG_IGN) action.sa_handler = SIG_DFL;
+    action.sa_flags &= ~SA_NOCLDWAIT;
+    ::sigaction(SIGCHLD, &action, nullptr);
+  }
+
+  void collect_status(int options) {
+    int status = 0;
+    const pid_t ended = ::waitpid(id_, &status, options);
+    if (ended == id_) status_ = status;
+    if (ended < 0 && errno != EINTR) status_ = lost_status;
+  }
+
   void spawn(int input, int output) {
+    keep_exit_statuses();
     posix_spawn_file_actions_t files{};
     ::posix_spawn_file_actions_init(&files);
     input < 0 ? ::posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0)

@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -68,8 +69,11 @@ inline void survey_text(ClusterInput& input, Engine& engine, Environment& enviro
   const auto survey = [&](ClusterFile& file) {
     TextFile text{{.path = file.name, .status = {}, .is_part = file.is_part}, file.name};
     OpenedText opened = open_text(environment, engine.read({file.name}), file.name, encoding);
+    constexpr std::string_view mark = "\xef\xbb\xbf";
+    auto peeked = std::make_unique<PeekedStream>(std::move(opened.stream), mark.size());
+    file.mark_size = peeked->head().starts_with(mark) ? mark.size() : 0;
     Window window;
-    window.open(std::move(opened.stream));
+    window.open(std::move(peeked));
     text.layout = std::make_shared<const Layout>(inspect(window, text, first ? &*first : nullptr));
     if (opened.is_plain && file.size > split_size && text.layout->data_offset < split_size &&
         text.layout->columns.size() > 0) {

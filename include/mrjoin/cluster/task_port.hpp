@@ -109,6 +109,9 @@ class TaskPort {
     return spools_.try_emplace(dataset, environment_).first->second;
   }
 
+  // Each map task sends each reducer one note or wake-up.
+  std::size_t map_tasks_heard() const { return passing_notes_.size() + wake_ups_; }
+
   // Returns the bytes that it sent.
   std::size_t shuffle(std::size_t reducer, std::uint32_t label, std::string_view bytes) {
     value_.clear();
@@ -206,7 +209,9 @@ class TaskPort {
       const auto label = load<std::uint32_t>(value.data());
       if (label == passing_note) {
         passing_notes_.emplace_back(value.substr(sizeof label));
-      } else if (label != wake_up) {
+      } else if (label == wake_up) {
+        ++wake_ups_;
+      } else {
         pages(label).append(value.substr(sizeof label));
       }
     }
@@ -230,6 +235,7 @@ class TaskPort {
   Plan plan_;
   std::map<std::size_t, Spool> spools_;
   std::vector<std::string> passing_notes_;
+  std::size_t wake_ups_ = 0;
   std::optional<Process> part_;
   ByteBuffer value_;
   ByteBuffer frame_;

@@ -23,7 +23,14 @@ class TaskRunner final : public ClusterRunner {
         port_(port),
         plan_(port.plan()),
         assignment_(assignment),
-        note_{.pass = assignment.pass} {}
+        note_{.pass = assignment.pass} {
+    if (port.is_map()) {
+      note_.split = {assignment.file, TaskPort::start(), port.split().size(),
+                     assignment.reads_pages};
+    } else {
+      note_.share = {TaskPort::number(), port.map_tasks_heard()};
+    }
+  }
 
   bool is_driver() const override { return false; }
 
@@ -134,7 +141,6 @@ class TaskRunner final : public ClusterRunner {
       }
       text.layout = std::make_shared<const Layout>(*file.layout);
     }
-    note_.split = {assignment_.file, start};
     return text;
   }
 
@@ -233,6 +239,7 @@ class TaskRunner final : public ClusterRunner {
       note_.bytes += page.size();
       line.clear();
       page.take_line(line);
+      note_.part_size += line.size();
       port_.write_part(line.view());
     };
     open_part("");
