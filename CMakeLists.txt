@@ -16,12 +16,38 @@ target_include_directories(mrjoin INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_D
                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(mrjoin INTERFACE Threads::Threads)
 
+# Defines mrjoin::compiled, here and in the installed package. The user's own build compiles the
+# engine, so the package suits every compiler, standard library and processor.
+set(compiled_target ${PROJECT_BINARY_DIR}/mrjoin-compiled.cmake)
+file(CONFIGURE OUTPUT ${compiled_target} @ONLY CONTENT [[
+if(TARGET mrjoin::compiled OR NOT CMAKE_CXX_COMPILER_LOADED)
+  return()
+endif()
+
+file(CONFIGURE OUTPUT mrjoin_engine.cpp CONTENT "#include <mrjoin/implementation.hpp>\n")
+add_library(mrjoin_engine STATIC EXCLUDE_FROM_ALL "${CMAKE_CURRENT_BINARY_DIR}/mrjoin_engine.cpp")
+set_target_properties(mrjoin_engine PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_definitions(mrjoin_engine PRIVATE MRJOIN_COMPILED)
+target_link_libraries(mrjoin_engine PRIVATE mrjoin::mrjoin)
+# A program that is being debugged still gets a fast engine.
+if(NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O[1-3sfz]")
+  target_compile_options(mrjoin_engine PRIVATE $<$<OR:$<CONFIG:Debug>,$<CONFIG:>>:-O2>)
+endif()
+
+# Imported, so that a user's library can link it and be exported without the engine.
+add_library(mrjoin::compiled INTERFACE IMPORTED GLOBAL)
+target_compile_definitions(mrjoin::compiled INTERFACE MRJOIN_COMPILED)
+target_link_libraries(mrjoin::compiled INTERFACE mrjoin_engine mrjoin::mrjoin)
+]])
+
 if(NOT PROJECT_IS_TOP_LEVEL)
+  include(${compiled_target})
   return()
 endif()
 
 option(MRJOIN_BUILD_TESTS "Build the tests, and get Catch2 if it is missing" OFF)
 option(MRJOIN_BUILD_COMMAND "Build and install the mrjoin command" ON)
+option(MRJOIN_HEADER_ONLY "Build the project's own programs without the compiled engine" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release)
@@ -30,6 +56,14 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow)
+
+# After the settings above, so that they reach the engine too.
+include(${compiled_target})
+if(MRJOIN_HEADER_ONLY)
+  set(mrjoin_library mrjoin::mrjoin)
+else()
+  set(mrjoin_library mrjoin::compiled)
+endif()
 
 add_subdirectory(examples)
 add_subdirectory(benchmarks EXCLUDE_FROM_ALL)
@@ -47,6 +81,7 @@ file(CONFIGURE OUTPUT mrjoin-config.cmake @ONLY CONTENT [[
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 include("${CMAKE_CURRENT_LIST_DIR}/mrjoin-targets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/mrjoin-compiled.cmake")
 ]])
 file(RELATIVE_PATH headers ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 file(CONFIGURE OUTPUT mrjoin.pc @ONLY CONTENT [[
@@ -56,12 +91,22 @@ Version: @PROJECT_VERSION@
 Cflags: -I${pcfiledir}/@headers@ -pthread
 Libs: -pthread
 ]])
+file(CONFIGURE OUTPUT mrjoin-compiled.pc @ONLY CONTENT [[
+implementation=${pcfiledir}/@headers@/mrjoin/implementation.hpp
+
+Name: mrjoin-compiled
+Description: mrjoin with its engine compiled once: compile the variable `implementation` as C++
+Version: @PROJECT_VERSION@
+Requires: mrjoin = @PROJECT_VERSION@
+Cflags: -DMRJOIN_COMPILED
+]])
 install(DIRECTORY include/mrjoin TYPE INCLUDE)
 install(TARGETS mrjoin EXPORT mrjoin-targets)
 install(EXPORT mrjoin-targets NAMESPACE mrjoin:: DESTINATION ${package_dir})
-install(FILES ${PROJECT_BINARY_DIR}/mrjoin-config.cmake
+install(FILES ${PROJECT_BINARY_DIR}/mrjoin-config.cmake ${compiled_target}
               ${PROJECT_BINARY_DIR}/mrjoin-config-version.cmake DESTINATION ${package_dir})
-install(FILES ${PROJECT_BINARY_DIR}/mrjoin.pc DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig)
+install(FILES ${PROJECT_BINARY_DIR}/mrjoin.pc ${PROJECT_BINARY_DIR}/mrjoin-compiled.pc
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig)
 install(FILES LICENSE TYPE DOC)
 
 set(CPACK_GENERATOR TGZ)

@@ -1,6 +1,6 @@
 include(catch2.cmake)
 
-add_library(catch2_main OBJECT main.cpp)
+add_library(catch2_main STATIC main.cpp)
 target_include_directories(catch2_main SYSTEM PUBLIC ${CATCH2_HEADERS})
 target_compile_options(catch2_main PRIVATE -O0)
 
@@ -13,7 +13,7 @@ function(add_test_program name)
   target_include_directories(${name} PRIVATE . ../examples)
   target_compile_definitions(${name} PRIVATE MRJOIN_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                              MRJOIN_BINARY_DIR="${PROJECT_BINARY_DIR}")
-  target_link_libraries(${name} PRIVATE catch2_main mrjoin::mrjoin)
+  target_link_libraries(${name} PRIVATE catch2_main ${mrjoin_library})
   if(NOT CMAKE_CROSSCOMPILING)
     target_link_libraries(${name} PRIVATE mrjoin_compressions)
   endif()
@@ -27,6 +27,7 @@ function(add_mistake mistake expected)
   add_test(NAME mistake_${mistake}
            COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS}"
                    -DMISTAKE=${mistake} "-DEXPECTED=${expected}"
+                   -DHEADER_ONLY=${MRJOIN_HEADER_ONLY}
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/check.cmake)
 endfunction()
 
@@ -43,5 +44,5 @@ add_mistake(NARROWING "would narrow this number: declare the wider type")
 foreach(name IN ITEMS pipelines sequence_files)
   add_executable(cluster_${name} EXCLUDE_FROM_ALL cluster/${name}.cpp)
   target_include_directories(cluster_${name} PRIVATE ../examples)
-  target_link_libraries(cluster_${name} PRIVATE mrjoin::mrjoin mrjoin_compressions)
+  target_link_libraries(cluster_${name} PRIVATE ${mrjoin_library} mrjoin_compressions)
 endforeach()

@@ -2,6 +2,8 @@
 cmake_minimum_required(VERSION 3.21)
 project(consumer CXX)
 
+add_subdirectory(library)
+
 if(FROM STREQUAL "git")
   include(FetchContent)
   FetchContent_Declare(mrjoin GIT_REPOSITORY ${WHERE} GIT_TAG HEAD)
@@ -10,6 +12,7 @@ elseif(FROM STREQUAL "subdirectory")
   add_subdirectory(${WHERE} mrjoin)
 else()
   find_package(mrjoin 1.0 REQUIRED PATHS ${WHERE} NO_DEFAULT_PATH)
+  find_package(mrjoin REQUIRED) # A second time, as another package's config would.
 endif()
 if(TARGET mrjoin_cli)
   message(FATAL_ERROR "mrjoin adds its own programs to a user's build")
@@ -17,3 +20,6 @@ endif()
 
 add_executable(consumer consumer.cpp)
 target_link_libraries(consumer PRIVATE mrjoin::mrjoin)
+
+add_executable(compiled_consumer EXCLUDE_FROM_ALL consumer.cpp)
+target_link_libraries(compiled_consumer PRIVATE user_library)
