@@ -1,0 +1,179 @@
+"""Checks that the headers keep to their layers, and prints file:line for each breach."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+
+from cpp_header import Header, Name
+
+ROOT = "include/mrjoin"
+IMPLEMENTATION = "implementation.hpp"
+BASE_FILES = ("version.hpp", "config.hpp")
+# The lowest first. Compression stands apart: it needs other libraries, so no layer may use it.
+LAYERS = (
+    "base",
+    "platform",
+    "core",
+    "io",
+    "engine",
+    "join",
+    "plan",
+    "mapreduce",
+    "table",
+    "join.hpp",
+    "cluster",
+)
+MAY_USE = {layer: LAYERS[: rank + 1] for rank, layer in enumerate(LAYERS)} | {
+    "compression": ("base", "platform", "core", "io", "compression"),
+    IMPLEMENTATION: (*LAYERS, "compression"),
+}
+
+STDIO = (
+    "f(?:d|re)?open|fclose|fflush|fread|fwrite|fseek|ftell|fileno|f?gets|f?getc|getchar|f?puts"
+    "|f?putc|putchar|v?f?printf|f?scanf|perror|setv?buf|tmpfile|popen|pclose"
+)
+SYSTEM_CALL = re.compile(
+    rf"""(?:(?<![\w>)\]])|(?<=\(void\)))::(?!operator\b)\w+(?=\s*\()
+       | \bstd::(?:j?thread|async|getenv|signal|raise|system|rename|filesystem|{STDIO})\b
+       | \bstd::(?:basic_)?(?:[io]?fstream|filebuf)\b
+       | \bstd::remove(?=\([^,;]*;)  # The algorithm has more arguments.
+       | (?<![\w.>:])(?:{STDIO})(?=\()""",
+    re.VERBOSE,
+)
+COMPRESSION_CALL = re.compile(r"::(?:ZSTD_|LZ4|snappy_|isal_|inflate|deflate|crc32|adler32|zError)")
+COMPRESSION_HEADER = re.compile(r"zlib|zstd|lz4|snappy|isa-l")
+PROCESSOR_HEADER = re.compile(r"\w*intrin\.h|arm_\w+\.h")
+CLUSTER_WORD = re.compile(r"\w*(?:cluster|remote|spark|yarn)\w*", re.IGNORECASE)
+LONG_OPTION = re.compile(r"(?<!-)--[a-z][\w-]*")
+SPELLS_OPTIONS = ("core/option_names.hpp", "cluster/flags.hpp", "cluster/engines/")
+
+Findings = Iterator[tuple[int, str]]  # An offset in the header, and what is wrong there.
+
+
+def declaring_header(path: str) -> str:
+    return path.replace("-inl.hpp", ".hpp")
+
+
+def layer_of(path: str) -> str:
+    top = declaring_header(path).split("/")[0]
+    return "base" if top in BASE_FILES else top
+
+
+def may_use(header: Header, path: str) -> bool:
+    return layer_of(path) in MAY_USE.get(layer_of(header.path), ())
+
+
+class Library:
+    def __init__(self, sources: Mapping[str, str]) -> None:
+        self.headers = {path: Header(path, source) for path, source in sorted(sources.items())}
+        self.defined_in = {
+            mention.name: header.path
+            for header in self.headers.values()
+            for mention in header.classes
+            if mention.kind == "definition"
+        }
+
+    def look_up(self, scope: Name, written: Name) -> Name:
+        """The class that a name means in a scope, or the name itself if it is none of ours."""
+        outwards = [scope[:depth] + written for depth in range(len(scope), -1, -1)]
+        after_using = ("mrjoin", "detail", *written)
+        return next((name for name in (*outwards, after_using) if name in self.defined_in), written)
+
+
+def includes_go_down(header: Header, _: Library) -> Findings:
+    if layer_of(header.path) not in MAY_USE:
+        yield 0, "is in no layer"
+        return
+    for offset, path in header.own_includes:
+        if not may_use(header, path):
+            yield offset, f"includes {path}, which its layer may not use"
+
+
+def declarations_go_down(header: Header, library: Library) -> Findings:
+    for mention in header.classes:
+        if mention.kind == "declaration":
+            name = mention.name
+        elif mention.kind == "friend":
+            name = library.look_up(mention.scope, mention.written)
+        else:
+            continue
+        if (path := library.defined_in.get(name)) and not may_use(header, path):
+            yield mention.offset, f"declares {name[-1]}, which {path} defines in a higher layer"
+
+
+def only_platform_calls_the_system(header: Header, _: Library) -> Findings:
+    if layer_of(header.path) == "platform":
+        return
+    compresses = layer_of(header.path) == "compression"
+    for call in SYSTEM_CALL.finditer(header.code):
+        if not (compresses and COMPRESSION_CALL.match(call[0])):
+            yield call.start(), f"uses {call[0]} outside platform/"
+    for offset, name in header.other_includes:
+        allowed = PROCESSOR_HEADER.match(name) or (compresses and COMPRESSION_HEADER.match(name))
+        if name.endswith(".h") and not allowed:
+            yield offset, f"includes <{name}> outside platform/"
+
+
+def only_cluster_knows_clusters(header: Header, _: Library) -> Findings:
+    if layer_of(header.path) not in ("cluster", IMPLEMENTATION):
+        for word in CLUSTER_WORD.finditer(header.text):
+            yield word.start(), f"says {word[0]} outside cluster/"
+
+
+def options_are_spelled_once(header: Header, _: Library) -> Findings:
+    if not declaring_header(header.path).startswith(SPELLS_OPTIONS):
+        for string in header.strings:
+            for option in LONG_OPTION.finditer(string[0]):
+                offset = string.start() + option.start()
+                yield offset, f"spells {option[0]} outside core/option_names.hpp"
+
+
+def public_classes_have_public_bases(header: Header, library: Library) -> Findings:
+    for mention in header.classes:
+        for base in mention.bases:
+            if "detail" not in mention.name and "detail" in library.look_up(mention.scope, base):
+                yield mention.offset, f"{mention.name[-1]} derives from {base[-1]}, in detail"
+
+
+def twins_are_included(header: Header, library: Library) -> Findings:
+    if header.path.endswith("-inl.hpp"):
+        for path in (declaring_header(header.path), IMPLEMENTATION):
+            if path not in library.headers or not library.headers[path].includes(header.path):
+                yield 0, f"is not included by {path}"
+
+
+RULES: tuple[Callable[[Header, Library], Findings], ...] = (
+    includes_go_down,
+    declarations_go_down,
+    only_platform_calls_the_system,
+    only_cluster_knows_clusters,
+    options_are_spelled_once,
+    public_classes_have_public_bases,
+    twins_are_included,
+)
+
+
+def breaches(sources: Mapping[str, str]) -> list[str]:
+    """Takes each header's text by its path under include/mrjoin."""
+    library = Library(sources)
+    return [
+        f"{ROOT}/{header.path}:{header.line(offset)}: {message} [{rule.__name__}]"
+        for header in library.headers.values()
+        for rule in RULES
+        for offset, message in rule(header, library)
+    ]
+
+
+def main() -> int:
+    root = Path(__file__).resolve().parent.parent / ROOT
+    found = breaches(
+        {path.relative_to(root).as_posix(): path.read_text("utf-8") for path in root.rglob("*.hpp")}
+    )
+    for breach in found:
+        print(breach)
+    return 1 if found else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
