@@ -14,6 +14,7 @@ from pathlib import Path
 
 import engines
 import machine
+import section_builds
 import section_growth
 import section_memory
 import section_peers
@@ -30,6 +31,7 @@ SECTIONS = {
     "scaling": section_scaling.run,
     "memory": section_memory.run,
     "growth": section_growth.run,
+    "builds": section_builds.run,
 }
 
 
@@ -99,6 +101,7 @@ def main() -> int:
             repeat=args.repeat,
             grow=args.grow,
             check=not args.no_check,
+            rebuild=not args.no_build,
             build=args.build_dir.resolve(),
             data_root=args.data_dir.resolve(),
             results=args.out,

@@ -27,9 +27,12 @@ def setting(path: Path, pattern: str) -> str:
     return match[1] if match else UNKNOWN
 
 
+def compiler(suite: Suite) -> str:
+    return setting(suite.build / "CMakeCache.txt", r"^CMAKE_CXX_COMPILER:\w+=(.*)")
+
+
 def describe(suite: Suite) -> str:
     processor = setting(Path("/proc/cpuinfo"), r"^model name\s*: (.*)")
-    compiler = setting(suite.build / "CMakeCache.txt", r"^CMAKE_CXX_COMPILER:\w+=(.*)")
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     checks = "Outputs were checked." if suite.check else "**Outputs were not checked.**"
     return markdown.table(
@@ -42,7 +45,7 @@ def describe(suite: Suite) -> str:
             ["Memory", f"{memory / 2**30:.0f} GiB"],
             ["System", f"{platform.system()} {platform.release()} {platform.machine()}"],
             ["mrjoin", first_line("git", "-C", REPOSITORY, "describe", "--always", "--dirty")],
-            ["Compiler", first_line(compiler, "--version")],
+            ["Compiler", first_line(compiler(suite), "--version")],
             ["Python", platform.python_version()],
             *([name, version(name)] for name in ("duckdb", "polars", "chdb", "tpchgen-cli")),
             ["sort", first_line("sort", "--version")],

@@ -19,6 +19,7 @@ class Suite:
     repeat: int
     grow: bool
     check: bool
+    rebuild: bool
     build: Path
     data_root: Path
     results: Path
