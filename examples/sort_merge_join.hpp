@@ -1,11 +1,11 @@
 // A strategy of your own: sort both sides, and walk through them together.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <mrjoin/join.hpp>
 #include <string>
 #include <utility>
-#include <vector>
 
 class SortMergeJoin : public mrjoin::JoinStrategy {
  public:
@@ -22,38 +22,49 @@ class SortMergeJoin : public mrjoin::JoinStrategy {
                     std::size_t partition, mrjoin::Task& task, mrjoin::JoinWriter& out) {
     mrjoin::Cursor left(left_side, partition, task);
     mrjoin::Cursor right(right_side, partition, task);
+    mrjoin::RecordGroup lefts(task);
+    mrjoin::RecordGroup rights(task);
     while (left || right) {
       if (left && (left->null || !right || left->key < right->key)) {
-        settle(left, false, out);
+        settle(*left, false, out);
+        left.next();
       } else if (right->null || !left || right->key < left->key) {
-        settle(right, false, out);
+        settle(*right, false, out);
+        right.next();
       } else {
-        join_key(left, right, out);
+        take_key(left, lefts);
+        take_key(right, rights);
+        join_key(lefts, rights, out);
       }
     }
   }
 
-  // It keeps one key's right values in memory. The built-in strategies have no such limit.
-  static void join_key(mrjoin::Cursor& left, mrjoin::Cursor& right, mrjoin::JoinWriter& out) {
-    const std::string key(right->key);
-    std::vector<std::pair<std::string, bool>> values;  // and whether each has a partner
-    for (; right && right->key == key; right.next()) values.emplace_back(right->value, false);
-    while (left && left->key == key) {
+  // A group goes to disk if it must, so one key may have any number of records.
+  static void take_key(mrjoin::Cursor& records, mrjoin::RecordGroup& group) {
+    const std::string key(records->key);
+    for (group.clear(); records && records->key == key; records.next()) group.add(*records);
+  }
+
+  // Each side gets a pass of its own, so nothing has to be remembered about the other's records.
+  static void join_key(mrjoin::RecordGroup& lefts, mrjoin::RecordGroup& rights,
+                       mrjoin::JoinWriter& out) {
+    for (const mrjoin::Record& left : lefts) {
       bool matched = false;
-      for (auto& [value, has_partner] : values) {
-        if (out.pair(*left, {.key = key, .value = value})) matched = has_partner = true;
+      for (const mrjoin::Record& right : rights) {
+        matched |= out.pair(left, right);
+        out.flush();
+        if (matched && !mrjoin::gives_pairs(out.kind())) break;
       }
       settle(left, matched, out);
     }
-    for (const auto& [value, has_partner] : values) {
-      out.settle({.key = key, .value = value, .tag = 1}, has_partner);
+    for (const mrjoin::Record& right : rights) {
+      const auto is_partner = [&](const mrjoin::Record& left) { return out.accepts(left, right); };
+      settle(right, std::any_of(lefts.begin(), lefts.end(), is_partner), out);
     }
-    out.flush();
   }
 
-  static void settle(mrjoin::Cursor& records, bool matched, mrjoin::JoinWriter& out) {
-    out.settle(*records, matched);
-    out.flush();  // the writer copies nothing, and the record ends with the next step
-    records.next();
+  static void settle(const mrjoin::Record& record, bool matched, mrjoin::JoinWriter& out) {
+    out.settle(record, matched);
+    out.flush();  // the writer copies nothing, and the record ends with its reader's next step
   }
 };

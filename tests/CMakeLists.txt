@@ -20,7 +20,7 @@ function(add_test_program name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
-add_test_program(library_tests core io compression table mapreduce join)
+add_test_program(library_tests platform core io compression table mapreduce join)
 add_test_program(program_tests examples)
 
 function(add_mistake mistake expected)

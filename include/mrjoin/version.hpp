@@ -3,7 +3,7 @@
 
 // NOLINTBEGIN(*-macro-*): `#if` needs macros
 #define MRJOIN_VERSION_MAJOR 1
-#define MRJOIN_VERSION_MINOR 0
+#define MRJOIN_VERSION_MINOR 1
 #define MRJOIN_VERSION_PATCH 0
 
 // 1.2.3 is 10203.

@@ -208,7 +208,8 @@ TEST_CASE("AutoJoin conforms", "[conformance]") {
 }
 
 TEST_CASE("a strategy from the examples conforms", "[conformance]") {
-  check_taken(check_strategy(SortMergeJoin{}), {"sort-merge", "spilled_bytes", "merged_runs"});
+  check_taken(check_strategy(SortMergeJoin{}),
+              {"sort-merge", "spilled_bytes", "merged_runs", "spilled_groups"});
 }
 
 }  // namespace conformance_test

@@ -172,4 +172,69 @@ TEST_CASE("a semi join asks its predicate only until each row has a partner", "[
   CHECK(calls <= 4 * same.size());
 }
 
+TEST_CASE("a run reports every join upstream, and explain shows the same steps", "[join]") {
+  const Entries hundred = numbered(100);
+  const Entries evens = numbered(50, 2);
+  const Entries digits = numbered(4);
+  auto first = inner_join(side(hundred), side(evens), mrjoin::ReduceSideJoin{});
+  first.validate(mrjoin::Cardinality::one_to_one);
+  const auto second = inner_join(Input(first, Rekey{}), side(digits));
+  const mrjoin::Job job(KeepAll{}, Input(second, Rekey{}));
+
+  const mrjoin::JoinReport report = report_of(second);
+  REQUIRE(report.upstream.size() == 1);
+  CHECK(report.description == "step 2: inner join of step 1 and a range in memory");
+  CHECK(report.left.unmatched == 30);
+  CHECK(report.upstream[0].left.unmatched == 50);
+  CHECK_THAT(
+      report.summary(),
+      Catch::StartsWith("20 rows out (map-side)\n") &&
+          Contains("upstream, step 1: inner join of a range in memory and a range in memory\n"
+                   "  50 rows out (reduce-side)\n  left:  100 rows: 50 matched, 50 unmatched"));
+  CHECK_THAT(report.json(), Contains(R"("left": {"rows": 100, "matched": 50, "unmatched": 50)"));
+
+  std::map<int, std::size_t> counts;
+  const mrjoin::Counters counters = job.run(Output::container(counts));
+  REQUIRE(counters.upstream.size() == 2);
+  CHECK(counters.upstream[0].rows_out == 50);
+  CHECK(counters.upstream[1].rows_out == 20);
+  CHECK_THAT(counters.summary(),
+             Contains("shuffled_records: 170\n") && Contains("upstream, step 2"));
+  CHECK_THAT(counters.json(), Contains(R"("description": "step 2: inner join)"));
+
+  const Strings plan = test::lines_of(job.explain({.threads = 3}));
+  const Strings starts{"step 1: inner join of a range in memory (about ",
+                       "  first: each side that is 1 in 1:1",
+                       "  strategy: " + counters.upstream[0].strategy,
+                       "step 2: inner join of step 1 (about ",
+                       "  strategy: " + counters.upstream[1].strategy,
+                       "step 3: job of step 2",
+                       "  sort: by key",
+                       "  reduce: one sorted part, in ranges",
+                       "resources: "};
+  REQUIRE(plan.size() == starts.size());
+  for (std::size_t i = 0; i < plan.size(); ++i) CHECK_THAT(plan[i], Catch::StartsWith(starts[i]));
+}
+
+// Sets most of the shared memory aside while `AutoJoin` chooses.
+struct Hoarder : mrjoin::JoinStrategy {
+  mrjoin::MatchSourcePtr join(mrjoin::SourcePtr left, mrjoin::SourcePtr right,
+                              mrjoin::JoinState& state, mrjoin::Runner& runner) const override {
+    mrjoin::MemoryReservation memory = runner.reservation();
+    const std::size_t all = memory.available();
+    CHECK(!memory.grow(all + 1));
+    CHECK(memory.grow(all - 1000));
+    CHECK(runner.reservation().available() == 1000);
+    return mrjoin::AutoJoin().join(std::move(left), std::move(right), state, runner);
+  }
+};
+
+TEST_CASE("what a strategy reserves is not there for others", "[join]") {
+  const Entries hundred = numbered(100);
+  CHECK(report_of(inner_join(side(hundred), side(hundred))).strategy == "map-side");
+  const mrjoin::JoinReport report = report_of(inner_join(side(hundred), side(hundred), Hoarder{}));
+  CHECK(report.strategy == "reduce-side");
+  CHECK(report.rows_out == 100);
+}
+
 }  // namespace join_test

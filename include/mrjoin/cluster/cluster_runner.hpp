@@ -3,35 +3,66 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
-#include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
-#include "mrjoin/cluster/plan.hpp"
+#include "mrjoin/cluster/briefing.hpp"
 #include "mrjoin/cluster/remote_dataset.hpp"
 #include "mrjoin/engine/local_runner.hpp"
-#include "mrjoin/io/remote.hpp"
+#include "mrjoin/io/storage.hpp"
 
 namespace mrjoin::detail {
 
-class ClusterRunner : public LocalRunner, public Remote {
+// Unless the user says.
+inline std::size_t reducers_for(std::uint64_t bytes) {
+  return std::min<std::size_t>(bytes / (256 * mib) + 1, max_reducers);
+}
+
+class ClusterRunner : public LocalRunner, private Storage {
  public:
+  // `reducers` is 0 unless the user has asked for so many.
   ClusterRunner(Options options, std::size_t reducers)
-      : LocalRunner(for_a_task(std::move(options))) {
-    environment().join_cluster(*this, reducers);
+      : LocalRunner(for_a_task(std::move(options))),
+        Storage(LocalRunner::environment()),
+        reducers_(reducers) {}
+
+  using LocalRunner::environment;
+
+  bool shares_memory() const final { return false; }
+  Storage& storage() final { return *this; }
+
+  void require_shared_memory(std::string_view what, std::string_view instead) final {
+    throw UsageError(message("a cluster cannot ", what, ": ", instead));
   }
+
+  std::size_t fewest_partitions(std::uint64_t bytes) const final {
+    return std::max(reducers_, reducers_for(bytes));
+  }
+
+  void sum_over_tasks(TallyKeeper& keeper) final { joins_.push_back(&keeper); }
 
  protected:
   // All its passes have run.
   virtual Extent measure(const RemoteDataset& dataset) = 0;
+  virtual std::unique_ptr<Destination> open_directory(const Target& target) = 0;
+  virtual std::unique_ptr<Destination> open_report(const Target& target) = 0;
 
-  Pass next_pass(Upstream upstream, std::uint64_t size_hint) {
-    if (!upstream.input && upstream.partitioned.empty()) {
+  static std::size_t number_of(const Source& dataset) {
+    return dynamic_cast<const RemoteDataset&>(dataset).number();
+  }
+
+  Pass next_pass(const Lineage& lineage, std::uint64_t size_hint) {
+    if (!lineage.listing && lineage.partitioned.empty()) {
       throw UsageError(
           "a cluster cannot run a Source of your own: derive it from SourceFilter, or use "
           "join_partitions");
     }
+    Upstream upstream{lineage.listing};
+    for (const Source* each : lineage.partitioned) upstream.partitioned.push_back(number_of(*each));
+    for (const Source* each : lineage.whole) upstream.whole.push_back(number_of(*each));
     return {passes_++, std::move(upstream), size_hint};
   }
 
@@ -40,7 +71,7 @@ class ClusterRunner : public LocalRunner, public Remote {
     std::vector<Pass> passes;
     passes.reserve(stage.inputs.size());
     for (const SourcePtr& input : stage.inputs) {
-      passes.push_back(next_pass(input->upstream(), input->size_hint()));
+      passes.push_back(next_pass(input->lineage(), input->size_hint()));
     }
     const std::size_t number = datasets_.size();
     const std::size_t partitions =
@@ -56,18 +87,33 @@ class ClusterRunner : public LocalRunner, public Remote {
     return dataset.stage().by_range && dataset.splits() > 1;
   }
 
-  static RemoteInput describe(const ClusterInput& input, std::size_t number) {
-    RemoteInput described{.upstream = {.input = number}, .size_hint = input.size_hint};
+  static Listing describe(const ClusterInput& input, std::size_t number) {
+    Listing listing{.number = number, .size_hint = input.size_hint};
     if (input.first_layout) {
-      described.first =
-          TextFile{{}, input.first_name, std::make_shared<const Layout>(*input.first_layout)};
+      listing.first = std::make_shared<const TextFile>(
+          TextFile{{}, input.first_name, std::make_shared<const Layout>(*input.first_layout)});
     }
-    return described;
+    return listing;
   }
 
-  std::vector<std::shared_ptr<JoinState>> joins_;
+  std::vector<TallyKeeper*> joins_;
 
  private:
+  std::unique_ptr<Destination> open(const Target& target) final {
+    if (target.kind == Target::report) return open_report(target);
+    if (target.kind != Target::directory) {
+      const std::string_view place = target.kind == Target::file        ? "one file"
+                                     : target.kind == Target::container ? "a container"
+                                     : target.kind == Target::callback
+                                         ? "a callback"
+                                         : "a pipe or standard output";
+      require_shared_memory(
+          message("write to ", place),
+          message("each task writes a part, so use Output::directory (", Option::output_dir, ")"));
+    }
+    return open_directory(target);
+  }
+
   // The driver plans with a task's resources, not with its own machine's.
   static Options for_a_task(Options options) {
     // With a JVM beside it, this fits the 1 GiB that Hadoop gives a container by default.
@@ -77,6 +123,7 @@ class ClusterRunner : public LocalRunner, public Remote {
     return options;
   }
 
+  std::size_t reducers_;
   std::size_t passes_ = 0;
   std::vector<std::shared_ptr<RemoteDataset>> datasets_;
 };

@@ -8,10 +8,15 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/cluster/engine.hpp"
+#include "mrjoin/cluster/settings.hpp"
+#include "mrjoin/engine/stage.hpp"
 #include "mrjoin/io/text/parse.hpp"
 
 namespace mrjoin::detail {
+
+// The driver starts a task with this one.
+inline constexpr std::string_view task_flag = "--mrjoin-task";
+inline constexpr std::string_view whole_files_flag = "--whole-files";
 
 inline EngineKind parse_engine(std::string_view name) {
   if (name == "local") return EngineKind::local;
@@ -48,7 +53,7 @@ inline ClusterSettings take_cluster_flags(std::vector<std::string>& args) {
       settings.engine_options.push_back(*option);
     } else if (const auto count = value_of("--reducers")) {
       settings.reducers = parse_reducers(*count);
-    } else if (args[at] == "--whole-files") {
+    } else if (args[at] == whole_files_flag) {
       settings.whole_files = true;
     } else if (args[at] == "--dry-run") {
       settings.dry_run = true;

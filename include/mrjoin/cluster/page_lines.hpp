@@ -2,6 +2,7 @@
 // stores and splits them as it does any text, and handles one object for thousands of records.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -9,6 +10,7 @@
 
 #include "mrjoin/core/source.hpp"
 #include "mrjoin/io/byte_streams.hpp"
+#include "mrjoin/io/window.hpp"
 
 namespace mrjoin::detail {
 

@@ -1,14 +1,14 @@
 // Names of files as Hadoop's file systems have them, which Spark uses too.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "mrjoin/cluster/plan.hpp"
+#include "mrjoin/cluster/briefing.hpp"
+#include "mrjoin/core/message.hpp"
 
 namespace mrjoin::detail {
 

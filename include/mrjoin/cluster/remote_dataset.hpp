@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -12,6 +13,13 @@
 #include "mrjoin/engine/stage.hpp"
 
 namespace mrjoin::detail {
+
+// A source's lineage, by the numbers that every process gives its inputs and datasets.
+struct Upstream {
+  std::optional<std::size_t> input{};
+  std::vector<std::size_t> partitioned{};
+  std::vector<std::size_t> whole{};
+};
 
 // One reading of a source, as much as outlives the source.
 struct Pass {
@@ -37,7 +45,6 @@ class RemoteDataset final : public Dataset {
   std::size_t splits() const override { return stage_.partitions; }
   bool ordered() const override { return stage_.by_range; }
   bool is_sorted() const override { return stage_.sorted; }
-  Upstream upstream() const override { return {.partitioned = {number_}}; }
 
   // That of its inputs, since measuring would take a job.
   std::uint64_t size_hint() const override {

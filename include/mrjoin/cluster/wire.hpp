@@ -10,12 +10,14 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
 
-#include "mrjoin/core/codec.hpp"
+#include "mrjoin/cluster/pack.hpp"
 #include "mrjoin/core/source.hpp"
 #include "mrjoin/io/byte_streams.hpp"
 #include "mrjoin/io/sequence_file/wire.hpp"
+#include "mrjoin/io/window.hpp"
 
 namespace mrjoin::detail {
 
@@ -68,22 +70,6 @@ class SizedReader {
 
   Window window_;
 };
-
-// Only the program that packed it can unpack it.
-template <class T>
-std::string pack(const T& value) {
-  ByteBuffer bytes;
-  Encoder(bytes, Encoding::value)(value);
-  return std::string(bytes.view());
-}
-
-template <class T>
-T unpack(std::string_view bytes) {
-  T value{};
-  Unescaped unused;
-  Decoder(bytes, Encoding::value, unused)(value);
-  return value;
-}
 
 inline std::string to_hex(std::string_view bytes) {
   std::string text;

@@ -1,12 +1,15 @@
 // What the decompressors share.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/io/byte_streams.hpp"
+#include "mrjoin/core/error.hpp"
+#include "mrjoin/io/window.hpp"
 
 namespace mrjoin::detail {
 

@@ -1,17 +1,12 @@
 // Uninitialised memory. Large blocks bypass malloc, so freeing one lowers resident memory at once.
 #pragma once
 
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
-#include <new>
 #include <string_view>
 #include <utility>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/bytes.hpp"
 
 namespace mrjoin::detail {
@@ -40,43 +35,13 @@ class Buffer {
   }
 
  private:
-  static constexpr std::size_t mapped_from = 128 * kib;
-  static constexpr std::size_t huge_page = 2 * mib;
-
   struct Release {
     std::size_t size;
-    void operator()(char* data) const {
-      if (size >= mapped_from) {
-        ::munmap(data, size);
-      } else {
-        ::operator delete(data);
-      }
-    }
+    void operator()(char* data) const { release(data, size); }
   };
 
-  static char* allocate(std::size_t size) {
-    if (size < mapped_from) return static_cast<char*>(::operator new(size));
-    if (size < huge_page) return map(size);
-    // First touch costs a tenth as much with huge pages, most of all on virtual machines.
-    // Only aligned ones can be had, so a larger mapping is trimmed.
-    const std::size_t pages = (size + huge_page - 1) / huge_page * huge_page;
-    char* const mapping = map(pages + huge_page);
-    const std::size_t lead = -reinterpret_cast<std::uintptr_t>(mapping) % huge_page;
-    const auto page = static_cast<std::size_t>(::getpagesize());
-    const std::size_t end = lead + (size + page - 1) / page * page;
-    if (lead > 0) ::munmap(mapping, lead);
-    ::munmap(mapping + end, pages + huge_page - end);
-#ifdef MADV_HUGEPAGE
-    ::madvise(mapping + lead, size, MADV_HUGEPAGE);
-#endif
-    return mapping + lead;
-  }
-
-  static char* map(std::size_t size) {
-    void* data = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (data == MAP_FAILED) throw std::bad_alloc();
-    return static_cast<char*>(data);
-  }
+  static char* allocate(std::size_t size);
+  static void release(char* data, std::size_t size);
 
   std::unique_ptr<char, Release> data_;
 };
@@ -127,19 +92,11 @@ class ByteBuffer {
   void truncate(std::size_t size) { end_ = data() + size; }
   void clear() { truncate(0); }
 
-  [[gnu::noinline]] void reserve(std::size_t bytes) {
-    if (bytes <= capacity()) return;
-    Buffer larger(bytes);
-    end_ = std::copy(data(), end_, larger.data());
-    buffer_ = std::move(larger);
-    limit_ = data() + bytes;
-  }
+  void reserve(std::size_t bytes);
 
  private:
   // With some to spare after a huge piece, or the next byte would make it move again.
-  [[gnu::noinline]] void grow(std::size_t bytes) {
-    reserve(std::max({size() + bytes + bytes / 8, 2 * capacity(), cache_line}));
-  }
+  void grow(std::size_t bytes);
 
   Buffer buffer_;
   char* end_ = nullptr;
@@ -147,3 +104,7 @@ class ByteBuffer {
 };
 
 }  // namespace mrjoin::detail
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/core/buffer-inl.hpp"
+#endif

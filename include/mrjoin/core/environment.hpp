@@ -1,34 +1,30 @@
 #pragma once
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
-#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "mrjoin/core/budget.hpp"
-#include "mrjoin/core/counters.hpp"
 #include "mrjoin/core/error.hpp"
+#include "mrjoin/core/memory_reservation.hpp"
 #include "mrjoin/core/options.hpp"
+#include "mrjoin/core/report.hpp"
 
 namespace mrjoin::detail {
+
+// How often a blocked worker looks whether the run has been stopped.
+inline constexpr std::chrono::milliseconds stop_poll_time{20};
 
 // Unwinds a worker after another one has failed. It never reaches the caller, and is no
 // std::exception so that user code which catches those lets it pass.
 struct Abandoned {};
-
-inline bool same_file(const struct stat& a, const struct stat& b) {
-  return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
-class Remote;
 
 // What all parts of one run share. It outlives them, and all of it is thread-safe.
 class Environment {
@@ -43,34 +39,16 @@ class Environment {
   MemoryPool& pool() { return pool_; }
   System& system() { return options_.system != nullptr ? *options_.system : real_system_; }
 
-  // Null in a local run.
-  Remote* remote() const { return remote_; }
-  // Called before anything else uses it. Each of a cluster's reducers needs a partition.
-  void join_cluster(Remote& remote, std::size_t reducers) {
-    remote_ = &remote;
-    resources_.fewest_partitions = std::max<std::size_t>(reducers, 1);
-  }
-
   void abandon() { abandoned_ = true; }
 
   void check_stop() const {
     if (abandoned_.load(std::memory_order_relaxed)) throw Abandoned{};
-#ifdef __cpp_lib_jthread
     if (options_.stop.stop_requested()) throw Cancelled();
-#endif
-  }
-
-  bool may_be_stopped() const {
-#ifdef __cpp_lib_jthread
-    return options_.stop.stop_possible();
-#else
-    return false;
-#endif
   }
 
   void count(std::string_view name, std::uint64_t amount) {
     const std::lock_guard lock(mutex_);
-    counter(counters_, name) += static_cast<std::int64_t>(amount);
+    counter(counters_.values, name) += static_cast<std::int64_t>(amount);
   }
 
   void warn(std::string text) {
@@ -89,56 +67,62 @@ class Environment {
     const std::lock_guard lock(mutex_);
     return counters_;
   }
-  void replace_counts(decltype(Counters::values) values) {
+  void replace_counts(Counts values) {
     const std::lock_guard lock(mutex_);
     counters_.values = std::move(values);
   }
 
   // Outputs are declared before any input is opened, so that one which is both can be refused.
   // A terminal, a socket or /dev/null may be both.
-  void declare_output(const struct stat& file, std::string name) {
-    if (!S_ISREG(file.st_mode) && !S_ISFIFO(file.st_mode)) return;
+  void declare_output(const platform::FileStatus& file, std::string name) {
+    if (!file.is_regular() && !file.is_pipe()) return;
     const std::lock_guard lock(mutex_);
-    outputs_.emplace_back(file, std::move(name));
+    outputs_.push_back({file.id, std::move(name)});
   }
 
-  bool is_output(const struct stat& file) const {
-    const std::lock_guard lock(mutex_);
-    return std::any_of(outputs_.begin(), outputs_.end(),
-                       [&](const auto& output) { return same_file(output.first, file); });
-  }
+  bool is_output(const platform::FileStatus& file) const { return has_output(file, false); }
+  bool is_refused_output(const platform::FileStatus& file) const { return has_output(file, true); }
 
-  bool is_refused_output(const struct stat& file) const {
+  void declare_input(const platform::FileStatus& file, std::string_view name,
+                     bool read_once = false) {
     const std::lock_guard lock(mutex_);
-    return refused_outputs_.contains({file.st_dev, file.st_ino});
-  }
-
-  void declare_input(const struct stat& file, std::string_view name, bool read_once = false) {
-    const std::lock_guard lock(mutex_);
-    if (read_once && !pipes_.emplace(file.st_dev, file.st_ino).second) {
-      throw UsageError(message(printable(name), " is given twice, but can be read only once"));
-    }
-    for (const auto& [output, output_name] : outputs_) {
-      if (same_file(output, file)) {
-        refused_outputs_.emplace(file.st_dev, file.st_ino);
-        throw Error(message("refusing to write to ", printable(output_name), ": it is the input ",
-                            printable(name)));
+    if (read_once) {
+      if (std::find(pipes_.begin(), pipes_.end(), file.id) != pipes_.end()) {
+        throw UsageError(message(printable(name), " is given twice, but can be read only once"));
       }
+      pipes_.push_back(file.id);
+    }
+    for (OutputFile& output : outputs_) {
+      if (output.id != file.id) continue;
+      output.refused = true;
+      throw Error(message("refusing to write to ", printable(output.name), ": it is the input ",
+                          printable(name)));
     }
   }
 
  private:
+  struct OutputFile {
+    platform::FileId id;
+    std::string name;
+    bool refused = false;
+  };
+
+  bool has_output(const platform::FileStatus& file, bool only_refused) const {
+    const std::lock_guard lock(mutex_);
+    return std::any_of(outputs_.begin(), outputs_.end(), [&](const OutputFile& output) {
+      return output.id == file.id && (output.refused || !only_refused);
+    });
+  }
+
   Options options_;
   Resources resources_;
   MemoryPool pool_;
   System real_system_;
-  Remote* remote_ = nullptr;
   std::atomic<bool> abandoned_ = false;
   mutable std::mutex mutex_;
   Counters counters_;
-  std::vector<std::pair<struct stat, std::string>> outputs_;
-  std::set<std::pair<dev_t, ino_t>> refused_outputs_;
-  std::set<std::pair<dev_t, ino_t>> pipes_;
+  std::vector<OutputFile> outputs_;
+  std::vector<platform::FileId> pipes_;  // among the inputs
 };
 
 }  // namespace mrjoin::detail

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <system_error>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/message.hpp"
 
 namespace mrjoin {
@@ -19,11 +20,7 @@ class Error : public std::runtime_error {
 // An input holds something that cannot be read as asked. The message is "file:line: cause".
 class InputError : public Error {
  public:
-  InputError(std::string_view file, std::uint64_t line, std::string_view cause)
-      : Error(detail::message(detail::printable(file), line == 0 ? "" : detail::message(":", line),
-                              file.empty() ? "" : ": ", cause)),
-        file_(file),
-        line_(line) {}
+  InputError(std::string_view file, std::uint64_t line, std::string_view cause);
 
   const std::string& file() const noexcept { return file_; }
   // The physical line, from 1. It is 0 where the fault belongs to no line.
@@ -37,10 +34,7 @@ class InputError : public Error {
 // The operating system refused to do something with a file.
 class IoError : public Error {
  public:
-  IoError(std::string_view action, std::string_view file, int error_number)
-      : Error(detail::message("cannot ", action, " ", detail::printable(file), ": ",
-                              std::generic_category().message(error_number))),
-        code_(error_number, std::generic_category()) {}
+  IoError(std::string_view action, std::string_view file, int error_number);
 
   std::error_code code() const noexcept { return code_; }
 
@@ -73,3 +67,7 @@ class Cancelled : public Error {
 };
 
 }  // namespace mrjoin
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/core/error-inl.hpp"
+#endif

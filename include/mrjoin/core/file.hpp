@@ -1,16 +1,11 @@
 // An open file. Short transfers and interruptions are retried, and every other failure throws.
 #pragma once
 
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <cerrno>
+#include <chrono>
 #include <climits>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <optional>
 #include <span>
 #include <string>
@@ -18,11 +13,9 @@
 #include <utility>
 
 #include "mrjoin/core/environment.hpp"
+#include "mrjoin/platform/surroundings.hpp"
 
 namespace mrjoin::detail {
-
-// How often a blocked worker looks whether the run has been stopped.
-inline constexpr int stop_poll_milliseconds = 20;
 
 class File {
  public:
@@ -61,19 +54,15 @@ class File {
   }
 
   // A file in `folder` that has no name, where the system and the file system have such files.
-  static std::optional<File> try_unnamed([[maybe_unused]] Environment& environment,
-                                         [[maybe_unused]] const std::string& folder,
-                                         [[maybe_unused]] const std::string& name,
-                                         [[maybe_unused]] mode_t mode) {
-#ifdef O_TMPFILE
-    return try_open(environment, folder, O_TMPFILE | O_RDWR, name, mode);
-#else
-    return std::nullopt;
-#endif
+  static std::optional<File> try_unnamed(Environment& environment, const std::string& folder,
+                                         const std::string& name, mode_t mode) {
+    if (!platform::unnamed_file_flags) return std::nullopt;
+    return try_open(environment, folder, *platform::unnamed_file_flags, name, mode);
   }
 
   int descriptor() const { return descriptor_; }
   const std::string& name() const { return name_; }
+  std::optional<platform::FileStatus> status() const { return platform::status_of(descriptor_); }
 
   // Fills `to`, unless the file ends first.
   std::size_t read_at(std::uint64_t offset, std::span<char> to) const {
@@ -94,10 +83,10 @@ class File {
   // For a regular file that `read_some` has read to its end. Those under /sys end before their
   // size too, but keep that size.
   void check_not_cut(std::uint64_t earlier_size) const {
-    struct stat now{};
-    const off_t reached = ::lseek(descriptor_, 0, SEEK_CUR);
-    if (reached < 0 || ::fstat(descriptor_, &now) != 0) throw IoError("read", name_, errno);
-    if (std::cmp_less(reached, earlier_size) && std::cmp_not_equal(now.st_size, earlier_size)) {
+    const off_t reached = platform::position(descriptor_);
+    const std::optional<platform::FileStatus> now = status();
+    if (reached < 0 || !now) throw IoError("read", name_, errno);
+    if (std::cmp_less(reached, earlier_size) && now->size != earlier_size) {
       became_shorter();
     }
   }
@@ -106,14 +95,13 @@ class File {
   bool readable_by(Deadline deadline) const {
     const auto left =
         std::chrono::ceil<std::chrono::milliseconds>(deadline - Deadline::clock::now());
-    pollfd request{.fd = descriptor_, .events = POLLIN, .revents = 0};
-    return left.count() > 0 && ::poll(&request, 1, static_cast<int>(left.count())) > 0;
+    return left.count() > 0 && platform::is_ready(descriptor_, platform::Transfer::read, left);
   }
 
   // Takes what a pipe or a device has. Returns 0 only at the end.
   std::size_t read_some(std::span<char> to) const {
     while (true) {
-      await(POLLIN);
+      await(platform::Transfer::read);
       const ssize_t count = system().read(descriptor_, to, std::nullopt);
       if (count == 0 || transferred(count, "read") > 0) return static_cast<std::size_t>(count);
     }
@@ -128,11 +116,11 @@ class File {
   // With `may_stall`, it writes no more than is sure not to block, so that a stop takes effect.
   void write(std::string_view bytes, bool may_stall = false) const {
     while (!bytes.empty()) {
-      if (may_stall) await(POLLOUT);
+      if (may_stall) await(platform::Transfer::write);
       const std::string_view piece = may_stall ? bytes.substr(0, PIPE_BUF) : bytes;
       const std::size_t count =
           transferred(system().write(descriptor_, piece, std::nullopt), "write");
-      if (count == 0) await(POLLOUT);
+      if (count == 0) await(platform::Transfer::write);
       bytes.remove_prefix(count);
     }
   }
@@ -161,11 +149,10 @@ class File {
     throw IoError(action, name_, errno);
   }
 
-  void await(short event) const {
-    pollfd request{.fd = descriptor_, .events = event, .revents = 0};
+  void await(platform::Transfer transfer) const {
     do {
       environment_->check_stop();
-    } while (::poll(&request, 1, stop_poll_milliseconds) <= 0);
+    } while (!platform::is_ready(descriptor_, transfer, stop_poll_time));
   }
 
   Environment* environment_;
@@ -175,9 +162,8 @@ class File {
 };
 
 inline std::uint64_t random_bits() {
-  std::uint64_t bits = 0;
-  if (::getentropy(&bits, sizeof bits) != 0) throw IoError("read", "random bytes", errno);
-  return bits;
+  if (const std::optional<std::uint64_t> bits = platform::random_bits()) return *bits;
+  throw IoError("read", "random bytes", errno);
 }
 
 inline constexpr std::string_view hidden_prefix = ".mrjoin-";
@@ -187,18 +173,18 @@ inline std::string hidden_name() { return message(hidden_prefix, random_bits());
 
 inline std::string temp_folder(const Options& options) {
   if (!options.temp_dir.empty()) return options.temp_dir;
-  const char* folder = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe)
+  const char* folder = platform::environment_variable("TMPDIR");
   return folder != nullptr && *folder != '\0' ? folder : "/tmp";
 }
 
 // A file for one run's own data. It has no name, so nothing is left of it however the run ends.
 inline File create_spill_file(Environment& environment) {
   const std::string folder = temp_folder(environment.options());
-  const std::string name = message("a spill file in ", folder, " (see --temp-dir)");
+  const std::string name = message("a spill file in ", folder, " (see ", Option::temp_dir, ")");
   if (auto file = File::try_unnamed(environment, folder, name, 0600)) return std::move(*file);
   const std::string path = message(folder, "/", hidden_name());
   File file = File::open(environment, path, O_RDWR | O_CREAT | O_EXCL, name, 0600);
-  ::unlink(path.c_str());
+  platform::remove_file(path);
   return file;
 }
 

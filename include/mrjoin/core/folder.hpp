@@ -1,16 +1,17 @@
-// Paths and directories, without <filesystem>, which adds a second to every user's build.
+// Paths and directories.
 #pragma once
-
-#include <dirent.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <memory>
+#include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "mrjoin/core/error.hpp"
+#include "mrjoin/platform/names.hpp"
 
 namespace mrjoin::detail {
 
@@ -25,19 +26,10 @@ inline std::string folder_of(const std::string& path) {
 
 // The names in a directory, sorted.
 inline std::vector<std::string> list_folder(const std::string& folder) {
-  const auto close = [](DIR* open) { ::closedir(open); };
-  const std::unique_ptr<DIR, decltype(close)> directory(::opendir(folder.c_str()), close);
-  if (!directory) throw IoError("list", folder, errno);
-  std::vector<std::string> names;
-  errno = 0;
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this stream
-  for (const dirent* entry = nullptr; (entry = ::readdir(directory.get())) != nullptr; errno = 0) {
-    const std::string_view name = entry->d_name;
-    if (name != "." && name != "..") names.emplace_back(name);
-  }
-  if (errno != 0) throw IoError("list", folder, errno);
-  std::sort(names.begin(), names.end());
-  return names;
+  std::optional<std::vector<std::string>> names = platform::list_folder(folder);
+  if (!names) throw IoError("list", folder, errno);
+  std::sort(names->begin(), names->end());
+  return std::move(*names);
 }
 
 }  // namespace mrjoin::detail

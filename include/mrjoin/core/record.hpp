@@ -30,8 +30,12 @@ namespace detail {
 inline constexpr std::size_t batch_size = 256;
 inline constexpr std::size_t max_tags = 128;
 
-// A stored record is a header, the key and the value. The header is 32 bits: key size (8), value
-// size (16), tag (7), null (1). A key size of 255 says that two 64-bit sizes follow instead.
+// A stored record, in memory and on disk:
+//
+//   bits 0        8            24    31     32
+//   short | key size | value size | tag | null | key | value |
+//   long  |   255    |   unused   | tag | null | key size (64) | value size (64) | key | value |
+//
 // The hash is left out: computing it again costs less than writing and reading eight more bytes.
 namespace stored {
 

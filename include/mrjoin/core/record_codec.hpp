@@ -1,18 +1,19 @@
 // A whole key or value to and from a record, which knows its size and has a flag for null.
 #pragma once
 
+#include <concepts>
 #include <optional>
 #include <string_view>
 #include <tuple>
-#include <utility>
 
 #include "mrjoin/core/codec.hpp"
 
 namespace mrjoin::detail {
 
-// How a T is stored when it is a whole key or value, which the record's size ends.
+// How a T is stored when it is a whole key or value rather than a part of one. The record knows
+// where it ends, so some types need less than their `Codec` writes.
 template <class T>
-struct Whole {
+struct TopLevelCodec {
   // The bytes that `encode` would write, if `from` holds just those; or else a null view.
   template <class From>
   [[gnu::always_inline]] static std::string_view as_is(const From& /*from*/) {
@@ -34,7 +35,7 @@ struct Whole {
 
 // It needs no prefix and no escapes.
 template <Text T>
-struct Whole<T> {
+struct TopLevelCodec<T> {
   template <class From>
   [[gnu::always_inline]] static std::string_view as_is(const From& from) {
     if constexpr (std::same_as<From, std::string_view>) return from;
@@ -81,7 +82,7 @@ template <class Key, class From>
   if constexpr (Optional<Key>) {
     if_present(from, [&](const auto& key) { encode_key<typename Key::value_type>(bytes, key); });
   } else {
-    Whole<Key>::encode(bytes, from, Encoding::key);
+    TopLevelCodec<Key>::encode(bytes, from, Encoding::key);
   }
   return has_null_part(from);
 }
@@ -89,9 +90,9 @@ template <class Key, class From>
 template <class Key, class From>
 [[gnu::always_inline]] inline std::string_view key_as_is(const From& from) {
   if constexpr (Optional<From>) {
-    return from ? Whole<WithoutOptional<Key>>::as_is(*from) : std::string_view();
+    return from ? TopLevelCodec<WithoutOptional<Key>>::as_is(*from) : std::string_view();
   } else {
-    return Whole<WithoutOptional<Key>>::as_is(from);
+    return TopLevelCodec<WithoutOptional<Key>>::as_is(from);
   }
 }
 
@@ -108,7 +109,7 @@ class RecordDecoder {
   template <class T>
   [[gnu::always_inline]] void value(std::string_view bytes, T& to,
                                     Encoding encoding = Encoding::value) {
-    Whole<T>::decode(bytes, to, encoding, unescaped_);
+    TopLevelCodec<T>::decode(bytes, to, encoding, unescaped_);
   }
 
   // The start of `bytes`, where a string is not ended by the record.

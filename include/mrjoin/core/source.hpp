@@ -13,14 +13,19 @@
 #include "mrjoin/core/task.hpp"
 
 namespace mrjoin {
+
+template <class Item>
+class BasicSource;
+
 namespace detail {
 
-// What a source reads, by the numbers that a cluster's runner gave out. It decides where the tasks
-// run, and what is brought to them.
-struct Upstream {
-  std::optional<std::size_t> input{};      // of files, which tasks share out
-  std::vector<std::size_t> partitioned{};  // or datasets, whose partitions tasks share out
-  std::vector<std::size_t> whole{};        // datasets that every task needs
+// Where a source's items come from. A runner whose tasks share no memory goes by it to place them,
+// and to bring them what they need.
+struct Lineage {
+  // The files whose splits tasks share out, by the number that their listing has.
+  std::optional<std::size_t> listing{};
+  std::vector<const BasicSource<Record>*> partitioned{};  // or datasets, whose partitions they do
+  std::vector<const BasicSource<Record>*> whole{};        // datasets that every task needs
 };
 
 }  // namespace detail
@@ -44,8 +49,8 @@ class BasicSource {
   virtual std::uint64_t size_hint() const = 0;
   // Whether the order of the splits means something that an output should keep.
   virtual bool ordered() const { return false; }
-  // A source that does not say can only run locally.
-  virtual detail::Upstream upstream() const { return {}; }
+  // For the engine. A source that does not say can run only where tasks share memory.
+  virtual detail::Lineage lineage() const { return {}; }
 
   // Every worker calls this at once. It reads the splits that `task.next_split` hands out, so
   // whatever a worker needs for itself can live on this function's stack.
@@ -64,7 +69,7 @@ class SourceFilter : public Source {
   std::size_t splits() const final { return input_->splits(); }
   std::uint64_t size_hint() const final { return input_->size_hint(); }
   bool ordered() const final { return input_->ordered(); }
-  detail::Upstream upstream() const final { return input_->upstream(); }
+  detail::Lineage lineage() const final { return input_->lineage(); }
 
  protected:
   Source& input() const { return *input_; }

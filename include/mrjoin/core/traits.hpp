@@ -1,7 +1,7 @@
 // The kinds of type that keys and values are made of.
 #pragma once
 
-#include <array>
+#include <compare>
 #include <concepts>
 #include <cstddef>
 #include <optional>

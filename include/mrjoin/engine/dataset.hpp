@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/buffer.hpp"
 #include "mrjoin/core/source.hpp"
 
@@ -45,52 +46,29 @@ class PageReader {
   virtual std::string_view next(char* memory) = 0;
 };
 
-// What only the engine uses of a `Dataset`.
-class PagedSource : public Source {
- public:
-  virtual bool is_sorted() const { return false; }
-  virtual std::unique_ptr<PageReader> pages(std::size_t partition, Task& task) const = 0;
-
-  template <class Consume>
-  void read_pages(std::size_t partition, Task& task, Buffer& memory, Consume&& consume) const {
-    BatchReader batches;
-    const auto reader = pages(partition, task);
-    while (const auto room = reader->room()) {
-      task.check_stop();
-      batches.read(reader->next(memory.at_least(*room)), consume);
-    }
-  }
-};
-
 }  // namespace detail
 
 // Records that a stage has stored, in memory or on disk: the only structure that spills.
 // Each partition is a split, and can be read any number of times by any task.
-class Dataset : public detail::PagedSource {
+class Dataset : public Source {
  public:
   // Exact, except for the records of a partition that is a range of keys.
   virtual Extent extent(std::size_t partition) const = 0;
-
-  Extent total() const {
-    Extent sum;
-    for (std::size_t partition = 0; partition < splits(); ++partition) sum += extent(partition);
-    return sum;
-  }
-
-  void read_partition(std::size_t partition, Task& task, const Sink& sink) const {
-    detail::Buffer memory;
-    read_pages(partition, task, memory, sink);
-  }
+  Extent total() const;
+  void read_partition(std::size_t partition, Task& task, const Sink& sink) const;
 
   std::uint64_t size_hint() const override { return total().bytes; }
+  MRJOIN_INLINE void read(Task& task, const Sink& sink) final;
 
-  void read(Task& task, const Sink& sink) final {
-    detail::Buffer memory;
-    while (const auto partition = task.next_split(splits())) {
-      read_pages(*partition, task, memory, sink);
-      task.advance(extent(*partition).bytes);
-    }
-  }
+  // The rest is for the engine.
+
+  detail::Lineage lineage() const final { return {.partitioned = {this}}; }
+  virtual bool is_sorted() const { return false; }
+  virtual std::unique_ptr<detail::PageReader> pages(std::size_t partition, Task& task) const = 0;
+
+ private:
+  void read_pages(std::size_t partition, Task& task, detail::Buffer& memory,
+                  const Sink& sink) const;
 };
 
 using DatasetPtr = std::shared_ptr<Dataset>;
@@ -131,3 +109,7 @@ class Cursor {
 };
 
 }  // namespace mrjoin
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/engine/dataset-inl.hpp"
+#endif

@@ -1,10 +1,13 @@
-// One worker's share of a partitioned dataset: all in memory while that lasts, then all on disk.
+// One worker's share of a partitioned dataset. It is in memory until the pool runs low, and then
+// all of it moves to disk.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "mrjoin/core/block_buffer.hpp"
@@ -13,8 +16,12 @@
 
 namespace mrjoin::detail {
 
-// On disk each page ends with a link to the partition's page before it, so that the memory that
-// keeps track of pages does not grow with the data.
+// A page is whole stored records of one partition. On disk it ends with a link to that partition's
+// page before it, so that the memory that keeps track of pages does not grow with the data.
+//
+//   | record | record | ... | link |  other partitions' pages  | record | ... | link |
+//   ^                                                                            |
+//   +------------------------------ offset, size --------------------------------+
 struct PageLink {
   std::uint64_t offset = 0;
   std::uint64_t size = 0;  // without the link; 0 if there is no page
@@ -161,7 +168,7 @@ class PageWriter {
   std::vector<PageChain> chains_;
   std::vector<OpenPage> open_;
   std::size_t nulls_ = 0;
-  Reservation reservation_;
+  MemoryReservation reservation_;
   std::vector<Buffer> slabs_;
   std::span<char> slab_rest_;
   bool on_disk_ = false;

@@ -6,10 +6,12 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "mrjoin/core/handles.hpp"
 #include "mrjoin/engine/page_writer.hpp"
 
 namespace mrjoin::detail {
@@ -19,14 +21,15 @@ namespace mrjoin::detail {
 inline std::size_t partitions_for(std::uint64_t bytes, const Resources& resources) {
   constexpr std::size_t fewest_allowed = 16;
   const auto count = [&](std::size_t partition, std::size_t page, std::size_t most) {
-    return std::min(bytes / partition + 1, std::clamp(resources.tail / page, fewest_allowed, most));
+    return std::min(bytes / partition + 1,
+                    std::clamp(resources.write_memory / page, fewest_allowed, most));
   };
   // Past some 256 open pages, writing misses the cache more than smaller tables save.
   const std::size_t for_cache =
-      std::max({count(512 * kib, 24 * kib, 256), count(2 * mib, 24 * kib, 1024),
-                resources.fewest_partitions});
-  return bytes == unknown_size ? for_cache
-                               : std::max(for_cache, count(resources.head / 3, 4 * kib, 8192));
+      std::max(count(512 * kib, 24 * kib, 256), count(2 * mib, 24 * kib, 1024));
+  return bytes == unknown_size
+             ? for_cache
+             : std::max(for_cache, count(resources.read_memory / 3, 4 * kib, 8192));
 }
 
 class PagedDataset final : public Dataset {
@@ -45,7 +48,7 @@ class PagedDataset final : public Dataset {
   }
 
   std::unique_ptr<PageReader> pages(std::size_t partition, Task& /*task*/) const override {
-    return std::make_unique<ChainReader>(*this, partition);
+    return unique_as<PageReader, ChainReader>(*this, partition);
   }
 
  private:

@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -31,7 +30,7 @@ struct Run {
 
   explicit Run(MemoryPool& pool) : reservation(pool) {}
 
-  Reservation reservation;
+  MemoryReservation reservation;
   ByteBuffer memory;
   std::shared_ptr<SpillFile> file;  // null if it is in memory
   std::uint64_t file_offset = 0;
@@ -56,7 +55,7 @@ class RunWriter {
       : task_(task), run_(std::make_unique<Run>(task.environment().pool())) {
     const Resources& resources = task.environment().resources();
     // Marks are outside the budget, so a small one, which makes many runs, gets fewer.
-    const std::size_t marks = std::clamp<std::size_t>(resources.tail / (64 * kib), 16, 256);
+    const std::size_t marks = std::clamp<std::size_t>(resources.write_memory / (64 * kib), 16, 256);
     mark_spacing_ = size / marks + 1;
     run_->label_size = label_size_for(partitioned);
     if (run_->reservation.grow(size, resources.shared / 2)) {

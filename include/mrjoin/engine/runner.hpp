@@ -2,78 +2,70 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <string>
-#include <utility>
+#include <string_view>
 
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/core/memory_reservation.hpp"
 #include "mrjoin/engine/dataset.hpp"
-#include "mrjoin/engine/distributed_cache.hpp"
+#include "mrjoin/engine/join_tally.hpp"
 #include "mrjoin/engine/stage.hpp"
-#include "mrjoin/engine/workers.hpp"
+#include "mrjoin/io/format.hpp"
 
 namespace mrjoin {
-
-class JoinState;
-
 namespace detail {
 
-// What only the engine uses of a `Runner`.
-class RunnerBase {
- public:
-  explicit RunnerBase(Options options) : environment_(std::move(options)) {}
-  RunnerBase(const RunnerBase&) = delete;
-  RunnerBase& operator=(const RunnerBase&) = delete;
-  virtual ~RunnerBase() = default;
+class CacheStore;
 
-  // Calls `work` on as many of this process's workers as there are splits to share.
-  // `bytes` is what progress is measured against; a step of none is not shown.
-  void execute(std::size_t splits, std::uint64_t bytes, const Work& work) {
-    Workers(environment_, bytes > 0 ? ++steps_ : steps_, bytes).run(splits, work);
-  }
-
-  // As `execute`, for the step that writes the output.
-  virtual void finish(const Upstream& /*upstream*/, std::size_t splits, std::uint64_t bytes,
-                      const Work& work) {
-    execute(splits, bytes, work);
-  }
-
-  // Only without shared memory: one process gives all of a dataset to `add`, and all others get a
-  // copy of what that leaves in `digest`.
-  virtual void digest(const Dataset& /*dataset*/, const Sink& /*add*/, std::span<char> /*digest*/) {
-  }
-
-  // Makes the state in the driver the sum of those in all tasks.
-  virtual void gather(const std::shared_ptr<JoinState>& /*state*/) {}
-
-  virtual void add_cache_file(const std::string& entry) {
-    const auto [file, name] = parse_cache_entry(entry);
-    struct stat status{};
-    if (::stat(file.c_str(), &status) != 0) throw IoError("open", file, errno);
-    environment_.declare_input(status, file);
-    cache_.add_file(name, file);
-  }
-
-  Environment& environment() { return environment_; }
-  DistributedCache& cache() { return cache_; }
-
- protected:
-  Environment environment_;
-  DistributedCache cache_;
-  std::size_t steps_ = 0;
-};
+using Work = FunctionRef<void(Task&)>;
 
 }  // namespace detail
 
-// Where the stages of one run happen. It outlives the datasets that it returns.
-class Runner : public detail::RunnerBase {
+// Where the stages of one run happen. It outlives the datasets and reservations that it returns.
+class Runner {
  public:
-  using RunnerBase::RunnerBase;
+  Runner() = default;
+  Runner(const Runner&) = delete;
+  Runner& operator=(const Runner&) = delete;
+  virtual ~Runner() = default;
 
-  // On a cluster the stage may be put off until its dataset is measured or read.
+  // Where tasks share no memory, the stage may be put off until its dataset is measured or read.
   virtual DatasetPtr run(Stage stage) = 0;
   // If not, each task is a process of its own, and a dataset can be read only in a task.
-  bool shares_memory() const { return environment_.remote() == nullptr; }
+  virtual bool shares_memory() const = 0;
+  // An empty share of the half of the budget that is for tables and stored records.
+  virtual MemoryReservation reservation() = 0;
+
+  // The rest is for the engine.
+
+  virtual detail::Environment& environment() = 0;
+  virtual detail::Storage& storage() = 0;
+  virtual detail::CacheStore& cache() = 0;
+  virtual void add_cache_file(const std::string& entry) = 0;
+
+  // Calls `work` on as many of this process's workers as there are splits to share.
+  // `bytes` is what progress is measured against; a pass of none is not shown.
+  virtual void execute(std::size_t splits, std::uint64_t bytes, detail::Work work) = 0;
+  // As `execute`, for the pass that writes the output, wherever its tasks run.
+  virtual void finish(const detail::Lineage& /*lineage*/, std::size_t splits, std::uint64_t bytes,
+                      detail::Work work) {
+    execute(splits, bytes, work);
+  }
+
+  // These four matter only where tasks share no memory.
+
+  // Throws a UsageError that says what cannot be done, and what to do instead.
+  virtual void require_shared_memory(std::string_view /*what*/, std::string_view /*instead*/) {}
+  // So that every process that will read a dataset of about this size gets a partition.
+  virtual std::size_t fewest_partitions(std::uint64_t /*bytes*/) const { return 1; }
+  // One process gives all of a dataset to `add`, and all others get a copy of what that leaves in
+  // `digest`.
+  virtual void digest(const Dataset& /*dataset*/, const Sink& /*add*/, std::span<char> /*digest*/) {
+  }
+  // The process that reports gets the sum of all tasks' tallies. The keeper lasts until the run's
+  // end.
+  virtual void sum_over_tasks(detail::TallyKeeper& /*keeper*/) {}
 };
 
 }  // namespace mrjoin

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/core/handles.hpp"
 #include "mrjoin/engine/run_index.hpp"
 #include "mrjoin/engine/sorter.hpp"
 
@@ -20,7 +21,8 @@ class SortedDataset final : public Dataset {
   // `counts` are the records of each partition, or one sum for all ranges. `index_memory` is what
   // the runs' indexes take.
   SortedDataset(const Stage& stage, std::size_t partitions, std::vector<IndexedRun> runs,
-                std::vector<std::uint64_t> counts, Reservation index_memory, std::size_t workers)
+                std::vector<std::uint64_t> counts, MemoryReservation index_memory,
+                std::size_t workers)
       : partitions_(partitions),
         runs_(std::move(runs)),
         counts_(std::move(counts)),
@@ -66,8 +68,8 @@ class SortedDataset final : public Dataset {
       if (starts[partition] == starts[partition + 1]) continue;
       readers.emplace_back(*run, starts[partition], starts[partition + 1], buffer_size);
     }
-    return std::make_unique<MergedPages>(std::move(readers), by_value_,
-                                         std::min(resources.chunk, 32 * kib));
+    return unique_as<PageReader, MergedPages>(std::move(readers), by_value_,
+                                              std::min(resources.chunk, 32 * kib));
   }
 
  private:
@@ -100,7 +102,7 @@ class SortedDataset final : public Dataset {
   std::vector<IndexedRun> runs_;
   std::vector<std::shared_ptr<SpillFile>> files_;  // of the runs
   std::vector<std::uint64_t> counts_;
-  Reservation index_memory_;
+  MemoryReservation index_memory_;
   std::size_t workers_;
   bool by_range_;
   bool by_value_;

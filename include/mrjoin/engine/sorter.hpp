@@ -8,6 +8,7 @@
 #include <iterator>
 #include <memory>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -16,13 +17,24 @@
 
 namespace mrjoin::detail {
 
-// A quarter of the tail is left for a combiner. The limit keeps one sort short enough to cancel.
+// A quarter is left for a combiner. The limit keeps one sort short enough to cancel.
 inline std::size_t sort_memory(const Resources& resources) {
-  return std::min(resources.tail / 4 * 3, 32 * mib);
+  return std::min(resources.write_memory / 4 * 3, 32 * mib);
 }
 
-// The other half of the head is for a reducer's values.
-inline std::size_t merge_memory(const Resources& resources) { return resources.head / 2; }
+// The other half is for a reducer's values.
+inline std::size_t merge_memory(const Resources& resources) { return resources.read_memory / 2; }
+
+// The partition of a record, unless the stage is by range.
+inline std::size_t choose_partition(const decltype(Stage::partitioner)& partitioner,
+                                    const Record& record, std::size_t partitions) {
+  if (!partitioner) return partition_of(record.hash, partitions);
+  const std::size_t partition = partitioner(record, partitions);
+  if (partition < partitions) return partition;
+  throw UsageError(message("the partitioner chose partition ",
+                           std::to_string(static_cast<std::ptrdiff_t>(partition)),
+                           ", but there are only ", partitions, ", numbered from 0"));
+}
 
 class Sorter {
  public:

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <exception>
 #include <optional>
 #include <span>
 #include <string_view>
-#include <thread>
 #include <vector>
 
+#include "mrjoin/core/file.hpp"
 #include "mrjoin/core/task.hpp"
+#include "mrjoin/platform/threads.hpp"
 
 namespace mrjoin::detail {
 
@@ -48,13 +48,12 @@ void release_spilled(std::vector<Pointer>& owners, std::uint64_t spilled_bytes,
     const std::size_t end = owners.size() * (share + 1) / shares;
     for (std::size_t i = owners.size() * share / shares; i < end; ++i) owners[i].reset();
   };
-  std::vector<std::thread> threads;
-  try {
-    while (threads.size() + 1 < shares) threads.emplace_back(release, threads.size() + 1);
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): `owners` destroys what is left
+  platform::Threads threads;
+  // What no thread can start for is left to `owners`.
+  for (std::size_t share = 1; share < shares; ++share) {
+    if (threads.start([&release, share] { release(share); }) != 0) break;
   }
   release(0);
-  for (std::thread& thread : threads) thread.join();
 }
 
 }  // namespace mrjoin::detail

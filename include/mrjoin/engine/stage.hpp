@@ -1,15 +1,41 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <functional>
-#include <string>
+#include <memory>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/source.hpp"
 
 namespace mrjoin {
+
+class Dataset;
+class Runner;
+struct Stage;
+
+namespace detail {
+
+// `hashed` is the number of partitions, unless they are ranges.
+std::shared_ptr<Dataset> run_sorted_stage(Runner& runner, Stage& stage, std::size_t hashed);
+
+// A bool that brings the sorter with it, so that a program which never sets one does not compile
+// that. It is a seventh of the engine.
+class SortFlag {
+ public:
+  SortFlag() = default;
+  // NOLINTBEGIN(*-explicit-*)
+  SortFlag(bool sorted) : sorter_(sorted ? run_sorted_stage : nullptr) {}
+  operator bool() const { return sorter_ != nullptr; }
+  // NOLINTEND(*-explicit-*)
+
+  auto sorter() const { return sorter_; }
+
+ private:
+  decltype(&run_sorted_stage) sorter_ = nullptr;
+};
+
+}  // namespace detail
 
 // A shuffle: reads its inputs to their ends, and stores their records in partitions.
 // Equal keys share a partition, as they do in any two datasets of as many hashed partitions.
@@ -18,8 +44,8 @@ struct Stage {
   std::vector<SourcePtr> inputs{};
   // Default: as many as suit the size of the inputs.
   std::size_t partitions{};
-  // Each partition is ordered by key, nulls first, and then by tag.
-  bool sorted{};
+  // Each partition is ordered by key, nulls first, and then by tag. It is used as a bool.
+  detail::SortFlag sorted{};
 
   // The rest applies to a sorted stage.
 
@@ -35,30 +61,11 @@ namespace detail {
 
 inline constexpr std::size_t max_reducers = 100'000;
 
-// On a cluster, unless the user says.
-inline std::size_t reducers_for(std::uint64_t bytes) {
-  return std::min(bytes / (256 * mib) + 1, max_reducers);
-}
-
-inline void check(const Stage& stage) {
-  if (!stage.sorted && (stage.sort_values || stage.by_range || stage.partitioner)) {
-    throw UsageError("sort_values, by_range and partitioner need a stage that is sorted");
-  }
-  if (stage.by_range && stage.partitioner) {
-    throw UsageError("a total order chooses the partitions itself, so it takes no partitioner");
-  }
-}
-
-// The partition of a record, unless the stage is by range.
-inline std::size_t choose_partition(const decltype(Stage::partitioner)& partitioner,
-                                    const Record& record, std::size_t partitions) {
-  if (!partitioner) return partition_of(record.hash, partitions);
-  const std::size_t partition = partitioner(record, partitions);
-  if (partition < partitions) return partition;
-  throw UsageError(message("the partitioner chose partition ",
-                           std::to_string(static_cast<std::ptrdiff_t>(partition)),
-                           ", but there are only ", partitions, ", numbered from 0"));
-}
+void check(const Stage& stage);
 
 }  // namespace detail
 }  // namespace mrjoin
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/engine/stage-inl.hpp"
+#endif

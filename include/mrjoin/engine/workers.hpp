@@ -1,64 +1,59 @@
-// Runs one step on several threads, and carries its counters or its failure back.
+// Runs one pass on several threads, and carries its counters or its failure back.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
-#include <functional>
 #include <mutex>
-#include <system_error>
-#include <thread>
-#include <vector>
 
-#include "mrjoin/core/task.hpp"
+#include "mrjoin/core/shared_pass.hpp"
+#include "mrjoin/engine/runner.hpp"
+#include "mrjoin/platform/threads.hpp"
 
 namespace mrjoin::detail {
 
-using Work = std::function<void(Task&)>;
-
 class Workers {
  public:
-  Workers(Environment& environment, std::size_t step, std::uint64_t bytes)
-      : environment_(environment), step_{.number = step, .total_bytes = bytes} {}
+  // `number` and `bytes` are for showing progress.
+  Workers(Environment& environment, std::size_t number, std::uint64_t bytes)
+      : environment_(environment), pass_{.number = number, .total_bytes = bytes} {}
 
   static std::size_t count(const Environment& environment, std::size_t splits) {
     return std::clamp<std::size_t>(splits, 1, environment.resources().workers);
   }
 
   // The caller is the first worker, so a small job starts no thread.
-  void run(std::size_t splits, const Work& work) {
-    std::vector<std::thread> threads;
+  void run(std::size_t splits, Work work) {
+    platform::Threads threads;
     try {
       start(threads, count(environment_, splits), work);
     } catch (...) {
       fail(0);
     }
     run_task(0, work);
-    for (std::thread& thread : threads) thread.join();
+    threads.join();
     if (failure_) std::rethrow_exception(failure_);
   }
 
  private:
   // It cannot go on with fewer, since an output may have a part for each worker.
-  void start(std::vector<std::thread>& threads, std::size_t workers, const Work& work) {
+  void start(platform::Threads& threads, std::size_t workers, Work work) {
     for (std::size_t worker = 1; worker < workers; ++worker) {
-      try {
-        threads.emplace_back([this, &work, worker] { run_task(worker, work); });
-      } catch (const std::system_error& error) {
+      if (const int error = threads.start([this, work, worker] { run_task(worker, work); })) {
         throw IoError("start",
-                      message("thread ", worker + 1, " of ", workers,
-                              " (lower --threads, or raise the limit on processes or memory)"),
-                      error.code().value());
+                      message("thread ", worker + 1, " of ", workers, " (lower ", Option::threads,
+                              ", or raise the limit on processes or memory)"),
+                      error);
       }
     }
   }
 
-  void run_task(std::size_t worker, const Work& work) noexcept {
-    Task task(environment_, step_, worker);
+  void run_task(std::size_t worker, Work work) noexcept {
+    Task task(environment_, pass_, worker);
     try {
       work(task);
-      for (const auto& [name, amount] : task.counters().values) {
+      for (const auto& [name, amount] : task.counts()) {
         environment_.count(name, static_cast<std::uint64_t>(amount));
       }
     } catch (const Abandoned&) {
@@ -82,7 +77,7 @@ class Workers {
   }
 
   Environment& environment_;
-  Step step_;
+  SharedPass pass_;
   std::mutex mutex_;
   std::exception_ptr failure_;
   std::size_t failed_split_ = 0;

@@ -1,10 +1,9 @@
-// Files as streams of bytes, and a window that slides over a stream.
+// Files and memory as streams of bytes.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <span>
 #include <string>
@@ -13,6 +12,7 @@
 
 #include "mrjoin/core/compression.hpp"
 #include "mrjoin/io/input_files.hpp"
+#include "mrjoin/io/window.hpp"
 
 namespace mrjoin::detail {
 
@@ -28,7 +28,7 @@ class FileStream final : public ByteStream {
   FileStream(std::shared_ptr<const File> file, const InputFile& input)
       // The files under /proc claim to be empty, and are read as pipes are.
       : FileStream(std::move(file), 0, input.size() == 0 ? unknown_size : input.size()) {
-    if (S_ISREG(input.mode)) listed_size_ = input.bytes;
+    if (input.status.is_regular()) listed_size_ = input.status.size;
   }
 
   bool ready_by(Deadline deadline) override {
@@ -102,71 +102,6 @@ class PeekedStream final : public ByteStream {
   std::string head_;
   std::size_t taken_ = 0;
   bool ended_ = false;
-};
-
-// Some consecutive bytes of a stream. Filling and dropping move them.
-class Window {
- public:
-  // So many bytes past the end may be loaded, though they hold nothing.
-  static constexpr std::size_t padding = 64;
-
-  // `offset` is where the stream starts in its file. The memory of an earlier stream is reused.
-  void open(ByteStreamPtr stream, std::uint64_t offset = 0) {
-    stream_ = std::move(stream);
-    offset_ = offset;
-    bytes_.clear();
-  }
-
-  // Reads until the window holds `size` bytes, or the stream ends. Returns whether it holds them.
-  bool fill(std::size_t size) { return fill(size, size); }
-
-  // The same for `least` bytes, but it takes up to `most` if they come with those.
-  bool fill(std::size_t least, std::size_t most) {
-    while (stream_ && bytes_.size() < least) read_once(most);
-    return bytes_.size() >= least;
-  }
-
-  // As `fill`, but it gives up at the deadline, and then returns false.
-  bool fill_by(std::size_t size, Deadline deadline) {
-    while (stream_ && bytes_.size() < size) {
-      if (!stream_->ready_by(deadline)) return false;
-      read_once(size);
-    }
-    return true;
-  }
-
-  bool ready_by(Deadline deadline) { return !stream_ || stream_->ready_by(deadline); }
-
-  void drop(std::size_t count) {
-    if (count == 0) return;
-    std::memmove(bytes_.data(), bytes_.data() + count, bytes_.size() - count);
-    bytes_.truncate(bytes_.size() - count);
-    offset_ += count;
-  }
-
-  // Once the stream has ended, gives its last line the line end that it may lack.
-  void end_last_line() {
-    if (at_end() && !bytes_.empty() && !view().ends_with('\n')) bytes_.append_raw('\n');
-  }
-
-  std::string_view view() const { return bytes_.view(); }
-  std::size_t size() const { return bytes_.size(); }
-  std::uint64_t offset() const { return offset_; }
-  bool at_end() const { return !stream_; }
-
- private:
-  void read_once(std::size_t size) {
-    // Growing by steps keeps a length that damaged data claims from being allocated unread.
-    const std::size_t wanted = std::min(size - bytes_.size(), std::max(mib, bytes_.size()));
-    char* to = bytes_.room(wanted + 1 + padding);
-    const std::size_t count = stream_->read({to, wanted});
-    bytes_.set_end(to + count);
-    if (count == 0) stream_.reset();
-  }
-
-  ByteStreamPtr stream_;
-  ByteBuffer bytes_;
-  std::uint64_t offset_ = 0;
 };
 
 // A compression format that the run was given. `name` is gzip, zlib, zstd, snappy or lz4.

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <utility>
 
-#include "mrjoin/io/text/delimited_reader.hpp"
+#include "mrjoin/config.hpp"
+#include "mrjoin/io/delimited_options.hpp"
+#include "mrjoin/io/text/row_loop.hpp"
 
 namespace mrjoin {
 
@@ -17,16 +18,17 @@ class Delimited {
   explicit Delimited(std::string path, DelimitedOptions options = {})
       : path_(std::move(path)), options_(std::move(options)) {}
 
+  // For the engine.
+  using ItemLoop = detail::RowLoop;
+  detail::Readable describe() const;
+
  private:
-  friend struct detail::Access;
-
-  auto open(detail::Environment& environment) const {
-    detail::check_delimiter(options_.delimiter);
-    return std::make_shared<detail::DelimitedReader>(environment, path_, options_);
-  }
-
   std::string path_;
   DelimitedOptions options_;
 };
 
 }  // namespace mrjoin
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/io/delimited-inl.hpp"
+#endif

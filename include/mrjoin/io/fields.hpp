@@ -36,7 +36,7 @@ struct IsFields : std::bool_constant<(fields_count<T> > 0)> {};
 // Fields with commas are stored as they are, so they need no copy. Any others start with a line
 // feed, as no quoted text does, and then their delimiter.
 template <std::size_t Count>
-struct Whole<Fields<Count>> {
+struct TopLevelCodec<Fields<Count>> {
   [[gnu::always_inline]] static std::string_view as_is(const Fields<Count>& from) {
     return from.delimiter == ',' && (from.text.empty() || from.text[0] != '\n')
                ? from.text

@@ -1,23 +1,18 @@
 // From a path, a glob or a directory of parts to files, and from files to splits.
 #pragma once
 
-#include <fcntl.h>
-#include <glob.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "mrjoin/core/file.hpp"
 #include "mrjoin/core/folder.hpp"
 #include "mrjoin/core/task.hpp"
 
@@ -26,27 +21,22 @@ namespace mrjoin::detail {
 // Only a description, and a small one, so that any number of them need no descriptors.
 struct InputFile {
   std::string path{};
-  bool is_part = false;  // of a directory or a glob, where an empty file is ordinary
-  // The rest is as it was when the file was listed.
-  mode_t mode = 0;
-  std::uint64_t bytes = 0;
-  dev_t device = 0;
-  ino_t inode = 0;
-  std::string original{};  // the name of the file that this is a copy of
+  bool is_part = false;           // of a directory or a glob, where an empty file is ordinary
+  platform::FileStatus status{};  // when it was listed
+  std::string original{};         // the name of the file that this is a copy of
 
   bool is_standard_input() const { return path == "-"; }
   std::string name() const {
     return !original.empty() ? original : is_standard_input() ? "standard input" : path;
   }
-  bool is_regular() const { return !is_standard_input() && S_ISREG(mode); }
-  std::uint64_t size() const { return is_regular() ? bytes : unknown_size; }
+  bool is_regular() const { return !is_standard_input() && status.is_regular(); }
+  std::uint64_t size() const { return is_regular() ? status.size : unknown_size; }
 
   File open(Environment& environment) const {
     if (is_standard_input()) return {environment, STDIN_FILENO, name(), false};
     // Without O_NONBLOCK, opening a named pipe waits for its writer and cannot be cancelled.
     File file = File::open(environment, path, O_RDONLY | O_NONBLOCK, path);
-    if (struct stat now{};
-        ::fstat(file.descriptor(), &now) == 0 && (now.st_dev != device || now.st_ino != inode)) {
+    if (const auto now = file.status(); now && now->id != status.id) {
       throw InputError(path, 0, "the file was replaced while it was being read");
     }
     return file;
@@ -58,16 +48,11 @@ using InputFiles = std::deque<InputFile>;
 
 inline InputFile describe_input(Environment& environment, std::string path, bool is_part) {
   InputFile file{std::move(path), is_part};
-  struct stat status{};
-  const int result = file.is_standard_input() ? ::fstat(STDIN_FILENO, &status)
-                                              : ::stat(file.path.c_str(), &status);
-  if (result != 0) throw IoError("open", file.name(), errno);
-  environment.declare_input(status, file.name(),
-                            file.is_standard_input() || S_ISFIFO(status.st_mode));
-  file.mode = status.st_mode;
-  file.bytes = static_cast<std::uint64_t>(status.st_size);
-  file.device = status.st_dev;
-  file.inode = status.st_ino;
+  const std::optional<platform::FileStatus> status =
+      file.is_standard_input() ? platform::status_of(STDIN_FILENO) : platform::status_of(file.path);
+  if (!status) throw IoError("open", file.name(), errno);
+  environment.declare_input(*status, file.name(), file.is_standard_input() || status->is_pipe());
+  file.status = *status;
   return file;
 }
 
@@ -77,23 +62,12 @@ inline bool is_hidden_part(std::string_view path) {
   return name.starts_with('_') || name.starts_with('.');
 }
 
-// Nothing if a directory could not be listed, and `flags` say to stop at that.
-inline std::optional<std::vector<std::string>> find_matches(const std::string& pattern, int flags) {
-  glob_t found{};
-  const std::unique_ptr<glob_t, void (*)(glob_t*)> owner(&found, ::globfree);
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): only the expansion of ~ is, and that is not asked for
-  const int result = ::glob(pattern.c_str(), GLOB_NOSORT | flags, nullptr, &found);
-  if (result == GLOB_NOSPACE) throw std::bad_alloc();
-  if (result == GLOB_ABORTED) return std::nullopt;
-  return std::vector<std::string>(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-}
-
 inline std::vector<std::string> expand_glob(Environment& environment, const std::string& pattern) {
-  auto paths = find_matches(pattern, GLOB_ERR);
+  auto paths = platform::find_matches(pattern, true);
   if (!paths) {
     environment.warn(message(
         printable(pattern), " reaches a directory that cannot be listed, so files may be missing"));
-    paths = find_matches(pattern, 0);
+    paths = platform::find_matches(pattern, false);
   }
   if (paths && !is_hidden_part(pattern)) std::erase_if(*paths, is_hidden_part);
   if (!paths || paths->empty()) throw InputError(pattern, 0, "no file matches this pattern");
@@ -112,19 +86,18 @@ inline void add_parts(Environment& environment, const std::string& folder, Input
     if (is_hidden_part(name)) continue;
     files.push_back(describe_input(environment, path_in(folder, name), true));
     files.back().path.shrink_to_fit();
-    if (S_ISDIR(files.back().mode)) throw subdirectory_error(files.back().path);
+    if (files.back().status.is_folder()) throw subdirectory_error(files.back().path);
   }
 }
 
 // In the order of their names.
 inline InputFiles list_input(Environment& environment, const std::string& path) {
-  const bool is_glob =
-      path.find_first_of("*?[") != std::string::npos && ::access(path.c_str(), F_OK) != 0;
+  const bool is_glob = path.find_first_of("*?[") != std::string::npos && !platform::exists(path);
   InputFiles files;
   for (std::string& found : is_glob ? expand_glob(environment, path) : std::vector{path}) {
     environment.check_stop();
     InputFile file = describe_input(environment, std::move(found), is_glob);
-    if (S_ISDIR(file.mode)) {
+    if (file.status.is_folder()) {
       add_parts(environment, file.path, files);
     } else {
       files.push_back(std::move(file));

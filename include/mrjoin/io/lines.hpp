@@ -1,13 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/io/text/text_cursor.hpp"
+#include "mrjoin/config.hpp"
+#include "mrjoin/io/text/text_chunk.hpp"
 
 namespace mrjoin {
 
@@ -20,42 +21,24 @@ struct LinesOptions {
 
 namespace detail {
 
-class LinesReader : public Reader {
- public:
-  LinesReader(Environment& environment, const std::string& path, const LinesOptions& options)
-      : keep_blank_(options.keep_blank),
-        files_(environment, path, options.encoding, *skipped(),
-               [&environment](Window& window, const TextFile& file, const TextFile* /*first*/) {
-                 const TopLines past_mark(window, file.name, environment.resources().record_limit);
-                 return Layout{.dialect = {.quotes = false},
-                               .columns = Columns::numbered(1),
-                               .data_offset = window.offset()};
-               }) {}
+struct LineBatch : TextChunk {
+  bool keep_blank = false;
+};
 
-  std::size_t splits() const { return files_.splits().splits(); }
-  std::uint64_t size_hint() const { return files_.size_hint(); }
-  Upstream upstream() const { return files_.upstream(); }
-
-  template <class Visitor>
-  void read(Task& task, Visitor& visitor) {
-    TextCursor cursor(files_, task);
-    std::uint64_t blank = 0;
-    cursor.read(visitor, [&] {
-      cursor.for_each_row([&](const std::uint32_t* bounds, std::size_t /*fields*/) {
-        const std::string_view line(cursor.text() + bounds[0], bounds[1] - bounds[0] - 1);
-        if (keep_blank_ || !is_blank(line, cursor.layout().dialect)) {
-          visitor(line);
-        } else {
-          ++blank;
-        }
-      });
+struct LineLoop {
+  template <class Visit>
+  [[gnu::always_inline]] static void for_each(ItemBatch& items, Visit&& visit) {
+    auto& batch = static_cast<LineBatch&>(items);
+    batch.for_each_row([&](const std::uint32_t* bounds, std::size_t /*fields*/) {
+      const std::string_view line(batch.text + bounds[0], bounds[1] - bounds[0] - 1);
+      const auto is_space = [](char byte) { return byte == ' ' || byte == '\t'; };
+      if (batch.keep_blank || !std::all_of(line.begin(), line.end(), is_space)) {
+        visit(line);
+      } else {
+        ++batch.blank_rows;
+      }
     });
-    skipped()->add_blank(task.environment(), blank);
   }
-
- private:
-  bool keep_blank_;
-  TextFiles files_;
 };
 
 }  // namespace detail
@@ -69,15 +52,17 @@ class Lines {
   explicit Lines(std::string path, LinesOptions options = {})
       : path_(std::move(path)), options_(std::move(options)) {}
 
+  // For the engine.
+  using ItemLoop = detail::LineLoop;
+  detail::Readable describe() const;
+
  private:
-  friend struct detail::Access;
-
-  auto open(detail::Environment& environment) const {
-    return std::make_shared<detail::LinesReader>(environment, path_, options_);
-  }
-
   std::string path_;
   LinesOptions options_;
 };
 
 }  // namespace mrjoin
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/io/lines-inl.hpp"
+#endif

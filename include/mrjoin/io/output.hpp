@@ -1,50 +1,28 @@
 #pragma once
 
-#include <concepts>
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <utility>
 
-#include "mrjoin/io/output/directory_destination.hpp"
-#include "mrjoin/io/output/file_destination.hpp"
+#include "mrjoin/config.hpp"
 #include "mrjoin/io/output/item_destination.hpp"
-#include "mrjoin/io/remote.hpp"
+#include "mrjoin/io/output/target.hpp"
 #include "mrjoin/io/sequence_file.hpp"
 #include "mrjoin/io/text_format.hpp"
 
 namespace mrjoin {
 namespace detail {
 
-struct Target {
-  enum Kind : std::uint8_t { file, directory, standard_output };
+Target file_target(std::string path);
+Target directory_target(std::string path);
+Target standard_output_target();
 
-  Kind kind;
-  std::string path;
-
-  std::unique_ptr<Destination> open(Environment& environment, const std::string& extension,
-                                    bool is_text) const {
-    if (kind != directory) {
-      require_local_output(environment, kind == file ? "one file" : "a pipe or standard output");
-    }
-    if (kind == file && is_text && extension.empty() &&
-        (path.ends_with(".gz") || path.ends_with(".zst"))) {
-      throw UsageError(message(
-          printable(path),
-          " would not be compressed: set TextFormat::compression, or give it another name"));
-    }
-    if (kind == file) return open_file(environment, path);
-    if (kind == standard_output) return open_standard_output(environment);
-    if (Remote* remote = environment.remote()) {
-      return remote->open_directory(path, extension, is_text && extension.empty());
-    }
-    return std::make_unique<DirectoryDestination>(environment, path, extension);
-  }
-};
+// For a format with that extension. It refuses a name that promises another.
+Target with_format(Target target, std::string extension, bool is_text);
 
 template <class Format>
 struct FileOutput {
-  Target target;
+  Target place;
   Format format;
 
   // Text in a form of your own: `formatter(item, out)` gives a `TextWriter` the fields of one line.
@@ -57,12 +35,12 @@ struct FileOutput {
   template <class Formatter>
     requires is_instance<Format, FormattedText>
   FileOutput<FormattedText<Formatter>> formatted(Formatter formatter) && {
-    return {std::move(target), {std::move(format.text), std::move(formatter)}};
+    return {std::move(place), {std::move(format.text), std::move(formatter)}};
   }
 
   template <class Item>
-  std::unique_ptr<Destination> open(Environment& environment) const {
-    return target.open(environment, format.extension(), is_instance<Format, FormattedText>);
+  Target target() const {
+    return with_format(place, format.extension(), is_instance<Format, FormattedText>);
   }
 
   template <class Item>
@@ -91,19 +69,19 @@ struct Output {
   // or a named pipe is written to instead.
   template <class Format = TextFormat>
   static auto file(std::string path, Format format = {}) {
-    return detail::file_output({detail::Target::file, std::move(path)}, std::move(format));
+    return detail::file_output(detail::file_target(std::move(path)), std::move(format));
   }
 
   // Part files and `_SUCCESS`, as Hadoop writes them. The directory must be new or empty.
   template <class Format = TextFormat>
   static auto directory(std::string path, Format format = {}) {
-    return detail::file_output({detail::Target::directory, std::move(path)}, std::move(format));
+    return detail::file_output(detail::directory_target(std::move(path)), std::move(format));
   }
 
   // File descriptor 1, which `std::cout` and `printf` should have been flushed to.
   template <class Format = TextFormat>
   static auto standard_output(Format format = {}) {
-    return detail::file_output({detail::Target::standard_output, {}}, std::move(format));
+    return detail::file_output(detail::standard_output_target(), std::move(format));
   }
 
   // Inserts the items at the container's end, once the run has succeeded.
@@ -121,3 +99,7 @@ struct Output {
 };
 
 }  // namespace mrjoin
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/io/output-inl.hpp"
+#endif

@@ -7,19 +7,23 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/traits.hpp"
 #include "mrjoin/io/fields.hpp"
-#include "mrjoin/io/origin.hpp"
-#include "mrjoin/io/text/layout.hpp"
+#include "mrjoin/io/format.hpp"
+#include "mrjoin/io/text/columns.hpp"
 #include "mrjoin/io/text/parse.hpp"
-#include "mrjoin/io/text/quoting.hpp"
 
 namespace mrjoin {
 namespace detail {
-class DelimitedReader;
-}
+struct Layout;
+class DelimitedCursor;
+struct RowLoop;
+}  // namespace detail
 
 // A row of delimited text. It and every view that it gives are valid until `map` returns.
 //
@@ -93,25 +97,13 @@ class Row {
   }
 
  private:
-  friend class detail::DelimitedReader;
+  friend class detail::DelimitedCursor;
+  friend struct detail::RowLoop;
 
   Row(const detail::Columns& columns, const std::vector<std::string>& nulls, detail::Origin& origin)
       : columns_(columns), nulls_(nulls), origin_(origin), size_(columns.size()) {}
 
-  void set_chunk(const char* text, const detail::Layout& layout, bool quotes, bool stray_quotes) {
-    const detail::Dialect& dialect = layout.dialect;
-    text_ = text;
-    layout_ = &layout;
-    quote_ = dialect.quotes ? '"' : no_quote;
-    own_delimiter_ = dialect.delimiter.size() == 1 ? dialect.delimiter[0] : ',';
-    const bool sliceable =
-        dialect.delimiter.size() == 1 && !dialect.skip_space && layout.order.empty();
-    // With quoting off, the index does not look for quotes, which output must still escape.
-    only_quoted_special_ = sliceable && dialect.quotes && !stray_quotes && !dialect.escape;
-    sliceable_ = sliceable ? size_ : 0;
-    chunk_verbatim_ = quotes ? 0 : sliceable_;
-    set_field_count(size_);
-  }
+  void set_chunk(const char* text, const detail::Layout& layout, bool quotes, bool stray_quotes);
 
   // Fewer fields than columns make a padded row.
   void set_field_count(std::size_t count) {
@@ -139,76 +131,20 @@ class Row {
     return column < direct_ ? slice(column, 1) : locate(column);
   }
 
-  [[gnu::noinline]] std::string_view locate(std::size_t column) const {
-    if (column >= size_) {
-      throw InputError(origin_.file(), origin_.line(),
-                       detail::message("there is no column at position ", column,
-                                       " (from 0); the columns are ", detail::listed(names())));
-    }
-    return field(layout_->order.empty() ? column : layout_->order[column]);
-  }
+  std::string_view locate(std::size_t column) const;
 
-  std::string_view field(std::size_t index) const {
-    if (index >= field_count_) return "";
-    const std::size_t bound = bounds_[index];
-    const std::size_t start =
-        index == 0 ? bound : layout_->dialect.past_delimiter(text_, bound - 1);
-    return {text_ + start, bounds_[index + 1] - 1 - start};
-  }
+  std::string_view field(std::size_t index) const;
 
   bool is_quoted(std::string_view field) const {
     return static_cast<unsigned char>(*field.data()) == quote_;
   }
 
-  [[gnu::noinline]] std::string_view unquote(std::string_view field) const {
-    const std::string_view inner = field.substr(1, field.size() - 2);
-    const std::optional<char> escape = layout_->dialect.escape;
-    if (inner.find(escape.value_or('"')) == std::string_view::npos &&
-        (!escape || inner.find('"') == std::string_view::npos)) {
-      return inner;
-    }
-    detail::ByteBuffer& value = scratch();
-    detail::unescape(inner, escape, value);
-    return value.view();
-  }
+  std::string_view unquote(std::string_view field) const;
 
-  [[gnu::noinline]] std::string_view rewrite(std::size_t first, std::size_t count,
-                                             std::string_view delimiter) const {
-    const std::size_t end = first + count;
-    const bool keeps_form = only_quoted_special_ && delimiter.size() == 1 &&
-                            delimiter[0] == own_delimiter_ && end <= direct_;
-    // Under those conditions a field changes only if it has quotes that it does not need.
-    const auto stays = [&](std::string_view field) __attribute__((always_inline)) {
-      return keeps_form && (!is_quoted(field) ||
-                            detail::holds_special(field.substr(1, field.size() - 2), delimiter[0]));
-    };
-    std::size_t column = first;
-    while (column < end && stays(raw(column))) ++column;
-    if (column == end) return slice(first, count);
-    detail::ByteBuffer text = std::move(scratch());  // `unquote` may move the other buffers
-    const std::size_t slot = scratch_used_ - 1;
-    if (column > first) text.append(slice(first, column - first));
-    for (; column < end; ++column) {
-      if (column > first) text.append(delimiter);
-      const std::string_view field = raw(column);
-      if (stays(field)) {
-        text.append(field);
-      } else if (keeps_form) {
-        text.append(field.substr(1, field.size() - 2));
-      } else {
-        detail::append_field(text, (*this)[column], delimiter);
-        scratch_used_ = slot + 1;
-      }
-    }
-    return (scratch_[slot] = std::move(text)).view();
-  }
+  std::string_view rewrite(std::size_t first, std::size_t count, std::string_view delimiter) const;
 
   // An empty buffer that no view of this row points into.
-  detail::ByteBuffer& scratch() const {
-    if (scratch_used_ == scratch_.size()) scratch_.emplace_back();
-    scratch_[scratch_used_].clear();
-    return scratch_[scratch_used_++];
-  }
+  detail::ByteBuffer& scratch() const;
 
   // Returns whether the text is a T. `value` is a new one.
   template <class T>
@@ -239,12 +175,7 @@ class Row {
     return detail::parse_loosely(text, value) ? std::optional(value) : std::nullopt;
   }
 
-  [[noreturn, gnu::noinline]] void reject(std::size_t column, std::string (*wanted)()) const {
-    origin_.reject([&] {
-      return detail::message("column ", detail::in_quotes(names()[column]), " holds ",
-                             detail::in_quotes((*this)[column]), ", which is not ", wanted());
-    });
-  }
+  [[noreturn]] void reject(std::size_t column, std::string (*wanted)()) const;
 
   static constexpr int no_quote = -1;
 
@@ -271,3 +202,7 @@ class Row {
 };
 
 }  // namespace mrjoin
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/io/row-inl.hpp"
+#endif

@@ -10,14 +10,20 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <utility>
 
+#include "mrjoin/config.hpp"
+#include "mrjoin/io/output/target.hpp"
 #include "mrjoin/io/sequence_file/encoder.hpp"
-#include "mrjoin/io/sequence_file/reader.hpp"
+#include "mrjoin/io/sequence_file/pair_loop.hpp"
 
 namespace mrjoin {
+namespace detail {
+
+Readable describe_sequence_files(const std::string& path, Writable key_type, Writable value_type);
+
+}  // namespace detail
 
 // As an input. Its mapper gets a pair, whose views are valid until `map` returns.
 // `path` is as for `Delimited`. A compressed file needs its format in `Options::compressions`.
@@ -28,13 +34,14 @@ class SequenceFile {
 
   explicit SequenceFile(std::string path) : path_(std::move(path)) {}
 
- private:
-  friend struct detail::Access;
-
-  auto open(detail::Environment& environment) const {
-    return std::make_shared<detail::SequenceReader<Key, Value>>(environment, path_);
+  // For the engine.
+  using ItemLoop = detail::PairLoop<Key, Value>;
+  detail::Readable describe() const {
+    return detail::describe_sequence_files(path_, detail::writable_of<Key>(),
+                                           detail::writable_of<Value>());
   }
 
+ private:
   std::string path_;
 };
 
@@ -69,3 +76,7 @@ struct SequenceOutput : SequenceFileFormat {
 
 }  // namespace detail
 }  // namespace mrjoin
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/io/sequence_file-inl.hpp"
+#endif

@@ -6,7 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/core/environment.hpp"
+#include "mrjoin/config.hpp"
+#include "mrjoin/core/compression.hpp"
+#include "mrjoin/io/output/target.hpp"
 #include "mrjoin/io/text_writer.hpp"
 
 namespace mrjoin {
@@ -32,98 +34,58 @@ struct AllFields {
   }
 };
 
-// Warns if lines have another number of fields than the header. A formatter may write any number,
-// so it reads the lines back, but only a worker's first ones, which costs no time.
-class WidthCheck {
+// All of a text encoder that does not depend on its formatter.
+class TextPieces {
  public:
-  WidthCheck(std::size_t columns, Environment* environment)
-      : columns_(columns), environment_(environment), unchecked_(columns > 0 ? 64 * kib : 0) {}
+  // The format outlives it. `environment` gets the warning of lines that do not fit the header.
+  TextPieces(const TextFormat& format, Environment* environment);
 
-  void look_at(const LineBuffer& lines) {
-    const std::string_view text = lines.bytes.view();
-    std::size_t at = 0;
-    while (at < std::min(text.size(), unchecked_)) {
-      std::size_t fields = 0;
-      const RowScan scan =
-          scan_row(text, at, text.size(), {.delimiter = lines.delimiter, .quotes = lines.quotes},
-                   [&](std::size_t /*end*/) { ++fields; });
-      at = scan.status == RowScan::complete ? scan.at : SIZE_MAX;
-      if (scan.status != RowScan::complete || fields == columns_) continue;
-      environment_->warn(message("the output's header names ", counted(columns_, "column"),
-                                 ", but a row has ", counted(fields, "field")));
-      at = SIZE_MAX;
-    }
-    unchecked_ -= std::min(at, unchecked_);
-  }
+  std::string header();
+  ByteBuffer& seal();
+
+  LineBuffer lines;
 
  private:
-  std::size_t columns_;
+  ByteBuffer& pack();
+  void check_widths();
+
+  const TextFormat& format_;
   Environment* environment_;
-  std::size_t unchecked_;  // bytes
+  std::size_t unchecked_bytes_;
+  ByteBuffer packed_;
 };
 
 template <class Formatter>
 class TextEncoder {
  public:
-  // `environment` gets the warning of lines that do not fit the header.
   TextEncoder(const TextFormat& format, Formatter formatter, Environment* environment = nullptr)
-      : format_(format),
-        width_check_(format.columns.size(), environment),
-        formatter_(std::move(formatter)),
-        lines_(format.delimiter.empty() ? "\t" : format.delimiter, format.quotes) {}
-
-  std::string header() {
-    if (!format_.columns.empty()) {
-      for (const std::string& name : format_.columns) lines_.add_value(name);
-      lines_.end_line(0);
-    }
-    // Even of no bytes: an empty file is no valid gzip file.
-    ByteBuffer& piece = format_.compression != nullptr ? pack() : lines_.bytes;
-    std::string header(piece.view());
-    piece.clear();
-    return header;
-  }
+      : formatter_(std::move(formatter)), pieces_(format, environment) {}
 
   template <class Item>
   [[gnu::always_inline]] void append(const Item& item) {
-    TextWriter out(lines_);
+    TextWriter out(pieces_.lines);
     formatter_(item, out);
     out.end_line();
   }
 
-  std::size_t size() const { return lines_.bytes.size(); }
-
-  ByteBuffer& seal() {
-    width_check_.look_at(lines_);
-    return format_.compression != nullptr && size() > 0 ? pack() : lines_.bytes;
-  }
+  std::string header() { return pieces_.header(); }
+  std::size_t size() const { return pieces_.lines.bytes.size(); }
+  ByteBuffer& seal() { return pieces_.seal(); }
 
  private:
-  ByteBuffer& pack() {
-    format_.compression->compress(lines_.bytes.view(), packed_);
-    lines_.bytes.clear();
-    return packed_;
-  }
-
-  const TextFormat& format_;
-  WidthCheck width_check_;
   Formatter formatter_;
-  LineBuffer lines_;
-  ByteBuffer packed_;
+  TextPieces pieces_;
 };
+
+// Of part files. It throws if the format makes no sense.
+std::string extension_of(const TextFormat& format);
 
 template <class Formatter>
 struct FormattedText {
   TextFormat text;
   Formatter formatter;
 
-  std::string extension() const {
-    check_delimiter(text.delimiter);
-    if (text.compression == nullptr) return {};
-    if (text.compression->name == "gzip") return ".gz";
-    if (text.compression->name == "zstd") return ".zst";
-    throw UsageError(message("text is compressed with gzip or zstd, not ", text.compression->name));
-  }
+  std::string extension() const { return extension_of(text); }
 
   template <class Item>
   TextEncoder<Formatter> encoder(Environment& environment, std::uint64_t /*nonce*/) const {
@@ -133,3 +95,7 @@ struct FormattedText {
 
 }  // namespace detail
 }  // namespace mrjoin
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/io/text_format-inl.hpp"
+#endif

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <concepts>
 #include <cstddef>
-#include <string>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
@@ -14,6 +13,7 @@
 #include "mrjoin/core/traits.hpp"
 #include "mrjoin/io/fields.hpp"
 #include "mrjoin/io/text/line_buffer.hpp"
+#include "mrjoin/io/text/quoting.hpp"
 
 namespace mrjoin {
 namespace detail {

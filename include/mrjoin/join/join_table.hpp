@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "mrjoin/engine/dataset.hpp"
@@ -14,9 +15,23 @@
 
 namespace mrjoin::detail {
 
-// An entry is one word: an address (48 bits, all that a process has), 14 bits of the key's hash,
-// and two flags. The records of a key that repeats are a group, whose entries lie side by side
-// rather than in the probe sequence. Once it is built, any number of tasks may probe it.
+// Open addressing, with one word in each slot. A vacant slot is 0.
+//
+//   bit 63     62      61 ......... 48   47 ......... 0
+//   | matched | group | 14 bits of hash | address      |    48 bits are all that a process has
+//
+// A key with one record points at that record. One that repeats points at a group, whose members
+// lie side by side rather than in the probe sequence:
+//
+//   slots     | 0 | entry | entry, group | 0 | ...
+//                     |          |
+//                     v          v
+//                  record     Group{first, begin, size}
+//                                         |
+//                                         v
+//   members                     ... | entry | entry | entry | ...   each points at a record
+//
+// Once it is built, any number of tasks may probe it.
 class JoinTable {
  public:
   using Entry = std::uint64_t;
@@ -167,7 +182,7 @@ class JoinTable {
   }
 
   // Once all probing is done, settles the table's own records.
-  void settle(JoinSide side, JoinWriter& out) const {
+  void settle_own_records(JoinSide side, JoinWriter& out) const {
     if (out.needs_record(side, true) || gives_alone(out.kind(), side, false)) {
       settle_each(side, out);
     } else {

@@ -8,7 +8,9 @@
 #include <memory>
 #include <utility>
 
-#include "mrjoin/join/strategy.hpp"
+#include "mrjoin/core/environment.hpp"
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/join/store_side.hpp"
 
 namespace mrjoin::detail {
 
@@ -50,18 +52,18 @@ class UnpackedPages final : public SourceFilter {
   }
 };
 
-// The result can be read any number of times. On a cluster it is in no order, since restoring that
-// would take a single reducer.
+// The result can be read any number of times. Where tasks share no memory it is in no order, since
+// a single task would have to restore that.
 inline SourcePtr keep_side(Runner& runner, SourcePtr side) {
   if (std::dynamic_pointer_cast<UnpackedPages>(side)) return side;
   if (!side->ordered() || !runner.shares_memory()) {
     DatasetPtr stored = store_side(runner, std::move(side));
-    stored->total();  // on a cluster, it is measuring a dataset that makes its stage run
+    stored->total();  // a runner may put a stage off until it is measured
     return stored;
   }
   Stage stage{.sorted = true, .by_range = true};
-  stage.inputs.push_back(std::make_shared<NumberedPages>(std::move(side)));
-  return std::make_shared<UnpackedPages>(runner.run(std::move(stage)));
+  stage.inputs.push_back(shared_as<Source, NumberedPages>(std::move(side)));
+  return shared_as<Source, UnpackedPages>(runner.run(std::move(stage)));
 }
 
 }  // namespace mrjoin::detail

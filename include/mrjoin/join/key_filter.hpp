@@ -14,15 +14,16 @@
 namespace mrjoin::detail {
 
 // A key sets four bits of one word, so a test is one cache miss and no loop. Each partition has a
-// part of its own, which is built when it is first needed; on a cluster the driver builds all.
+// part of its own, which is built when it is first needed;
+// where tasks share no memory, one process builds all for the others.
 class KeyFilter {
  public:
   KeyFilter(DatasetPtr keys, Runner& runner)
-      : keys_(std::move(keys)), reservation_(runner.environment().pool()), parts_(keys_->splits()) {
+      : keys_(std::move(keys)), reservation_(runner.reservation()), parts_(keys_->splits()) {
     const std::uint64_t records = keys_->total().records;
     // 16 bits a key let 0.5% of other keys pass. Where memory is no matter, it takes more.
     const std::size_t wanted = std::max(2 * records, std::min(8 * records, 256 * kib));
-    const std::size_t bytes = std::min(wanted, runner.environment().pool().available() / 4 * 3);
+    const std::size_t bytes = std::min(wanted, reservation_.available() / 4 * 3);
     words_per_part_ = (reservation_.grow(bytes) ? bytes : 0) / sizeof(Word) / parts_.size() + 1;
     words_ = Buffer(words_per_part_ * parts_.size() * sizeof(Word));
     if (runner.shares_memory()) return;
@@ -80,13 +81,12 @@ class KeyFilter {
   void build_locked(std::size_t part, Task& task) {
     if (parts_[part].built) return;
     std::fill_n(words_.as<Word>() + part * words_per_part_, words_per_part_, 0);
-    Buffer memory;
-    keys_->read_pages(part, task, memory, [&](Batch batch) { add(batch); });
+    keys_->read_partition(part, task, [&](Batch batch) { add(batch); });
     parts_[part].built = true;
   }
 
   DatasetPtr keys_;
-  Reservation reservation_;
+  MemoryReservation reservation_;
   std::vector<Part> parts_;
   std::size_t words_per_part_;
   Buffer words_;

@@ -5,13 +5,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "mrjoin/engine/paged_dataset.hpp"
 #include "mrjoin/join/probe.hpp"
-#include "mrjoin/join/strategy.hpp"
+#include "mrjoin/join/store_side.hpp"
 
 namespace mrjoin::detail {
 
@@ -25,7 +25,7 @@ struct Partition {
 class PartitionJoiner {
  public:
   PartitionJoiner(Task& task, JoinWriter& out)
-      : task_(task), out_(out), memory_(task.environment().resources().head / 8 * 7) {}
+      : task_(task), out_(out), memory_(task.environment().resources().read_memory / 8 * 7) {}
 
   void join(Sides<Partition> sides) { join(sides, 0, false); }
 
@@ -117,7 +117,7 @@ class PartitionJoiner {
     read(
         partition, [&] { return work.pair || work.settle || !table_.all_marked(); },
         [&](Batch batch) { probe({&table_, 1}, cached, batch, out_, work); });
-    table_.settle(cached, out_);
+    table_.settle_own_records(cached, out_);
   }
 
   void join_at_once(Sides<Partition> sides, JoinSide cached) {

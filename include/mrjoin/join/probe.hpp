@@ -20,8 +20,8 @@ struct ProbeWork {
 // Returns whether the record has a partner, given its candidate slot. Without `work.settle` and
 // `work.pair`, nobody asks that.
 template <JoinSide Cached>
-[[gnu::noinline]] bool meet(const Record& record, const JoinTable& table, JoinTable::Entry* slot,
-                            ProbeWork work, JoinWriter& out) {
+[[gnu::noinline]] bool find_partners(const Record& record, const JoinTable& table,
+                                     JoinTable::Entry* slot, ProbeWork work, JoinWriter& out) {
   slot = table.confirm(slot, record);
   if (JoinTable::peek(*slot) == 0) return false;
   const std::span<JoinTable::Entry> entries = table.records_in(slot);
@@ -96,7 +96,7 @@ void probe_side(std::span<const JoinTable> shards, Batch batch, ProbeWork work, 
           continue;
         }
       }
-      matched = meet<Cached>(record, shard_of(shards, record), slot, work, out);
+      matched = find_partners<Cached>(record, shard_of(shards, record), slot, work, out);
     }
     if (work.settle) out.settle(record, matched);
   }

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "mrjoin/core/shared_pass.hpp"
 #include "mrjoin/join/join_table.hpp"
 
 namespace mrjoin::detail {
@@ -38,7 +39,7 @@ class SharedTable {
       lock.lock();
       if (++built_ == shards_.size()) all_built_.notify_all();
     }
-    task.wait(all_built_, lock, [&] { return built_ == shards_.size(); });
+    await_task(task.environment(), all_built_, lock, [&] { return built_ == shards_.size(); });
     return shards_;
   }
 

@@ -6,26 +6,11 @@
 #include <optional>
 #include <string_view>
 
-#include "mrjoin/engine/distributed_cache.hpp"
 #include "mrjoin/io/fields.hpp"
-#include "mrjoin/io/origin.hpp"
 #include "mrjoin/io/text/parse.hpp"
-#include "mrjoin/mapreduce/record_writer.hpp"
+#include "mrjoin/plan/typed_loops.hpp"
 
 namespace mrjoin {
-namespace detail {
-
-// What a `Context` stands on. One worker's.
-struct TaskState {
-  Task& task;
-  const DistributedCache& cache;
-  RecordWriter writer;
-  Origin nowhere{};
-  Origin* origin = &nowhere;
-};
-
-}  // namespace detail
-
 // A mapper's or a reducer's way to the outside. It is valid only during the call that receives it.
 template <class Key, class Value>
 class Context {
@@ -60,10 +45,7 @@ class Context {
   std::uint64_t line() const { return state_.origin->line(); }
 
   // A mapper's split, which ascends with the order of the input; or a reducer's partition.
-  std::size_t split() const {
-    const std::optional<std::size_t> split = state_.task.split();
-    return split ? state_.task.step().split_base + *split : SIZE_MAX;
-  }
+  std::size_t split() const { return state_.task.split_in_input(); }
 
   // The position of a column of `Delimited` input. An unknown name is an InputError.
   std::size_t column(std::string_view name) const { return state_.origin->column(name); }

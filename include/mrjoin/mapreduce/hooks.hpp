@@ -1,9 +1,10 @@
 // Finds and calls the functions of a user's mapper or reducer.
 #pragma once
 
-#include <concepts>
+#include <cstddef>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 
 #include "mrjoin/mapreduce/context.hpp"
 

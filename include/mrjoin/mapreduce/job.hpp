@@ -2,15 +2,12 @@
 
 #include <concepts>
 #include <cstddef>
-#include <cstdint>
-#include <functional>
-#include <memory>
+#include <string>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "mrjoin/mapreduce/input.hpp"
-#include "mrjoin/mapreduce/pipeline.hpp"
-#include "mrjoin/mapreduce/reduce_task.hpp"
 
 namespace mrjoin {
 namespace detail {
@@ -58,7 +55,7 @@ concept TakesRecords = std::same_as<UserReducer, NoReducer> ||
 // keep nothing between keys (it has no members or a const `reduce`, and no `setup` or `cleanup`),
 // all workers share that work.
 template <class UserReducer, class... Inputs>
-class Job : public detail::WithCache<Job<UserReducer, Inputs...>> {
+class Job {
   static constexpr bool map_only = std::same_as<UserReducer, detail::NoReducer>;
   static_assert((detail::TakesRecords<UserReducer, typename Inputs::Key, typename Inputs::Value> &&
                  ...),
@@ -132,83 +129,62 @@ class Job : public detail::WithCache<Job<UserReducer, Inputs...>> {
                                  typename Written::ValueType>,
         "mrjoin: a combiner takes and writes the mappers' types: derive it from Reducer<Key, "
         "Value, Key, Value>");
-    combine_ = [reducer = std::move(reducer)](SourcePtr input, Runner& runner,
-                                              detail::Encoding values) -> SourcePtr {
-      return std::make_shared<detail::CombinedSource<Combiner>>(std::move(input), reducer,
-                                                                runner.cache(), values);
-    };
+    combiner_ = detail::reduce_tasks(reducer);
+    return *this;
+  }
+
+  // "path", which is then named by its last part, or "path#name".
+  Job& add_cache_file(std::string path) {
+    cache_.files.push_back(std::move(path));
+    return *this;
+  }
+
+  // Tasks get it with `context.cache().get<T>(name)`.
+  template <class T>
+  Job& add_cache_object(std::string name, T object) {
+    cache_.add_object(std::move(name), std::move(object));
     return *this;
   }
 
   template <class Out>
   Counters run(const Out& output, Options options = {}) const {
-    detail::LocalRunner runner(std::move(options));
-    return run(output, runner);
+    return run(output, *detail::local_runner(std::move(options)));
   }
 
   template <class Out>
   Counters run(const Out& output, Runner& runner) const {
-    const auto destination = output.template open<Item>(runner.environment());
-    detail::write_items<Item>(runner, *open(runner), output, *destination);
-    destination->commit();
-    return runner.environment().counters();
+    return detail::run_plan(describe(), detail::plan_output<ItemLoop, Item>(output), runner);
+  }
+
+  // Each step of the pipeline, and why. Of the inputs it reads only the headers.
+  std::string explain(Options options = {}) const {
+    return explain(*detail::local_runner(std::move(options)));
+  }
+  std::string explain(Runner& runner) const { return detail::explain_plan(describe(), runner); }
+
+  // For the engine.
+  using ItemLoop = detail::DecodeLoop<detail::DecodePair<Key, Value>>;
+
+  detail::PlanPtr describe() const {
+    if constexpr (map_only) {
+      return detail::map_node(std::get<0>(inputs_).describe(), cache_);
+    } else {
+      const auto describe_all = [](const auto&... input) {
+        return std::vector<detail::PlanInput>{input.describe()...};
+      };
+      return detail::reduce_node(std::apply(describe_all, inputs_),
+                                 {detail::reduce_tasks(reducer_),
+                                  detail::ReducerTraits<UserReducer>::stateless, combiner_, stage_},
+                                 cache_);
+    }
   }
 
  private:
-  friend struct detail::Access;
-
-  using ItemReader = detail::DecodingReader<detail::DecodePair<Key, Value>>;
-
-  std::shared_ptr<ItemReader> open(Runner& runner) const {
-    using Parts = detail::OutputShape::Parts;
-    this->fill_cache(runner);
-    if constexpr (map_only) {
-      SourcePtr source =
-          detail::Access::open(std::get<0>(inputs_), runner, detail::RecordForm{}).source;
-      const bool ordered = source->ordered();
-      return std::make_shared<ItemReader>(
-          std::move(source),
-          detail::OutputShape{ordered, ordered ? Parts::one : Parts::per_worker, 'm'});
-    } else {
-      return std::make_shared<ItemReader>(
-          reduce(runner),
-          detail::OutputShape{true, stage_.partitions > 0 ? Parts::per_split : Parts::one, 'r'});
-    }
-  }
-
-  std::uint64_t size_hint(Runner& runner) const {
-    std::uint64_t bytes = 0;
-    std::apply(
-        [&](const auto&... input) {
-          ((bytes = detail::add_sizes(bytes, detail::Access::size_hint(input, runner))), ...);
-        },
-        inputs_);
-    return bytes;
-  }
-
-  SourcePtr reduce(Runner& runner) const {
-    const auto values = stage_.sort_values ? detail::Encoding::ordered : detail::Encoding::value;
-    Stage stage = stage_;
-    if (stage.partitions == 0) {
-      if (stage.partitioner) throw UsageError("a partitioner needs reducers(n) to choose among");
-      stage.by_range = true;
-      if (!detail::ReducerTraits<UserReducer>::stateless) stage.partitions = 1;
-    }
-    const auto add = [&](const auto& input) {
-      SourcePtr source =
-          detail::Access::open(input, runner, detail::RecordForm{.values = values}).source;
-      stage.inputs.push_back(combine_ ? combine_(std::move(source), runner, values)
-                                      : std::move(source));
-    };
-    std::apply([&](const auto&... input) { (add(input), ...); }, inputs_);
-    return std::make_shared<detail::ReducedSource<UserReducer>>(runner.run(std::move(stage)),
-                                                                reducer_, runner.cache(), values);
-  }
-
   UserReducer reducer_;
   std::tuple<Inputs...> inputs_;
   Stage stage_{.sorted = true};
-  std::function<SourcePtr(SourcePtr, Runner&, detail::Encoding)> combine_;
+  detail::ReduceTaskMaker combiner_;
+  detail::CacheAdditions cache_;
 };
 
 template <class Format, class UserMapper>

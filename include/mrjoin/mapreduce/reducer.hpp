@@ -1,6 +1,10 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <tuple>
 #include <type_traits>
 
 #include "mrjoin/mapreduce/hooks.hpp"

@@ -1,14 +1,15 @@
 #pragma once
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 #include <variant>
 
 #include "mrjoin/core/codec.hpp"
 #include "mrjoin/core/record.hpp"
+#include "mrjoin/plan/record_writer.hpp"
 
 namespace mrjoin {
 namespace detail {
@@ -90,6 +91,9 @@ struct Codec<Tagged<Ts...>> {
     });
   }
 };
+
+template <class... Ts>
+inline constexpr bool detail::starts_with_tag<Tagged<Ts...>> = true;
 
 template <class... Ts>
 struct detail::IsView<Tagged<Ts...>> : std::bool_constant<(detail::holds_view<Ts>() || ...)> {};

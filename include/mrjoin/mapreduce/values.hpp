@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "mrjoin/core/record_codec.hpp"
+#include "mrjoin/engine/tape.hpp"
 #include "mrjoin/mapreduce/tagged.hpp"
-#include "mrjoin/mapreduce/tape.hpp"
 
 namespace mrjoin {
 namespace detail {
@@ -76,9 +76,6 @@ class ValueRange {
   std::size_t size() const { return section_.count; }
   bool empty() const { return size() == 0; }
 
- protected:
-  const Tape& tape() const { return *tape_; }
-
  private:
   const Tape* tape_;
   Tape::Section section_;
@@ -90,18 +87,29 @@ class ValueRange {
 // also in nested loops, however many there are: what does not fit in memory is read from disk.
 // An iterator holds its current value. Copy that to keep it; a view in it dies with the next step.
 template <class Value>
-class Values : public detail::ValueRange<Value, false> {
+class Values {
  public:
-  explicit Values(const detail::Tape& tape) : detail::ValueRange<Value, false>(tape, tape.all()) {}
+  using Iterator = typename detail::ValueRange<Value, false>::Iterator;
+
+  explicit Values(const detail::Tape& tape) : tape_(&tape), all_(tape, tape.all()) {}
+
+  Iterator begin() const { return all_.begin(); }
+  Iterator end() const { return all_.end(); }
+  std::size_t size() const { return all_.size(); }
+  bool empty() const { return all_.empty(); }
 
   // Those with one tag, without it. Reaching them costs nothing.
   template <std::size_t Index>
   auto tagged() const {
     static_assert(detail::is_instance<Value, Tagged>,
                   "mrjoin: tagged<I>() needs values that are a mrjoin::Tagged<...>");
-    return detail::ValueRange<typename Value::template Type<Index>, true>(
-        this->tape(), this->tape().tagged(Index));
+    return detail::ValueRange<typename Value::template Type<Index>, true>(*tape_,
+                                                                          tape_->tagged(Index));
   }
+
+ private:
+  const detail::Tape* tape_;
+  detail::ValueRange<Value, false> all_;
 };
 
 }  // namespace mrjoin

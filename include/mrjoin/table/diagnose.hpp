@@ -1,19 +1,17 @@
 // Finds out how many more rows would match if keys were compared in other ways.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <mutex>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "mrjoin/core/handles.hpp"
 #include "mrjoin/engine/sort_buffer.hpp"
 #include "mrjoin/join/keep_side.hpp"
 #include "mrjoin/table/key_gains.hpp"
@@ -88,7 +86,7 @@ class NullKeys final : public SourceFilter {
 // Stores both sides, whose null keys have been written as ordinary ones, and sorts their keys by
 // likeness. Keys that are alike nearly always have a few spellings, which are compared in memory.
 // Any others are sorted once more, under each variant. It leaves the sides ready to be joined.
-class Diagnoser {
+class Diagnoser final : public SideCheck {
  public:
   Diagnoser(std::size_t columns, KeyComparison used)
       : columns_(columns),
@@ -96,16 +94,24 @@ class Diagnoser {
         variants_(key_variants(used)),
         totals_(new_counters()) {}
 
-  void examine(Sides<SourcePtr>& sides, Runner& runner) {
+  std::string explain() const override {
+    return "both sides are stored, and their keys are compared in every way";
+  }
+
+  void check_runner(Runner& runner) const override {
+    runner.require_shared_memory(message("run ", Option::diagnose), "run it locally, on a sample");
+  }
+
+  void run(Sides<SourcePtr>& sides, const JoinSettings& /*settings*/, Runner& runner) override {
     Stage by_likeness{.sorted = true, .by_range = true};
     for (const JoinSide side : both_sides) {
       sides[side] = keep_side(runner, std::move(sides[side]));
-      by_likeness.inputs.push_back(std::make_shared<LikenessKeys>(sides[side], columns_));
-      if (!nulls_equal_) sides[side] = std::make_shared<NullKeys>(sides[side], columns_);
+      by_likeness.inputs.push_back(shared_as<Source, LikenessKeys>(sides[side], columns_));
+      if (!nulls_equal_) sides[side] = shared_as<Source, NullKeys>(sides[side], columns_);
     }
     Stage by_variant{.sorted = true, .sort_values = true, .by_range = true};
     by_variant.inputs.push_back(
-        std::make_shared<AlikeKeys>(*this, runner.run(std::move(by_likeness))));
+        shared_as<Source, AlikeKeys>(*this, runner.run(std::move(by_likeness))));
     const DatasetPtr sorted = runner.run(std::move(by_variant));
     runner.execute(sorted->splits(), sorted->size_hint(), [&](Task& task) {
       std::vector<GainCounter> counters = new_counters();

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,14 +24,16 @@ struct KeyVariant {
 inline std::vector<KeyVariant> key_variants(KeyComparison used) {
   std::vector<KeyVariant> variants;
   if (!used.numeric) {
-    if (!used.trim) variants.push_back({"--trim", {.trim = true}});
-    if (!used.ignore_case) variants.push_back({"--ignore-case", {.ignore_case = true}});
+    if (!used.trim) variants.push_back({message(Option::trim), {.trim = true}});
+    if (!used.ignore_case)
+      variants.push_back({message(Option::ignore_case), {.ignore_case = true}});
     if (!used.trim && !used.ignore_case) {
-      variants.push_back({"--trim --ignore-case", {.trim = true, .ignore_case = true}});
+      variants.push_back(
+          {message(Option::trim, " ", Option::ignore_case), {.trim = true, .ignore_case = true}});
     }
-    variants.push_back({"--numeric", {.numeric = true}});
+    variants.push_back({message(Option::numeric), {.numeric = true}});
   }
-  if (!used.nulls_equal) variants.push_back({"--nulls-equal", {.nulls_equal = true}});
+  if (!used.nulls_equal) variants.push_back({message(Option::nulls_equal), {.nulls_equal = true}});
   return variants;
 }
 

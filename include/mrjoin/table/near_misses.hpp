@@ -35,18 +35,19 @@ inline void warn_of_near_misses(const JoinState& state, std::size_t key_columns,
   std::vector<std::string>& warnings = report.counters.warnings;
   if (!padded.empty()) {
     warnings.push_back(message("the unmatched key ", in_quotes(padded[0]),
-                               " has spaces around it; --trim ignores them"));
+                               " has spaces around it; ", Option::trim, " ignores them"));
   }
   if (report.left.matched + report.right.matched > 0 || report.left.rows == 0 ||
       report.right.rows == 0) {
     return;
   }
-  const std::string_view hint =
-      all_numbers && !used.numeric      ? "--numeric compares them by value, and "
-      : any_letter && !used.ignore_case ? "--ignore-case ignores their letter case, and "
-                                        : "";
+  const std::string hint = all_numbers && !used.numeric
+                               ? message(Option::numeric, " compares them by value, and ")
+                           : any_letter && !used.ignore_case
+                               ? message(Option::ignore_case, " ignores their letter case, and ")
+                               : "";
   warnings.push_back(message("no keys matched; are these the right columns? ", hint,
-                             "--diagnose tries each way of comparing them"));
+                             Option::diagnose, " tries each way of comparing them"));
 }
 
 }  // namespace mrjoin::detail

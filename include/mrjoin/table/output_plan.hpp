@@ -13,6 +13,7 @@
 #include "mrjoin/core/error.hpp"
 #include "mrjoin/io/text/columns.hpp"
 #include "mrjoin/join/kind.hpp"
+#include "mrjoin/table/table_settings.hpp"
 #include "mrjoin/table/unique_names.hpp"
 
 namespace mrjoin::detail {
@@ -20,12 +21,6 @@ namespace mrjoin::detail {
 struct TableShape {
   std::shared_ptr<const Columns> columns{};
   std::vector<std::size_t> key{};  // positions
-};
-
-struct OutputChoices {
-  std::vector<std::string> select{};
-  std::string suffix = "_right";
-  std::string indicator{};
 };
 
 // A mapper writes its columns as output text already. What neighbours in the output is one segment,
@@ -50,7 +45,7 @@ class OutputPlan {
   // A header may not grow past `longest_header` bytes by its suffixes.
   OutputPlan(const Sides<TableShape>& tables, JoinKind kind, const OutputChoices& choices,
              std::size_t longest_header) {
-    if (choices.suffix.empty()) throw UsageError("--suffix cannot be empty");
+    if (choices.suffix.empty()) throw UsageError(message(Option::suffix, " cannot be empty"));
     std::vector<Column> columns = all_columns(tables, kind, choices, longest_header);
     if (!choices.select.empty()) columns = selected(columns, choices.select);
     // For each left column that is a key, the first right one that it is compared with.
@@ -104,8 +99,8 @@ class OutputPlan {
     make_unique_from(left.size(), header_, choices.suffix, longest_header);
     if (choices.indicator.empty()) return columns;
     if (std::find(header_.begin(), header_.end(), choices.indicator) != header_.end()) {
-      throw Error(
-          message("--indicator: there is a column ", in_quotes(choices.indicator), " already"));
+      throw Error(message(Option::indicator, ": there is a column ", in_quotes(choices.indicator),
+                          " already"));
     }
     columns.push_back({std::nullopt});
     header_.push_back(choices.indicator);
@@ -123,7 +118,7 @@ class OutputPlan {
     };
     for (const std::string& name : wanted) {
       const std::optional<std::size_t> found = names.find(name);
-      if (!found) throw Error("--select: " + names.why_not(name));
+      if (!found) throw Error(message(Option::select, ": ") + names.why_not(name));
       choose(*found);
     }
     const auto is_indicator = [](const Column& column) { return !column.side; };

@@ -2,24 +2,14 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <string>
+#include <optional>
 #include <string_view>
 #include <tuple>
 
 #include "mrjoin/mapreduce/reducer.hpp"
 #include "mrjoin/table/table_mapper.hpp"
 
-namespace mrjoin {
-
-// Ties follow the order of the left input, and then of the right.
-enum class RowOrder : std::uint8_t {
-  any,   // fastest
-  left,  // the left input's, with rows that have no left side last
-  key,   // by the key's bytes, column by column, or by value if it is numeric; nulls first
-};
-
-namespace detail {
+namespace mrjoin::detail {
 
 struct SideValues {
   MaybeText left;
@@ -83,5 +73,4 @@ struct DropSortKey : Reducer<std::string_view, SideValues, Nothing, SideValues> 
   }
 };
 
-}  // namespace detail
-}  // namespace mrjoin
+}  // namespace mrjoin::detail

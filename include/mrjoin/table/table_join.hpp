@@ -2,14 +2,26 @@
 
 #include <concepts>
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "mrjoin/table/table_run.hpp"
+#include "mrjoin/config.hpp"
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/io/output.hpp"
+#include "mrjoin/join/strategy.hpp"
+#include "mrjoin/plan/steps.hpp"
+#include "mrjoin/table/table_settings.hpp"
 
 namespace mrjoin {
+namespace detail {
+
+template <class Out>
+JoinReport run_table_join(const TableSettings& settings, const Out& output, Runner& runner);
+template <class Out>
+std::string explain_table_join(const TableSettings& settings, Runner& runner);
+
+}  // namespace detail
 
 // Joins two tables of delimited text by their key columns, with no mapper to write.
 //
@@ -26,7 +38,7 @@ class TableJoin {
   // Default: `AutoJoin`.
   template <std::derived_from<JoinStrategy> Strategy>
   TableJoin& strategy(Strategy strategy) {
-    settings_.strategy = std::make_shared<const Strategy>(std::move(strategy));
+    settings_.strategy = detail::shared_as<const JoinStrategy, Strategy>(std::move(strategy));
     return *this;
   }
 
@@ -61,24 +73,22 @@ class TableJoin {
 
   template <std::same_as<TextOutput> Out>
   JoinReport run(const Out& output, Options options = {}) const {
-    detail::LocalRunner runner(std::move(options));
-    return run(output, runner);
+    return run(output, *detail::local_runner(std::move(options)));
   }
 
   template <std::same_as<TextOutput> Out>
   JoinReport run(const Out& output, Runner& runner) const {
-    return detail::TableRun<Out>::run(settings_, output, runner);
+    return detail::run_table_join(settings_, output, runner);
   }
 
-  // The plan and its reason. Of the inputs it reads only the headers.
+  // Each step and its reason, and what the headers say. Of the inputs it reads no more.
   template <class Out = TextOutput>
   std::string explain(Options options = {}) const {
-    detail::LocalRunner runner(std::move(options));
-    return explain<Out>(runner);
+    return explain<Out>(*detail::local_runner(std::move(options)));
   }
   template <class Out = TextOutput>
   std::string explain(Runner& runner) const {
-    return detail::TableRun<Out>::explain(settings_, runner);
+    return detail::explain_table_join<Out>(settings_, runner);
   }
 
  private:
@@ -92,3 +102,7 @@ class TableJoin {
 };
 
 }  // namespace mrjoin
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/table/table_join-inl.hpp"
+#endif

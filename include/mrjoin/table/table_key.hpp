@@ -11,18 +11,9 @@
 #include "mrjoin/core/codec.hpp"
 #include "mrjoin/io/text/columns.hpp"
 #include "mrjoin/table/decimal.hpp"
+#include "mrjoin/table/table_settings.hpp"
 
-namespace mrjoin {
-
-// How a `TableJoin` compares keys. By default as bytes. The output keeps them as they were.
-struct KeyComparison {
-  bool trim{};         // without spaces, tabs and U+00A0 at their ends
-  bool ignore_case{};  // of ASCII letters
-  bool numeric{};      // by exact value: 007, 7.0 and 0.7e1 are equal. Any other text is a bad row
-  bool nulls_equal{};  // a null column matches a null column
-};
-
-namespace detail {
+namespace mrjoin::detail {
 
 // A key of one column is that column's text. One of several has each in the ordered encoding, so
 // that they cannot run together, and sort column by column. A null column is an empty one.
@@ -119,5 +110,4 @@ inline std::string table_key_text(std::string_view key, std::size_t columns) {
   return text;
 }
 
-}  // namespace detail
-}  // namespace mrjoin
+}  // namespace mrjoin::detail

@@ -9,7 +9,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "mrjoin/io/row.hpp"
@@ -100,8 +99,8 @@ class TableMapper : public Mapper<Row, MaybeText, std::string_view> {
       if (key_.add(row[column], settings_.nulls)) continue;
       context.skip([&] {
         return message("the key ", in_quotes(row[column]), " in column ",
-                       in_quotes(row.names()[column]),
-                       " is not a number, as --numeric needs (see --null and --bad-rows)");
+                       in_quotes(row.names()[column]), " is not a number, as ", Option::numeric,
+                       " needs (see ", Option::null, " and ", Option::bad_rows, ")");
       });
       return false;
     }

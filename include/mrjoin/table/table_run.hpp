@@ -1,35 +1,27 @@
-// Builds a table join from the public parts, once its headers are known, and runs it.
+// Builds a table join of two mappers and a formatter, once its headers are known, and runs it.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
+#include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/output.hpp"
-#include "mrjoin/join/typed_join.hpp"
+#include "mrjoin/io/output/links.hpp"
 #include "mrjoin/mapreduce/job.hpp"
+#include "mrjoin/mapreduce/join.hpp"
+#include "mrjoin/plan/execution.hpp"
 #include "mrjoin/table/diagnose.hpp"
 #include "mrjoin/table/near_misses.hpp"
+#include "mrjoin/table/open_table.hpp"
 #include "mrjoin/table/row_order.hpp"
-#include "mrjoin/table/table.hpp"
 
 namespace mrjoin::detail {
-
-struct TableSettings {
-  Sides<Table> tables;
-  JoinKind kind = JoinKind::inner;
-  std::shared_ptr<const JoinStrategy> strategy{};  // null for AutoJoin
-  KeyComparison comparison{};
-  OutputChoices output{};
-  RowOrder order = RowOrder::any;
-  Cardinality cardinality = Cardinality::many_to_many;
-  std::uint64_t max_rows = UINT64_MAX;
-  bool diagnose = false;
-  std::string report_file{};
-};
 
 // Returns their number.
 inline std::size_t check_keys(const TableSettings& settings) {
@@ -44,48 +36,57 @@ inline std::size_t check_keys(const TableSettings& settings) {
 }
 
 // The report may replace neither an input nor the output.
-inline std::unique_ptr<Destination> open_report(const std::string& path, const Target& output,
-                                                Environment& environment) {
-  if (path.empty() || (environment.remote() != nullptr && !environment.remote()->is_driver())) {
-    return nullptr;
-  }
+inline Target report_target(const std::string& path, const Target& output) {
   if (output.kind == Target::file && name_same_file(path, output.path)) {
     throw UsageError(message("the report and the output are both ", printable(path)));
   }
-  return open_file(environment, path);
+  Target target = file_target(path);
+  target.kind = Target::report;
+  return target;
 }
 
+// A table whose header has been read, as a format. It can be opened once.
+struct OpenedRows {
+  using Item = Row;
+  using ItemLoop = RowLoop;
+
+  Readable describe() const {
+    // The reader is given away, so that it goes as soon as it has been read.
+    return {.name = name, .open = [reader = reader](Storage& /*storage*/) -> ReaderPtr {
+              return std::move(*reader);
+            }};
+  }
+
+  std::string name;
+  std::shared_ptr<DelimitedReader>* reader;
+};
+
+// It is a template only so that a program with no `TableJoin` does not compile its loops.
 template <class Out>
 class TableRun {
  public:
   static JoinReport run(const TableSettings& settings, Out output, Runner& runner) {
-    Environment& environment = runner.environment();
-    const auto destination = output.template open<SideValues>(environment);
-    const auto report_file = open_report(settings.report_file, output.target, environment);
-    if (settings.diagnose) {
-      require_local(environment, "run --diagnose", "run it locally, on a sample");
-    }
+    const Target target = output.template target<SideValues>();
+    std::optional<Target> report_file;
+    if (!settings.report_file.empty()) report_file = report_target(settings.report_file, target);
+    Execution execution(runner, target, report_file ? &*report_file : nullptr);
     TextFormat& format = output.format.text;
     if (!format.quotes) throw UsageError("a TableJoin cannot write its output without quoting");
-    TableRun table(settings, format.delimiter, environment);
+    TableRun table(settings, format.delimiter, runner.storage());
     format.delimiter = table.delimiter_;
     if (format.columns.empty() &&
         (table.tables_.left.has_header || table.tables_.right.has_header)) {
-      format.columns = table.plan_.take_header();
+      format.columns = table.output_.take_header();
     }
-    JoinReport report = table.write(std::move(output), *destination, runner);
-    if (report_file) {
-      report_file->write(0, report.json());
-      report_file->prepare();
-    }
-    destination->commit();
-    if (report_file) report_file->commit();
+    Counters counters = table.write(std::move(output), execution);
+    JoinReport report = table.report(execution.joins()[0]->state, std::move(counters));
+    execution.commit(report_file ? report.json() : "");
     return report;
   }
 
   static std::string explain(const TableSettings& settings, Runner& runner) {
-    TableRun table(settings, "", runner.environment());
-    std::string text = table.join().explain(runner);
+    TableRun table(settings, "", runner.storage());
+    std::string text = explain_plan(table.plan(), runner);
     for (const JoinSide side : both_sides) {
       const OpenTable& open = table.tables_[side];
       std::vector<std::string> key;
@@ -98,24 +99,28 @@ class TableRun {
                       open.delimiter.empty() ? "" : ", delimited by " + in_quotes(open.delimiter),
                       "; its key is ", listed(key), "\n");
     }
-    return message(text, "output: ", listed(table.plan_.take_header()),
-                   settings.order == RowOrder::any ? "\n" : ", sorted after the join\n");
+    return message(text, "output: ", listed(table.output_.take_header()), "\n");
   }
 
  private:
-  TableRun(const TableSettings& settings, const std::string& delimiter, Environment& environment)
+  using Side = Input<OpenedRows, TableMapper>;
+  using DecodeRow = DecodeMatch<JoinKind::full, Side, Side>;
+
+  TableRun(const TableSettings& settings, const std::string& delimiter, Storage& storage)
       : settings_(settings),
         key_columns_(check_keys(settings)),
-        tables_{OpenTable(settings.tables.left, environment),
-                OpenTable(settings.tables.right, environment)},
+        tables_{OpenTable(settings.tables.left, storage),
+                OpenTable(settings.tables.right, storage)},
         delimiter_(!delimiter.empty()                 ? delimiter
                    : !tables_.left.delimiter.empty()  ? tables_.left.delimiter
                    : !tables_.right.delimiter.empty() ? tables_.right.delimiter
                                                       : ","),
-        plan_({tables_.left.shape, tables_.right.shape}, settings.kind, settings.output,
-              environment.resources().record_limit),
+        output_({tables_.left.shape, tables_.right.shape}, settings.kind, settings.output,
+                storage.environment().resources().record_limit),
         sides_{side_settings(JoinSide::left), side_settings(JoinSide::right)},
-        diagnoser_(key_columns_, settings.comparison) {}
+        diagnoser_(settings.diagnose
+                       ? std::make_shared<Diagnoser>(key_columns_, settings.comparison)
+                       : nullptr) {}
 
   static std::string null_counter(JoinSide side) { return message(name_of(side), "_null_keys"); }
 
@@ -125,48 +130,48 @@ class TableRun {
     return {.key = tables_[side].shape.key,
             .nulls = settings_.tables[side].options.nulls,
             .comparison = comparison,
-            .segments = plan_.segments(side),
+            .segments = output_.segments(side),
             .delimiter = delimiter_,
             .with_place = settings_.order != RowOrder::any,
             .null_counter = null_counter(side)};
   }
 
-  auto join() {
+  PlanPtr plan() {
     const auto input = [&](JoinSide side) {
-      return Input(opened<Row>(std::move(tables_[side].reader)), TableMapper(sides_[side]));
+      const OpenedRows rows{name_of_path(settings_.tables[side].path), &tables_[side].reader};
+      return Side(rows, TableMapper(sides_[side])).describe();
     };
-    auto result = mrjoin::join(settings_.kind, input(JoinSide::left), input(JoinSide::right));
-    JoinSettings& inner = Access::settings(result);
-    if (settings_.strategy) inner.strategy = settings_.strategy;
-    result.validate(settings_.cardinality).max_rows(settings_.max_rows);
-    inner.key_text = [columns = key_columns_](std::string_view key) {
+    const auto key_text = [columns = key_columns_](std::string_view key) {
       return table_key_text(key, columns);
     };
-    if (settings_.diagnose) {
-      inner.examine = [this](Sides<SourcePtr>& sides, Runner& runner) {
-        diagnoser_.examine(sides, runner);
-      };
-    }
-    return result;
+    PlanPtr join =
+        join_node(input(JoinSide::left), input(JoinSide::right),
+                  {.kind = settings_.kind,
+                   .strategy = settings_.strategy ? settings_.strategy
+                                                  : shared_as<const JoinStrategy, AutoJoin>(),
+                   .max_rows = settings_.max_rows,
+                   .key_text = key_text,
+                   .diagnosis = diagnoser_,
+                   .validation = make_validation(settings_.cardinality)},
+                  {});
+    if (settings_.order == RowOrder::any) return join;
+    const OrderMapper mapper(settings_.order, key_columns_, settings_.comparison.numeric);
+    return reduce_node(
+        {{std::move(join), map_tasks<DecodeLoop<DecodeRow>, OrderMapper::Context>(mapper)}},
+        {.reducer = reduce_tasks(DropSortKey{}), .is_stateless = true}, {});
   }
 
-  JoinReport write(Out output, Destination& destination, Runner& runner) {
-    using Item = typename decltype(join())::Item;
-    auto joined = Access::open(join(), runner);
-    const std::shared_ptr<const JoinState> state = joined->state;
-    TableFormatter formatter(plan_, settings_.kind);
+  Counters write(Out output, Execution& execution) {
+    TableFormatter formatter(output_, settings_.kind);
     if (settings_.order == RowOrder::any) {
-      write_items<Item>(runner, *joined, std::move(output).formatted(formatter), destination);
-    } else {
-      const OrderMapper mapper(settings_.order, key_columns_, settings_.comparison.numeric);
-      const Job sort(DropSortKey{}, Input(opened<Item>(std::move(joined)), mapper));
-      const auto format = [formatter](const auto& item, TextWriter& out) mutable {
-        formatter(item.second, out);
-      };
-      write_items<typename decltype(sort)::Item>(runner, *Access::open(sort, runner),
-                                                 std::move(output).formatted(format), destination);
+      const auto text = std::move(output).formatted(formatter);
+      return execution.write(*plan(),
+                             write_tasks<DecodeLoop<DecodeRow>, typename DecodeRow::Item>(text));
     }
-    return report(*state, runner.environment().counters());
+    const auto text = std::move(output).formatted(
+        [formatter](const auto& item, TextWriter& out) mutable { formatter(item.second, out); });
+    using Sorted = DecodeLoop<DecodePair<Nothing, SideValues>>;
+    return execution.write(*plan(), write_tasks<Sorted, std::pair<Nothing, SideValues>>(text));
   }
 
   JoinReport report(const JoinState& state, Counters counters) const {
@@ -175,12 +180,12 @@ class TableRun {
       nulls[side] = static_cast<std::uint64_t>(counters[null_counter(side)]);
       counters.values.erase(null_counter(side));
     }
-    JoinReport report = state.report(std::move(counters));
+    JoinReport report = last_join_of(std::move(counters));
     if (settings_.comparison.nulls_equal) {
       report.left.null_keys = nulls.left;
       report.right.null_keys = nulls.right;
     }
-    if (settings_.diagnose) report.diagnosis = diagnoser_.gains();
+    if (diagnoser_) report.diagnosis = diagnoser_->gains();
     warn_of_near_misses(state, key_columns_, settings_.comparison, report);
     return report;
   }
@@ -189,9 +194,9 @@ class TableRun {
   std::size_t key_columns_;
   Sides<OpenTable> tables_;
   std::string delimiter_;
-  OutputPlan plan_;
+  OutputPlan output_;
   Sides<SideSettings> sides_;
-  Diagnoser diagnoser_;
+  std::shared_ptr<Diagnoser> diagnoser_;  // null unless it is wanted
 };
 
 }  // namespace mrjoin::detail

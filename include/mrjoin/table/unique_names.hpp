@@ -52,7 +52,7 @@ inline void make_unique_from(std::size_t first, std::span<std::string> names,
       throw Error(message("so many columns are named ", in_quotes(stem(name)),
                           " that their suffixes make the header longer than ",
                           readable_size(most_bytes),
-                          ", the limit for a row; rename them, or use a shorter --suffix"));
+                          ", the limit for a row; rename them, or use a shorter ", Option::suffix));
     }
     taken.resize(std::max(taken.size(), suffixes + 1));
     taken[suffixes] = true;

@@ -1,40 +1,14 @@
-// What every output has in common.
-//
-// Workers turn items into bytes side by side, each with an encoder of its own, and a destination
-// takes the pieces. An output format is a copyable description with
-//
-//   std::string extension() const;  // of part files, such as ".gz"
-//   template <class Item>
-//   auto encoder(Environment&, std::uint64_t nonce) const;  // one nonce for all workers
-//
-// and an encoder has
-//
-//   std::string header();          // what each file starts with, even one that gets no items
-//   void append(const Item&);
-//   std::size_t size() const;      // about how many bytes were appended since the last piece
-//   ByteBuffer& seal();            // those items as a piece, which the caller leaves empty
-//
-// Pieces of different encoders must make a valid file in any order.
+// Where the workers' pieces of output go.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <string>
 #include <string_view>
 
 #include "mrjoin/core/error.hpp"
 
 namespace mrjoin::detail {
-
-// How a result lies in a directory. Other destinations heed only the order.
-struct OutputShape {
-  enum class Parts : std::uint8_t { one, per_split, per_worker };
-
-  bool ordered = false;
-  Parts parts = Parts::one;
-  char phase = 'm';  // as in part-m-00000: 'r' after a shuffle
-};
 
 inline Error not_empty_error(std::string_view directory, std::string_view content) {
   return Error{message("refusing to write to ", printable(directory),

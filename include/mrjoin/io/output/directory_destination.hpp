@@ -1,10 +1,6 @@
 // A directory as Hadoop leaves it: part files, and `_SUCCESS` to say that they are complete.
 #pragma once
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <cstddef>
@@ -24,7 +20,7 @@ class DirectoryDestination final : public Destination {
       : environment_(environment), name_(std::move(path)), extension_(std::move(extension)) {
     path_ =
         follow_links(name_.substr(0, std::max<std::size_t>(name_.find_last_not_of('/') + 1, 1)));
-    existed_ = ::access(path_.c_str(), F_OK) == 0;
+    existed_ = platform::exists(path_);
     if (existed_) require_empty();
     staging_ = path_in(existed_ ? path_ : folder_of(path_), hidden_name());
     if (environment.system().mkdir(staging_.c_str(), 0777) != 0) fail();
@@ -33,9 +29,9 @@ class DirectoryDestination final : public Destination {
   ~DirectoryDestination() override {
     if (committed_) return;
     for (std::size_t i = 0; i <= parts_; ++i) {
-      ::unlink(path_in(i < moved_ ? path_ : staging_, file_name(i)).c_str());
+      platform::remove_file(path_in(i < moved_ ? path_ : staging_, file_name(i)));
     }
-    ::rmdir(staging_.c_str());
+    platform::remove_folder(staging_);
   }
 
   void begin(std::string_view header, std::size_t parts, char phase) override {
@@ -69,7 +65,7 @@ class DirectoryDestination final : public Destination {
       for (; moved_ <= parts_; ++moved_) {
         rename(path_in(staging_, file_name(moved_)), path_in(path_, file_name(moved_)));
       }
-      ::rmdir(staging_.c_str());
+      platform::remove_folder(staging_);
     } else {
       rename(staging_, path_);
     }

@@ -1,10 +1,6 @@
 // One file, which is replaced whole or not at all.
 #pragma once
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <cerrno>
 #include <cstddef>
 #include <memory>
@@ -16,10 +12,11 @@
 #include "mrjoin/core/block_buffer.hpp"
 #include "mrjoin/core/file.hpp"
 #include "mrjoin/core/folder.hpp"
+#include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/output/destination.hpp"
 #include "mrjoin/io/output/links.hpp"
-#include "mrjoin/io/output/replacement.hpp"
 #include "mrjoin/io/output/stream_destination.hpp"
+#include "mrjoin/platform/permissions.hpp"
 
 namespace mrjoin::detail {
 
@@ -31,18 +28,16 @@ inline void sync_folder(Environment& environment, const std::string& folder) {
 class FileDestination final : public Destination {
  public:
   FileDestination(Environment& environment, const std::string& name,
-                  const std::optional<struct stat>& earlier)
+                  const std::optional<platform::FileStatus>& earlier)
       : environment_(environment),
         path_(follow_links(name)),
-        file_(create(name, earlier ? earlier->st_mode & 0600U : 0666U)),
+        file_(create(name, earlier ? earlier->mode & 0600U : 0666U)),
         blocks_(environment.resources().chunk) {
-    if (earlier) inherit_access(file_.descriptor(), path_, *earlier);
-    if (struct stat made{}; ::fstat(file_.descriptor(), &made) == 0) {
-      environment.declare_output(made, name);
-    }
+    if (earlier) platform::inherit_access(file_.descriptor(), path_, *earlier);
+    if (const auto made = file_.status()) environment.declare_output(*made, name);
   }
   ~FileDestination() override {
-    if (!hidden_.empty()) ::unlink(hidden_.c_str());
+    if (!hidden_.empty()) platform::remove_file(hidden_);
   }
 
   void write(std::size_t /*part*/, std::string_view piece) override {
@@ -75,7 +70,7 @@ class FileDestination final : public Destination {
   // Where it can, the file gets a name only when it is complete, so a killed process leaves none.
   File create(const std::string& name, mode_t mode) {
     const std::string folder = folder_of(path_);
-    if (::access(own_files, X_OK) == 0) {
+    if (platform::exists(own_files)) {
       if (auto file = File::try_unnamed(environment_, folder, name, mode)) return std::move(*file);
     }
     std::string hidden = path_in(folder, hidden_name());
@@ -91,28 +86,37 @@ class FileDestination final : public Destination {
   BlockBuffer blocks_;
 };
 
+// Refuses now what the rename would refuse after all the work, or would not even ask.
+inline void require_replaceable(const std::string& name, const platform::FileStatus& earlier) {
+  if (!platform::may_write(name)) throw IoError("write", name, errno);
+  const std::string path = follow_links(name);
+  if (const auto obstacle = platform::obstacle_to_replacing(path, earlier, folder_of(path))) {
+    throw IoError("replace", message(name, " (", obstacle->cause, ")"), obstacle->error);
+  }
+}
+
 inline std::unique_ptr<Destination> open_file(Environment& environment, const std::string& path) {
-  struct stat status{};
-  const bool exists = ::stat(path.c_str(), &status) == 0;
-  if (!exists && (path.empty() || path.ends_with('/'))) throw IoError("create", path, errno);
+  const std::optional<platform::FileStatus> earlier = platform::status_of(path);
+  if (!earlier && (path.empty() || path.ends_with('/'))) throw IoError("create", path, errno);
   const std::optional<NamedDescriptor> descriptor = named_descriptor(path);
   if (descriptor && descriptor->is_own) {
     // A number that the caller left closed may have gone to the run's other output since.
-    if (S_ISREG(status.st_mode) && environment.is_output(status) &&
-        ::fcntl(descriptor->number, F_GETFD) == FD_CLOEXEC) {
+    if (earlier && earlier->is_regular() && environment.is_output(*earlier) &&
+        platform::closes_on_exec(descriptor->number)) {
       throw IoError("write", path, EBADF);
     }
     return open_descriptor(environment, descriptor->number, path);
   }
-  if (!exists) return std::make_unique<FileDestination>(environment, path, std::nullopt);
-  environment.declare_output(status, path);
-  // Replacing that file would cut off whatever else is written to it.
-  if (struct stat out{}; ::fstat(STDOUT_FILENO, &out) == 0 && same_file(out, status)) {
-    return open_standard_output(environment);
+  if (earlier) {
+    environment.declare_output(*earlier, path);
+    // Replacing that file would cut off whatever else is written to it.
+    if (const auto out = platform::status_of(STDOUT_FILENO); out && out->id == earlier->id) {
+      return open_standard_output(environment);
+    }
+    if (descriptor || !earlier->is_regular()) return open_stream(environment, path, *earlier);
+    require_replaceable(path, *earlier);
   }
-  if (descriptor || !S_ISREG(status.st_mode)) return open_stream(environment, path, status);
-  require_replaceable(path, status);
-  return std::make_unique<FileDestination>(environment, path, status);
+  return unique_as<Destination, FileDestination>(environment, path, earlier);
 }
 
 }  // namespace mrjoin::detail

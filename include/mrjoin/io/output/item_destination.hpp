@@ -3,16 +3,15 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "mrjoin/core/codec.hpp"
-#include "mrjoin/core/environment.hpp"
-#include "mrjoin/io/output/destination.hpp"
-#include "mrjoin/io/remote.hpp"
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/core/task.hpp"
+#include "mrjoin/io/output/target.hpp"
 
 namespace mrjoin::detail {
 
@@ -58,7 +57,7 @@ class ItemDestination final : public Destination {
     Unescaped unused;
     for (Decoder in(piece, Encoding::value, unused);
          in.position() != piece.data() + piece.size();) {
-      environment_.check_stop();
+      check_stop(environment_);
       bool flag = false;
       in(flag, item_);
       receiver_(std::as_const(item_));
@@ -83,9 +82,11 @@ class CallbackOutput {
   explicit CallbackOutput(Callback callback) : callback_(std::move(callback)) {}
 
   template <class Item>
-  std::unique_ptr<Destination> open(Environment& environment) const {
-    require_local_output(environment, "a callback");
-    return std::make_unique<ItemDestination<Item, Callback>>(environment, callback_);
+  Target target() const {
+    return {Target::callback, {}, [this](Environment& environment, const Target& /*target*/) {
+              return unique_as<Destination, ItemDestination<Item, Callback>>(environment,
+                                                                             callback_);
+            }};
   }
 
   template <class Item>
@@ -103,14 +104,16 @@ class ContainerOutput {
   explicit ContainerOutput(Container& container) : container_(&container) {}
 
   template <class Item>
-  std::unique_ptr<Destination> open(Environment& environment) const {
+  Target target() const {
     using Element = typename Container::value_type;
     static_assert(!holds_view<Element>(),
                   "mrjoin: a view would dangle in a container: declare std::string instead, or use "
                   "Output::callback");
-    require_local_output(environment, "a container");
     using Receiver = Collector<Container>;
-    return std::make_unique<ItemDestination<Item, Receiver>>(environment, Receiver{container_});
+    return {Target::container, {}, [this](Environment& environment, const Target& /*target*/) {
+              return unique_as<Destination, ItemDestination<Item, Receiver>>(environment,
+                                                                             Receiver{container_});
+            }};
   }
 
   template <class Item>

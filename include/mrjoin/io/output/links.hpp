@@ -1,18 +1,11 @@
 // What an output's name leads to.
 #pragma once
 
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <array>
-#include <cerrno>
 #include <charconv>
-#include <climits>
 #include <cstddef>
-#include <cstdlib>
 #include <optional>
 #include <string>
-#include <string_view>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -24,14 +17,12 @@ namespace mrjoin::detail {
 // `path`, and each name that its symbolic links lead to, whether or not anything is at the last.
 inline std::vector<std::string> link_chain(std::string path) {
   constexpr std::size_t most_links = 40;
-  std::array<char, PATH_MAX> buffer{};
   std::vector<std::string> chain;
   while (chain.size() < most_links) {
     chain.push_back(path);
-    const ssize_t size = ::readlink(path.c_str(), buffer.data(), buffer.size());
-    if (size < 0) return chain;
-    const std::string_view target(buffer.data(), static_cast<std::size_t>(size));
-    path = target.starts_with('/') ? std::string(target) : path_in(folder_of(path), target);
+    const std::string target = platform::link_target(path);
+    if (target.empty()) return chain;
+    path = target.starts_with('/') ? target : path_in(folder_of(path), target);
   }
   throw IoError("create", path, ELOOP);
 }
@@ -42,18 +33,11 @@ inline std::string follow_links(std::string path) { return link_chain(std::move(
 inline bool name_same_file(std::string a, std::string b) {
   a = follow_links(std::move(a));
   b = follow_links(std::move(b));
-  struct stat first{};
-  struct stat second{};
-  if (::stat(a.c_str(), &first) == 0 && !S_ISREG(first.st_mode)) return false;
-  return a.substr(a.rfind('/') + 1) == b.substr(b.rfind('/') + 1) &&
-         ::stat(folder_of(a).c_str(), &first) == 0 && ::stat(folder_of(b).c_str(), &second) == 0 &&
-         same_file(first, second);
-}
-
-// Empty if there is no such file.
-inline std::string real_path(const std::string& path) {
-  std::array<char, PATH_MAX> buffer{};
-  return ::realpath(path.c_str(), buffer.data()) != nullptr ? buffer.data() : "";
+  if (const auto file = platform::status_of(a); file && !file->is_regular()) return false;
+  const auto first = platform::status_of(folder_of(a));
+  const auto second = platform::status_of(folder_of(b));
+  return a.substr(a.rfind('/') + 1) == b.substr(b.rfind('/') + 1) && first && second &&
+         first->id == second->id;
 }
 
 struct NamedDescriptor {
@@ -68,10 +52,10 @@ inline std::optional<NamedDescriptor> named_descriptor(const std::string& path) 
     int number = 0;
     const auto parsed = std::from_chars(link.data() + (link.rfind('/') + 1), end, number);
     if (parsed.ec != std::errc() || parsed.ptr != end) continue;
-    const std::string folder = real_path(folder_of(link));
+    const std::string folder = platform::real_path(folder_of(link));
     if (folder == "/dev/fd") return NamedDescriptor{number, true};
     if (folder.starts_with("/proc/") && folder.ends_with("/fd")) {
-      return NamedDescriptor{number, folder.starts_with(real_path("/proc/self") + '/')};
+      return NamedDescriptor{number, folder.starts_with(platform::real_path("/proc/self") + '/')};
     }
   }
   return std::nullopt;

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/core/shared_pass.hpp"
 #include "mrjoin/core/task.hpp"
 #include "mrjoin/io/output/destination.hpp"
 
@@ -22,7 +23,7 @@ class PieceQueue {
       : destination_(destination),
         ordered_(ordered && resources.workers > 1),
         most_ready_(2 * resources.chunk * resources.workers),
-        most_early_(resources.tail / 2 * resources.workers),
+        most_early_(resources.write_memory / 2 * resources.workers),
         largest_spare_(4 * resources.chunk) {}
 
   // Leaves `piece` empty.
@@ -41,7 +42,7 @@ class PieceQueue {
       advance_turn();
     }
     if (!writing_) write_ready(lock);
-    task.wait(changed_, lock, [&] {
+    await_task(task.environment(), changed_, lock, [&] {
       return ready_bytes_ <= most_ready_ &&
              (!is_early() || early_bytes_ + early_.size() * split_overhead <= most_early_);
     });

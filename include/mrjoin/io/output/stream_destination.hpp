@@ -1,14 +1,9 @@
 // An output that gets rows as they come: an open descriptor, a device or a named pipe.
 #pragma once
 
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <cerrno>
 #include <cstddef>
-#include <future>
+#include <exception>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,19 +11,21 @@
 #include <utility>
 
 #include "mrjoin/core/file.hpp"
+#include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/output/destination.hpp"
+#include "mrjoin/platform/threads.hpp"
 
 namespace mrjoin::detail {
 
 class StreamDestination final : public Destination {
  public:
   StreamDestination(Environment& environment, File file) : file_(std::move(file)) {
-    struct stat status{};
-    if (::fstat(file_.descriptor(), &status) != 0) throw IoError("write", file_.name(), errno);
-    environment.declare_output(status, file_.name());
+    const std::optional<platform::FileStatus> status = file_.status();
+    if (!status) throw IoError("write", file_.name(), errno);
+    environment.declare_output(*status, file_.name());
     may_stall_ =
-        (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)) && environment.may_be_stopped();
-    durable_ = S_ISREG(status.st_mode) && environment.options().durable;
+        (status->is_pipe() || status->is_socket()) && environment.options().stop.stop_possible();
+    durable_ = status->is_regular() && environment.options().durable;
   }
 
   void write(std::size_t /*part*/, std::string_view piece) override {
@@ -51,18 +48,12 @@ class StreamDestination final : public Destination {
 // or else a late reader would wait for ever.
 class PipeDestination final : public Destination {
  public:
-  PipeDestination(Environment& environment, const std::string& path, const struct stat& status)
-      : environment_(environment) {
-    environment.declare_output(status, path);
-    if (::faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0) {
-      throw IoError("write", path, errno);
-    }
-    // Deferred only if no thread can start.
-    opening_ = std::async(std::launch::async | std::launch::deferred,
-                          [&environment, path, status] { return open(environment, path, status); });
-  }
-  ~PipeDestination() override {
-    if (opening_.valid()) opening_.wait();
+  PipeDestination(Environment& environment, std::string path, const platform::FileStatus& status)
+      : environment_(environment), path_(std::move(path)), status_(status) {
+    environment.declare_output(status, path_);
+    if (!platform::may_write(path_)) throw IoError("write", path_, errno);
+    // If no thread can start, the first write does the waiting.
+    static_cast<void>(opener_.start([this] { await_reader(); }));
   }
 
   void write(std::size_t part, std::string_view piece) override { stream().write(part, piece); }
@@ -70,37 +61,42 @@ class PipeDestination final : public Destination {
   bool is_live() const override { return true; }
 
  private:
-  static File open(Environment& environment, const std::string& path, const struct stat& status) {
-    while (!environment.is_refused_output(status)) {
-      if (auto file = File::try_open(environment, path, O_WRONLY | O_NONBLOCK, path)) {
-        return std::move(*file);
+  void await_reader() noexcept try {
+    while (!environment_.is_refused_output(status_) &&
+           !environment_.options().stop.stop_requested()) {
+      if (auto file = File::try_open(environment_, path_, O_WRONLY | O_NONBLOCK, path_)) {
+        stream_.emplace(environment_, std::move(*file));
+        return;
       }
-      if (errno != ENXIO) throw IoError("write", path, errno);
-#ifdef __cpp_lib_jthread
-      if (environment.options().stop.stop_requested()) break;
-#endif
-      ::poll(nullptr, 0, stop_poll_milliseconds);
+      if (errno != ENXIO) throw IoError("write", path_, errno);
+      platform::sleep_for(stop_poll_time);
     }
     throw Cancelled();
+  } catch (...) {
+    failure_ = std::current_exception();
   }
 
   StreamDestination& stream() {
-    if (!stream_) stream_.emplace(environment_, opening_.get());
+    opener_.join();
+    if (!stream_ && !failure_) await_reader();
+    if (failure_) std::rethrow_exception(failure_);
     return *stream_;
   }
 
   Environment& environment_;
-  std::future<File> opening_;
+  std::string path_;
+  platform::FileStatus status_;
   std::optional<StreamDestination> stream_;
+  std::exception_ptr failure_;
+  platform::Threads opener_;  // last, so that it is joined first
 };
 
 // The descriptor stays open.
 inline std::unique_ptr<Destination> open_descriptor(Environment& environment, int descriptor,
                                                     const std::string& name) {
-  const int flags = ::fcntl(descriptor, F_GETFL);
-  if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY) throw IoError("write", name, EBADF);
-  return std::make_unique<StreamDestination>(environment,
-                                             File(environment, descriptor, name, false));
+  if (!platform::is_open_for_writing(descriptor)) throw IoError("write", name, EBADF);
+  return unique_as<Destination, StreamDestination>(environment,
+                                                   File(environment, descriptor, name, false));
 }
 
 inline std::unique_ptr<Destination> open_standard_output(Environment& environment) {
@@ -109,12 +105,12 @@ inline std::unique_ptr<Destination> open_standard_output(Environment& environmen
 
 // Opens what is there, and writes after anything that it holds.
 inline std::unique_ptr<Destination> open_stream(Environment& environment, const std::string& path,
-                                                const struct stat& status) {
-  if (S_ISFIFO(status.st_mode)) return std::make_unique<PipeDestination>(environment, path, status);
-  const int flags = O_WRONLY | (S_ISREG(status.st_mode) ? O_APPEND : O_NONBLOCK);
+                                                const platform::FileStatus& status) {
+  if (status.is_pipe()) return unique_as<Destination, PipeDestination>(environment, path, status);
+  const int flags = O_WRONLY | (status.is_regular() ? O_APPEND : O_NONBLOCK);
   std::optional<File> file = File::try_open(environment, path, flags, path);
   if (!file) throw IoError("write", path, errno);
-  return std::make_unique<StreamDestination>(environment, std::move(*file));
+  return unique_as<Destination, StreamDestination>(environment, std::move(*file));
 }
 
 }  // namespace mrjoin::detail

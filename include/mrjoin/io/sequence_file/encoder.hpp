@@ -1,12 +1,13 @@
 // Writes keys and values as runs of a SequenceFile. Each piece starts with a sync.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <utility>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/hash.hpp"
 #include "mrjoin/io/sequence_file/header.hpp"
 
@@ -15,16 +16,7 @@ namespace mrjoin::detail {
 class SequenceEncoder {
  public:
   SequenceEncoder(Writable key, Writable value, Compression compression, bool blocks,
-                  std::uint64_t nonce)
-      : key_type_(key),
-        value_type_(value),
-        header_{.key_class = class_of(key),
-                .value_class = class_of(value),
-                .compression = compression,
-                .blocks = blocks && compression != nullptr,
-                .sync = std::string(sync_escape).append(marker_size, '\0')} {
-    store(&header_.sync[sync_escape.size()], std::array{nonce, rehash(nonce, 1)});
-  }
+                  std::uint64_t nonce);
 
   std::string header() const { return encode_header(header_); }
 
@@ -50,35 +42,12 @@ class SequenceEncoder {
     return piece_.size() + key_sizes_.size() + keys_.size() + value_sizes_.size() + values_.size();
   }
 
-  ByteBuffer& seal() {
-    if (in_block_ == 0) return piece_;
-    piece_.append(header_.sync);
-    put_vint(piece_, std::exchange(in_block_, 0));
-    for (ByteBuffer* section : {&key_sizes_, &keys_, &value_sizes_, &values_}) {
-      put_text(piece_, pack(*section));
-      section->clear();
-    }
-    return piece_;
-  }
+  ByteBuffer& seal();
 
  private:
-  std::string_view pack(const ByteBuffer& bytes) {
-    if (header_.compression == nullptr) return bytes.view();
-    packed_.clear();
-    header_.compression->compress(bytes.view(), packed_);
-    return packed_.view();
-  }
+  std::string_view pack(const ByteBuffer& bytes);
 
-  void write_record() {
-    const std::string_view value = pack(values_);
-    if (piece_.empty()) piece_.append(header_.sync);
-    put_int32(piece_, keys_.size() + value.size());
-    put_int32(piece_, keys_.size());
-    piece_.append(keys_.view());
-    piece_.append(value);
-    keys_.clear();
-    values_.clear();
-  }
+  void write_record();
 
   Writable key_type_;
   Writable value_type_;
@@ -93,3 +62,7 @@ class SequenceEncoder {
 };
 
 }  // namespace mrjoin::detail
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/io/sequence_file/encoder-inl.hpp"
+#endif

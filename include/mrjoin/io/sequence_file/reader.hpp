@@ -1,4 +1,4 @@
-// Shares SequenceFiles out among workers, and types their records.
+// Shares SequenceFiles out among workers.
 #pragma once
 
 #include <cstddef>
@@ -9,35 +9,34 @@
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/io/origin.hpp"
-#include "mrjoin/io/remote.hpp"
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/io/reader.hpp"
+#include "mrjoin/io/sequence_file/pair_loop.hpp"
 #include "mrjoin/io/sequence_file/scanner.hpp"
+#include "mrjoin/io/storage.hpp"
 
 namespace mrjoin::detail {
 
-template <class Key, class Value>
-class SequenceReader : public Reader {
+class SequenceReader final : public Reader {
  public:
-  SequenceReader(Environment& environment, const std::string& path)
-      : environment_(environment), split_(environment.resources().split) {
-    if (Remote* remote = environment.remote()) {
-      RemoteInput input = remote->open_input(path, {}, {});
-      if (input.split) files_.push_back(std::move(input.split->input));
-      divide();
-      upstream_ = std::move(input.upstream);
-      size_hint_ = input.size_hint;
-    } else {
-      files_ = list_input(environment, path);
-      divide();
-    }
+  // The types are those that the program would write.
+  SequenceReader(Storage& storage, const std::string& path, Writable key_type, Writable value_type)
+      : environment_(storage.environment()),
+        split_(environment_.resources().split),
+        key_type_(key_type),
+        value_type_(value_type) {
+    Listing listing = storage.list(path, nullptr);
+    files_ = std::move(listing.files);
+    divide();
+    lineage_.listing = listing.number;
+    size_hint_ = listing.size_hint.value_or(size_hint_);
   }
 
-  Upstream upstream() const { return upstream_; }
-  std::size_t splits() const { return splits_.splits(); }
-  std::uint64_t size_hint() const { return size_hint_; }
+  std::size_t splits() const override { return splits_.splits(); }
+  std::uint64_t size_hint() const override { return size_hint_; }
+  Lineage lineage() const override { return lineage_; }
 
-  template <class Visitor>
-  void read(Task& task, Visitor& visitor) {
+  void read(Task& task, BatchVisitor& visitor) override {
     Cursor cursor(environment_);
     const InputFile* current = nullptr;
     std::shared_ptr<const File> file;
@@ -54,25 +53,31 @@ class SequenceReader : public Reader {
       }
       const std::uint64_t begin = header ? header->size + place.split * split_ : 0;
       if (header) {
-        cursor.scanner.open_split(std::make_unique<FileStream>(file, begin, input.size()),
+        cursor.scanner.open_split(unique_as<ByteStream, FileStream>(file, begin, input.size()),
                                   input.name(), *header, begin, begin + split_);
       } else {
-        cursor.scanner.open(std::make_unique<FileStream>(file, input), input.name());
+        cursor.scanner.open(unique_as<ByteStream, FileStream>(file, input), input.name());
       }
       if (new_file) visitor.begin(cursor);
-      deliver(cursor.scanner, visitor);
-      visitor.flush();
+      const SequenceHeader& stored = cursor.scanner.header();
+      cursor.key_type = checked(cursor.scanner, stored.key_class, key_type_, "keys");
+      cursor.value_type = checked(cursor.scanner, stored.value_class, value_type_, "values");
+      visitor.visit(cursor);
       task.advance(header ? split_ : cursor.scanner.offset());
     }
     if (current != nullptr) visitor.end();
   }
 
  private:
-  class Cursor final : public Origin {
+  class Cursor final : public Origin, public SequenceBatch {
    public:
     explicit Cursor(const Environment& environment) : scanner(environment) {}
     std::string_view file() const override { return scanner.file(); }
     void skip(std::string_view cause) override { scanner.fail(cause); }
+    bool next(std::string_view& key, std::string_view& value) override {
+      return scanner.next(key, value);
+    }
+    void throw_damaged() const override { scanner.damaged(); }
 
     SequenceScanner scanner;
   };
@@ -80,7 +85,7 @@ class SequenceReader : public Reader {
   std::optional<SequenceHeader> header_if_large(const InputFile& input) const {
     if (!input.is_regular() || input.size() <= split_) return std::nullopt;
     SequenceScanner scanner(environment_);
-    scanner.open(std::make_unique<FileStream>(environment_, input), input.name());
+    scanner.open(unique_as<ByteStream, FileStream>(environment_, input), input.name());
     return scanner.header();
   }
 
@@ -96,35 +101,22 @@ class SequenceReader : public Reader {
     }
   }
 
-  template <class T>
-  static Writable checked(const SequenceScanner& scanner, const std::string& name,
+  static Writable checked(const SequenceScanner& scanner, const std::string& name, Writable wanted,
                           std::string_view what) {
     const Writable stored = writable_named(name);
-    if (can_read<T>(stored)) return stored;
+    if (can_read(wanted, stored)) return stored;
     throw InputError(scanner.file(), 0,
                      message("its ", what, " are ", in_quotes(name), ", but the program reads ",
-                             class_of(writable_of<T>())));
-  }
-
-  template <class Visitor>
-  static void deliver(SequenceScanner& scanner, Visitor& visitor) {
-    const Writable key_type = checked<Key>(scanner, scanner.header().key_class, "keys");
-    const Writable value_type = checked<Value>(scanner, scanner.header().value_class, "values");
-    std::pair<Key, Value> item;
-    for (std::string_view key, value; scanner.next(key, value);) {
-      if (!read_writable(key, key_type, item.first) ||
-          !read_writable(value, value_type, item.second)) {
-        scanner.damaged();
-      }
-      visitor(std::as_const(item));
-    }
+                             class_of(wanted)));
   }
 
   Environment& environment_;
   std::size_t split_;
+  Writable key_type_;
+  Writable value_type_;
   InputFiles files_;
   SplitMap splits_;
-  Upstream upstream_;
+  Lineage lineage_;
   std::uint64_t size_hint_ = 0;
 };
 

@@ -5,13 +5,12 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/byte_streams.hpp"
 #include "mrjoin/io/sequence_file/header.hpp"
 
@@ -105,7 +104,7 @@ class SequenceScanner {
   void check_size(std::size_t size) const {
     if (size <= limit_) return;
     fail(message("a record or block is larger than ", readable_size(limit_),
-                 ", the limit with this --memory; the SequenceFile may be damaged"));
+                 ", the limit with this ", Option::memory, "; the SequenceFile may be damaged"));
   }
 
   std::int64_t take_int32() { return require(WireReader(take(4)).integer<std::int32_t>()); }
@@ -187,7 +186,7 @@ class SequenceScanner {
   }
 
   std::string_view unpack(std::string_view packed, Window& to) const {
-    to.open(header_.compression->decompress(std::make_unique<ViewStream>(packed), file_));
+    to.open(header_.compression->decompress(unique_as<ByteStream, ViewStream>(packed), file_));
     for (std::size_t size = 4 * kib; to.fill(std::min(size, limit_ + 1)); size *= 2) {
       check_size(to.size());
     }

@@ -17,7 +17,7 @@ class ValueLines final : public ByteStream {
       : scanner_(environment) {
     scanner_.open(std::move(stream), file);
     stored_ = writable_named(scanner_.header().value_class);
-    if (!can_read<std::string_view>(stored_)) {
+    if (!can_read(Writable::text, stored_)) {
       throw InputError(file, 0,
                        message("its values are ", in_quotes(scanner_.header().value_class),
                                ", and only Text and BytesWritable can be read as lines"));

@@ -1,7 +1,6 @@
 // Hadoop's common Writables, as C++ types.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <concepts>
@@ -10,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 #include "mrjoin/core/error.hpp"
 #include "mrjoin/core/traits.hpp"
@@ -63,11 +63,11 @@ constexpr Writable writable_of() {
   }
 }
 
-// Whether every value of `stored` fits a T. Reading as Nothing ignores what is stored.
-template <class T>
-bool can_read(Writable stored) {
+// Whether every value of `stored` fits the type that is written as `wanted`. Reading as Nothing
+// ignores what is stored.
+inline bool can_read(Writable wanted, Writable stored) {
   using enum Writable;
-  switch (constexpr Writable wanted = writable_of<T>(); wanted) {
+  switch (wanted) {
     case null:
       return true;
     case text:

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -11,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/hash.hpp"
 #include "mrjoin/core/message.hpp"
 
@@ -41,39 +41,12 @@ inline bool loosely_equal(std::string_view a, std::string_view b) {
                     [](char x, char y) { return lower(x) == lower(y); });
 }
 
-// Equal for texts that are loosely equal.
-inline std::uint64_t loose_hash(std::string_view text) {
-  std::uint64_t hash = 0;
-  for (const char byte : trim(text))
-    hash = rehash(hash + 1, static_cast<unsigned char>(lower(byte)));
-  return hash;
-}
-
 class Columns {
  public:
-  explicit Columns(std::vector<std::string> names = {})
-      : names_(std::move(names)),
-        slots_(std::bit_ceil(2 * names_.size() + 64), vacant),
-        loose_slots_(slots_),
-        repeated_(names_.size()),
-        loosely_repeated_(names_.size()) {
-    for (std::uint32_t column = 0; column < names_.size(); ++column) {
-      const auto enter = [column](std::uint32_t& slot, std::vector<std::uint8_t>& repeated) {
-        if (slot == vacant) slot = column;
-        repeated[slot] = slot != column ? 1 : 0;
-      };
-      enter(slots_[slot_of(names_[column])], repeated_);
-      enter(loose_slots_[loose_slot_of(names_[column])], loosely_repeated_);
-    }
-  }
+  explicit Columns(std::vector<std::string> names = {});
 
   // column1, column2, and so on.
-  static Columns numbered(std::size_t count) {
-    std::vector<std::string> names;
-    names.reserve(count);
-    while (names.size() < count) names.push_back(message("column", names.size() + 1));
-    return Columns(std::move(names));
-  }
+  static Columns numbered(std::size_t count);
 
   const std::vector<std::string>& names() const { return names_; }
   std::vector<std::string> take_names() && { return std::move(names_); }
@@ -92,10 +65,7 @@ class Columns {
   bool mentions(std::string_view name) const { return loose_slots_[loose_slot_of(name)] != vacant; }
 
   // Why `find` found nothing.
-  std::string why_not(std::string_view name) const {
-    return message(mentions(name) ? "more than one column is named " : "no column is named ",
-                   in_quotes(name), "; the columns are ", listed(names_));
-  }
+  std::string why_not(std::string_view name) const;
 
  private:
   static constexpr std::uint32_t vacant = UINT32_MAX;
@@ -110,20 +80,9 @@ class Columns {
     return slot;
   }
 
-  std::size_t loose_slot_of(std::string_view name) const {
-    const std::size_t mask = loose_slots_.size() - 1;
-    std::size_t slot = loose_hash(name) & mask;
-    while (loose_slots_[slot] != vacant && !loosely_equal(name, names_[loose_slots_[slot]])) {
-      slot = (slot + 1) & mask;
-    }
-    return slot;
-  }
+  std::size_t loose_slot_of(std::string_view name) const;
 
-  [[gnu::noinline]] std::optional<std::size_t> find_loosely(std::string_view name) const {
-    const std::uint32_t column = loose_slots_[loose_slot_of(name)];
-    if (column == vacant || loosely_repeated_[column] != 0) return std::nullopt;
-    return column;
-  }
+  std::optional<std::size_t> find_loosely(std::string_view name) const;
 
   std::vector<std::string> names_;
   // Two hash tables of the first column with each name, and whether a later one has it too.
@@ -134,3 +93,7 @@ class Columns {
 };
 
 }  // namespace mrjoin::detail
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/io/text/columns-inl.hpp"
+#endif

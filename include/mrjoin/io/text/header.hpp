@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/core/environment.hpp"
+#include "mrjoin/io/delimited_options.hpp"
 #include "mrjoin/io/text/layout.hpp"
 #include "mrjoin/io/text/top_lines.hpp"
 
@@ -156,10 +158,11 @@ class HeaderFinder {
       titles.push_back(std::move(title));
       lines_.skip_line();
     } while (titles.size() <= most_lines && skip_to_content());
-    throw InputError(file_, 0,
-                     message("no header line names ", listed(options_.columns),
-                             "; the columns seem to be ", listed(widest),
-                             ". If they look wrong, see --delimiter, --encoding and --no-header"));
+    throw InputError(
+        file_, 0,
+        message("no header line names ", listed(options_.columns), "; the columns seem to be ",
+                listed(widest), ". If they look wrong, see ", Option::delimiter, ", ",
+                Option::encoding, " and ", Option::no_header));
   }
 
   void check_titles(const std::vector<Title>& titles, const std::string& delimiter,
@@ -171,7 +174,7 @@ class HeaderFinder {
             file_, title.line,
             message("this line looks like a row, but ", listed(options_.columns),
                     " is first named on line ", lines_.number(), "; if that is the header, use ",
-                    "--skip-lines ", lines_.number() - 1));
+                    Option::skip_lines, " ", lines_.number() - 1));
       }
     }
     if (titles.empty()) return;
@@ -194,14 +197,14 @@ class HeaderFinder {
   Layout by_first_line() {
     if (lines_.text().substr(0, 4).find('\0') != std::string_view::npos) {
       throw InputError(file_, lines_.number(),
-                       "this has zero bytes, as UTF-16 text has; if it is, use --encoding UTF-16LE "
-                       "or UTF-16BE");
+                       message("this has zero bytes, as UTF-16 text has; if it is, use ",
+                               Option::encoding, " UTF-16LE or UTF-16BE"));
     }
     const std::vector<std::string> found = delimiters_of_line();
     if (found.size() > 1) {
-      throw InputError(
-          file_, lines_.number(),
-          message("the delimiter could be any of ", listed(found), "; say which with --delimiter"));
+      throw InputError(file_, lines_.number(),
+                       message("the delimiter could be any of ", listed(found), "; say which with ",
+                               Option::delimiter));
     }
     return accept(read_line(found.empty() ? delimiter_ : found[0]));
   }
@@ -233,9 +236,10 @@ class HeaderFinder {
 
   void warn_if_title(const std::string& name) {
     if (!skip_to_content() || delimiters_of_line().empty()) return;
-    environment_.warn(message(
-        printable(file_), " is read as the one column ", in_quotes(name), ", though line ",
-        lines_.number(), " holds a delimiter; if the first line is a title, use --skip-lines"));
+    environment_.warn(message(printable(file_), " is read as the one column ", in_quotes(name),
+                              ", though line ", lines_.number(),
+                              " holds a delimiter; if the first line is a title, use ",
+                              Option::skip_lines));
   }
 
   Window& window_;

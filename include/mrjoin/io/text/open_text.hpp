@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/byte_streams.hpp"
 #include "mrjoin/io/sequence_file/value_lines.hpp"
 #include "mrjoin/io/text/transcode.hpp"
@@ -58,12 +59,15 @@ inline OpenedText open_text(Environment& environment, ByteStreamPtr file, const 
   const std::string_view head = bytes->head();
   refuse_other_formats(head, name);
   if (encoding.empty() && (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff"))) {
-    throw InputError(name, 0, "it starts as UTF-16 text does; read it with --encoding UTF-16");
+    throw InputError(
+        name, 0,
+        message("it starts as UTF-16 text does; read it with ", Option::encoding, " UTF-16"));
   }
   const bool sequence_file = head.starts_with(sequence_file_magic);
   ByteStreamPtr text = std::move(bytes);
-  if (sequence_file) text = std::make_unique<ValueLines>(std::move(text), name, environment);
-  if (!encoding.empty()) text = std::make_unique<TranscodedStream>(std::move(text), encoding, name);
+  if (sequence_file) text = unique_as<ByteStream, ValueLines>(std::move(text), name, environment);
+  if (!encoding.empty())
+    text = unique_as<ByteStream, TranscodedStream>(std::move(text), encoding, name);
   return {std::move(text), compression.empty() && !sequence_file && encoding.empty()};
 }
 

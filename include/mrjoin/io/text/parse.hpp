@@ -3,15 +3,17 @@
 
 #include <charconv>
 #include <concepts>
-#include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <sstream>
 #include <string>
 #include <string_view>
 #include <system_error>
 
 #include "mrjoin/io/text/columns.hpp"
+
+#ifndef __cpp_lib_to_chars
+#include <sstream>
+#endif
 
 namespace mrjoin::detail {
 

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include "mrjoin/core/buffer.hpp"
 #include "mrjoin/io/text/block_scan.hpp"

@@ -10,8 +10,9 @@
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/io/origin.hpp"
+#include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/text/row_index.hpp"
+#include "mrjoin/io/text/text_chunk.hpp"
 #include "mrjoin/io/text/text_files.hpp"
 #include "mrjoin/io/text/top_lines.hpp"
 
@@ -19,13 +20,11 @@ namespace mrjoin::detail {
 
 class TextCursor : public Origin {
  public:
-  TextCursor(TextFiles& files, Task& task)
-      : files_(files), task_(task), resources_(task.environment().resources()) {}
+  // The chunk is of the format's own kind.
+  TextCursor(TextFiles& files, Task& task, TextChunk& chunk)
+      : files_(files), task_(task), resources_(task.environment().resources()), chunk_(chunk) {}
 
-  // Does a reader's whole duty to `visitor`, apart from the items: `deliver()` gives it those of
-  // the current chunk, through `for_each_row`.
-  template <class Visitor, class Deliver>
-  void read(Visitor& visitor, Deliver deliver) {
+  void read(BatchVisitor& visitor) {
     bool begun = false;
     while (const auto split = task_.next_split(files_.splits().splits())) {
       const SplitMap::Place place = files_.splits().locate(*split);
@@ -37,32 +36,20 @@ class TextCursor : public Origin {
         visitor.begin(*this);
       }
       for (bool more = true; more;) {
-        more = file_->baton ? index_split(place.split) : index_stream();
-        visitor.borrow_from(indexed_text());
-        deliver();
-        visitor.flush();
-        visitor.borrow_from({});
+        more = file_->relay ? index_split(place.split) : index_stream();
+        chunk_.lent = indexed_text();
+        chunk_.text = text();
+        chunk_.bounds = index_.bounds();
+        chunk_.ends = index_.ends();
+        chunk_.rows = index_.rows();
+        chunk_.has_cr = index_.has_cr();
+        deliver(visitor);
+        files_.skipped().add_blank(task_.environment(), std::exchange(chunk_.blank_rows, 0));
         finish_chunk();
       }
       files_.finish(place);
     }
     if (begun) visitor.end();
-  }
-
-  // Calls `visit(bounds, fields)`. The row's first bound is its start.
-  template <class Visit>
-  [[gnu::always_inline]] void for_each_row(Visit&& visit) {
-    const char* const data = text();
-    std::uint32_t* const bounds = index_.bounds();
-    const std::uint32_t* end = index_.ends();
-    const bool has_cr = index_.has_cr();
-    for (const std::uint32_t* last = end + index_.rows(); end != last; ++end) {
-      row_start_ = bounds[end[0]];
-      visit(bounds + end[0], std::size_t{end[1] - end[0]});
-      // The next row starts at the same bound, but after both bytes of a CRLF.
-      std::uint32_t& shared = bounds[end[1]];
-      if (has_cr && data[shared - 1] == '\r' && data[shared] == '\n') ++shared;
-    }
   }
 
   const char* text() const { return window_.view().data(); }
@@ -76,17 +63,19 @@ class TextCursor : public Origin {
 
   // Counted only when it is asked for, and from where it was last asked for.
   std::uint64_t line() override {
-    if (row_start_ > counted_to_) {
-      line_ += count_lines({text() + counted_to_, row_start_ - counted_to_});
-      counted_to_ = row_start_;
+    if (chunk_.row_start > counted_to_) {
+      line_ += count_lines({text() + counted_to_, chunk_.row_start - counted_to_});
+      counted_to_ = chunk_.row_start;
     }
     return line_;
   }
 
  protected:
+  virtual void deliver(BatchVisitor& visitor) { visitor.visit(chunk_); }
+
   // The same for all calls during one row, and for no other row.
   std::pair<std::size_t, std::uint64_t> row_place() const {
-    return {file_number_, window_.offset() + row_start_};
+    return {file_number_, window_.offset() + chunk_.row_start};
   }
 
  private:
@@ -98,14 +87,14 @@ class TextCursor : public Origin {
     file_.reset();
     file_ = files_.open(file_number_ = number, window_);
     layout_ = file_->layout.get();
-    if (file_->baton) open_file_ = std::make_shared<File>(file_->input.open(task_.environment()));
+    if (file_->relay) open_file_ = std::make_shared<File>(file_->input.open(task_.environment()));
     start_chunk(0, layout_->data_line);
     next_line_ = line_;
     consumed_ = 0;
   }
 
   void start_chunk(std::size_t start, std::uint64_t line) {
-    chunk_start_ = counted_to_ = row_start_ = start;
+    chunk_start_ = counted_to_ = chunk_.row_start = start;
     line_ = line;
   }
 
@@ -140,27 +129,28 @@ class TextCursor : public Origin {
     const std::uint64_t begin = layout_->data_offset + split * resources_.split;
     const std::uint64_t offset = begin - (split == 0 ? 0 : 1);  // the byte before may end a line
     const std::size_t stop = begin + resources_.split - offset;
-    window_.open(std::make_unique<FileStream>(open_file_, offset, file_->input.size()), offset);
+    window_.open(unique_as<ByteStream, FileStream>(open_file_, offset, file_->input.size()),
+                 offset);
     window_.fill(stop + overhang());
     window_.end_last_line();
 
-    std::optional<Baton::Position> start = file_->baton->try_take(split);
+    std::optional<RowStartRelay::Position> start = file_->relay->try_take(split);
     std::optional<std::size_t> guess;
     if (!start) {
       guess = index_on_a_guess(stop);
-      start = file_->baton->take(split, task_);
+      start = file_->relay->take(split, task_);
     }
     const std::size_t first = start->offset - offset;
     if (first >= std::min(stop, window_.size())) {
       index_.start(0);
       start_chunk(0, start->line);
-      file_->baton->pass(*start);
+      file_->relay->pass(*start);
       return false;
     }
     if (guess != first) index_.start(first);
     start_chunk(first, start->line);
     complete_index(stop);
-    if (!fault_) file_->baton->pass({offset + index_.next(), next_line_});
+    if (!fault_) file_->relay->pass({offset + index_.next(), next_line_});
     return false;
   }
 
@@ -192,7 +182,7 @@ class TextCursor : public Origin {
     do {
       scan = index_.extend(window_.view(), stop, scan_limit(window_, dialect), dialect);
       // A stream leaves an unfinished row to its next chunk, so that no others wait for it.
-      if (scan.needs_more() && !file_->baton && index_.rows() > 0) scan.status = RowScan::complete;
+      if (scan.needs_more() && !file_->relay && index_.rows() > 0) scan.status = RowScan::complete;
     } while (scan.needs_more() && read_further(window_, index_.next(), resources_.record_limit));
     if (scan.status != RowScan::complete) fault_ = scan;
     next_line_ =
@@ -202,7 +192,7 @@ class TextCursor : public Origin {
   // A fault is thrown only now, so that an error in an earlier row comes first.
   void finish_chunk() {
     if (fault_) {
-      row_start_ = fault_->at;
+      chunk_.row_start = fault_->at;
       throw InputError(file(), line(),
                        describe_fault(fault_->status, window_.at_end(), resources_.record_limit));
     }
@@ -212,6 +202,7 @@ class TextCursor : public Origin {
   TextFiles& files_;
   Task& task_;
   const Resources& resources_;
+  TextChunk& chunk_;
 
   std::size_t file_number_ = SIZE_MAX;
   std::shared_ptr<const TextFile> file_;
@@ -224,7 +215,6 @@ class TextCursor : public Origin {
 
   // Positions in the window.
   std::size_t chunk_start_ = 0;
-  std::size_t row_start_ = 0;
   std::size_t counted_to_ = 0;
   std::size_t consumed_ = 0;
   std::uint64_t line_ = 0;       // at `counted_to_`

@@ -10,21 +10,22 @@
 #include <optional>
 #include <string>
 
+#include "mrjoin/core/shared_pass.hpp"
 #include "mrjoin/io/byte_streams.hpp"
 #include "mrjoin/io/text/layout.hpp"
 
 namespace mrjoin::detail {
 
 // A split cannot tell by itself where its first row starts, since it may begin inside quotes.
-// So each one hears from the one before, which knows as soon as it has indexed its own text.
-class Baton {
+// So each one is told that by the one before, which knows as soon as it has indexed its own text.
+class RowStartRelay {
  public:
   struct Position {
     std::uint64_t offset;
     std::uint64_t line;
   };
 
-  explicit Baton(Position start) : position_(start) {}
+  explicit RowStartRelay(Position start) : position_(start) {}
 
   std::optional<Position> try_take(std::size_t split) {
     const std::lock_guard lock(mutex_);
@@ -33,7 +34,7 @@ class Baton {
 
   Position take(std::size_t split, const Task& task) {
     std::unique_lock lock(mutex_);
-    task.wait(passed_, lock, [&] { return split_ == split; });
+    await_task(task.environment(), passed_, lock, [&] { return split_ == split; });
     return position_;
   }
 
@@ -59,12 +60,15 @@ struct TextFile {
   InputFile input;
   std::string name;
   std::shared_ptr<const Layout> layout{};  // set once its top has been read
-  std::unique_ptr<Baton> baton{};          // of a file in many splits
+  std::unique_ptr<RowStartRelay> relay{};  // of a file in many splits
   std::unique_ptr<Window> window{};        // of a stream whose top has been read
 };
 
-// Reads the top of a file, given the first file of the input that has columns, if any yet.
-// Workers call it at once.
-using Inspect = std::function<Layout(Window&, const TextFile&, const TextFile* first)>;
+// How to read the top of an input's files.
+struct TopReader {
+  std::string encoding;
+  // It gets the first file of the input that has columns, if any yet. Workers call it at once.
+  std::function<Layout(Window&, const TextFile&, const TextFile* first)> inspect;
+};
 
 }  // namespace mrjoin::detail

@@ -1,16 +1,18 @@
 // The files of one text input, and how they are shared out among workers.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <utility>
+#include <vector>
 
-#include "mrjoin/io/origin.hpp"
-#include "mrjoin/io/remote.hpp"
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/io/reader.hpp"
+#include "mrjoin/io/storage.hpp"
 #include "mrjoin/io/text/open_text.hpp"
 
 namespace mrjoin::detail {
@@ -18,63 +20,68 @@ namespace mrjoin::detail {
 // It keeps the columns of the first file, and of those that are being read, but of no others.
 class TextFiles {
  public:
-  TextFiles(Environment& environment, const std::string& path, std::string encoding,
-            SkippedRows& skipped, Inspect inspect)
-      : environment_(environment),
-        encoding_(std::move(encoding)),
-        skipped_(skipped),
-        inspect_(std::move(inspect)) {
-    if (Remote* remote = environment.remote()) {
-      adopt(remote->open_input(path, encoding_, inspect_));
-      return;
+  TextFiles(Storage& storage, const std::string& path, SkippedRows& skipped, TopReader top)
+      : environment_(storage.environment()), skipped_(skipped), top_(std::move(top)) {
+    Listing listing = storage.list(path, &top_);
+    inputs_ = std::move(listing.files);
+    first_ = std::move(listing.first);
+    lineage_.listing = listing.number;
+    for (std::size_t file = 0; file < inputs_.size(); ++file) {
+      splits_.add_file(listing.layout ? begin_piece(file, listing.layout) : survey(file));
     }
-    inputs_ = list_input(environment, path);
-    for (std::size_t file = 0; file < inputs_.size(); ++file) splits_.add_file(survey(file));
+    size_hint_ = listing.size_hint.value_or(size_hint_);
   }
 
-  const Upstream& upstream() const { return upstream_; }
+  const Lineage& lineage() const { return lineage_; }
+  SkippedRows& skipped() const { return skipped_; }
   const SplitMap& splits() const { return splits_; }
   std::uint64_t size_hint() const { return size_hint_; }
   // The first file that has columns, or null.
   const TextFile* first() const { return first_.get(); }
 
-  // The file with its layout. If it has no baton, `window` is made to start at its first row.
+  // The file with its layout. If it has no relay, `window` is made to start at its first row.
   std::shared_ptr<const TextFile> open(std::size_t number, Window& window) {
     std::unique_lock lock(mutex_);
-    const auto found = begun_.find(number);
-    std::shared_ptr<TextFile> file = found != begun_.end() ? found->second : describe(number);
-    if (found != begun_.end()) {
+    for (const auto& [begun_number, file] : begun_) {
+      if (begun_number != number) continue;
       if (file->window) window = std::move(*file->window);
       return file;
     }
+    std::shared_ptr<TextFile> file = describe(number);
     const bool divided = splits_.splits_of(number) > 1;
     if (!divided) lock.unlock();
     read_top(*file, open_bytes(*file).stream, window);
     begin(*file, divided);
-    if (divided) begun_.emplace(number, file);
+    if (divided) begun_.push_back({number, file});
     return file;
   }
 
-  // Call it when a split has passed its file's baton on.
+  // Call it when a split has told the next one where to start.
   void finish(SplitMap::Place place) {
     if (place.split + 1 < splits_.splits_of(place.file)) return;
     const std::lock_guard lock(mutex_);
-    begun_.erase(place.file);
+    std::erase_if(begun_, [&](const BegunFile& each) { return each.number == place.file; });
   }
 
  private:
+  // Its top has been read, and its last split has not.
+  struct BegunFile {
+    std::size_t number;
+    std::shared_ptr<TextFile> file;
+  };
+
   std::shared_ptr<TextFile> describe(std::size_t number) const {
     return std::make_shared<TextFile>(TextFile{inputs_[number], inputs_[number].name()});
   }
 
   OpenedText open_bytes(const TextFile& file) const {
-    return open_text(environment_, std::make_unique<FileStream>(environment_, file.input),
-                     file.name, encoding_);
+    return open_text(environment_, unique_as<ByteStream, FileStream>(environment_, file.input),
+                     file.name, top_.encoding);
   }
 
   void read_top(TextFile& file, ByteStreamPtr stream, Window& window) const {
     window.open(std::move(stream));
-    file.layout = std::make_shared<const Layout>(inspect_(window, file, first_.get()));
+    file.layout = std::make_shared<const Layout>(top_.inspect(window, file, first_.get()));
   }
 
   // Once for each file, however often its top is read.
@@ -82,7 +89,8 @@ class TextFiles {
     const Layout& layout = *file.layout;
     skipped_.add_blank(environment_, layout.blank_lines);
     if (!divided) return;
-    file.baton = std::make_unique<Baton>(Baton::Position{layout.data_offset, layout.data_line});
+    file.relay = std::make_unique<RowStartRelay>(
+        RowStartRelay::Position{layout.data_offset, layout.data_line});
   }
 
   std::size_t count_splits(const TextFile& file) const {
@@ -91,20 +99,13 @@ class TextFiles {
     return (size - std::min(size, file.layout->data_offset) + split - 1) / split;
   }
 
-  void adopt(RemoteInput input) {
-    if (input.first) first_ = std::make_shared<TextFile>(std::move(*input.first));
-    if (input.split) {
-      inputs_.push_back(input.split->input);
-      if (input.split->layout) {
-        TextFile& file = *(begun_[0] = std::make_shared<TextFile>(std::move(*input.split)));
-        begin(file, true);
-        splits_.add_file(count_splits(file));
-      } else {
-        splits_.add_file(survey(0));
-      }
-    }
-    upstream_ = std::move(input.upstream);
-    size_hint_ = input.size_hint;
+  // For a file that starts with a row. Returns the number of its splits.
+  std::size_t begin_piece(std::size_t number, std::shared_ptr<const Layout> layout) {
+    begun_.push_back({number, describe(number)});
+    TextFile& file = *begun_.back().file;
+    file.layout = std::move(layout);
+    begin(file, true);
+    return count_splits(file);
   }
 
   // Returns the number of the file's splits. Small files are left to the workers, so that ten
@@ -129,22 +130,21 @@ class TextFiles {
     if (first_ && splits > 0) return splits;  // its top is read again when its turn comes
     begin(*file, splits > 1);
     if (splits == 1) file->window = std::move(window);
-    if (splits > 0) begun_.emplace(number, file);
+    if (splits > 0) begun_.push_back({number, file});
     if (!first_ && has_columns) first_ = file;
     return splits;
   }
 
   Environment& environment_;
-  std::string encoding_;
   SkippedRows& skipped_;
-  Inspect inspect_;
+  TopReader top_;
   InputFiles inputs_;
   std::shared_ptr<const TextFile> first_;
   SplitMap splits_;
-  Upstream upstream_;
+  Lineage lineage_;
   std::uint64_t size_hint_ = 0;
   std::mutex mutex_;
-  std::map<std::size_t, std::shared_ptr<TextFile>> begun_;  // whose tops have been read
+  std::vector<BegunFile> begun_;  // at most one for each worker, and the first
 };
 
 }  // namespace mrjoin::detail

@@ -6,10 +6,12 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include "mrjoin/io/byte_streams.hpp"
+#include "mrjoin/core/error.hpp"
 #include "mrjoin/io/text/dialect.hpp"
+#include "mrjoin/io/window.hpp"
 
 namespace mrjoin::detail {
 
@@ -36,13 +38,13 @@ inline bool read_further(Window& window, std::size_t start, std::size_t record_l
 inline constexpr std::string_view unclosed_quote = "a quote opens here and is not closed";
 
 inline std::string describe_fault(RowScan::Status status, bool at_end, std::size_t record_limit) {
-  constexpr std::string_view hint = "; if quotes are ordinary text here, use --no-quotes";
+  const std::string hint = message("; if quotes are ordinary text here, use ", Option::no_quotes);
   const std::string limit =
-      message(readable_size(record_limit), ", the limit for a row with this --memory");
+      message(readable_size(record_limit), ", the limit for a row with this ", Option::memory);
   switch (status) {
     case RowScan::text_after_quote:
       return message("text follows the closing quote of a field", hint,
-                     ", and if they are escaped as \\\", use --escape");
+                     ", and if they are escaped as \\\", use ", Option::escape);
     case RowScan::open_quote:
       return message(unclosed_quote, at_end ? "" : message(" within ", limit), hint);
     case RowScan::too_wide:

@@ -1,80 +1,25 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <string>
-#include <utility>
 
-#include "mrjoin/join/partition_join.hpp"
-#include "mrjoin/join/partitioned.hpp"
+#include "mrjoin/config.hpp"
+#include "mrjoin/join/strategy.hpp"
 
 namespace mrjoin {
-namespace detail {
-
-// A task's copy makes its joiner on its first call, and keeps it for the memory that it holds.
-struct HashPartitions {
-  void operator()(const Dataset& left, const Dataset& right, std::size_t partition, Task& task,
-                  JoinWriter& out) {
-    if (!joiner) joiner = std::make_shared<PartitionJoiner>(task, out);
-    joiner->join({{&left, partition}, {&right, partition}});
-  }
-
-  std::shared_ptr<PartitionJoiner> joiner;
-};
-
-// Both sides get as many partitions as suit the smaller, whose tables they are for; but enough for
-// all workers to share the larger.
-inline std::size_t partitions_for_both(std::uint64_t small_bytes, std::uint64_t big_bytes,
-                                       const Resources& resources) {
-  return std::max(partitions_for(small_bytes, resources),
-                  std::min(partitions_for(big_bytes, resources), 8 * resources.workers));
-}
-
-// The two sides of a join, with the one that looks smaller stored.
-struct HalfStored {
-  HalfStored(SourcePtr left, SourcePtr right, Runner& runner)
-      : small_side(smaller_side(left->size_hint(), right->size_hint())) {
-    Sides<SourcePtr> sides{std::move(left), std::move(right)};
-    big = std::move(sides[other(small_side)]);
-    const std::uint64_t small_bytes = sides[small_side]->size_hint();
-    std::size_t partitions =
-        partitions_for_both(small_bytes, big->size_hint(), runner.environment().resources());
-    if (!runner.shares_memory()) {
-      partitions = std::max(partitions, reducers_for(add_sizes(small_bytes, big->size_hint())));
-    }
-    small = store_side(runner, std::move(sides[small_side]), partitions);
-  }
-
-  // Stores the big side too.
-  MatchSourcePtr shuffle(JoinState& state, Runner& runner) && {
-    Sides<DatasetPtr> sides;
-    sides[other(small_side)] = store_side(runner, std::move(big), small->splits());
-    sides[small_side] = std::move(small);
-    return join_partitions(std::move(sides.left), std::move(sides.right), state, HashPartitions{});
-  }
-
-  JoinSide small_side;
-  DatasetPtr small;
-  SourcePtr big;
-};
-
-}  // namespace detail
-
 // Both sides are partitioned by key, in memory or on disk, and each partition is joined by itself.
 // It works at any size and any skew.
 class ReduceSideJoin final : public JoinStrategy {
  public:
-  MatchSourcePtr join(SourcePtr left, SourcePtr right, JoinState& state,
-                      Runner& runner) const override {
-    state.describe("reduce-side", "as asked");
-    return detail::HalfStored(std::move(left), std::move(right), runner).shuffle(state, runner);
-  }
+  MRJOIN_INLINE MatchSourcePtr join(SourcePtr left, SourcePtr right, JoinState& state,
+                                    Runner& runner) const override;
 
-  std::string explain(std::uint64_t /*left_bytes*/, std::uint64_t /*right_bytes*/,
-                      JoinKind /*kind*/, Runner& /*runner*/) const override {
-    return "reduce-side, as asked: both sides are partitioned by key, and each partition is joined";
-  }
+  MRJOIN_INLINE std::string explain(std::uint64_t /*left_bytes*/, std::uint64_t /*right_bytes*/,
+                                    JoinKind /*kind*/, Runner& /*runner*/) const override;
 };
 
 }  // namespace mrjoin
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/join/strategies/reduce_side_join-inl.hpp"
+#endif

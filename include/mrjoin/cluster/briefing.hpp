@@ -1,0 +1,185 @@
+// What the driver tells its tasks, and what they tell it.
+//
+// Every process builds the same pipeline, so each numbers the same inputs, datasets and passes in
+// the same order. A pass is one reading of a source: of an input of a stage, or for the output.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/core/codec.hpp"
+#include "mrjoin/core/error.hpp"
+#include "mrjoin/engine/join_tally.hpp"
+#include "mrjoin/io/text/layout.hpp"
+
+namespace mrjoin {
+
+template <>
+struct Codec<detail::Layout> {
+  static void encode(Encoder& out, const detail::Layout& layout) {
+    const detail::Dialect& dialect = layout.dialect;
+    out(dialect.delimiter, dialect.quotes, dialect.skip_space, dialect.escape, dialect.comment,
+        layout.columns.names(), layout.trailing_delimiter, layout.order);
+  }
+
+  // For a split that starts with a row.
+  static void decode(Decoder& in, detail::Layout& layout) {
+    detail::Dialect& dialect = layout.dialect;
+    std::vector<std::string> names;
+    in(dialect.delimiter, dialect.quotes, dialect.skip_space, dialect.escape, dialect.comment,
+       names, layout.trailing_delimiter, layout.order);
+    layout.columns = detail::Columns(std::move(names));
+  }
+};
+
+namespace detail {
+
+enum class EngineKind : std::uint8_t { local, hadoop, spark };
+
+struct ClusterFile {
+  std::string name{};
+  std::uint64_t size = 0;
+  bool is_part = false;
+  std::optional<Layout> layout{};  // of one that an engine may cut at any line feed
+  std::uint64_t mark_size = 0;     // of such a file's byte-order mark, which engines drop
+
+  auto fields() { return std::tie(name, size, is_part, layout, mark_size); }
+};
+
+struct ClusterInput {
+  std::string path{};
+  std::string glob{};  // that found its files
+  std::vector<ClusterFile> files{};
+  std::uint64_t size_hint = 0;
+  std::string first_name{};  // of the first file that has columns
+  std::optional<Layout> first_layout{};
+
+  auto fields() { return std::tie(path, glob, files, size_hint, first_name, first_layout); }
+};
+
+// What the driver has found out about a dataset, if it had to.
+struct DatasetFacts {
+  std::uint64_t records = 0;
+  std::uint64_t bytes = 0;
+  std::vector<std::string> splitters{};  // the first key of each range but the first
+
+  auto fields() { return std::tie(records, bytes, splitters); }
+};
+
+// A pass that map tasks do: over an input, or over the pages that an earlier job made of it.
+struct Feed {
+  std::size_t pass = 0;
+  std::optional<std::size_t> input{};
+  std::string stored_in{};            // a part of those files' names that no other file's has
+  std::vector<ClusterFile> stored{};  // named without their folder
+
+  auto fields() { return std::tie(pass, input, stored_in, stored); }
+};
+
+// Without reducers, its one feed is its last pass.
+struct JobPlan {
+  std::vector<Feed> feeds{};
+  std::size_t last_pass = 0;
+  std::size_t reducers = 0;
+  std::uint64_t split_size = 0;
+  std::string folder{};
+
+  auto fields() { return std::tie(feeds, last_pass, reducers, split_size, folder); }
+};
+
+struct Briefing {
+  std::vector<std::string> args{};
+  EngineKind engine = EngineKind::local;
+  std::size_t reducers = 0;  // that the user asked for
+  std::string name{};        // of the run; the files that are shipped with it start so
+  std::vector<ClusterInput> inputs{};
+  std::vector<DatasetFacts> datasets{};
+  std::vector<std::pair<std::string, std::string>> cache_files{};  // the entry, and its name
+  JobPlan job{};
+
+  std::string shipped(std::string_view kind, std::size_t number) const {
+    return message(name, "-", kind, "-", number);
+  }
+
+  auto fields() {
+    return std::tie(args, engine, reducers, name, inputs, datasets, cache_files, job);
+  }
+};
+
+// What an engine gave a map task.
+struct SplitTaken {
+  std::size_t file = 0;  // among those of its feed
+  std::uint64_t start = 0;
+  std::uint64_t bytes = 0;
+  bool is_stored = false;
+
+  auto fields() { return std::tie(file, start, bytes, is_stored); }
+};
+
+// What an engine gave a reducer.
+struct ShareTaken {
+  std::size_t reducer = 0;
+  std::size_t map_tasks = 0;  // whose output reached it
+
+  auto fields() { return std::tie(reducer, map_tasks); }
+};
+
+// The result of a task. It travels as the task's output does, so a failed attempt's never counts.
+struct Note {
+  std::size_t pass = 0;
+  std::optional<SplitTaken> split{};
+  std::optional<ShareTaken> share{};
+  std::string part{};           // the name of the file that it wrote
+  std::uint64_t part_size = 0;  // if that holds pages
+  std::uint64_t records = 0;
+  std::uint64_t bytes = 0;
+  std::vector<std::string> samples{};  // keys, evenly spaced among the records
+  std::vector<std::pair<std::string, std::int64_t>> counters{};
+  std::vector<std::string> warnings{};
+  std::vector<JoinTally> joins{};
+
+  auto fields() {
+    return std::tie(pass, split, share, part, part_size, records, bytes, samples, counters,
+                    warnings, joins);
+  }
+};
+
+// Why a task failed.
+struct Failure {
+  enum Kind : std::uint8_t { general, input, usage, budget, guard };
+
+  Kind kind = general;
+  std::string text{};
+  bool may_be_cut = false;  // the cause may be that the engine cut a quoted field in two
+
+  static Kind kind_of(const std::exception& error) {
+    if (dynamic_cast<const InputError*>(&error) != nullptr) return input;
+    if (dynamic_cast<const UsageError*>(&error) != nullptr) return usage;
+    if (dynamic_cast<const BudgetError*>(&error) != nullptr) return budget;
+    return dynamic_cast<const GuardError*>(&error) != nullptr ? guard : general;
+  }
+
+  [[noreturn]] void raise() const {
+    if (kind == input) throw InputError("", 0, text);
+    if (kind == usage) throw UsageError(text);
+    if (kind == budget) throw BudgetError(text);
+    if (kind == guard) throw GuardError(text);
+    throw Error(text);
+  }
+
+  auto fields() { return std::tie(kind, text, may_be_cut); }
+};
+
+// Unwinds the user's code once this process has done its part. As no std::exception, it passes
+// users' handlers.
+struct Finished {};
+
+}  // namespace detail
+}  // namespace mrjoin

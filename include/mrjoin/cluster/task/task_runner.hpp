@@ -1,0 +1,272 @@
+// The runner of a task. It replays the driver's decisions up to its own pass, does that pass with
+// the code of a local run, and ends.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/cluster/cluster_runner.hpp"
+#include "mrjoin/cluster/task/assignment.hpp"
+#include "mrjoin/engine/sorter.hpp"
+
+namespace mrjoin::detail {
+
+class TaskRunner final : public ClusterRunner {
+ public:
+  // The port outlives it.
+  TaskRunner(Options options, TaskPort& port, Assignment assignment)
+      : ClusterRunner(in_task_folder(std::move(options)), port.briefing().reducers),
+        port_(port),
+        briefing_(port.briefing()),
+        assignment_(assignment),
+        note_{.pass = assignment.pass} {
+    if (port.is_map()) {
+      note_.split = {assignment.file, TaskPort::start(), port.split().size(),
+                     assignment.reads_pages};
+    } else {
+      note_.share = {TaskPort::number(), port.map_tasks_heard()};
+    }
+  }
+
+  Listing list(const std::string& path, const TopReader* /*top*/) override {
+    const std::size_t number = inputs_++;
+    if (number >= briefing_.inputs.size() || briefing_.inputs[number].path != path) diverged();
+    Listing listing = describe(briefing_.inputs[number], number);
+    if (assignment_.input == number)
+      add_own_split(briefing_.inputs[number].files[assignment_.file], listing);
+    return listing;
+  }
+
+  std::unique_ptr<Destination> open_report(const Target& /*target*/) override { return nullptr; }
+
+  std::unique_ptr<Destination> open_directory(const Target& target) override {
+    return std::make_unique<OwnPart>(*this, target.extension);
+  }
+
+  void add_cache_file(const std::string& entry) override {
+    for (std::size_t i = 0; i < briefing_.cache_files.size(); ++i) {
+      if (briefing_.cache_files[i].first == entry) {
+        return cache().add_file(briefing_.cache_files[i].second, briefing_.shipped("cache", i));
+      }
+    }
+    diverged();
+  }
+
+  DatasetPtr run(Stage stage) override {
+    const std::shared_ptr<RemoteDataset> declared = declare(stage);
+    if (declared->number() >= briefing_.datasets.size()) diverged();
+    for (std::size_t i = 0; i < stage.inputs.size(); ++i) {
+      const Pass& pass = declared->passes()[i];
+      if (pass.number != assignment_.pass) continue;
+      SourcePtr source = stage.inputs[i];
+      if (assignment_.reads_pages) {
+        source = std::make_shared<PageLineSource>(port_.split().read(), port_.split().size());
+      }
+      const bool shuffles = port_.is_map() && briefing_.job.reducers > 0;
+      do_pass(assignment_.reads_pages ? Upstream{} : pass.upstream, [&](Task& task) {
+        shuffles ? shuffle(*source, *declared, task)
+                 : store(*source, needs_splitters(*declared), task);
+      });
+    }
+    return declared;
+  }
+
+  void digest(const Dataset& /*dataset*/, const Sink& /*add*/, std::span<char> digest) override {
+    const std::string name = briefing_.shipped("digest", digests_++);
+    File::open(environment(), name, O_RDONLY, name).read_exactly(0, digest);
+  }
+
+  void finish(const Lineage& lineage, std::size_t /*splits*/, std::uint64_t bytes,
+              Work work) override {
+    const Pass pass = next_pass(lineage, bytes);
+    if (pass.number != assignment_.pass) diverged();
+    do_pass(pass.upstream, work);
+  }
+
+ private:
+  class OwnPart final : public Destination {
+   public:
+    OwnPart(TaskRunner& runner, std::string extension)
+        : runner_(runner), extension_(std::move(extension)) {}
+    void begin(std::string_view header, std::size_t /*parts*/, char /*phase*/) override {
+      runner_.open_part(extension_);
+      write(0, header);
+    }
+    void write(std::size_t /*part*/, std::string_view piece) override {
+      runner_.port_.write_part(piece);
+    }
+    void commit() override {}
+
+   private:
+    TaskRunner& runner_;
+    std::string extension_;
+  };
+
+  // The driver's folder may not exist here, and the engine names one in $TMPDIR.
+  static Options in_task_folder(Options options) {
+    options.temp_dir.clear();
+    return options;
+  }
+
+  [[noreturn]] static void diverged() {
+    throw UsageError(
+        "a task built another pipeline than the driver did: it may depend only on the program's "
+        "arguments");
+  }
+
+  Extent measure(const RemoteDataset& measured) override {
+    const DatasetFacts& facts = briefing_.datasets[measured.number()];
+    return {facts.records, facts.bytes};
+  }
+
+  void add_own_split(const ClusterFile& file, Listing& listing) {
+    const std::uint64_t start = TaskPort::start();
+    Spool& spool = port_.split();
+    // The engine ends every line, also a last one that was not ended, as in a binary file.
+    if (start == 0 && spool.size() == file.size + 1) spool.truncate(file.size);
+    listing.files.push_back(describe_input(environment(), spool.path(), file.is_part));
+    listing.files[0].original = file.name;
+    if (start > 0) {
+      if (!file.layout) {
+        throw InputError(file.name, 0, "the engine cut it into splits, but it must be read whole");
+      }
+      listing.layout = std::make_shared<const Layout>(*file.layout);
+    }
+  }
+
+  void open_part(const std::string& extension) {
+    note_.part = part_name(port_.is_map() ? 'm' : 'r', assignment_.part) + extension;
+    port_.open_part(note_.part);
+  }
+
+  // The stage that gives a record the same partition in every process.
+  Stage local_stage(const RemoteDataset& remote) const {
+    Stage stage = remote.stage();
+    if (std::exchange(stage.by_range, false)) {
+      stage.partitioner = [&splitters = briefing_.datasets[remote.number()].splitters](
+                              const Record& record, std::size_t /*partitions*/) {
+        return static_cast<std::size_t>(
+            std::upper_bound(splitters.begin(), splitters.end(), record.key) - splitters.begin());
+      };
+    }
+    return stage;
+  }
+
+  // With `own_partition`, the partitioner is not asked again, since it might answer differently.
+  void load(std::size_t number, ByteStreamPtr pages, bool own_partition) {
+    Stage stage = local_stage(dataset(number));
+    if (own_partition) {
+      stage.partitioner = [own = assignment_.part](const Record& /*record*/,
+                                                   std::size_t /*partitions*/) { return own; };
+    }
+    stage.inputs.push_back(std::make_shared<PageLineSource>(std::move(pages), 0));
+    dataset(number).load(LocalRunner::run(std::move(stage)));
+  }
+
+  [[noreturn]] void do_pass(const Upstream& upstream, Work work) {
+    bool one_partition = !upstream.partitioned.empty();
+    for (const std::size_t number : upstream.partitioned) {
+      one_partition &=
+          dataset(number).has_own_reducers() && dataset(number).splits() == briefing_.job.reducers;
+    }
+    for (const std::size_t number : upstream.whole) {
+      load(number, port_.open_shipped(briefing_.shipped("table", number)), false);
+    }
+    for (const std::size_t number : upstream.partitioned) {
+      load(number, port_.pages(number).read(), one_partition);
+    }
+    execute(1, 0, [&](Task& task) {
+      if (one_partition) {
+        task.pass().next_split = assignment_.part;
+        task.pass().end_split = assignment_.part + 1;
+      } else {
+        task.pass().split_base = assignment_.part << 32U;
+      }
+      work(task);
+    });
+    const Counters counters = environment().counters();
+    note_.counters.assign(counters.values.begin(), counters.values.end());
+    note_.warnings = counters.warnings;
+    for (const TallyKeeper* join : joins_) note_.joins.push_back(join->tally());
+    port_.succeed(note_);
+    throw Finished{};
+  }
+
+  void shuffle(Source& source, const RemoteDataset& into, Task& task) {
+    const Stage stage = local_stage(into);
+    std::vector<PageLineWriter> pages(briefing_.job.reducers);
+    const std::size_t page_size =
+        std::clamp(resources().write_memory / 2 / pages.size(), kib, 256 * kib);
+    ByteBuffer line;
+    const auto send = [&](std::size_t reducer) {
+      line.clear();
+      pages[reducer].take_line(line);
+      task.count("shuffled_bytes",
+                 port_.shuffle(reducer, static_cast<std::uint32_t>(into.number()), line.view()));
+    };
+    std::size_t nulls = 0;
+    source.read(task, [&](Batch batch) {
+      for (const Record& record : batch) {
+        const bool anywhere = record.null && !stage.sorted;
+        const std::size_t reducer =
+            (anywhere ? nulls++ : choose_partition(stage.partitioner, record, stage.partitions)) %
+            pages.size();
+        pages[reducer].add(record);
+        if (pages[reducer].size() >= page_size) send(reducer);
+      }
+    });
+    for (std::size_t reducer = 0; reducer < pages.size(); ++reducer) {
+      if (pages[reducer].size() > 0) send(reducer);
+    }
+  }
+
+  void store(Source& source, bool with_samples, Task& task) {
+    PageLineWriter page;
+    ByteBuffer line;
+    const auto write = [&] {
+      note_.bytes += page.size();
+      line.clear();
+      page.take_line(line);
+      note_.part_size += line.size();
+      port_.write_part(line.view());
+    };
+    open_part("");
+    std::uint64_t stride = 1;
+    source.read(task, [&](Batch batch) {
+      for (const Record& record : batch) {
+        if (with_samples && note_.records % stride == 0) sample(record.key, stride);
+        ++note_.records;
+        page.add(record);
+        if (page.size() >= 64 * kib) write();
+      }
+    });
+    write();  // even of no records, since an engine starts no task for an empty file
+  }
+
+  // When there are too many, every other one goes, and they are taken half as often.
+  void sample(std::string_view key, std::uint64_t& stride) {
+    constexpr std::size_t most = 256;
+    std::vector<std::string>& samples = note_.samples;
+    samples.emplace_back(key.substr(0, Run::mark_bytes));
+    if (samples.size() < most) return;
+    for (std::size_t i = 1; i < most / 2; ++i) samples[i] = std::move(samples[2 * i]);
+    samples.resize(most / 2);
+    stride *= 2;
+  }
+
+  TaskPort& port_;
+  const Briefing& briefing_;
+  Assignment assignment_;
+  Note note_;
+  std::size_t inputs_ = 0;
+  std::size_t digests_ = 0;
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,41 @@
+// The two ways to compile mrjoin.
+//
+// By default each header ends by including its `-inl` twin, which has the bodies of all that does
+// not run for each record. With MRJOIN_COMPILED it does not, and one source file of the program
+// includes <mrjoin/implementation.hpp> instead.
+#pragma once
+
+#include "mrjoin/version.hpp"
+
+// NOLINTBEGIN(*-macro-*)
+
+// Marks a definition in a twin. A virtual function has it on its declaration too, or every source
+// file would compile all of that class, used or not.
+#ifdef MRJOIN_COMPILED
+#define MRJOIN_INLINE
+#define MRJOIN_MODE compiled
+#else
+#define MRJOIN_INLINE inline
+#define MRJOIN_MODE header_only
+#endif
+
+#define MRJOIN_PASTE(mode, major, minor, patch) built_##mode##_##major##_##minor##_##patch
+#define MRJOIN_EXPAND(...) MRJOIN_PASTE(__VA_ARGS__)
+#define MRJOIN_BUILD \
+  MRJOIN_EXPAND(MRJOIN_MODE, MRJOIN_VERSION_MAJOR, MRJOIN_VERSION_MINOR, MRJOIN_VERSION_PATCH)
+
+// NOLINTEND(*-macro-*)
+
+#ifdef __ELF__
+namespace mrjoin::detail {
+
+// The linker keeps one copy of this function for each mode and version that it meets, and a second
+// one defines the label again.
+[[gnu::used, gnu::visibility("hidden")]] inline void MRJOIN_BUILD() {
+  asm(".globl mrjoin_modes_or_versions_are_mixed\n"
+      ".hidden mrjoin_modes_or_versions_are_mixed\n"
+      "mrjoin_modes_or_versions_are_mixed:");
+}
+
+}  // namespace mrjoin::detail
+#endif

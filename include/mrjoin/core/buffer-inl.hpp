@@ -1,0 +1,34 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+
+#include "mrjoin/core/buffer.hpp"
+#include "mrjoin/platform/memory.hpp"
+
+namespace mrjoin::detail {
+
+inline constexpr std::size_t mapped_from = 128 * kib;
+
+MRJOIN_INLINE char* Buffer::allocate(std::size_t size) {
+  return size < mapped_from ? static_cast<char*>(::operator new(size)) : platform::map_memory(size);
+}
+
+[[gnu::noinline]] MRJOIN_INLINE void Buffer::release(char* data, std::size_t size) {
+  size < mapped_from ? ::operator delete(data) : platform::unmap_memory(data, size);
+}
+
+[[gnu::noinline]] MRJOIN_INLINE void ByteBuffer::reserve(std::size_t bytes) {
+  if (bytes <= capacity()) return;
+  Buffer larger(bytes);
+  end_ = std::copy(data(), end_, larger.data());
+  buffer_ = std::move(larger);
+  limit_ = data() + bytes;
+}
+
+[[gnu::noinline]] MRJOIN_INLINE void ByteBuffer::grow(std::size_t bytes) {
+  reserve(std::max({size() + bytes + bytes / 8, 2 * capacity(), cache_line}));
+}
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,43 @@
+// Stand-ins for std::make_shared, std::make_unique and std::function. Those compile a new family
+// of templates for each type that they are used with, which was a sixth of the time to compile.
+#pragma once
+
+#include <memory>
+#include <utility>
+
+namespace mrjoin::detail {
+
+// A new T, of which the caller needs to know only the base.
+template <class Base, class T, class... Arguments>
+std::shared_ptr<Base> shared_as(Arguments&&... arguments) {
+  Base* const object = new T(std::forward<Arguments>(arguments)...);
+  return std::shared_ptr<Base>(object);
+}
+
+template <class Base, class T, class... Arguments>
+std::unique_ptr<Base> unique_as(Arguments&&... arguments) {
+  Base* const object = new T(std::forward<Arguments>(arguments)...);
+  return std::unique_ptr<Base>(object);
+}
+
+// A parameter that is any function. It does not own that, so it must not be kept after the call.
+template <class Signature>
+class FunctionRef;
+
+template <class Result, class... Parameters>
+class FunctionRef<Result(Parameters...)> {
+ public:
+  template <class Function>
+  FunctionRef(const Function& function)  // NOLINT(*-explicit-*)
+      : function_(&function), call_([](const void* erased, Parameters... parameters) -> Result {
+          return (*static_cast<const Function*>(erased))(parameters...);
+        }) {}
+
+  Result operator()(Parameters... parameters) const { return call_(function_, parameters...); }
+
+ private:
+  const void* function_;
+  Result (*call_)(const void*, Parameters...);
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,60 @@
+// What tasks count of a join beside their counters. A runner whose tasks share no memory sums it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace mrjoin::detail {
+
+// An unmatched key, for the report. Of a long one only the start is kept.
+struct KeySample {
+  static constexpr std::size_t longest = 1000;
+
+  std::string bytes;  // encoded
+  std::string text;
+  bool is_whole = true;
+
+  auto fields() { return std::tie(bytes, text, is_whole); }
+};
+
+struct SideTally {
+  static constexpr std::size_t most_samples = 3;
+
+  std::uint64_t matched = 0;
+  std::uint64_t unmatched = 0;
+  std::uint64_t null_keys = 0;
+  std::uint64_t filtered = 0;  // those of the unmatched that were kept out of the shuffle
+  std::uint64_t bad_rows = 0;
+  std::uint64_t blank_rows = 0;
+  std::vector<KeySample> samples;
+
+  auto fields() {
+    return std::tie(matched, unmatched, null_keys, filtered, bad_rows, blank_rows, samples);
+  }
+};
+
+struct JoinTally {
+  std::uint64_t rows_out = 0;
+  SideTally left;
+  SideTally right;
+
+  auto fields() { return std::tie(rows_out, left, right); }
+};
+
+class TallyKeeper {
+ public:
+  TallyKeeper() = default;
+  TallyKeeper(const TallyKeeper&) = delete;
+  TallyKeeper& operator=(const TallyKeeper&) = delete;
+  virtual ~TallyKeeper() = default;
+
+  // This process's.
+  virtual JoinTally tally() const = 0;
+  // Another's.
+  virtual void add(const JoinTally& tally) = 0;
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,89 @@
+// Runs a stage that sorts.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/engine/local_runner.hpp"
+#include "mrjoin/engine/sorted_dataset.hpp"
+
+namespace mrjoin::detail {
+
+inline std::vector<RunPtr> make_runs(Runner& runner, Stage& stage,
+                                     std::span<std::uint64_t> counts) {
+  const Resources& resources = runner.environment().resources();
+  const auto sorters = fill_writers<Sorter>(
+      runner, stage, [&] { return std::make_unique<Sorter>(stage, counts, resources); },
+      [](Sorter& sorter, Task& task, Batch batch) { sorter.add(task, batch); });
+  std::vector<std::vector<RunPtr>> runs(sorters.size());
+  share_out(runner, sorters.size(),
+            [&](Task& task, std::size_t i) { runs[i] = sorters[i]->finish(task); });
+  std::vector<RunPtr> all;
+  for (auto& each : runs) std::move(each.begin(), each.end(), std::back_inserter(all));
+  return all;
+}
+
+// One round towards `most` runs, in which each worker merges some of the smallest.
+inline void merge_some(Runner& runner, std::vector<RunPtr>& runs, std::size_t most,
+                       std::size_t largest_record, bool by_value) {
+  const Resources& resources = runner.environment().resources();
+  std::sort(runs.begin(), runs.end(),
+            [](const RunPtr& a, const RunPtr& b) { return a->size < b->size; });
+  const std::size_t memory = sort_memory(resources);
+  const std::size_t excess = runs.size() - most;
+  const std::size_t merges = std::min({resources.workers, excess, runs.size() / 2});
+  const std::size_t taken =
+      std::min({excess + merges, runs.size(), merges * fan_in(memory, largest_record)});
+  share_out(runner, merges, [&](Task& task, std::size_t i) {
+    const std::span group(runs.data() + taken * i / merges, runs.data() + taken * (i + 1) / merges);
+    RunPtr merged = merge_runs(task, group, by_value, memory, std::make_shared<SpillFile>());
+    for (RunPtr& run : group) run.reset();
+    group[0] = std::move(merged);
+  });
+  std::erase(runs, nullptr);
+}
+
+MRJOIN_INLINE DatasetPtr run_sorted_stage(Runner& runner, Stage& stage, std::size_t hashed) {
+  const Resources& resources = runner.environment().resources();
+  std::vector<std::uint64_t> counts(stage.by_range ? 1 : hashed);
+  std::vector<RunPtr> runs = make_runs(runner, stage, counts);
+  std::size_t partitions = counts.size();
+  std::vector<std::string> splitters;
+  std::uint64_t bytes = 0;
+  std::size_t largest_record = 0;
+  for (const RunPtr& run : runs) {
+    bytes += run->size;
+    largest_record = std::max(largest_record, run->largest_record);
+  }
+  if (stage.by_range) {
+    splitters = choose_splitters(
+        runs, stage.partitions > 0 ? stage.partitions : ranges_for(bytes, resources));
+    partitions = std::max(stage.partitions, splitters.size() + 1);
+  }
+  // So few runs that a worker can read all at once, and that their indexes fit. The smallest
+  // budgets borrow for those from what the process has beside the budget.
+  const std::size_t index_size = (partitions + 1) * sizeof(std::uint64_t);
+  MemoryReservation index_memory = runner.reservation();
+  const std::size_t available = index_memory.available() / 4;
+  const std::size_t most = std::clamp<std::size_t>(std::max(available, mib) / index_size, 1,
+                                                   fan_in(merge_memory(resources), largest_record));
+  while (runs.size() > most) merge_some(runner, runs, most, largest_record, stage.sort_values);
+  static_cast<void>(index_memory.grow(std::min(runs.size() * index_size, available)));
+  std::vector<IndexedRun> indexed(runs.size());
+  share_out(runner, runs.size(), [&](Task& task, std::size_t i) {
+    indexed[i].starts = find_starts(*runs[i], partitions, splitters, task);
+    indexed[i].run = std::move(runs[i]);
+  });
+  return shared_as<Dataset, SortedDataset>(stage, partitions, std::move(indexed), std::move(counts),
+                                           std::move(index_memory), resources.workers);
+}
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,42 @@
+// What running a stage takes, whether or not it sorts.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "mrjoin/core/environment.hpp"
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/engine/runner.hpp"
+
+namespace mrjoin::detail {
+
+// Gives each batch of each input to `add(writer, task, batch)`. A worker has one writer, which
+// `make` gives it when it has something to write.
+template <class Writer, class Make, class Add>
+std::vector<std::unique_ptr<Writer>> fill_writers(Runner& runner, Stage& stage, Make make,
+                                                  Add add) {
+  std::vector<std::unique_ptr<Writer>> writers(runner.environment().resources().workers);
+  for (SourcePtr& input : stage.inputs) {
+    runner.execute(input->splits(), input->size_hint(), [&](Task& task) {
+      std::unique_ptr<Writer>& writer = writers[task.worker()];
+      input->read(task, [&](Batch batch) {
+        if (!writer) writer = make();
+        add(*writer, task, batch);
+      });
+    });
+    input.reset();  // with whatever tables and spill files it holds
+  }
+  std::erase(writers, nullptr);
+  return writers;
+}
+
+// Calls `work(task, index)` for each index below `count`, on any workers.
+inline void share_out(Runner& runner, std::size_t count,
+                      FunctionRef<void(Task&, std::size_t)> work) {
+  runner.execute(count, 0, [&](Task& task) {
+    while (const auto index = task.next_split(count)) work(task, *index);
+  });
+}
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace mrjoin {
+
+// What becomes of a row that has the wrong number of fields, or that its mapper rejects.
+enum class BadRows : std::uint8_t {
+  error,  // the run fails
+  skip,   // it is counted, warned of and left out
+  pad,    // a short row is counted, warned of and filled with empty fields; any other is an error
+};
+
+// Messages call these by their names on the command line.
+struct DelimitedOptions {
+  // One or more bytes. Default: whichever of comma, tab, semicolon, bar and \x01 the header uses.
+  std::string delimiter{};
+  // Without a header or `columns`, the first row sets the columns: column1, column2 and so on.
+  bool header = true;
+  // Names that the header is known to hold. With them it is found below a title, and its delimiter
+  // among several candidates. Without a header, the names of all columns.
+  std::vector<std::string> columns{};
+  // If false, a quote is a byte like any other.
+  bool quotes = true;
+  // Inside quotes, this byte makes the next one data, as in Spark's \".
+  std::optional<char> escape{};
+  // Rows end in a delimiter, as TPC-H's do. A header that does needs no option.
+  bool trailing_delimiter{};
+  // Lines that start with this are passed over.
+  std::string comment{};
+  // So many lines at the top of each file are passed over.
+  std::size_t skip_lines{};
+  // Texts, besides the empty one, that `Row::get` reads as an empty optional.
+  std::vector<std::string> nulls{};
+  // A name that iconv knows, to convert from. Default: bytes pass through.
+  std::string encoding{};
+  BadRows bad_rows = BadRows::error;
+};
+
+}  // namespace mrjoin

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/io/lines.hpp"
+#include "mrjoin/io/text/text_cursor.hpp"
+
+namespace mrjoin {
+namespace detail {
+
+class LinesReader final : public Reader {
+ public:
+  LinesReader(Storage& storage, const std::string& path, const LinesOptions& options)
+      : keep_blank_(options.keep_blank),
+        record_limit_(storage.environment().resources().record_limit),
+        files_(storage, path, *skipped(),
+               {options.encoding,
+                [this](Window& window, const TextFile& file, const TextFile* /*first*/) {
+                  const TopLines past_mark(window, file.name, record_limit_);
+                  return Layout{.dialect = {.quotes = false},
+                                .columns = Columns::numbered(1),
+                                .data_offset = window.offset()};
+                }}) {}
+
+  std::size_t splits() const override { return files_.splits().splits(); }
+  std::uint64_t size_hint() const override { return files_.size_hint(); }
+  Lineage lineage() const override { return files_.lineage(); }
+
+  void read(Task& task, BatchVisitor& visitor) override {
+    LineBatch batch;
+    batch.keep_blank = keep_blank_;
+    TextCursor(files_, task, batch).read(visitor);
+  }
+
+ private:
+  bool keep_blank_;
+  std::size_t record_limit_;
+  TextFiles files_;
+};
+
+}  // namespace detail
+
+MRJOIN_INLINE detail::Readable Lines::describe() const {
+  return {.name = detail::name_of_path(path_), .open = [self = *this](detail::Storage& storage) {
+            return detail::shared_as<detail::Reader, detail::LinesReader>(storage, self.path_,
+                                                                          self.options_);
+          }};
+}
+
+}  // namespace mrjoin

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/io/output.hpp"
+#include "mrjoin/io/output/directory_destination.hpp"
+#include "mrjoin/io/output/file_destination.hpp"
+
+namespace mrjoin::detail {
+
+MRJOIN_INLINE Target file_target(std::string path) {
+  return {Target::file, std::move(path), [](Environment& environment, const Target& target) {
+            return open_file(environment, target.path);
+          }};
+}
+
+MRJOIN_INLINE Target directory_target(std::string path) {
+  return {Target::directory, std::move(path), [](Environment& environment, const Target& target) {
+            return unique_as<Destination, DirectoryDestination>(environment, target.path,
+                                                                target.extension);
+          }};
+}
+
+MRJOIN_INLINE Target standard_output_target() {
+  return {Target::standard_output, {}, [](Environment& environment, const Target& /*target*/) {
+            return open_standard_output(environment);
+          }};
+}
+
+MRJOIN_INLINE Target with_format(Target target, std::string extension, bool is_text) {
+  target.is_plain_text = is_text && extension.empty();
+  target.extension = std::move(extension);
+  if (target.kind == Target::file && target.is_plain_text &&
+      (target.path.ends_with(".gz") || target.path.ends_with(".zst"))) {
+    throw UsageError(
+        message(printable(target.path),
+                " would not be compressed: set TextFormat::compression, or give it another name"));
+  }
+  return target;
+}
+
+}  // namespace mrjoin::detail

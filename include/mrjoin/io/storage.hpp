@@ -1,0 +1,53 @@
+// Where a run finds its inputs and puts its outputs: by default, in this machine's files. A runner
+// whose files lie elsewhere derives its own.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "mrjoin/io/output/destination.hpp"
+#include "mrjoin/io/output/target.hpp"
+#include "mrjoin/io/text/text_file.hpp"
+
+namespace mrjoin::detail {
+
+// What this process has of an input.
+struct Listing {
+  InputFiles files{};
+  std::optional<std::size_t> number{};  // for `Lineage`
+
+  // The rest is set where other processes read some of the input.
+
+  std::optional<std::uint64_t> size_hint{};  // of all of it
+  std::shared_ptr<const TextFile> first{};   // the first file that has columns
+  // If the one file here is a piece of another, from below its top: that file's.
+  std::shared_ptr<const Layout> layout{};
+};
+
+class Storage {
+ public:
+  explicit Storage(Environment& environment) : environment_(environment) {}
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+  virtual ~Storage() = default;
+
+  // `top` is null if the files are not text.
+  virtual Listing list(const std::string& path, const TopReader* /*top*/) {
+    return {list_input(environment_, path)};
+  }
+
+  // Null for a report that another process writes.
+  virtual std::unique_ptr<Destination> open(const Target& target) {
+    return target.open_here(environment_, target);
+  }
+
+  Environment& environment() const { return environment_; }
+
+ private:
+  Environment& environment_;
+};
+
+}  // namespace mrjoin::detail

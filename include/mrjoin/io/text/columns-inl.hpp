@@ -1,0 +1,68 @@
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/io/text/columns.hpp"
+
+namespace mrjoin::detail {
+
+// Equal for texts that are loosely equal.
+inline std::uint64_t loose_hash(std::string_view text) {
+  std::uint64_t hash = 0;
+  for (const char byte : trim(text))
+    hash = rehash(hash + 1, static_cast<unsigned char>(lower(byte)));
+  return hash;
+}
+
+MRJOIN_INLINE Columns::Columns(std::vector<std::string> names)
+    : names_(std::move(names)),
+      slots_(std::bit_ceil(2 * names_.size() + 64), vacant),
+      loose_slots_(slots_),
+      repeated_(names_.size()),
+      loosely_repeated_(names_.size()) {
+  for (std::uint32_t column = 0; column < names_.size(); ++column) {
+    const auto enter = [column](std::uint32_t& slot, std::vector<std::uint8_t>& repeated) {
+      if (slot == vacant) slot = column;
+      repeated[slot] = slot != column ? 1 : 0;
+    };
+    enter(slots_[slot_of(names_[column])], repeated_);
+    enter(loose_slots_[loose_slot_of(names_[column])], loosely_repeated_);
+  }
+}
+
+MRJOIN_INLINE Columns Columns::numbered(std::size_t count) {
+  std::vector<std::string> names;
+  names.reserve(count);
+  while (names.size() < count) names.push_back(message("column", names.size() + 1));
+  return Columns(std::move(names));
+}
+
+MRJOIN_INLINE std::string Columns::why_not(std::string_view name) const {
+  return message(mentions(name) ? "more than one column is named " : "no column is named ",
+                 in_quotes(name), "; the columns are ", listed(names_));
+}
+
+MRJOIN_INLINE std::size_t Columns::loose_slot_of(std::string_view name) const {
+  const std::size_t mask = loose_slots_.size() - 1;
+  std::size_t slot = loose_hash(name) & mask;
+  while (loose_slots_[slot] != vacant && !loosely_equal(name, names_[loose_slots_[slot]])) {
+    slot = (slot + 1) & mask;
+  }
+  return slot;
+}
+
+[[gnu::noinline]] MRJOIN_INLINE std::optional<std::size_t> Columns::find_loosely(
+    std::string_view name) const {
+  const std::uint32_t column = loose_slots_[loose_slot_of(name)];
+  if (column == vacant || loosely_repeated_[column] != 0) return std::nullopt;
+  return column;
+}
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,57 @@
+// The loop over rows of delimited text, into which a mapper is inlined.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "mrjoin/io/row.hpp"
+#include "mrjoin/io/text/text_chunk.hpp"
+
+namespace mrjoin::detail {
+
+struct RowBatch : TextChunk {
+  RowBatch() = default;
+  RowBatch(const RowBatch&) = delete;
+  RowBatch& operator=(const RowBatch&) = delete;
+  virtual ~RowBatch() = default;
+
+  // Decides about a row that is not plainly good. Returns how many of its fields count, or 0 if it
+  // is to be passed over.
+  virtual std::size_t admit(const std::uint32_t* row_bounds, std::size_t fields) = 0;
+
+  Row* row = nullptr;
+  bool trailing_delimiter = false;
+  std::array<bool, 256> is_suspect{};  // the bytes that a blank line or a comment can start with
+};
+
+struct RowLoop {
+  template <class Visit>
+  [[gnu::always_inline]] static void for_each(ItemBatch& items, Visit&& visit) {
+    auto& batch = static_cast<RowBatch&>(items);
+    Row& row = *batch.row;
+    const char* const text = batch.text;
+    const std::size_t width = row.size();
+    const std::size_t plain_width = batch.trailing_delimiter ? 0 : width;
+    batch.for_each_row(
+        [&](const std::uint32_t* bounds, std::size_t fields) __attribute__((always_inline)) {
+          row.set_row(bounds);
+          const bool is_suspect = batch.is_suspect[static_cast<unsigned char>(text[bounds[0]])];
+          if (fields != plain_width || is_suspect) [[unlikely]] {
+            const bool only_trails = batch.trailing_delimiter && fields == width + 1 &&
+                                     bounds[fields] - bounds[width] == 1 && !is_suspect;
+            fields = only_trails ? width : batch.admit(bounds, fields);
+            if (fields == 0) return;
+            row.set_field_count(fields);
+          }
+          try {
+            visit(std::as_const(row));
+          } catch (const SkipRow&) {  // NOLINT(bugprone-empty-catch): `reject` has counted it
+          }
+          if (fields != width) row.set_field_count(width);
+        });
+  }
+};
+
+}  // namespace mrjoin::detail

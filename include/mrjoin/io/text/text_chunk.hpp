@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "mrjoin/io/format.hpp"
+
+namespace mrjoin::detail {
+
+// Whole rows of text, and where their fields lie, as `RowIndex` has that.
+struct TextChunk : ItemBatch {
+  // Calls `visit(bounds, fields)`. The row's first bound is its start.
+  template <class Visit>
+  [[gnu::always_inline]] void for_each_row(Visit&& visit) {
+    const char* const data = text;
+    std::uint32_t* const all_bounds = bounds;
+    const bool may_have_crlf = has_cr;
+    for (const std::uint32_t *end = ends, *last = end + rows; end != last; ++end) {
+      row_start = all_bounds[end[0]];
+      visit(all_bounds + end[0], std::size_t{end[1] - end[0]});
+      // The next row starts at the same bound, but after both bytes of a CRLF.
+      std::uint32_t& shared = all_bounds[end[1]];
+      if (may_have_crlf && data[shared - 1] == '\r' && data[shared] == '\n') ++shared;
+    }
+  }
+
+  const char* text = nullptr;
+  std::uint32_t* bounds = nullptr;
+  const std::uint32_t* ends = nullptr;
+  std::size_t rows = 0;
+  bool has_cr = false;
+  std::size_t row_start = 0;     // of the row that is being visited, for messages
+  std::uint64_t blank_rows = 0;  // that have been passed over
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,55 @@
+// All that a join is told, apart from its inputs.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "mrjoin/engine/runner.hpp"
+#include "mrjoin/join/kind.hpp"
+
+namespace mrjoin {
+
+class JoinStrategy;
+
+// On which sides a key may occur only once. Null keys, which match nothing, may repeat.
+enum class Cardinality : std::uint8_t { many_to_many, one_to_many, many_to_one, one_to_one };
+
+namespace detail {
+
+struct JoinSettings;
+
+// Something that reads both sides before the strategy does. It is an object, rather than a flag, so
+// that a program has only those that it uses.
+class SideCheck {
+ public:
+  SideCheck() = default;
+  SideCheck(const SideCheck&) = delete;
+  SideCheck& operator=(const SideCheck&) = delete;
+  virtual ~SideCheck() = default;
+
+  // Leaves sources of the same rows in their place.
+  virtual void run(Sides<SourcePtr>& sides, const JoinSettings& settings, Runner& runner) = 0;
+  virtual std::string explain() const = 0;
+  // Throws if it cannot work there.
+  virtual void check_runner(Runner& /*runner*/) const {}
+};
+
+struct JoinSettings {
+  JoinKind kind = JoinKind::inner;
+  std::shared_ptr<const JoinStrategy> strategy{};
+  std::uint64_t max_rows = UINT64_MAX;
+  // Of a left and a right record with equal keys. Each task has its own copy.
+  std::function<bool(std::string_view left, std::string_view right)> predicate{};
+  // An encoded key, for people.
+  std::function<std::string(std::string_view key)> key_text{};
+  // They run in this order. Either may be null.
+  std::shared_ptr<SideCheck> diagnosis{};
+  std::shared_ptr<SideCheck> validation{};
+};
+
+}  // namespace detail
+
+}  // namespace mrjoin

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/join/filtered_side.hpp"
+#include "mrjoin/join/map_side_matches.hpp"
+#include "mrjoin/join/strategies/auto_join.hpp"
+
+namespace mrjoin {
+namespace detail {
+
+// The rule of `AutoJoin`. A run gives it measured sizes, and `explain` guessed ones.
+struct AutoChoice {
+  // Where tasks share no memory, measuring takes a pass of its own.
+  static bool is_too_large_to_measure(std::uint64_t size_hint, Runner& runner) {
+    return !runner.shares_memory() && size_hint / 8 > runner.environment().resources().budget;
+  }
+
+  static std::string far_too_large(JoinSide small_side) {
+    return message("the ", name_of(small_side),
+                   " side is the smaller, and far too large for a task's memory");
+  }
+
+  // `memory` is what is free for tables, with what the small side holds already.
+  static AutoChoice make(JoinSide small_side, std::uint64_t table, std::uint64_t stream,
+                         std::uint64_t memory, JoinKind kind, const Runner& runner) {
+    const std::string side = message("the ", name_of(small_side), " side");
+    if (!can_cache(small_side, kind, runner)) {
+      return {
+          false,
+          side + " is the smaller, but tasks that share no memory cannot cache it for this kind"};
+    }
+    const std::string size = message(side, " makes a table of ", readable_size(table));
+    // Each probe of a table so far beyond the processor's caches waits for memory twice. That costs
+    // more than storing the row does, unless there are so many rows that they would go to disk.
+    if (table > 256 * mib && stream < 2 * table) {
+      return {false, size + ", which is slower to probe than both sides are to partition"};
+    }
+    // The other half is for the joins that follow in a chain.
+    if (table > memory / 2) return {false, size + ", which is too much to keep in memory"};
+    return {true, size + ", which fits in memory"};
+  }
+
+  bool caches;
+  std::string reason;
+};
+
+}  // namespace detail
+
+MRJOIN_INLINE MatchSourcePtr AutoJoin::join(SourcePtr left, SourcePtr right, JoinState& state,
+                                            Runner& runner) const {
+  using namespace detail;
+  SidesBySize sides(std::move(left), std::move(right), runner);
+  if (AutoChoice::is_too_large_to_measure(sides.small->size_hint(), runner)) {
+    state.describe("reduce-side", AutoChoice::far_too_large(sides.small_side));
+    return std::move(sides).shuffle(state, runner);
+  }
+  const Extent small = sides.small->total();
+  const std::uint64_t held = small.bytes - small.spilled;
+  const std::uint64_t needed = cached_table_bytes(*sides.small);
+  MemoryReservation table = runner.reservation();
+  const AutoChoice choice =
+      AutoChoice::make(sides.small_side, held + needed, sides.big->size_hint(),
+                       held + table.available(), state.kind(), runner);
+  if (choice.caches && table.grow(needed)) {
+    state.describe("map-side", choice.reason);
+    return shared_as<MatchSource, MapSideMatches>(std::move(sides.small), sides.small_side,
+                                                  std::move(table), std::move(sides.big), state,
+                                                  runner);
+  }
+  state.describe("reduce-side", choice.reason);
+  filter_big_side(sides, true, state, runner);
+  return std::move(sides).shuffle(state, runner);
+}
+
+MRJOIN_INLINE std::string AutoJoin::explain(std::uint64_t left_bytes, std::uint64_t right_bytes,
+                                            JoinKind kind, Runner& runner) const {
+  using namespace detail;
+  const JoinSide side = smaller_side(left_bytes, right_bytes);
+  const std::uint64_t bytes = std::min(left_bytes, right_bytes);
+  const std::uint64_t memory = runner.reservation().available();
+  const std::string limit = message("a table may take ", readable_size(memory / 2));
+  if (bytes == unknown_size) {
+    return message("decided while it runs, as neither size is known: the ", name_of(side),
+                   " side is stored and measured, and ", limit);
+  }
+  if (AutoChoice::is_too_large_to_measure(bytes, runner)) {
+    return "reduce-side: " + AutoChoice::far_too_large(side);
+  }
+  // With rows of some 30 bytes, the index is as large as the text.
+  const AutoChoice choice =
+      AutoChoice::make(side, 2 * bytes, std::max(left_bytes, right_bytes), memory, kind, runner);
+  return message(choice.caches ? "map-side" : "reduce-side", ", probably: at a guess ",
+                 choice.reason, " (", limit, ")",
+                 !choice.caches && can_filter(kind, side)
+                     ? "; it becomes a semi-join if most rows turn out not to match"
+                     : "");
+}
+
+}  // namespace mrjoin

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/join/map_side_matches.hpp"
+#include "mrjoin/join/store_side.hpp"
+#include "mrjoin/join/strategies/map_side_join.hpp"
+
+namespace mrjoin {
+namespace detail {
+
+[[noreturn]] inline void refuse_to_cache(JoinSide side, const Resources& resources) {
+  throw BudgetError(message("a map-side join keeps the ", name_of(side),
+                            " side in memory, and it does not fit the budget of ",
+                            readable_size(resources.budget), ", of which tables get half: raise ",
+                            Option::memory, ", or use ", Option::strategy,
+                            " reduce-side (ReduceSideJoin) or auto"));
+}
+
+// Fails as soon as a side is too large to cache, rather than when all of it has been read.
+class CacheLimit final : public SourceFilter {
+ public:
+  CacheLimit(SourcePtr input, JoinSide side) : SourceFilter(std::move(input)), side_(side) {}
+
+  void read(Task& task, const Sink& sink) override {
+    const Resources& resources = task.environment().resources();
+    input().read(task, [&](Batch batch) {
+      std::uint64_t bytes = 0;
+      for (const Record& record : batch) bytes += stored::size(record);
+      const std::uint64_t table =
+          (bytes_ += bytes) + JoinTable::index_bytes(records_ += batch.size());
+      if (table > resources.shared) {
+        refuse_to_cache(side_, resources);
+      }
+      sink(batch);
+    });
+  }
+
+ private:
+  JoinSide side_;
+  std::atomic<std::uint64_t> bytes_ = 0;
+  std::atomic<std::uint64_t> records_ = 0;
+};
+
+}  // namespace detail
+
+MRJOIN_INLINE JoinSide MapSideJoin::side_to_cache(std::uint64_t left_bytes,
+                                                  std::uint64_t right_bytes, JoinKind kind,
+                                                  Runner& runner) const {
+  using namespace detail;
+  const JoinSide side = cached_.value_or(smaller_side(left_bytes, right_bytes));
+  if (!can_cache(side, kind, runner)) {
+    runner.require_shared_memory(
+        message("cache the ", name_of(side), " side of a map-side ", name_of(kind),
+                " join, since no task knows which of its rows found a partner in another"),
+        message("use ", Option::strategy, " reduce-side (ReduceSideJoin) or auto"));
+  }
+  return side;
+}
+
+MRJOIN_INLINE MatchSourcePtr MapSideJoin::join(SourcePtr left, SourcePtr right, JoinState& state,
+                                               Runner& runner) const {
+  using namespace detail;
+  const JoinSide side = side_to_cache(left->size_hint(), right->size_hint(), state.kind(), runner);
+  Sides<SourcePtr> sides{std::move(left), std::move(right)};
+  DatasetPtr stored =
+      store_side(runner, shared_as<Source, CacheLimit>(std::move(sides[side]), side));
+  MemoryReservation table = runner.reservation();
+  if (!table.grow(cached_table_bytes(*stored))) {
+    refuse_to_cache(side, runner.environment().resources());
+  }
+  state.describe("map-side", message("as asked, with the ", name_of(side), " side in memory"));
+  return shared_as<MatchSource, MapSideMatches>(std::move(stored), side, std::move(table),
+                                                std::move(sides[other(side)]), state, runner);
+}
+
+MRJOIN_INLINE std::string MapSideJoin::explain(std::uint64_t left_bytes, std::uint64_t right_bytes,
+                                               JoinKind kind, Runner& runner) const {
+  using namespace detail;
+  return message("map-side, as asked: the ",
+                 name_of(side_to_cache(left_bytes, right_bytes, kind, runner)),
+                 " side becomes a table in memory, and the other streams past it");
+}
+
+}  // namespace mrjoin

@@ -1,0 +1,150 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/join/strategies/auto_join.hpp"
+#include "mrjoin/join/validate.hpp"
+#include "mrjoin/mapreduce/input.hpp"
+#include "mrjoin/mapreduce/joined.hpp"
+
+namespace mrjoin {
+// Two inputs, joined on their keys; made by `inner_join` and its siblings below. Its items are
+// `Joined`, and it can be the format of another `Input`. Their order is not defined, except that a
+// map-side join keeps that of its streamed side.
+template <JoinKind Kind, class LeftInput, class RightInput>
+class Join {
+  using Decode = detail::DecodeMatch<Kind, LeftInput, RightInput>;
+  static_assert(std::same_as<detail::Owning<typename Decode::LeftKey>,
+                             detail::Owning<typename Decode::RightKey>>,
+                "mrjoin: the two mappers write different key types: give both the same Key in "
+                "Mapper<Record, Key, Value> or Context<Key, Value>");
+
+ public:
+  using Item = typename Decode::Item;
+
+  template <std::derived_from<JoinStrategy> Strategy>
+  Join(LeftInput left, RightInput right, Strategy strategy, JoinKind kind = Kind)
+      : left_(std::move(left)),
+        right_(std::move(right)),
+        settings_{.kind = kind,
+                  .strategy = detail::shared_as<const JoinStrategy, Strategy>(std::move(strategy)),
+                  .key_text = detail::key_text<typename Decode::PlainKey>} {}
+
+  // Rows with equal keys are partners only if `predicate(left, right)` holds of their values, as
+  // with SQL's ON: one that loses all its partners is unmatched. It may be asked twice of a pair.
+  template <class Predicate>
+  Join& on(Predicate predicate) {
+    using Left = typename LeftInput::Value;
+    using Right = typename RightInput::Value;
+    settings_.predicate = [predicate = std::move(predicate), decoder = detail::RecordDecoder(),
+                           left = Left{}, right = Right{}](std::string_view left_bytes,
+                                                           std::string_view right_bytes) mutable {
+      decoder.next_record();
+      decoder.value(left_bytes, left);
+      decoder.value(right_bytes, right);
+      return static_cast<bool>(predicate(std::as_const(left), std::as_const(right)));
+    };
+    return *this;
+  }
+
+  // Fails with a GuardError that names a key which repeats where it may not, matched or not.
+  Join& validate(Cardinality cardinality) {
+    settings_.validation = detail::make_validation(cardinality);
+    return *this;
+  }
+
+  // Fails with a GuardError rather than give more rows.
+  Join& max_rows(std::uint64_t rows) {
+    settings_.max_rows = rows;
+    return *this;
+  }
+
+  // "path", which is then named by its last part, or "path#name".
+  Join& add_cache_file(std::string path) {
+    cache_.files.push_back(std::move(path));
+    return *this;
+  }
+
+  // Tasks get it with `context.cache().get<T>(name)`.
+  template <class T>
+  Join& add_cache_object(std::string name, T object) {
+    cache_.add_object(std::move(name), std::move(object));
+    return *this;
+  }
+
+  template <class Out>
+  JoinReport run(const Out& output, Options options = {}) const {
+    return run(output, *detail::local_runner(std::move(options)));
+  }
+
+  template <class Out>
+  JoinReport run(const Out& output, Runner& runner) const {
+    return detail::last_join_of(
+        detail::run_plan(describe(), detail::plan_output<ItemLoop, Item>(output), runner));
+  }
+
+  // Each step of the pipeline, and why. Of the inputs it reads only the headers.
+  std::string explain(Options options = {}) const {
+    return explain(*detail::local_runner(std::move(options)));
+  }
+  std::string explain(Runner& runner) const { return detail::explain_plan(describe(), runner); }
+
+  // For the engine.
+  using ItemLoop = detail::DecodeLoop<Decode>;
+
+  detail::PlanPtr describe() const {
+    return detail::join_node(left_.describe(), right_.describe(), settings_, cache_);
+  }
+
+ private:
+  LeftInput left_;
+  RightInput right_;
+  detail::JoinSettings settings_;
+  detail::CacheAdditions cache_;
+};
+
+template <class Left, class Right, class Strategy = AutoJoin>
+Join<JoinKind::inner, Left, Right> inner_join(Left left, Right right, Strategy strategy = {}) {
+  return {std::move(left), std::move(right), std::move(strategy)};
+}
+
+template <class Left, class Right, class Strategy = AutoJoin>
+Join<JoinKind::left, Left, Right> left_join(Left left, Right right, Strategy strategy = {}) {
+  return {std::move(left), std::move(right), std::move(strategy)};
+}
+
+template <class Left, class Right, class Strategy = AutoJoin>
+Join<JoinKind::right, Left, Right> right_join(Left left, Right right, Strategy strategy = {}) {
+  return {std::move(left), std::move(right), std::move(strategy)};
+}
+
+template <class Left, class Right, class Strategy = AutoJoin>
+Join<JoinKind::full, Left, Right> full_join(Left left, Right right, Strategy strategy = {}) {
+  return {std::move(left), std::move(right), std::move(strategy)};
+}
+
+template <class Left, class Right, class Strategy = AutoJoin>
+Join<JoinKind::left_semi, Left, Right> left_semi_join(Left left, Right right,
+                                                      Strategy strategy = {}) {
+  return {std::move(left), std::move(right), std::move(strategy)};
+}
+
+template <class Left, class Right, class Strategy = AutoJoin>
+Join<JoinKind::left_anti, Left, Right> left_anti_join(Left left, Right right,
+                                                      Strategy strategy = {}) {
+  return {std::move(left), std::move(right), std::move(strategy)};
+}
+
+// For a kind that is chosen at run time. Both sides of its items are optional, as in a full join.
+template <class Left, class Right, class Strategy = AutoJoin>
+Join<JoinKind::full, Left, Right> join(JoinKind kind, Left left, Right right,
+                                       Strategy strategy = {}) {
+  return {std::move(left), std::move(right), std::move(strategy), kind};
+}
+
+}  // namespace mrjoin

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include "mrjoin/core/record_codec.hpp"
+#include "mrjoin/io/text_format.hpp"
+#include "mrjoin/join/join_writer.hpp"
+
+namespace mrjoin {
+
+// A row of a join's result. A side that the kind may leave out is an optional, and the right side
+// of a semi or anti join is `Nothing`. The key is an optional where a null one can survive.
+template <class Key, class Left, class Right>
+struct Joined {
+  Key key{};
+  Left left{};
+  Right right{};
+
+  auto fields() { return std::tie(key, left, right); }
+  friend auto operator<=>(const Joined&, const Joined&) = default;
+};
+
+namespace detail {
+
+// One side's value, decoded into an object that may hold the one before.
+template <class T, bool MayLack>
+struct DecodeSide {
+  using Type = std::conditional_t<MayLack, std::optional<T>, T>;
+
+  [[gnu::always_inline]] void operator()(RecordDecoder& decoder, std::string_view bytes,
+                                         bool present, Type& to) {
+    if constexpr (!MayLack) {
+      decoder.value(bytes, to);
+    } else if (present) {
+      decoder.value(bytes, to ? *to : revive(to));
+    } else if (to) {
+      spare = std::move(*to);
+      to.reset();
+    }
+  }
+
+  [[gnu::always_inline]] T& revive(std::optional<T>& to) {
+    return std::is_trivially_destructible_v<T> ? to.emplace() : to.emplace(std::move(spare));
+  }
+
+  T spare{};  // keeps the memory of strings while the side is absent
+};
+
+template <JoinKind Kind, class LeftInput, class RightInput>
+struct DecodeMatch {
+  using From = Match;
+
+  static constexpr bool keeps_left = gives_alone(Kind, JoinSide::left, false);
+  static constexpr bool keeps_right = gives_alone(Kind, JoinSide::right, false);
+
+  using LeftKey = WithoutOptional<typename LeftInput::Key>;
+  using RightKey = WithoutOptional<typename RightInput::Key>;
+  using PlainKey = std::conditional_t<std::is_same_v<LeftKey, RightKey>, LeftKey, Owning<LeftKey>>;
+  using Key = std::conditional_t<(keeps_left && Optional<typename LeftInput::Key>) ||
+                                     (keeps_right && Optional<typename RightInput::Key>),
+                                 std::optional<PlainKey>, PlainKey>;
+  using Left = DecodeSide<typename LeftInput::Value, keeps_right>;
+  using Right =
+      std::conditional_t<gives_pairs(Kind), DecodeSide<typename RightInput::Value, keeps_left>,
+                         DecodeSide<Nothing, false>>;
+  using Item = Joined<Key, typename Left::Type, typename Right::Type>;
+
+  [[gnu::always_inline]] const Item& operator()(RecordDecoder& decoder, const Match& match) {
+    decoder.key(match.key, match.null, item.key);
+    left(decoder, match.left, match.has_left, item.left);
+    right(decoder, match.right, match.has_right, item.right);
+    return item;
+  }
+
+  Left left;
+  Right right;
+  Item item;
+};
+
+// For messages: the key's fields with commas between, or its bytes if it has no text form.
+template <class Key>
+std::string key_text(std::string_view bytes) {
+  if constexpr (has_text_form<Key>()) {
+    RecordDecoder decoder;
+    Key key{};
+    decoder.key(bytes, false, key);
+    const TextFormat format{.delimiter = ",", .quotes = false};
+    TextEncoder text(format, AllFields{});
+    text.append(key);
+    return std::string(text.seal().view().substr(0, text.size() - 1));
+  } else {
+    return std::string(bytes);
+  }
+}
+
+}  // namespace detail
+}  // namespace mrjoin

@@ -1,0 +1,86 @@
+// The executor: one run of a plan, from opening its output to committing that.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/engine/cache_store.hpp"
+#include "mrjoin/io/storage.hpp"
+#include "mrjoin/plan/mapped_source.hpp"
+#include "mrjoin/plan/walk.hpp"
+#include "mrjoin/plan/write_items.hpp"
+
+namespace mrjoin::detail {
+
+class Execution {
+ public:
+  // The outputs come before any input is opened, so that a file which is both can be refused.
+  Execution(Runner& runner, const Target& output, const Target* report = nullptr)
+      : runner_(runner),
+        output_(runner.storage().open(output)),
+        report_(report != nullptr ? runner.storage().open(*report) : nullptr) {}
+
+  // Runs the plan, but shows nothing yet where the output can be held back. `upstream` of the
+  // result has every join.
+  Counters write(const PlanNode& plan, const WriteTaskMaker& make_writer) {
+    for_each_node(plan, [&](const PlanNode& node) { node.check_runner(runner_); });
+    for_each_node(plan, [&](const PlanNode& node) { fill_cache(node.cache()); });
+    write_items(runner_, *open(plan), make_writer, *output_);
+    Counters counters = runner_.environment().counters();
+    for (const auto& join : joins_) counters.upstream.push_back(join->report());
+    return counters;
+  }
+
+  // In the order of their steps.
+  const std::vector<std::unique_ptr<OpenJoin>>& joins() const { return joins_; }
+
+  // `report` is for the second output, if there is one.
+  void commit(std::string_view report = {}) {
+    if (report_) {
+      report_->write(0, report);
+      report_->prepare();
+    }
+    output_->commit();
+    if (report_) report_->commit();
+  }
+
+ private:
+  void fill_cache(const CacheAdditions& additions) {
+    for (const std::string& file : additions.files) runner_.add_cache_file(file);
+    for (const auto& [name, object] : additions.objects) runner_.cache().add_object(name, object);
+  }
+
+  // Each node runs its stages in turn. What is left unrun is one line of operators.
+  ReaderPtr open(const PlanNode& plan) {
+    const auto open_node = [&](const PlanNode& node, std::size_t number,
+                               std::vector<Named<ReaderPtr>>& inputs) {
+      std::vector<std::string> names;
+      std::vector<OpenInput> opened;
+      for (std::size_t i = 0; i < inputs.size(); ++i) {
+        auto& [name, reader] = inputs[i];
+        names.push_back(name);
+        // It is given away, so that its tables and files go as soon as it has been read.
+        const std::shared_ptr<const SkippedRows> skipped = reader->skipped();
+        opened.push_back(
+            {shared_as<Source, MappedSource>(std::move(reader), node.inputs()[i].mapper,
+                                             runner_.cache(), node.form_of(i)),
+             skipped});
+      }
+      return node.open({runner_, title_of(node, number, names), std::move(opened), joins_});
+    };
+    std::size_t steps = 0;
+    return walk<ReaderPtr>(plan, steps, open_node).result;
+  }
+
+  Runner& runner_;
+  std::unique_ptr<Destination> output_;
+  std::unique_ptr<Destination> report_;
+  std::vector<std::unique_ptr<OpenJoin>> joins_;
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,69 @@
+// An edge of the plan: a reader's items go through a mapper, and come out as records.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "mrjoin/io/reader.hpp"
+#include "mrjoin/plan/typed_loops.hpp"
+
+namespace mrjoin::detail {
+
+class MappedSource final : public Source {
+ public:
+  MappedSource(ReaderPtr reader, const MapTaskMaker& make_mapper, CacheStore& cache,
+               RecordForm form)
+      : reader_(std::move(reader)), make_mapper_(make_mapper), cache_(cache), form_(form) {}
+
+  std::size_t splits() const override { return reader_->splits(); }
+  std::uint64_t size_hint() const override { return reader_->size_hint(); }
+  bool ordered() const override { return reader_->shape().ordered; }
+  Lineage lineage() const override { return reader_->lineage(); }
+
+  void read(Task& task, const Sink& sink) override {
+    TaskState state{task, cache_, {task, sink, form_}};
+    Mapping mapping(make_mapper_, state);
+    reader_->read(task, mapping);
+  }
+
+ private:
+  // Each file gets a new copy of the mapper.
+  class Mapping final : public BatchVisitor {
+   public:
+    Mapping(const MapTaskMaker& make_mapper, TaskState& state)
+        : make_mapper_(make_mapper), state_(state) {}
+
+    void begin(Origin& origin) override {
+      state_.origin = &origin;
+      mapper_ = make_mapper_(state_);
+      mapper_->setup();
+    }
+
+    void visit(ItemBatch& batch) override {
+      state_.writer.borrow_from(batch.lent);
+      mapper_->map(batch);
+      state_.writer.flush();
+      state_.writer.borrow_from({});
+    }
+
+    void end() override {
+      mapper_->cleanup();
+      state_.writer.flush();
+      mapper_.reset();
+    }
+
+   private:
+    const MapTaskMaker& make_mapper_;
+    TaskState& state_;
+    std::unique_ptr<MapTask> mapper_;
+  };
+
+  ReaderPtr reader_;
+  const MapTaskMaker& make_mapper_;
+  DistributedCache cache_;
+  RecordForm form_;
+};
+
+}  // namespace mrjoin::detail

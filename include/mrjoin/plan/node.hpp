@@ -1,0 +1,131 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/io/reader.hpp"
+#include "mrjoin/join/join_state.hpp"
+#include "mrjoin/plan/plan.hpp"
+
+namespace mrjoin::detail {
+
+// One of a node's inputs, with its mapper applied.
+struct OpenInput {
+  SourcePtr records;
+  std::shared_ptr<const SkippedRows> skipped;
+};
+
+// A join that has been opened. It is kept until the run has been reported.
+struct OpenJoin final : TallyKeeper {
+  OpenJoin(std::string title, JoinSettings settings)
+      : description(std::move(title)), state(std::move(settings)) {}
+
+  JoinTally tally() const override {
+    JoinTally sum{state.rows_out(), state.tally(JoinSide::left), state.tally(JoinSide::right)};
+    add_skipped(sum.left, sum.right);
+    return sum;
+  }
+
+  void add(const JoinTally& tally) override {
+    state.add_tally(JoinSide::left, tally.left);
+    state.add_tally(JoinSide::right, tally.right);
+    state.add_rows_out(tally.rows_out);
+  }
+
+  UpstreamJoin report() const {
+    UpstreamJoin report = state.report();
+    report.description = description;
+    add_skipped(report.left, report.right);
+    return report;
+  }
+
+  // The lines that its inputs passed over.
+  template <class Counts>
+  void add_skipped(Counts& left, Counts& right) const {
+    left.bad_rows += skipped.left->bad;
+    left.blank_rows += skipped.left->blank;
+    right.bad_rows += skipped.right->bad;
+    right.blank_rows += skipped.right->blank;
+  }
+
+  std::string description;
+  JoinState state;
+  Sides<std::shared_ptr<const SkippedRows>> skipped;
+};
+
+// What a node gets to open itself with.
+struct Opening {
+  Runner& runner;
+  std::string title;  // such as "step 2: inner join of step 1 and b.csv"
+  std::vector<OpenInput> inputs;
+  std::vector<std::unique_ptr<OpenJoin>>& joins;  // of the whole run
+};
+
+// What a node would do.
+struct Forecast {
+  std::uint64_t size = 0;  // of its items, as a hint
+  std::vector<std::string> lines{};
+};
+
+class PlanNode {
+ public:
+  PlanNode(std::vector<PlanInput> inputs, CacheAdditions cache)
+      : inputs_(std::move(inputs)), cache_(std::move(cache)) {}
+  PlanNode(const PlanNode&) = delete;
+  PlanNode& operator=(const PlanNode&) = delete;
+  virtual ~PlanNode() = default;
+
+  const std::vector<PlanInput>& inputs() const { return inputs_; }
+  const CacheAdditions& cache() const { return cache_; }
+
+  // Such as "a.csv" or "left join".
+  virtual std::string name() const = 0;
+  // Throws if it cannot work there. All nodes are asked before any is opened.
+  virtual void check_runner(Runner& /*runner*/) const {}
+  // How it wants the records of an input to be written.
+  virtual RecordForm form_of(std::size_t /*input*/) const { return {}; }
+
+  // Runs any stages that it needs, and returns its last step unrun. The node outlives that.
+  virtual ReaderPtr open(Opening opening) const = 0;
+  // Runs nothing. `sizes` are those of its inputs.
+  virtual Forecast forecast(std::span<const std::uint64_t> sizes, Runner& runner) const = 0;
+
+ private:
+  std::vector<PlanInput> inputs_;
+  CacheAdditions cache_;
+};
+
+// A source of records or of matches, as what a node gives.
+template <class Element>
+class StepReader final : public Reader {
+ public:
+  StepReader(std::shared_ptr<BasicSource<Element>> source, OutputShape shape)
+      : source_(std::move(source)), shape_(shape) {}
+
+  std::size_t splits() const override { return source_->splits(); }
+  std::uint64_t size_hint() const override { return source_->size_hint(); }
+  Lineage lineage() const override { return source_->lineage(); }
+  OutputShape shape() const override { return shape_; }
+
+  void read(Task& task, BatchVisitor& visitor) override {
+    Origin nowhere;
+    bool begun = false;
+    source_->read(task, [&](std::span<const Element> elements) {
+      if (!std::exchange(begun, true)) visitor.begin(nowhere);
+      StepBatch<Element> batch{{}, elements};
+      visitor.visit(batch);
+    });
+    if (begun) visitor.end();
+  }
+
+ private:
+  std::shared_ptr<BasicSource<Element>> source_;
+  OutputShape shape_;
+};
+
+}  // namespace mrjoin::detail

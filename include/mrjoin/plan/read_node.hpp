@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "mrjoin/io/storage.hpp"
+#include "mrjoin/plan/node.hpp"
+
+namespace mrjoin::detail {
+
+// A leaf of the plan: files, or a range.
+class ReadNode final : public PlanNode {
+ public:
+  explicit ReadNode(Readable input) : PlanNode({}, {}), input_(std::move(input)) {}
+
+  std::string name() const override { return input_.name; }
+
+  void check_runner(Runner& runner) const override {
+    if (!input_.in_memory) return;
+    runner.require_shared_memory("read a range in memory",
+                                 "write it to a file, or use add_cache_object");
+  }
+
+  ReaderPtr open(Opening opening) const override { return input_.open(opening.runner.storage()); }
+
+  Forecast forecast(std::span<const std::uint64_t> /*sizes*/, Runner& runner) const override {
+    return {input_.open(runner.storage())->size_hint()};
+  }
+
+ private:
+  Readable input_;
+};
+
+}  // namespace mrjoin::detail

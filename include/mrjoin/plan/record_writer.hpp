@@ -1,0 +1,113 @@
+// Collects what a mapper or a reducer writes into batches.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "mrjoin/config.hpp"
+#include "mrjoin/core/record_codec.hpp"
+#include "mrjoin/core/source.hpp"
+
+namespace mrjoin::detail {
+
+// Whether the first byte of such a value is the tag of its record.
+template <class Value>
+inline constexpr bool starts_with_tag = false;
+
+// How the records of an input are to be written.
+struct RecordForm {
+  Encoding values = Encoding::value;
+  std::optional<std::uint8_t> side{};  // the tag of all of them, in a join
+};
+
+class RecordWriter {
+ public:
+  RecordWriter(const Task& task, const Sink& sink, RecordForm form);
+
+  RecordWriter(const RecordWriter&) = delete;
+  RecordWriter& operator=(const RecordWriter&) = delete;
+  ~RecordWriter() = default;
+
+  // Text inside `text` will stay where it is until the next `flush`, so it is not copied.
+  void borrow_from(std::string_view text) {
+    lent_begin_ = address_of(text);
+    lent_size_ = text.size();
+  }
+
+  template <class Key, class Value, class KeyFrom, class ValueFrom>
+  [[gnu::always_inline]] void write(const KeyFrom& key, const ValueFrom& value) {
+    Record& record = *next_;
+    const std::string_view key_text = key_as_is<Key>(key);
+    const std::string_view value_text = TopLevelCodec<Value>::as_is(value);
+    if (is_lent(key_text)) {
+      record.key = key_text;
+      record.null = false;
+    } else {
+      record.key = encoded(
+          [&]() __attribute__((always_inline)) { record.null = encode_key<Key>(bytes_, key); });
+    }
+    if (is_lent(value_text)) {
+      record.value = value_text;
+    } else {
+      record.value = encoded([&]() __attribute__((always_inline)) {
+        TopLevelCodec<Value>::encode(bytes_, value, form_.values);
+      });
+    }
+    if constexpr (starts_with_tag<Value>) {
+      record.tag = form_.side.value_or(static_cast<std::uint8_t>(record.value[0]));
+    }
+    next_ = &record + 1;
+    if (next_ >= limit_) [[unlikely]] {
+      flush();
+    }
+  }
+
+  // Keys are hashed only here, since reading bytes that were just written can stall.
+  void flush();
+
+ private:
+  static constexpr std::size_t batch_bytes = 24 * kib;
+
+  static std::uintptr_t address_of(std::string_view text) {
+    return reinterpret_cast<std::uintptr_t>(text.data());
+  }
+
+  [[gnu::always_inline]] bool is_lent(std::string_view text) const {
+    return text.data() != nullptr && address_of(text) - lent_begin_ < lent_size_;
+  }
+
+  template <class Encode>
+  [[gnu::always_inline]] std::string_view encoded(Encode encode) {
+    const std::size_t start = bytes_.size();
+    encode();
+    const std::string_view all = bytes_.view();
+    if (all.data() != home_ || all.size() >= batch_bytes) [[unlikely]] {
+      follow_moved_bytes();
+    }
+    return {all.data() + start, all.size() - start};
+  }
+
+  // Points the records at the bytes again if those have moved, and ends a batch that has enough.
+  void follow_moved_bytes();
+
+  const Task& task_;
+  const Sink& sink_;
+  RecordForm form_;
+  ByteBuffer bytes_;
+  const char* home_ = nullptr;  // where the bytes were when the records last followed them
+  std::size_t home_size_ = 0;
+  std::uintptr_t lent_begin_ = 0;
+  std::size_t lent_size_ = 0;
+  std::array<Record, batch_size> records_;
+  Record* next_ = records_.data();
+  Record* limit_ = records_.data() + batch_size;
+};
+
+}  // namespace mrjoin::detail
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/plan/record_writer-inl.hpp"
+#endif

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/plan/node.hpp"
+#include "mrjoin/plan/reducing.hpp"
+
+namespace mrjoin::detail {
+
+// A job with a reducer.
+class ReduceNode final : public PlanNode {
+ public:
+  ReduceNode(std::vector<PlanInput> inputs, ReduceSettings settings, CacheAdditions cache)
+      : PlanNode(std::move(inputs), std::move(cache)), settings_(std::move(settings)) {}
+
+  std::string name() const override { return "job"; }
+  RecordForm form_of(std::size_t /*input*/) const override { return {.values = values()}; }
+
+  ReaderPtr open(Opening opening) const override {
+    using Parts = OutputShape::Parts;
+    CacheStore& cache = opening.runner.cache();
+    Stage stage = choose_stage();
+    for (OpenInput& input : opening.inputs) {
+      SourcePtr& records = stage.inputs.emplace_back(std::move(input.records));
+      if (!settings_.combiner) continue;
+      records = shared_as<Source, CombinedSource>(std::move(records), settings_.combiner, cache,
+                                                  values());
+    }
+    return shared_as<Reader, StepReader<Record>>(
+        shared_as<Source, ReducedSource>(opening.runner.run(std::move(stage)), settings_.reducer,
+                                         cache, values()),
+        OutputShape{true, settings_.stage.partitions > 0 ? Parts::per_split : Parts::one, 'r'});
+  }
+
+  Forecast forecast(std::span<const std::uint64_t> sizes, Runner& runner) const override {
+    const Stage stage = choose_stage();
+    Forecast forecast;
+    for (const std::uint64_t size : sizes) forecast.size = add_sizes(forecast.size, size);
+    if (settings_.combiner)
+      forecast.lines.emplace_back("first: a combiner shrinks what the mappers write");
+    forecast.lines.emplace_back(stage.sort_values ? "sort: by key, and then by value"
+                                                  : "sort: by key");
+    const std::string_view by = stage.by_range      ? "ranges of keys"
+                                : stage.partitioner ? "the partitioner"
+                                                    : "the key's hash";
+    forecast.lines.push_back(
+        stage.partitions > 1 ? message("reduce: ", stage.partitions, " reducers, chosen by ", by)
+        : stage.partitions == 0 && runner.shares_memory()
+            ? "reduce: one sorted part, in ranges of keys that all workers share"
+            : "reduce: one sorted part, by one worker");
+    return forecast;
+  }
+
+ private:
+  Encoding values() const {
+    return settings_.stage.sort_values ? Encoding::ordered : Encoding::value;
+  }
+
+  // Without `reducers(n)` the output is one sorted part, which a stateless reducer can make in
+  // ranges.
+  Stage choose_stage() const {
+    Stage stage = settings_.stage;
+    if (stage.partitions == 0) {
+      if (stage.partitioner) throw UsageError("a partitioner needs reducers(n) to choose among");
+      stage.by_range = true;
+      if (!settings_.is_stateless) stage.partitions = 1;
+    }
+    check(stage);
+    return stage;
+  }
+
+  ReduceSettings settings_;
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/engine/local_runner.hpp"
+#include "mrjoin/plan/execution.hpp"
+#include "mrjoin/plan/join_node.hpp"
+#include "mrjoin/plan/map_node.hpp"
+#include "mrjoin/plan/read_node.hpp"
+#include "mrjoin/plan/reduce_node.hpp"
+#include "mrjoin/plan/steps.hpp"
+
+namespace mrjoin::detail {
+
+MRJOIN_INLINE PlanPtr read_node(Readable input) {
+  return shared_as<const PlanNode, ReadNode>(std::move(input));
+}
+
+MRJOIN_INLINE PlanPtr map_node(PlanInput input, CacheAdditions cache) {
+  return shared_as<const PlanNode, MapNode>(std::vector{std::move(input)}, std::move(cache));
+}
+
+MRJOIN_INLINE PlanPtr join_node(PlanInput left, PlanInput right, JoinSettings settings,
+                                CacheAdditions cache) {
+  return shared_as<const PlanNode, JoinNode>(std::vector{std::move(left), std::move(right)},
+                                             std::move(settings), std::move(cache));
+}
+
+MRJOIN_INLINE PlanPtr reduce_node(std::vector<PlanInput> inputs, ReduceSettings settings,
+                                  CacheAdditions cache) {
+  return shared_as<const PlanNode, ReduceNode>(std::move(inputs), std::move(settings),
+                                               std::move(cache));
+}
+
+MRJOIN_INLINE Counters run_plan(const PlanPtr& plan, const PlanOutput& output, Runner& runner) {
+  Execution execution(runner, output.target);
+  Counters counters = execution.write(*plan, output.writer);
+  execution.commit();
+  return counters;
+}
+
+MRJOIN_INLINE JoinReport last_join_of(Counters counters) {
+  UpstreamJoin& last = counters.upstream.back();
+  JoinReport report{.strategy = std::move(last.strategy),
+                    .reason = std::move(last.reason),
+                    .rows_out = last.rows_out,
+                    .shuffled_records = static_cast<std::uint64_t>(counters["shuffled_records"]),
+                    .spilled_bytes = static_cast<std::uint64_t>(counters["spilled_bytes"]),
+                    .left = std::move(last.left),
+                    .right = std::move(last.right),
+                    .description = std::move(last.description)};
+  counters.upstream.pop_back();
+  report.upstream.swap(counters.upstream);
+  report.counters = std::move(counters);
+  return report;
+}
+
+MRJOIN_INLINE std::string explain_plan(const PlanPtr& plan, Runner& runner) {
+  std::string text;
+  const auto explain_node = [&](const PlanNode& node, std::size_t number,
+                                const std::vector<Named<std::uint64_t>>& inputs) {
+    std::vector<std::string> names;
+    std::vector<std::uint64_t> sizes;
+    for (const auto& [name, size] : inputs) {
+      names.push_back(message(
+          name, size == unknown_size ? " (of unknown size" : " (about " + readable_size(size),
+          ")"));
+      sizes.push_back(size);
+    }
+    const Forecast forecast = node.forecast(sizes, runner);
+    if (number > 0) text += message(title_of(node, number, names), "\n");
+    for (const std::string& line : forecast.lines) text += message("  ", line, "\n");
+    return forecast.size;
+  };
+  for_each_node(*plan, [&](const PlanNode& node) { node.check_runner(runner); });
+  std::size_t steps = 0;
+  walk<std::uint64_t>(*plan, steps, explain_node);
+  const Resources& resources = runner.environment().resources();
+  return message(text, "resources: ", readable_size(resources.budget), " and ",
+                 counted(resources.workers, "thread"), "\n");
+}
+
+MRJOIN_INLINE std::unique_ptr<Runner> local_runner(Options options) {
+  return unique_as<Runner, LocalRunner>(std::move(options));
+}
+
+}  // namespace mrjoin::detail

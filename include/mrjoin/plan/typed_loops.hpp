@@ -1,0 +1,78 @@
+// How the plan calls code that knows the user's types. Each of these belongs to one worker, and is
+// implemented by a template that has the user's code inlined into a loop.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/engine/distributed_cache.hpp"
+#include "mrjoin/engine/tape.hpp"
+#include "mrjoin/io/format.hpp"
+#include "mrjoin/io/output/target.hpp"
+#include "mrjoin/plan/record_writer.hpp"
+
+namespace mrjoin::detail {
+
+// What a `Context` is made of.
+struct TaskState {
+  Task& task;
+  DistributedCache cache;
+  RecordWriter writer;
+  Origin nowhere{};
+  Origin* origin = &nowhere;
+};
+
+// A copy of a mapper or a reducer, with its context.
+class UserTask {
+ public:
+  UserTask() = default;
+  UserTask(const UserTask&) = delete;
+  UserTask& operator=(const UserTask&) = delete;
+  virtual ~UserTask() = default;
+
+  virtual void setup() = 0;
+  virtual void cleanup() = 0;
+};
+
+class MapTask : public UserTask {
+ public:
+  virtual void map(ItemBatch& batch) = 0;
+};
+
+class ReduceTask : public UserTask {
+ public:
+  virtual void reduce(std::string_view key, bool null, const Tape& values) = 0;
+};
+
+// Turns items into pieces of output, as an encoder does.
+class WriteTask {
+ public:
+  WriteTask() = default;
+  WriteTask(const WriteTask&) = delete;
+  WriteTask& operator=(const WriteTask&) = delete;
+  virtual ~WriteTask() = default;
+
+  virtual std::string header() = 0;
+  // Calls `send` whenever it holds `piece_size` bytes.
+  virtual void write(ItemBatch& batch, std::size_t piece_size, FunctionRef<void()> send) = 0;
+  virtual ByteBuffer& seal() = 0;
+};
+
+// Each holds the user's object. Workers call them at once, for a copy each.
+using MapTaskMaker = std::function<std::unique_ptr<MapTask>(TaskState&)>;
+using ReduceTaskMaker = std::function<std::unique_ptr<ReduceTask>(TaskState&)>;
+using WriteTaskMaker = std::function<std::unique_ptr<WriteTask>(Environment&, std::uint64_t nonce)>;
+
+// A batch of what a step of the plan gives: a job's records, or a join's matches.
+template <class Element>
+struct StepBatch : ItemBatch {
+  std::span<const Element> elements;
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,72 @@
+// The last pass of a run: a reader's items go to a destination.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "mrjoin/core/file.hpp"
+#include "mrjoin/engine/workers.hpp"
+#include "mrjoin/io/output/piece_queue.hpp"
+#include "mrjoin/io/reader.hpp"
+#include "mrjoin/plan/typed_loops.hpp"
+
+namespace mrjoin::detail {
+
+// One worker's.
+class PieceSender final : public BatchVisitor {
+ public:
+  PieceSender(Task& task, std::unique_ptr<WriteTask> writer, PieceQueue& queue, OutputShape shape)
+      : task_(task), writer_(std::move(writer)), queue_(queue), shape_(shape) {}
+
+  void visit(ItemBatch& batch) override {
+    // A little under the chunk, so that the last item seldom makes the buffer grow.
+    const std::size_t piece_size = task_.environment().resources().chunk / 16 * 15;
+    writer_->write(batch, piece_size, [this] { send(false); });
+  }
+
+  void send(bool ends_split) {
+    using enum OutputShape::Parts;
+    const std::size_t part = shape_.parts == per_split    ? task_.split().value_or(0)
+                             : shape_.parts == per_worker ? task_.worker()
+                                                          : 0;
+    queue_.add(task_, part, writer_->seal(), ends_split);
+  }
+
+ private:
+  Task& task_;
+  std::unique_ptr<WriteTask> writer_;
+  PieceQueue& queue_;
+  OutputShape shape_;
+};
+
+// Leaves the commit to the caller.
+inline void write_items(Runner& runner, Reader& reader, const WriteTaskMaker& make_writer,
+                        Destination& destination) {
+  using enum OutputShape::Parts;
+  Environment& environment = runner.environment();
+  const OutputShape shape = reader.shape();
+  const std::uint64_t nonce = random_bits();
+  const std::size_t parts = shape.parts == per_split ? reader.splits()
+                            : shape.parts == per_worker
+                                ? Workers::count(environment, reader.splits())
+                                : 1;
+  destination.begin(make_writer(environment, nonce)->header(), parts, shape.phase);
+  PieceQueue shared_queue(destination, shape.ordered, environment.resources());
+  // Then each part has one task, which waits for no other. So a reader with a part for each split
+  // may give no items outside of its splits.
+  const bool side_by_side = shape.parts != one && destination.separates_parts();
+  runner.finish(reader.lineage(), reader.splits(), reader.size_hint(), [&](Task& task) {
+    PieceQueue own_queue(destination, false, environment.resources());
+    PieceSender sender(task, make_writer(environment, nonce),
+                       side_by_side ? own_queue : shared_queue, shape);
+    if (shape.ordered || shape.parts == per_split) task.on_split_end([&] { sender.send(true); });
+    if (destination.is_live()) task.on_flush([&] { sender.send(false); });
+    reader.read(task, sender);
+    sender.send(false);
+  });
+  destination.prepare();
+}
+
+}  // namespace mrjoin::detail

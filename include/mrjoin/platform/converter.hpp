@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cerrno>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+// This must follow a header of the C library.
+#ifndef __GLIBC__
+#include <iconv.h>
+#endif
+
+namespace mrjoin::detail::platform {
+
+#ifdef __GLIBC__
+// The C library's own. <iconv.h> may be GNU libiconv's, which would make every program need
+// -liconv.
+using iconv_t = void*;
+iconv_t iconv_open(const char* to, const char* from) __asm__("iconv_open");
+std::size_t iconv(iconv_t, char**, std::size_t*, char**, std::size_t*) __asm__("iconv");
+int iconv_close(iconv_t) __asm__("iconv_close");
+#endif
+
+// From a named encoding to UTF-8.
+class Converter {
+ public:
+  enum class Result : std::uint8_t { done, no_room, cut_character, invalid };
+
+  explicit Converter(const std::string& encoding) : state_(iconv_open("UTF-8", encoding.c_str())) {}
+  Converter(const Converter&) = delete;
+  Converter& operator=(const Converter&) = delete;
+  ~Converter() {
+    if (is_known()) iconv_close(state_);
+  }
+
+  bool is_known() const { return reinterpret_cast<std::intptr_t>(state_) != -1; }
+
+  // Both views lose what it has used. Given no text, it gives up a letter that it held back in case
+  // an accent followed.
+  Result convert(std::string_view& from, std::span<char>& to) {
+    char* in = const_cast<char*>(from.data());
+    char* out = to.data();
+    std::size_t in_left = from.size();
+    std::size_t out_left = to.size();
+    const bool stopped = iconv(state_, from.empty() ? nullptr : &in, &in_left, &out, &out_left) ==
+                         static_cast<std::size_t>(-1);
+    from = {in, in_left};
+    to = {out, out_left};
+    if (!stopped) return Result::done;
+    if (errno == E2BIG) return Result::no_room;
+    return errno == EINVAL ? Result::cut_character : Result::invalid;
+  }
+
+ private:
+  iconv_t state_;
+};
+
+}  // namespace mrjoin::detail::platform

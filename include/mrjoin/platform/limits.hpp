@@ -1,0 +1,115 @@
+// How much of the machine this process may use.
+#pragma once
+
+#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <thread>
+
+#include "mrjoin/platform/files.hpp"
+
+namespace mrjoin::detail::platform {
+
+// One of the kernel's small files. Empty if there is none.
+inline std::string kernel_text(const std::string& path) {
+  std::string text;
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC, 0);
+  if (file < 0) return text;
+  std::array<char, 1024> block{};
+  for (ssize_t count = 0; (count = read(file, block, std::nullopt)) > 0;) {
+    text.append(block.data(), static_cast<std::size_t>(count));
+  }
+  close(file);
+  return text;
+}
+
+// Takes the text before `separator` from the front of `text`, and that byte too.
+inline std::string_view take_until(std::string_view& text, char separator) {
+  const std::string_view front = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(front.size() + 1, text.size()));
+  return front;
+}
+
+// 0 for anything else, such as the "max" or -1 that say that there is no limit.
+inline std::size_t limit_in(std::string_view text) {
+  std::size_t number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+// The lowest of `limit_of(folder)` that is not 0, from the process's control group up to the root,
+// in either version.
+inline std::size_t lowest_limit(std::string_view controller, const std::string& membership,
+                                const std::string& mount,
+                                std::size_t (*limit_of)(const std::string&)) {
+  std::size_t lowest = SIZE_MAX;
+  const std::string groups = kernel_text(membership);
+  // A line is "4:cpu,cpuacct:/group", or in version 2 "0::/group".
+  for (std::string_view lines = groups; !lines.empty();) {
+    std::string_view group = take_until(lines, '\n');
+    take_until(group, ':');
+    std::string_view controllers = take_until(group, ':');
+    bool applies = controllers.empty();
+    std::string root = mount;
+    if (!applies) (root += '/') += controller;
+    while (!controllers.empty()) applies |= take_until(controllers, ',') == controller;
+    for (std::size_t end = group.size(); applies && end != group.npos; end = group.rfind('/')) {
+      group = group.substr(0, end);
+      if (const std::size_t limit = limit_of(std::string(root).append(group))) {
+        lowest = std::min(lowest, limit);
+      }
+    }
+  }
+  return lowest;
+}
+
+// Rounded up to whole cores.
+inline std::size_t cgroup_cores(const std::string& membership = "/proc/self/cgroup",
+                                const std::string& mount = "/sys/fs/cgroup") {
+  return lowest_limit("cpu", membership, mount, [](const std::string& folder) -> std::size_t {
+    const std::string both = kernel_text(folder + "/cpu.max");
+    std::string_view rest = both;
+    std::size_t quota = limit_in(take_until(rest, ' '));
+    std::size_t period = limit_in(rest);
+    if (both.empty()) quota = limit_in(kernel_text(folder + "/cpu.cfs_quota_us"));
+    if (quota == 0) return 0;
+    if (both.empty()) period = limit_in(kernel_text(folder + "/cpu.cfs_period_us"));
+    return period == 0 ? 0 : (quota - 1) / period + 1;
+  });
+}
+
+inline std::size_t cgroup_memory(const std::string& membership = "/proc/self/cgroup",
+                                 const std::string& mount = "/sys/fs/cgroup") {
+  return lowest_limit("memory", membership, mount, [](const std::string& folder) {
+    const std::string limit = kernel_text(folder + "/memory.max");
+    return limit_in(limit.empty() ? kernel_text(folder + "/memory.limit_in_bytes") : limit);
+  });
+}
+
+inline std::size_t available_cores() {
+#ifdef CPU_COUNT
+  if (cpu_set_t allowed; ::sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+    return std::min(static_cast<std::size_t>(CPU_COUNT(&allowed)), cgroup_cores());
+  }
+#endif
+  return std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, cgroup_cores());
+}
+
+inline std::size_t available_memory() {
+  const auto physical =
+      static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
+  rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
+  ::getrlimit(RLIMIT_AS, &address_space);
+  return std::min({physical, cgroup_memory(), static_cast<std::size_t>(address_space.rlim_cur)});
+}
+
+}  // namespace mrjoin::detail::platform

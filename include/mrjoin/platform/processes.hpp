@@ -1,0 +1,126 @@
+// Child processes, and what a program that talks to them does to its own.
+#pragma once
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#ifdef __APPLE__
+#include <crt_externs.h>
+#endif
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <future>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/platform/files.hpp"
+
+namespace mrjoin::detail::platform {
+
+// The reading end, and then the writing one. On failure, errno says why.
+inline std::optional<std::array<int, 2>> make_pipe() {
+  std::array<int, 2> ends{};
+#ifdef __linux__
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) return std::nullopt;
+#else
+  if (::pipe(ends.data()) != 0) return std::nullopt;
+  for (const int end : ends) ::fcntl(end, F_SETFD, FD_CLOEXEC);
+#endif
+  return ends;
+}
+
+// While SIGCHLD is ignored, which a process inherits, the system discards exit statuses.
+inline void keep_exit_statuses() {
+  struct sigaction action{};
+  ::sigaction(SIGCHLD, nullptr, &action);
+  if (action.sa_handler == SIG_IGN) action.sa_handler = SIG_DFL;
+  action.sa_flags &= ~SA_NOCLDWAIT;
+  ::sigaction(SIGCHLD, &action, nullptr);
+}
+
+inline char** environment_variables() {
+#ifdef __APPLE__
+  return *::_NSGetEnviron();
+#else
+  return environ;
+#endif
+}
+
+// With these three standard streams; an `input` of -1 is /dev/null. On failure, errno says why.
+inline std::optional<pid_t> spawn(std::vector<std::string> command, int input, int output,
+                                  int log) {
+  std::vector<char*> words;
+  words.reserve(command.size() + 1);
+  for (std::string& word : command) words.push_back(word.data());
+  words.push_back(nullptr);
+  keep_exit_statuses();
+  posix_spawn_file_actions_t files{};
+  ::posix_spawn_file_actions_init(&files);
+  input < 0 ? ::posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0)
+            : ::posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
+  ::posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
+  ::posix_spawn_file_actions_adddup2(&files, log, STDERR_FILENO);
+  // Signals that this process blocks or ignores must be able to end the child.
+  posix_spawnattr_t attributes{};
+  sigset_t signals{};
+  ::posix_spawnattr_init(&attributes);
+  sigemptyset(&signals);
+  ::posix_spawnattr_setsigmask(&attributes, &signals);
+  sigaddset(&signals, SIGTERM);
+  sigaddset(&signals, SIGPIPE);
+  ::posix_spawnattr_setsigdefault(&attributes, &signals);
+  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  pid_t id = 0;
+  const int error =
+      ::posix_spawnp(&id, words[0], &files, &attributes, words.data(), environment_variables());
+  ::posix_spawnattr_destroy(&attributes);
+  ::posix_spawn_file_actions_destroy(&files);
+  errno = error;
+  return error == 0 ? std::optional(id) : std::nullopt;
+}
+
+inline void ask_to_end(pid_t child) { ::kill(child, SIGTERM); }
+
+// The child has ended, but another part of the program took its status.
+inline constexpr int lost_status = -1;
+
+// 0 for success. Nothing if the child still runs, or the wait was interrupted.
+inline std::optional<int> exit_status(pid_t child, bool wait) {
+  int status = 0;
+  const pid_t ended = ::waitpid(child, &status, wait ? 0 : WNOHANG);
+  if (ended == child) return status;
+  return ended < 0 && errno != EINTR ? std::optional(lost_status) : std::nullopt;
+}
+
+// Writing to a pipe with no reader then fails, rather than ends the process.
+inline void ignore_broken_pipes() { std::signal(SIGPIPE, SIG_IGN); }
+
+// Returns a new descriptor for standard output. What is printed from then on goes to standard
+// error.
+inline int divert_standard_output() {
+  const int output = ::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+  ::dup2(STDERR_FILENO, STDOUT_FILENO);
+  return output;
+}
+
+// On failure, errno says why.
+inline bool print(std::string_view text) {
+  return std::fwrite(text.data(), 1, text.size(), stdout) == text.size() &&
+         std::fflush(stdout) == 0;
+}
+
+inline void print_error(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+// The future waits for it when it is destroyed.
+template <class Work>
+auto in_background(Work work) {
+  return std::async(std::launch::async, std::move(work));
+}
+
+}  // namespace mrjoin::detail::platform

@@ -1,0 +1,61 @@
+// All that a `TableJoin` is told.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "mrjoin/io/delimited_options.hpp"
+#include "mrjoin/join/join_settings.hpp"
+
+namespace mrjoin {
+
+// One side of a `TableJoin`.
+struct Table {
+  // As for `Delimited`.
+  std::string path{};
+  // Names, or positions from 1. A key is null if any of its columns is empty or in `options.nulls`.
+  std::vector<std::string> key{};
+  DelimitedOptions options{};
+};
+
+// How a `TableJoin` compares keys. By default as bytes. The output keeps them as they were.
+struct KeyComparison {
+  bool trim{};         // without spaces, tabs and U+00A0 at their ends
+  bool ignore_case{};  // of ASCII letters
+  bool numeric{};      // by exact value: 007, 7.0 and 0.7e1 are equal. Any other text is a bad row
+  bool nulls_equal{};  // a null column matches a null column
+};
+
+// Ties follow the order of the left input, and then of the right.
+enum class RowOrder : std::uint8_t {
+  any,   // fastest
+  left,  // the left input's, with rows that have no left side last
+  key,   // by the key's bytes, column by column, or by value if it is numeric; nulls first
+};
+
+namespace detail {
+
+struct OutputChoices {
+  std::vector<std::string> select{};
+  std::string suffix = "_right";
+  std::string indicator{};
+};
+
+struct TableSettings {
+  Sides<Table> tables;
+  JoinKind kind = JoinKind::inner;
+  std::shared_ptr<const JoinStrategy> strategy{};  // null for AutoJoin
+  KeyComparison comparison{};
+  OutputChoices output{};
+  RowOrder order = RowOrder::any;
+  Cardinality cardinality = Cardinality::many_to_many;
+  std::uint64_t max_rows = UINT64_MAX;
+  bool diagnose = false;
+  std::string report_file{};
+};
+
+}  // namespace detail
+
+}  // namespace mrjoin
