@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstddef>
@@ -54,18 +53,17 @@ class Environment {
   void warn(std::string text) {
     constexpr std::size_t most = 20;
     const std::lock_guard lock(mutex_);
-    const std::vector<std::string>& known = counters_.warnings;
-    if (std::find(known.begin(), known.end(), text) != known.end()) return;
-    if (counters_.warnings.size() < most) {
-      counters_.warnings.push_back(std::move(text));
-    } else if (counters_.warnings.size() == most) {
-      counters_.warnings.emplace_back("further warnings are left out");
+    for (const std::string& known : counters_.warnings) {
+      if (known == text) return;
     }
+    if (counters_.warnings.size() > most) return;
+    if (counters_.warnings.size() == most) text = "further warnings are left out";
+    counters_.warnings.push_back(std::move(text));
   }
 
   Counters counters() const {
     const std::lock_guard lock(mutex_);
-    return counters_;
+    return {counters_.values, counters_.warnings};
   }
   void replace_counts(Counts values) {
     const std::lock_guard lock(mutex_);
@@ -77,7 +75,7 @@ class Environment {
   void declare_output(const platform::FileStatus& file, std::string name) {
     if (!file.is_regular() && !file.is_pipe()) return;
     const std::lock_guard lock(mutex_);
-    outputs_.push_back({file.id, std::move(name)});
+    known_files_.push_back({file.id, true, std::move(name)});
   }
 
   bool is_output(const platform::FileStatus& file) const { return has_output(file, false); }
@@ -86,32 +84,33 @@ class Environment {
   void declare_input(const platform::FileStatus& file, std::string_view name,
                      bool read_once = false) {
     const std::lock_guard lock(mutex_);
-    if (read_once) {
-      if (std::find(pipes_.begin(), pipes_.end(), file.id) != pipes_.end()) {
+    for (KnownFile& known : known_files_) {
+      if (known.id != file.id) continue;
+      if (!known.is_output) {
         throw UsageError(message(printable(name), " is given twice, but can be read only once"));
       }
-      pipes_.push_back(file.id);
-    }
-    for (OutputFile& output : outputs_) {
-      if (output.id != file.id) continue;
-      output.refused = true;
-      throw Error(message("refusing to write to ", printable(output.name), ": it is the input ",
+      known.is_refused = true;
+      throw Error(message("refusing to write to ", printable(known.name), ": it is the input ",
                           printable(name)));
     }
+    if (read_once) known_files_.push_back({file.id});
   }
 
  private:
-  struct OutputFile {
+  // An output, or an input that can be read only once.
+  struct KnownFile {
     platform::FileId id;
-    std::string name;
-    bool refused = false;
+    bool is_output = false;
+    std::string name{};
+    bool is_refused = false;
   };
 
   bool has_output(const platform::FileStatus& file, bool only_refused) const {
     const std::lock_guard lock(mutex_);
-    return std::any_of(outputs_.begin(), outputs_.end(), [&](const OutputFile& output) {
-      return output.id == file.id && (output.refused || !only_refused);
-    });
+    for (const KnownFile& known : known_files_) {
+      if (known.id == file.id) return known.is_output && (known.is_refused || !only_refused);
+    }
+    return false;
   }
 
   Options options_;
@@ -121,8 +120,7 @@ class Environment {
   std::atomic<bool> abandoned_ = false;
   mutable std::mutex mutex_;
   Counters counters_;
-  std::vector<OutputFile> outputs_;
-  std::vector<platform::FileId> pipes_;  // among the inputs
+  std::vector<KnownFile> known_files_;
 };
 
 }  // namespace mrjoin::detail

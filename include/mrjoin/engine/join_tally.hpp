@@ -1,11 +1,11 @@
 // What tasks count of a join beside their counters. A runner whose tasks share no memory sums it.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <tuple>
-#include <vector>
 
 namespace mrjoin::detail {
 
@@ -29,10 +29,12 @@ struct SideTally {
   std::uint64_t filtered = 0;  // those of the unmatched that were kept out of the shuffle
   std::uint64_t bad_rows = 0;
   std::uint64_t blank_rows = 0;
-  std::vector<KeySample> samples;
+  std::size_t sample_count = 0;
+  std::array<KeySample, most_samples> samples;  // the least that were met, in order
 
   auto fields() {
-    return std::tie(matched, unmatched, null_keys, filtered, bad_rows, blank_rows, samples);
+    return std::tie(matched, unmatched, null_keys, filtered, bad_rows, blank_rows, sample_count,
+                    samples);
   }
 };
 

@@ -30,7 +30,7 @@ static_assert(sizeof(PageLink) <= PageReader::slack);
 
 struct PageChain {
   Extent extent;
-  std::vector<std::span<char>> in_memory;
+  std::vector<std::string_view> in_memory;
   PageLink last_on_disk;
 };
 
@@ -67,7 +67,7 @@ class PageWriter {
     close_pages(task);
     on_disk_ = true;
     for (PageChain& chain : chains_) {
-      for (const std::span<char> page : std::exchange(chain.in_memory, {})) {
+      for (const std::string_view page : std::exchange(chain.in_memory, {})) {
         write_page(task, chain, page);
       }
     }
@@ -149,14 +149,15 @@ class PageWriter {
     if (page.at != page.begin) keep_page(task, chains_[partition], {page.begin, page.at});
   }
 
-  void keep_page(Task& task, PageChain& chain, std::span<char> page) {
+  void keep_page(Task& task, PageChain& chain, std::string_view page) {
     chain.extent.bytes += page.size();
     on_disk_ ? write_page(task, chain, page) : chain.in_memory.push_back(page);
   }
 
-  void write_page(Task& task, PageChain& chain, std::span<char> page) {
+  void write_page(Task& task, PageChain& chain, std::string_view page) {
     task.check_stop();
-    store(page.data() + page.size(), chain.last_on_disk);
+    store(const_cast<char*>(page.data()) + page.size(),
+          chain.last_on_disk);  // room was left for it
     chain.last_on_disk = {file_.size() + blocks_.pending(), page.size()};
     blocks_.append({page.data(), page.size() + sizeof(PageLink)},
                    [&](std::string_view block) { file_.append(task, block); });

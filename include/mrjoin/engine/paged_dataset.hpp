@@ -69,10 +69,7 @@ class PagedDataset final : public Dataset {
     }
 
     std::string_view next(char* memory) override {
-      if (!in_memory_.empty()) {
-        const std::span<char> page = std::exchange(in_memory_, in_memory_.subspan(1)).front();
-        return {page.data(), page.size()};
-      }
+      if (!in_memory_.empty()) return std::exchange(in_memory_, in_memory_.subspan(1)).front();
       const std::size_t size = link_.size;
       writer_->file().read(link_.offset, {memory, size + sizeof(PageLink)});
       link_ = load<PageLink>(memory + size);
@@ -83,7 +80,7 @@ class PagedDataset final : public Dataset {
     std::span<const std::unique_ptr<PageWriter>> writers_;  // those still to come
     std::size_t partition_;
     const PageWriter* writer_ = nullptr;
-    std::span<const std::span<char>> in_memory_;
+    std::span<const std::string_view> in_memory_;
     PageLink link_;
   };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <mutex>
 #include <string>
@@ -15,8 +15,18 @@ namespace mrjoin {
 namespace detail {
 
 inline bool has_sample(const SideTally& tally, std::string_view bytes) {
-  return std::any_of(tally.samples.begin(), tally.samples.end(),
-                     [&](const KeySample& each) { return each.bytes == bytes; });
+  for (std::size_t i = 0; i < tally.sample_count; ++i) {
+    if (tally.samples[i].bytes == bytes) return true;
+  }
+  return false;
+}
+
+[[gnu::noinline]] inline void add_sample(SideTally& tally, KeySample sample) {
+  for (std::size_t i = 0; i < tally.sample_count; ++i) {
+    if (sample.bytes < tally.samples[i].bytes) std::swap(sample, tally.samples[i]);
+  }
+  if (tally.sample_count == SideTally::most_samples) return;
+  tally.samples[tally.sample_count++] = std::move(sample);
 }
 
 }  // namespace detail
@@ -28,9 +38,8 @@ inline bool has_sample(const SideTally& tally, std::string_view bytes) {
   if (has_sample(tally, bytes)) return;
   const std::string text = settings_.key_text(key);
   const std::string_view shown = front_of(text, KeySample::longest);
-  tally.samples.push_back({std::string(bytes),
-                           message(shown, shown.size() < text.size() ? "..." : ""),
-                           bytes.size() == key.size()});
+  add_sample(tally, {std::string(bytes), message(shown, shown.size() < text.size() ? "..." : ""),
+                     bytes.size() == key.size()});
 }
 
 MRJOIN_INLINE void JoinState::add_rows_out(std::uint64_t rows) {
@@ -50,12 +59,9 @@ MRJOIN_INLINE void JoinState::add_tally(JoinSide side, const detail::SideTally& 
   sum.filtered += tally.filtered;
   sum.bad_rows += tally.bad_rows;
   sum.blank_rows += tally.blank_rows;
-  for (const detail::KeySample& sample : tally.samples) {
-    if (has_sample(sum, sample.bytes)) continue;
-    const auto follows = [&](const detail::KeySample& each) { return each.bytes > sample.bytes; };
-    sum.samples.insert(std::find_if(sum.samples.begin(), sum.samples.end(), follows), sample);
+  for (std::size_t i = 0; i < tally.sample_count; ++i) {
+    if (!has_sample(sum, tally.samples[i].bytes)) add_sample(sum, tally.samples[i]);
   }
-  sum.samples.resize(std::min(sum.samples.size(), detail::SideTally::most_samples));
 }
 
 MRJOIN_INLINE UpstreamJoin JoinState::report() const {
@@ -75,8 +81,8 @@ MRJOIN_INLINE UpstreamJoin JoinState::report() const {
 MRJOIN_INLINE SideReport JoinState::side_report(JoinSide side) const {
   const detail::SideTally& sum = tally(side);
   std::vector<std::string> samples;
-  samples.reserve(sum.samples.size());
-  for (const detail::KeySample& sample : sum.samples) samples.push_back(sample.text);
+  samples.reserve(sum.sample_count);
+  for (std::size_t i = 0; i < sum.sample_count; ++i) samples.push_back(sum.samples[i].text);
   return {.rows = unsettled_[side].value_or(sum.matched + sum.unmatched),
           .matched = sum.matched,
           .unmatched = sum.unmatched,

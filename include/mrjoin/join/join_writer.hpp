@@ -61,7 +61,7 @@ class JoinWriter {
     if (!matched) {
       if (record.null) {
         ++tally.null_keys;
-      } else if (tally.samples.size() < detail::SideTally::most_samples) [[unlikely]] {
+      } else if (tally.sample_count < detail::SideTally::most_samples) [[unlikely]] {
         state_.sample(record.key, tally);
       }
     }
@@ -90,7 +90,7 @@ class JoinWriter {
   // Whether `settle` would look at more of a record than its side.
   bool needs_record(JoinSide side, bool matched) const {
     return gives_alone(kind_, side, matched) ||
-           (!matched && tallies_[side].samples.size() < detail::SideTally::most_samples);
+           (!matched && tallies_[side].sample_count < detail::SideTally::most_samples);
   }
 
   void count(JoinSide side, std::uint64_t matched, std::uint64_t unmatched) {

@@ -34,8 +34,10 @@ class SharedTable {
     if (shards_.empty()) lay_out();
     while (claimed_ < shards_.size()) {
       const std::size_t shard = claimed_++;
+      const Offsets at = unclaimed_;
+      unclaimed_ += bytes_of(dataset_.extent(shard));
       lock.unlock();
-      build_shard(shard, task);
+      build_shard(shard, at, task);
       lock.lock();
       if (++built_ == shards_.size()) all_built_.notify_all();
     }
@@ -48,35 +50,40 @@ class SharedTable {
     std::size_t slots = 0;
     std::size_t groups = 0;
     std::size_t pages = 0;
+
+    void operator+=(const Offsets& more) {
+      slots += more.slots;
+      groups += more.groups;
+      pages += more.pages;
+    }
   };
 
   // One block of memory for all shards, which huge pages can back.
   void lay_out() {
-    offsets_.assign(1, {});
     for (std::size_t shard = 0; shard < dataset_.splits(); ++shard) {
-      const Extent extent = dataset_.extent(shard);
-      const Offsets last = offsets_.back();
-      offsets_.push_back({last.slots + JoinTable::slot_bytes(extent.records),
-                          last.groups + JoinTable::group_bytes(extent.records),
-                          last.pages + extent.spilled + PageReader::slack});
+      total_ += bytes_of(dataset_.extent(shard));
     }
-    const Offsets total = offsets_.back();
-    memory_ = Buffer(total.slots + total.groups + total.pages);
-    shards_.resize(dataset_.splits());
+    memory_ = Buffer(total_.slots + total_.groups + total_.pages);
+    shards_ = std::vector<JoinTable>(dataset_.splits());
   }
 
-  void build_shard(std::size_t shard, Task& task) {
+  static Offsets bytes_of(const Extent& extent) {
+    return {JoinTable::slot_bytes(extent.records), JoinTable::group_bytes(extent.records),
+            extent.spilled + PageReader::slack};
+  }
+
+  void build_shard(std::size_t shard, Offsets at, Task& task) {
     char* const slots = memory_.data();
-    char* const groups = slots + offsets_.back().slots;
-    char* const pages = groups + offsets_.back().groups;
-    const Offsets at = offsets_[shard];
+    char* const groups = slots + total_.slots;
+    char* const pages = groups + total_.groups;
     shards_[shard].add_pages(*dataset_.pages(shard, task), pages + at.pages);
     shards_[shard].build(task, dataset_.extent(shard).records,
                          {slots + at.slots, groups + at.groups});
   }
 
   const Dataset& dataset_;
-  std::vector<Offsets> offsets_;
+  Offsets total_;
+  Offsets unclaimed_;  // where the next shard goes
   Buffer memory_;
   std::vector<JoinTable> shards_;
   std::mutex mutex_;

@@ -58,23 +58,19 @@ class Execution {
   // Each node runs its stages in turn. What is left unrun is one line of operators.
   ReaderPtr open(const PlanNode& plan) {
     const auto open_node = [&](const PlanNode& node, std::size_t number,
-                               std::vector<Named<ReaderPtr>>& inputs) {
-      std::vector<std::string> names;
-      std::vector<OpenInput> opened;
-      for (std::size_t i = 0; i < inputs.size(); ++i) {
-        auto& [name, reader] = inputs[i];
-        names.push_back(name);
-        // It is given away, so that its tables and files go as soon as it has been read.
-        const std::shared_ptr<const SkippedRows> skipped = reader->skipped();
-        opened.push_back(
-            {shared_as<Source, MappedSource>(std::move(reader), node.inputs()[i].mapper,
-                                             runner_.cache(), node.form_of(i)),
-             skipped});
+                               const std::vector<std::string>& names,
+                               std::vector<ReaderPtr>& readers) {
+      std::vector<OpenInput> inputs(readers.size());
+      for (std::size_t i = 0; i < readers.size(); ++i) {
+        inputs[i].skipped = readers[i]->skipped();
+        // The reader is given away, so that its tables and files go as soon as it has been read.
+        inputs[i].records = shared_as<Source, MappedSource>(
+            std::move(readers[i]), node.inputs()[i].mapper, runner_.cache(), node.form_of(i));
       }
-      return node.open({runner_, title_of(node, number, names), std::move(opened), joins_});
+      return node.open({runner_, title_of(node, number, names), inputs, joins_});
     };
     std::size_t steps = 0;
-    return walk<ReaderPtr>(plan, steps, open_node).result;
+    return walk<ReaderPtr>(plan, steps, open_node);
   }
 
   Runner& runner_;

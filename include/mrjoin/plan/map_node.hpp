@@ -16,7 +16,7 @@ class MapNode final : public PlanNode {
 
   std::string name() const override { return "map-only job"; }
 
-  ReaderPtr open(Opening opening) const override {
+  ReaderPtr open(const Opening& opening) const override {
     using Parts = OutputShape::Parts;
     const SourcePtr& records = opening.inputs[0].records;
     return shared_as<Reader, StepReader<Record>>(

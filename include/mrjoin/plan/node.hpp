@@ -62,14 +62,14 @@ struct OpenJoin final : TallyKeeper {
 struct Opening {
   Runner& runner;
   std::string title;  // such as "step 2: inner join of step 1 and b.csv"
-  std::vector<OpenInput> inputs;
+  std::vector<OpenInput>& inputs;
   std::vector<std::unique_ptr<OpenJoin>>& joins;  // of the whole run
 };
 
 // What a node would do.
 struct Forecast {
   std::uint64_t size = 0;  // of its items, as a hint
-  std::vector<std::string> lines{};
+  std::string lines{};     // indented
 };
 
 class PlanNode {
@@ -91,7 +91,7 @@ class PlanNode {
   virtual RecordForm form_of(std::size_t /*input*/) const { return {}; }
 
   // Runs any stages that it needs, and returns its last step unrun. The node outlives that.
-  virtual ReaderPtr open(Opening opening) const = 0;
+  virtual ReaderPtr open(const Opening& opening) const = 0;
   // Runs nothing. `sizes` are those of its inputs.
   virtual Forecast forecast(std::span<const std::uint64_t> sizes, Runner& runner) const = 0;
 

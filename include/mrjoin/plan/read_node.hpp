@@ -23,7 +23,9 @@ class ReadNode final : public PlanNode {
                                  "write it to a file, or use add_cache_object");
   }
 
-  ReaderPtr open(Opening opening) const override { return input_.open(opening.runner.storage()); }
+  ReaderPtr open(const Opening& opening) const override {
+    return input_.open(opening.runner.storage());
+  }
 
   Forecast forecast(std::span<const std::uint64_t> /*sizes*/, Runner& runner) const override {
     return {input_.open(runner.storage())->size_hint()};

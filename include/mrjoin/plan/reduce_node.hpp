@@ -23,7 +23,7 @@ class ReduceNode final : public PlanNode {
   std::string name() const override { return "job"; }
   RecordForm form_of(std::size_t /*input*/) const override { return {.values = values()}; }
 
-  ReaderPtr open(Opening opening) const override {
+  ReaderPtr open(const Opening& opening) const override {
     using Parts = OutputShape::Parts;
     CacheStore& cache = opening.runner.cache();
     Stage stage = choose_stage();
@@ -43,18 +43,17 @@ class ReduceNode final : public PlanNode {
     const Stage stage = choose_stage();
     Forecast forecast;
     for (const std::uint64_t size : sizes) forecast.size = add_sizes(forecast.size, size);
-    if (settings_.combiner)
-      forecast.lines.emplace_back("first: a combiner shrinks what the mappers write");
-    forecast.lines.emplace_back(stage.sort_values ? "sort: by key, and then by value"
-                                                  : "sort: by key");
     const std::string_view by = stage.by_range      ? "ranges of keys"
                                 : stage.partitioner ? "the partitioner"
                                                     : "the key's hash";
-    forecast.lines.push_back(
-        stage.partitions > 1 ? message("reduce: ", stage.partitions, " reducers, chosen by ", by)
-        : stage.partitions == 0 && runner.shares_memory()
-            ? "reduce: one sorted part, in ranges of keys that all workers share"
-            : "reduce: one sorted part, by one worker");
+    forecast.lines =
+        message(settings_.combiner ? "  first: a combiner shrinks what the mappers write\n" : "",
+                "  sort: by key", stage.sort_values ? ", and then by value" : "", "\n  reduce: ",
+                stage.partitions > 1 ? message(stage.partitions, " reducers, chosen by ", by)
+                : stage.partitions == 0 && runner.shares_memory()
+                    ? "one sorted part, in ranges of keys that all workers share"
+                    : "one sorted part, by one worker",
+                "\n");
     return forecast;
   }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <string>
 #include <utility>
@@ -18,18 +19,25 @@
 
 namespace mrjoin::detail {
 
+// It moves them, where a vector's own braces would copy.
+inline std::vector<PlanInput> inputs_of(std::initializer_list<PlanInput*> inputs) {
+  std::vector<PlanInput> all(inputs.size());
+  for (std::size_t i = 0; i < all.size(); ++i) all[i] = std::move(*inputs.begin()[i]);
+  return all;
+}
+
 MRJOIN_INLINE PlanPtr read_node(Readable input) {
   return shared_as<const PlanNode, ReadNode>(std::move(input));
 }
 
 MRJOIN_INLINE PlanPtr map_node(PlanInput input, CacheAdditions cache) {
-  return shared_as<const PlanNode, MapNode>(std::vector{std::move(input)}, std::move(cache));
+  return shared_as<const PlanNode, MapNode>(inputs_of({&input}), std::move(cache));
 }
 
 MRJOIN_INLINE PlanPtr join_node(PlanInput left, PlanInput right, JoinSettings settings,
                                 CacheAdditions cache) {
-  return shared_as<const PlanNode, JoinNode>(std::vector{std::move(left), std::move(right)},
-                                             std::move(settings), std::move(cache));
+  return shared_as<const PlanNode, JoinNode>(inputs_of({&left, &right}), std::move(settings),
+                                             std::move(cache));
 }
 
 MRJOIN_INLINE PlanPtr reduce_node(std::vector<PlanInput> inputs, ReduceSettings settings,
@@ -64,18 +72,15 @@ MRJOIN_INLINE JoinReport last_join_of(Counters counters) {
 MRJOIN_INLINE std::string explain_plan(const PlanPtr& plan, Runner& runner) {
   std::string text;
   const auto explain_node = [&](const PlanNode& node, std::size_t number,
-                                const std::vector<Named<std::uint64_t>>& inputs) {
-    std::vector<std::string> names;
-    std::vector<std::uint64_t> sizes;
-    for (const auto& [name, size] : inputs) {
-      names.push_back(message(
-          name, size == unknown_size ? " (of unknown size" : " (about " + readable_size(size),
-          ")"));
-      sizes.push_back(size);
+                                std::vector<std::string>& names,
+                                const std::vector<std::uint64_t>& sizes) {
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      names[i] += sizes[i] == unknown_size ? " (of unknown size)"
+                                           : message(" (about ", readable_size(sizes[i]), ")");
     }
     const Forecast forecast = node.forecast(sizes, runner);
     if (number > 0) text += message(title_of(node, number, names), "\n");
-    for (const std::string& line : forecast.lines) text += message("  ", line, "\n");
+    text += forecast.lines;
     return forecast.size;
   };
   for_each_node(*plan, [&](const PlanNode& node) { node.check_runner(runner); });

@@ -19,23 +19,20 @@ inline void for_each_node(const PlanNode& node, FunctionRef<void(const PlanNode&
   for (const PlanInput& input : node.inputs()) for_each_node(*input.node, visit);
 }
 
-// A node's result, and what the step that takes it calls it.
-template <class Result>
-struct Named {
-  std::string name;
-  Result result;
-};
-
-// Calls `visit(node, number, inputs)` for each node, after those that feed it, and returns what
-// that gives for the root. Nodes are numbered from 1, but a leaf is 0.
+// Calls `visit(node, number, names, results)` for each node, after those that feed it. `names` are
+// what it calls those, and `results` what `visit` gave for them. Steps are numbered from 1, and a
+// leaf is 0. Returns what `visit` gives for the root.
 template <class Result, class Visit>
-Named<Result> walk(const PlanNode& node, std::size_t& steps, const Visit& visit) {
-  std::vector<Named<Result>> inputs;
-  inputs.reserve(node.inputs().size());
-  for (const PlanInput& input : node.inputs())
-    inputs.push_back(walk<Result>(*input.node, steps, visit));
-  const std::size_t number = inputs.empty() ? 0 : ++steps;
-  return {number == 0 ? node.name() : message("step ", number), visit(node, number, inputs)};
+Result walk(const PlanNode& node, std::size_t& steps, const Visit& visit) {
+  std::vector<std::string> names(node.inputs().size());
+  std::vector<Result> results(names.size());
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const PlanNode& input = *node.inputs()[i].node;
+    results[i] = walk<Result>(input, steps, visit);
+    names[i] = input.inputs().empty() ? input.name() : message("step ", steps);
+  }
+  const std::size_t number = names.empty() ? 0 : ++steps;
+  return visit(node, number, names, results);
 }
 
 // NOLINTEND(misc-no-recursion)

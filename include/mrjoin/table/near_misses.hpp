@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,7 +21,8 @@ inline void warn_of_near_misses(const JoinState& state, std::size_t key_columns,
   bool any_letter = false;
   Decimal number;
   for (const JoinSide side : both_sides) {
-    for (const KeySample& key : state.tally(side).samples) {
+    const SideTally& tally = state.tally(side);
+    for (const KeySample& key : std::span(tally.samples).first(tally.sample_count)) {
       all_numbers &= key.is_whole;
       if (!key.is_whole) continue;
       for_each_key_column(key.bytes, key_columns, [&](std::string_view column) {

@@ -63,7 +63,7 @@ class PieceQueue {
 
   ByteBuffer spare() {
     if (spares_.empty()) return {};
-    ByteBuffer bytes = std::move(spares_.back());
+    ByteBuffer bytes = std::move(spares_.back().bytes);
     spares_.pop_back();
     return bytes;
   }
@@ -92,7 +92,7 @@ class PieceQueue {
         lock.lock();
         ready_bytes_ -= piece.bytes.capacity();
         // One that grew for a huge row would stay that large.
-        if (piece.bytes.capacity() <= largest_spare_) spares_.push_back(std::move(piece.bytes));
+        if (piece.bytes.capacity() <= largest_spare_) spares_.push_back(std::move(piece));
         piece.bytes = {};
         changed_.notify_all();
       }
@@ -111,7 +111,7 @@ class PieceQueue {
   std::size_t turn_ = 0;  // the split whose pieces can be written now
   std::vector<Piece> ready_;
   std::map<std::size_t, Split> early_;
-  std::vector<ByteBuffer> spares_;
+  std::vector<Piece> spares_;
   std::size_t ready_bytes_ = 0;
   std::size_t early_bytes_ = 0;
   bool writing_ = false;

@@ -24,16 +24,12 @@ inline std::uint64_t loose_hash(std::string_view text) {
 MRJOIN_INLINE Columns::Columns(std::vector<std::string> names)
     : names_(std::move(names)),
       slots_(std::bit_ceil(2 * names_.size() + 64), vacant),
-      loose_slots_(slots_),
-      repeated_(names_.size()),
-      loosely_repeated_(names_.size()) {
+      loose_slots_(slots_.size(), vacant) {
   for (std::uint32_t column = 0; column < names_.size(); ++column) {
-    const auto enter = [column](std::uint32_t& slot, std::vector<std::uint8_t>& repeated) {
-      if (slot == vacant) slot = column;
-      repeated[slot] = slot != column ? 1 : 0;
-    };
-    enter(slots_[slot_of(names_[column])], repeated_);
-    enter(loose_slots_[loose_slot_of(names_[column])], loosely_repeated_);
+    for (std::uint32_t* slot :
+         {&slots_[slot_of(names_[column])], &loose_slots_[loose_slot_of(names_[column])]}) {
+      *slot = *slot == vacant ? column : *slot | repeated;
+    }
   }
 }
 
@@ -52,7 +48,8 @@ MRJOIN_INLINE std::string Columns::why_not(std::string_view name) const {
 MRJOIN_INLINE std::size_t Columns::loose_slot_of(std::string_view name) const {
   const std::size_t mask = loose_slots_.size() - 1;
   std::size_t slot = loose_hash(name) & mask;
-  while (loose_slots_[slot] != vacant && !loosely_equal(name, names_[loose_slots_[slot]])) {
+  while (loose_slots_[slot] != vacant &&
+         !loosely_equal(name, names_[loose_slots_[slot] % repeated])) {
     slot = (slot + 1) & mask;
   }
   return slot;
@@ -61,7 +58,7 @@ MRJOIN_INLINE std::size_t Columns::loose_slot_of(std::string_view name) const {
 [[gnu::noinline]] MRJOIN_INLINE std::optional<std::size_t> Columns::find_loosely(
     std::string_view name) const {
   const std::uint32_t column = loose_slots_[loose_slot_of(name)];
-  if (column == vacant || loosely_repeated_[column] != 0) return std::nullopt;
+  if (column >= repeated) return std::nullopt;
   return column;
 }
 

@@ -58,7 +58,7 @@ class Columns {
     if (column == vacant) [[unlikely]] {
       return find_loosely(name);
     }
-    if (repeated_[column] != 0) return std::nullopt;
+    if (column >= repeated) return std::nullopt;
     return column;
   }
 
@@ -69,12 +69,13 @@ class Columns {
 
  private:
   static constexpr std::uint32_t vacant = UINT32_MAX;
+  static constexpr std::uint32_t repeated = 1U << 31U;
 
   // The hash of a literal is computed at compile time.
   [[gnu::always_inline]] std::size_t slot_of(std::string_view name) const {
     const std::size_t mask = slots_.size() - 1;
     std::size_t slot = hash_bytes(name) & mask;
-    while (slots_[slot] != vacant && !equal_bytes(name, names_[slots_[slot]])) {
+    while (slots_[slot] != vacant && !equal_bytes(name, names_[slots_[slot] % repeated])) {
       slot = (slot + 1) & mask;
     }
     return slot;
@@ -85,11 +86,10 @@ class Columns {
   std::optional<std::size_t> find_loosely(std::string_view name) const;
 
   std::vector<std::string> names_;
-  // Two hash tables of the first column with each name, and whether a later one has it too.
+  // Two hash tables of the first column with each name. It has `repeated` added if a later column
+  // has that name too.
   std::vector<std::uint32_t> slots_;
   std::vector<std::uint32_t> loose_slots_;
-  std::vector<std::uint8_t> repeated_;
-  std::vector<std::uint8_t> loosely_repeated_;
 };
 
 }  // namespace mrjoin::detail

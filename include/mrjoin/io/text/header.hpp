@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -56,10 +57,10 @@ class HeaderFinder {
     TopLines::Parsed row;
   };
 
-  // A line above the header, and how many fields it fills under each delimiter tried.
+  // The first line above the header that fills most fields, under one delimiter.
   struct Title {
-    std::uint64_t line;
-    std::vector<std::pair<std::string, std::size_t>> filled;
+    std::uint64_t line = 0;
+    std::size_t filled = 0;
   };
 
   Dialect dialect(std::string delimiter) const {
@@ -72,7 +73,7 @@ class HeaderFinder {
   std::vector<std::string> possible_delimiters() const {
     if (!delimiter_.empty()) return {delimiter_};
     std::vector<std::string> all;
-    for (const char byte : candidates) all.emplace_back(1, byte);
+    for (const char byte : candidates) all.push_back({byte});
     return all;
   }
 
@@ -81,9 +82,9 @@ class HeaderFinder {
     for (; !lines_.at_end(); lines_.skip_line()) {
       environment_.check_stop();
       const std::string_view line = lines_.text();
-      const std::vector<std::string> delimiters = possible_delimiters();
-      if (std::any_of(delimiters.begin(), delimiters.end(),
-                      [&](const std::string& each) { return is_blank(line, dialect(each)); })) {
+      bool blank = false;
+      for (const std::string& each : possible_delimiters()) blank |= is_blank(line, dialect(each));
+      if (blank) {
         ++blank_lines_;
       } else if (lines_.number() == 1 && line.size() == 5 && line.starts_with("sep=")) {
         if (delimiter_.empty() && line[4] != '"') delimiter_ = line.substr(4);
@@ -115,8 +116,8 @@ class HeaderFinder {
 
   bool names_columns(Reading& reading) const {
     Columns columns(std::move(reading.row.fields));
-    const bool all = std::all_of(options_.columns.begin(), options_.columns.end(),
-                                 [&](const std::string& name) { return columns.mentions(name); });
+    bool all = true;
+    for (const std::string& name : options_.columns) all = all && columns.mentions(name);
     reading.row.fields = std::move(columns).take_names();
     return all;
   }
@@ -127,37 +128,38 @@ class HeaderFinder {
       return lines_.text().find_first_of(candidates) != std::string_view::npos;
     };
     const auto is_header = [&] {
-      return is_delimited() && std::any_of(candidates.begin(), candidates.end(), [&](char byte) {
-               Reading reading = read_line({byte});
-               return names_columns(reading);
-             });
+      if (!is_delimited()) return false;
+      for (const char byte : candidates) {
+        if (Reading reading = read_line({byte}); names_columns(reading)) return true;
+      }
+      return false;
     };
     return !is_delimited() && !lines_.any_below(most_lines, is_header);
   }
 
   Layout by_names() {
-    std::vector<Title> titles;
+    std::size_t titles = 0;
+    std::array<Title, candidates.size() + 1> fullest{};  // for each delimiter that is tried
     std::vector<std::string> widest;
     do {
       std::vector<std::string> delimiters = possible_delimiters();
-      if (titles.empty() && delimiter_.empty()) delimiters.emplace_back(" ");
-      Title title{lines_.number(), {}};
-      for (const std::string& delimiter : delimiters) {
-        if (delimiter == " " && delimiter_.empty() && !may_be_spaced()) break;
-        Reading reading = read_line(delimiter);
-        if (titles.empty() && reading.row.scan.status == RowScan::too_wide) {
+      if (titles == 0 && delimiter_.empty()) delimiters.push_back({' '});
+      for (std::size_t i = 0; i < delimiters.size(); ++i) {
+        if (i == candidates.size() && !may_be_spaced()) break;
+        Reading reading = read_line(delimiters[i]);
+        if (titles == 0 && reading.row.scan.status == RowScan::too_wide) {
           lines_.require(reading.row.scan);
         }
+        const std::size_t count = filled(reading.row.fields);
         if (names_columns(reading)) {
-          check_titles(titles, delimiter, filled(reading.row.fields));
+          if (titles > 0) check_titles(titles, fullest[i], count);
           return accept(std::move(reading));
         }
-        title.filled.emplace_back(delimiter, filled(reading.row.fields));
-        if (filled(reading.row.fields) > filled(widest)) widest = std::move(reading.row.fields);
+        if (titles == 0 || count > fullest[i].filled) fullest[i] = {lines_.number(), count};
+        if (count > filled(widest)) widest = std::move(reading.row.fields);
       }
-      titles.push_back(std::move(title));
       lines_.skip_line();
-    } while (titles.size() <= most_lines && skip_to_content());
+    } while (++titles <= most_lines && skip_to_content());
     throw InputError(
         file_, 0,
         message("no header line names ", listed(options_.columns), "; the columns seem to be ",
@@ -165,20 +167,15 @@ class HeaderFinder {
                 Option::encoding, " and ", Option::no_header));
   }
 
-  void check_titles(const std::vector<Title>& titles, const std::string& delimiter,
-                    std::size_t header_filled) const {
-    for (const Title& title : titles) {
-      for (const auto& [tried, count] : title.filled) {
-        if (tried != delimiter || count < header_filled) continue;
-        throw InputError(
-            file_, title.line,
-            message("this line looks like a row, but ", listed(options_.columns),
-                    " is first named on line ", lines_.number(), "; if that is the header, use ",
-                    Option::skip_lines, " ", lines_.number() - 1));
-      }
+  void check_titles(std::size_t titles, Title fullest, std::size_t header_filled) const {
+    if (fullest.filled >= header_filled) {
+      throw InputError(
+          file_, fullest.line,
+          message("this line looks like a row, but ", listed(options_.columns),
+                  " is first named on line ", lines_.number(), "; if that is the header, use ",
+                  Option::skip_lines, " ", lines_.number() - 1));
     }
-    if (titles.empty()) return;
-    environment_.warn(message(printable(file_), ": skipped ", counted(titles.size(), "line"),
+    environment_.warn(message(printable(file_), ": skipped ", counted(titles, "line"),
                               " above the header on line ", lines_.number()));
   }
 
@@ -257,11 +254,10 @@ inline std::vector<std::uint32_t> align_columns(const Columns& input, const Colu
                                                 const std::string& first_file) {
   if (part.names() == input.names()) return {};
   std::vector<std::uint32_t> order;
-  std::vector<bool> used(part.size());
+  std::vector<std::uint32_t> uses(part.size());
   for (const std::string& name : input.names()) {
     const std::optional<std::size_t> field = part.find(name);
-    if (!field || used[*field]) break;
-    used[*field] = true;
+    if (!field || uses[*field]++ > 0) break;
     order.push_back(static_cast<std::uint32_t>(*field));
   }
   if (order.size() == input.size() && order.size() == part.size()) return order;
