@@ -5,6 +5,8 @@
 // includes <mrjoin/implementation.hpp> instead.
 #pragma once
 
+#include <version>
+
 #include "mrjoin/version.hpp"
 
 // NOLINTBEGIN(*-macro-*)
@@ -13,10 +15,17 @@
 // file would compile all of that class, used or not.
 #ifdef MRJOIN_COMPILED
 #define MRJOIN_INLINE
-#define MRJOIN_MODE compiled
 #else
 #define MRJOIN_INLINE inline
+#endif
+
+// An engine that is compiled apart must agree with its callers on whether `Options` has `stop`.
+#ifndef MRJOIN_COMPILED
 #define MRJOIN_MODE header_only
+#elif defined(__cpp_lib_jthread)
+#define MRJOIN_MODE compiled
+#else
+#define MRJOIN_MODE compiled_without_stop_token
 #endif
 
 #define MRJOIN_PASTE(mode, major, minor, patch) built_##mode##_##major##_##minor##_##patch

@@ -273,4 +273,10 @@ TEST_CASE("records that are larger than the budget are sorted too", "[job]") {
   CHECK((sums == sums_of(counts)));
 }
 
+// Programs take references to these members.
+static_assert(std::is_same_v<decltype(mrjoin::Stage::sorted), bool>);
+#ifdef __cpp_lib_jthread
+static_assert(std::is_same_v<decltype(mrjoin::Options::stop), std::stop_token>);
+#endif
+
 }  // namespace job_test

@@ -38,6 +38,19 @@ TEST_CASE("the output has the columns that are asked for", "[table]") {
   CHECK_THROWS_WITH(tables.run(), Contains("no column is named \"w\"") && Contains("v2"));
 }
 
+TEST_CASE("checks do not change which side is cached", "[table]") {
+  // The left file is the larger, but less of it is stored.
+  const std::string pad(100, 'x');
+  Tables tables("k,pad\n3," + pad + "\n1," + pad + "\n2," + pad + "\n",
+                "k,r\n1,a\n2,b\n3,c\n4,d\n");
+  tables.join.order(mrjoin::RowOrder::any).select({"k", "r"}).strategy(mrjoin::MapSideJoin{});
+  const std::string plain = tables.run();
+  CHECK(plain == "k,r\n3,c\n1,a\n2,b\n");
+  SECTION("validate") { tables.join.validate(mrjoin::Cardinality::one_to_one); }
+  SECTION("diagnose") { tables.join.diagnose(true); }
+  CHECK(tables.run() == plain);
+}
+
 TEST_CASE("numeric keys are exact at any length", "[table]") {
   Tables tables("k,l\n9007199254740993,a\n0.7e1,b\n-0,c\n1e40,d\n",
                 "k,r\n9007199254740992,w\n007,x\n0.0,y\n1" + std::string(40, '0') + ",z\n");

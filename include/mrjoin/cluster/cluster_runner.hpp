@@ -16,7 +16,7 @@
 
 namespace mrjoin::detail {
 
-// Unless the user says.
+// The default number of reducers.
 inline std::size_t reducers_for(std::uint64_t bytes) {
   return std::min<std::size_t>(bytes / (256 * mib) + 1, max_reducers);
 }
@@ -62,7 +62,7 @@ class ClusterRunner : public LocalRunner, private Storage {
     }
     Upstream upstream{lineage.listing};
     for (const Source* each : lineage.partitioned) upstream.partitioned.push_back(number_of(*each));
-    for (const Source* each : lineage.whole) upstream.whole.push_back(number_of(*each));
+    for (const Source* each : lineage.broadcast) upstream.broadcast.push_back(number_of(*each));
     return {passes_++, std::move(upstream), size_hint};
   }
 

@@ -24,7 +24,7 @@ inline std::string literal(std::string_view path) {
 
 // A listing spells a name as the user did, and a task is told all of it. What both end in is the
 // name without scheme, host or leading dots, and with a slash before it.
-inline std::string tail_of(std::string_view name) {
+inline std::string path_of_uri(std::string_view name) {
   if (const std::size_t colon = name.find(":/"); colon < name.find('/')) {
     name.remove_prefix(colon + 1);
     if (name.starts_with("//")) name.remove_prefix(std::min(name.find('/', 2), name.size()));
@@ -39,24 +39,24 @@ class DistinctFiles {
  public:
   // Returns false, and adds none, if one might be mistaken for a file that it has.
   bool add(const std::vector<ClusterFile>& files) {
-    std::set<std::string> tails;
-    std::set<std::string> ends;
+    std::set<std::string> paths;
+    std::set<std::string> suffixes;
     for (const ClusterFile& file : files) {
-      const std::string tail = tail_of(file.name);
-      if (ends_.contains(tail)) return false;
-      for (std::size_t at = 0; at != std::string::npos; at = tail.find('/', at + 1)) {
-        if (tails_.contains(*ends.insert(tail.substr(at)).first)) return false;
+      const std::string path = path_of_uri(file.name);
+      if (suffixes_.contains(path)) return false;
+      for (std::size_t at = 0; at != std::string::npos; at = path.find('/', at + 1)) {
+        if (paths_.contains(*suffixes.insert(path.substr(at)).first)) return false;
       }
-      tails.insert(tail);
+      paths.insert(path);
     }
-    tails_.merge(tails);
-    ends_.merge(ends);
+    paths_.merge(paths);
+    suffixes_.merge(suffixes);
     return true;
   }
 
  private:
-  std::set<std::string> tails_;
-  std::set<std::string> ends_;  // of the tails, from each slash on
+  std::set<std::string> paths_;
+  std::set<std::string> suffixes_;  // of the paths, from each slash on
 };
 
 }  // namespace mrjoin::detail

@@ -18,10 +18,10 @@ namespace mrjoin::detail {
 struct Upstream {
   std::optional<std::size_t> input{};
   std::vector<std::size_t> partitioned{};
-  std::vector<std::size_t> whole{};
+  std::vector<std::size_t> broadcast{};
 };
 
-// One reading of a source, as much as outlives the source.
+// One reading of a source: what is remembered of it once the source is gone.
 struct Pass {
   std::size_t number;
   Upstream upstream;

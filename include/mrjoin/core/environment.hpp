@@ -42,7 +42,9 @@ class Environment {
 
   void check_stop() const {
     if (abandoned_.load(std::memory_order_relaxed)) throw Abandoned{};
+#ifdef __cpp_lib_jthread
     if (options_.stop.stop_requested()) throw Cancelled();
+#endif
   }
 
   void count(std::string_view name, std::uint64_t amount) {

@@ -3,11 +3,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
 #include "mrjoin/core/compression.hpp"
-#include "mrjoin/core/stop_token.hpp"
 #include "mrjoin/core/system.hpp"
 
 namespace mrjoin {
@@ -36,8 +36,10 @@ struct Options {
   std::vector<Compression> compressions{};
   // Called from any worker, but never from two at once.
   std::function<void(const Progress&)> progress{};
-  // A std::stop_token. A request ends the run with `Cancelled`, and leaves no output.
-  detail::StopToken stop{};
+#ifdef __cpp_lib_jthread  // which libc++ 19 has only with -fexperimental-library
+  // A request ends the run with `Cancelled`, and leaves no output.
+  std::stop_token stop{};
+#endif
   // Not owned. Default: the real one.
   System* system{};
 };

@@ -91,11 +91,11 @@ struct Header {
 // Here and on all hot paths, a struct in memory is filled member by member. GCC builds a temporary
 // with narrow stores and copies it with wide loads, which stalls for longer than all other work.
 [[gnu::always_inline]] inline void read(const char* from, Record& to) {
-  const Header head = header(from);
-  to.key = {from + head.size, head.key_size};
-  to.value = {from + head.size + head.key_size, head.value_size};
-  to.tag = static_cast<std::uint8_t>(head.flags & 0x7fU);
-  to.null = head.flags >= 0x80;
+  const Header fields = header(from);
+  to.key = {from + fields.size, fields.key_size};
+  to.value = {from + fields.size + fields.key_size, fields.value_size};
+  to.tag = static_cast<std::uint8_t>(fields.flags & 0x7fU);
+  to.null = fields.flags >= 0x80;
 }
 
 [[gnu::always_inline]] inline Record read(const char* from) {

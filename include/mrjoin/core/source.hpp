@@ -24,8 +24,10 @@ namespace detail {
 struct Lineage {
   // The files whose splits tasks share out, by the number that their listing has.
   std::optional<std::size_t> listing{};
-  std::vector<const BasicSource<Record>*> partitioned{};  // or datasets, whose partitions they do
-  std::vector<const BasicSource<Record>*> whole{};        // datasets that every task needs
+  // Datasets whose partitions tasks share out.
+  std::vector<const BasicSource<Record>*> partitioned{};
+  // Datasets of which every task needs all.
+  std::vector<const BasicSource<Record>*> broadcast{};
 };
 
 }  // namespace detail

@@ -1,4 +1,4 @@
-// Runs a stage that sorts.
+// How the local runner sorts. It is reached only through `Stage::sorter`.
 #pragma once
 
 #include <algorithm>
@@ -68,8 +68,8 @@ MRJOIN_INLINE DatasetPtr run_sorted_stage(Runner& runner, Stage& stage, std::siz
         runs, stage.partitions > 0 ? stage.partitions : ranges_for(bytes, resources));
     partitions = std::max(stage.partitions, splitters.size() + 1);
   }
-  // So few runs that a worker can read all at once, and that their indexes fit. The smallest
-  // budgets borrow for those from what the process has beside the budget.
+  // Merge until one worker can read all runs at once, and their indexes fit. Under a small budget
+  // the indexes may take 1 MiB beyond it.
   const std::size_t index_size = (partitions + 1) * sizeof(std::uint64_t);
   MemoryReservation index_memory = runner.reservation();
   const std::size_t available = index_memory.available() / 4;

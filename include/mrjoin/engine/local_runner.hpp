@@ -28,8 +28,7 @@ class LocalRunner : public Runner {
   DatasetPtr run(Stage stage) override {
     check(stage);
     const std::size_t partitions = hashed_partitions(stage);
-    return stage.sorted ? stage.sorted.sorter()(*this, stage, partitions)
-                        : run_unsorted(stage, partitions);
+    return stage.sorted ? stage.sorter(*this, stage, partitions) : run_unsorted(stage, partitions);
   }
 
   bool shares_memory() const override { return true; }

@@ -28,10 +28,10 @@ class Merge {
   Merge(std::vector<RunReader> readers, bool by_value)
       : readers_(std::move(readers)), by_value_(by_value) {
     for (RunReader& reader : readers_) {
-      if (reader.next()) heap_.push_back(head_of(reader));
+      if (reader.next()) heap_.push_back(candidate_of(reader));
     }
     // Sorted is one of the orders that make a heap.
-    std::sort(heap_.begin(), heap_.end(), [&](Head a, Head b) { return before(a, b); });
+    std::sort(heap_.begin(), heap_.end(), [&](Candidate a, Candidate b) { return before(a, b); });
   }
   Merge(const Merge&) = delete;
   Merge& operator=(const Merge&) = delete;
@@ -43,42 +43,42 @@ class Merge {
   std::uint32_t partition() const { return heap_[0].partition; }
 
   void next() {
-    Head head = heap_[0];
-    if (head.reader->next()) {
-      head = head_of(*head.reader);
+    Candidate least = heap_[0];
+    if (least.reader->next()) {
+      least = candidate_of(*least.reader);
     } else {
-      head = heap_.back();
+      least = heap_.back();
       heap_.pop_back();
       if (heap_.empty()) return;
     }
     std::size_t at = 0;
     for (std::size_t child = 1; child < heap_.size(); at = child, child = 2 * at + 1) {
       if (child + 1 < heap_.size() && before(heap_[child + 1], heap_[child])) ++child;
-      if (!before(heap_[child], head)) break;
+      if (!before(heap_[child], least)) break;
       heap_[at] = heap_[child];
     }
-    heap_[at] = head;
+    heap_[at] = least;
   }
 
  private:
-  struct Head {
+  struct Candidate {
     std::uint64_t prefix;
     std::uint32_t partition;
     RunReader* reader;
   };
 
-  static Head head_of(RunReader& reader) {
+  static Candidate candidate_of(RunReader& reader) {
     return {key_prefix(reader.record().key), reader.partition(), &reader};
   }
 
-  bool before(const Head& a, const Head& b) const {
+  bool before(const Candidate& a, const Candidate& b) const {
     if (a.partition != b.partition) return a.partition < b.partition;
     if (a.prefix != b.prefix) return a.prefix < b.prefix;
     return sorts_before(a.reader->record(), b.reader->record(), by_value_);
   }
 
   std::vector<RunReader> readers_;
-  std::vector<Head> heap_;
+  std::vector<Candidate> heap_;
   bool by_value_;
 };
 

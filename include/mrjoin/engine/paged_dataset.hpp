@@ -21,8 +21,8 @@ namespace mrjoin::detail {
 inline std::size_t partitions_for(std::uint64_t bytes, const Resources& resources) {
   constexpr std::size_t fewest_allowed = 16;
   const auto count = [&](std::size_t partition, std::size_t page, std::size_t most) {
-    return std::min(bytes / partition + 1,
-                    std::clamp(resources.write_memory / page, fewest_allowed, most));
+    return std::min<std::size_t>(bytes / partition + 1,
+                                 std::clamp(resources.write_memory / page, fewest_allowed, most));
   };
   // Past some 256 open pages, writing misses the cache more than smaller tables save.
   const std::size_t for_cache =

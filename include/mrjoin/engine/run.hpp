@@ -19,8 +19,8 @@ namespace mrjoin::detail {
 // Records by partition, and then as `sorts_before` has it. Where there are several partitions, each
 // record has its own in four bytes before it, so that a run needs no table of them.
 struct Run {
-  // Marks are a sample to choose ranges from, and an index to the run. No record before `offset`
-  // sorts after this partition and key, of which only the start is kept.
+  // Marks are a sample to choose ranges from, and an index to the run. In a run of one partition a
+  // mark has the start of the key at `offset`, and otherwise the partition of the record before it.
   struct Mark {
     std::string key;
     std::uint64_t offset;
@@ -156,7 +156,8 @@ class RunReader {
  private:
   [[gnu::noinline]] void refill(std::size_t needed) {
     const std::size_t kept = rest_.size();
-    const std::size_t size = std::min(std::max(needed, buffer_size_), kept + end_ - offset_);
+    const std::size_t size =
+        std::min<std::size_t>(std::max(needed, buffer_size_), kept + end_ - offset_);
     Buffer larger = size > buffer_.size() ? Buffer(size) : std::move(buffer_);
     if (kept > 0) std::memmove(larger.data(), rest_.data(), kept);
     buffer_ = std::move(larger);

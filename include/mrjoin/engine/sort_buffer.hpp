@@ -112,8 +112,7 @@ class SortBuffer {
     std::array<std::uint32_t, 257> starts{};
     for (const Entry& each : entries) ++starts[digit(each) + 1];
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    // Each swap puts one entry in its bucket. Unlike those of a cycle, they do not wait for each
-    // other.
+    // Swaps go in sweeps rather than follow cycles, so that their loads overlap.
     std::array next = starts;
     for (bool done = false; !std::exchange(done, true);) {
       for (std::size_t bucket = 0; bucket < 256; ++bucket) {

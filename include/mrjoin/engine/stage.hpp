@@ -19,22 +19,6 @@ namespace detail {
 // `hashed` is the number of partitions, unless they are ranges.
 std::shared_ptr<Dataset> run_sorted_stage(Runner& runner, Stage& stage, std::size_t hashed);
 
-// A bool that brings the sorter with it, so that a program which never sets one does not compile
-// that. It is a seventh of the engine.
-class SortFlag {
- public:
-  SortFlag() = default;
-  // NOLINTBEGIN(*-explicit-*)
-  SortFlag(bool sorted) : sorter_(sorted ? run_sorted_stage : nullptr) {}
-  operator bool() const { return sorter_ != nullptr; }
-  // NOLINTEND(*-explicit-*)
-
-  auto sorter() const { return sorter_; }
-
- private:
-  decltype(&run_sorted_stage) sorter_ = nullptr;
-};
-
 }  // namespace detail
 
 // A shuffle: reads its inputs to their ends, and stores their records in partitions.
@@ -44,8 +28,8 @@ struct Stage {
   std::vector<SourcePtr> inputs{};
   // Default: as many as suit the size of the inputs.
   std::size_t partitions{};
-  // Each partition is ordered by key, nulls first, and then by tag. It is used as a bool.
-  detail::SortFlag sorted{};
+  // Each partition is ordered by key, nulls first, and then by tag.
+  bool sorted{};
 
   // The rest applies to a sorted stage.
 
@@ -55,6 +39,10 @@ struct Stage {
   bool by_range{};
   // In place of the hash: gives a record's partition, of so many. Each task has its own copy.
   std::function<std::size_t(const Record&, std::size_t)> partitioner{};
+
+  // For the engine, whose unsorted stages leave it null. A program that sorts nothing then does not
+  // compile the sorter, which is a seventh of the engine.
+  decltype(&detail::run_sorted_stage) sorter = detail::run_sorted_stage;
 };
 
 namespace detail {

@@ -41,7 +41,7 @@ class FileStream final : public ByteStream {
       if (count == 0 && listed_size_ > 0) file_->check_not_cut(listed_size_);
       return count;
     }
-    to = to.first(std::min(to.size(), size_ - offset_));
+    to = to.first(std::min<std::size_t>(to.size(), size_ - offset_));
     file_->read_exactly(offset_, to);
     offset_ += to.size();
     return to.size();
@@ -74,32 +74,32 @@ class ViewStream final : public ByteStream {
 class PeekedStream final : public ByteStream {
  public:
   PeekedStream(ByteStreamPtr stream, std::size_t count) : stream_(std::move(stream)) {
-    head_.resize(count);
+    first_bytes_.resize(count);
     std::size_t size = 0;
-    while (size < count && !ended_ && head_.find('\n') == std::string::npos) {
-      const std::size_t read = stream_->read(std::span(head_).subspan(size));
+    while (size < count && !ended_ && first_bytes_.find('\n') == std::string::npos) {
+      const std::size_t read = stream_->read(std::span(first_bytes_).subspan(size));
       ended_ = read == 0;
       size += read;
     }
-    head_.resize(size);
+    first_bytes_.resize(size);
   }
 
-  std::string_view head() const { return head_; }
+  std::string_view first_bytes() const { return first_bytes_; }
 
   bool ready_by(Deadline deadline) override {
-    return taken_ < head_.size() || ended_ || stream_->ready_by(deadline);
+    return taken_ < first_bytes_.size() || ended_ || stream_->ready_by(deadline);
   }
 
   std::size_t read(std::span<char> to) override {
-    if (taken_ == head_.size()) return ended_ ? 0 : stream_->read(to);
-    const std::size_t count = head_.copy(to.data(), to.size(), taken_);
+    if (taken_ == first_bytes_.size()) return ended_ ? 0 : stream_->read(to);
+    const std::size_t count = first_bytes_.copy(to.data(), to.size(), taken_);
     taken_ += count;
     return count;
   }
 
  private:
   ByteStreamPtr stream_;
-  std::string head_;
+  std::string first_bytes_;
   std::size_t taken_ = 0;
   bool ended_ = false;
 };

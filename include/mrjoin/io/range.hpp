@@ -15,6 +15,12 @@ namespace detail {
 template <class Elements>
 using IteratorOf = decltype(std::begin(std::declval<const Elements&>()));
 
+// A hand-written iterator often says that it is a forward one, and lacks some of the concept.
+template <class Iterator>
+concept MultiPass = std::forward_iterator<Iterator> ||
+                    std::is_base_of_v<std::forward_iterator_tag,
+                                      typename std::iterator_traits<Iterator>::iterator_category>;
+
 // A range without its type.
 struct RangeShape {
   std::shared_ptr<const void> elements;
@@ -51,8 +57,13 @@ class Range {
       auto& batch = static_cast<RangeBatch&>(items);
       const auto& elements = *static_cast<const Elements*>(batch.elements);
       auto element = std::begin(elements);
-      if constexpr (std::forward_iterator<Iterator>) {
-        std::ranges::advance(element, static_cast<std::iter_difference_t<Iterator>>(batch.first));
+      if constexpr (MultiPass<Iterator>) {
+        const auto first = static_cast<std::iter_difference_t<Iterator>>(batch.first);
+        if constexpr (std::random_access_iterator<Iterator>) {
+          element += first;
+        } else {
+          std::advance(element, first);
+        }
         for (std::size_t left = batch.count; left > 0; --left, ++element) visit(*element);
       } else {
         for (const auto end = std::end(elements); element != end; ++element, ++batch.count) {
@@ -64,11 +75,15 @@ class Range {
 
  private:
   static decltype(RangeShape::count) counter() {
-    if constexpr (std::forward_iterator<Iterator>) {
+    if constexpr (MultiPass<Iterator>) {
       return [](const void* erased) {
         const auto& elements = *static_cast<const Elements*>(erased);
-        return static_cast<std::size_t>(
-            std::ranges::distance(std::begin(elements), std::end(elements)));
+        if constexpr (std::forward_iterator<Iterator>) {
+          return static_cast<std::size_t>(
+              std::ranges::distance(std::begin(elements), std::end(elements)));
+        } else {
+          return static_cast<std::size_t>(std::distance(std::begin(elements), std::end(elements)));
+        }
       };
     } else {
       return nullptr;

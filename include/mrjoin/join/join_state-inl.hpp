@@ -83,14 +83,14 @@ MRJOIN_INLINE SideReport JoinState::side_report(JoinSide side) const {
   std::vector<std::string> samples;
   samples.reserve(sum.sample_count);
   for (std::size_t i = 0; i < sum.sample_count; ++i) samples.push_back(sum.samples[i].text);
-  return {.rows = unsettled_[side].value_or(sum.matched + sum.unmatched),
+  return {.rows = rows_alone_[side].value_or(sum.matched + sum.unmatched),
           .matched = sum.matched,
           .unmatched = sum.unmatched,
           .null_keys = sum.null_keys,
           .bad_rows = sum.bad_rows,
           .blank_rows = sum.blank_rows,
           .unmatched_samples = std::move(samples),
-          .matches_known = !unsettled_[side]};
+          .matches_known = !rows_alone_[side]};
 }
 
 }  // namespace mrjoin

@@ -39,8 +39,8 @@ class JoinState {
   // Keeps the key as an example, unless `tally` has it.
   void sample(std::string_view key, detail::SideTally& tally) const;
 
-  // For a side whose rows no task will settle.
-  void leave_unsettled(JoinSide side, std::uint64_t rows) { unsettled_[side] = rows; }
+  // For a side of which no task can tell whether its rows have partners.
+  void count_rows_alone(JoinSide side, std::uint64_t rows) { rows_alone_[side] = rows; }
 
   // These three are for when no task is running.
   std::uint64_t rows_out() const { return rows_out_; }
@@ -57,7 +57,7 @@ class JoinState {
   std::atomic<std::uint64_t> rows_out_ = 0;
   std::mutex mutex_;
   detail::Sides<detail::SideTally> tallies_;
-  detail::Sides<std::optional<std::uint64_t>> unsettled_;
+  detail::Sides<std::optional<std::uint64_t>> rows_alone_;
 };
 
 }  // namespace mrjoin

@@ -40,16 +40,26 @@ class NumberedPages final : public SourceFilter {
   }
 };
 
-class UnpackedPages final : public SourceFilter {
+// It gives the size that the side had, so that a strategy chooses as if nothing had been stored.
+class UnpackedPages final : public Source {
  public:
-  using SourceFilter::SourceFilter;
+  UnpackedPages(DatasetPtr pages, std::uint64_t size_hint)
+      : pages_(std::move(pages)), size_hint_(size_hint) {}
+
+  std::size_t splits() const override { return pages_->splits(); }
+  std::uint64_t size_hint() const override { return size_hint_; }
+  bool ordered() const override { return true; }
 
   void read(Task& task, const Sink& sink) override {
     BatchReader records;
-    input().read(task, [&](Batch pages) {
+    pages_->read(task, [&](Batch pages) {
       for (const Record& page : pages) records.read(page.value, sink);
     });
   }
+
+ private:
+  DatasetPtr pages_;
+  std::uint64_t size_hint_;
 };
 
 // The result can be read any number of times. Where tasks share no memory it is in no order, since
@@ -61,9 +71,10 @@ inline SourcePtr keep_side(Runner& runner, SourcePtr side) {
     stored->total();  // a runner may put a stage off until it is measured
     return stored;
   }
+  const std::uint64_t size_hint = side->size_hint();
   Stage stage{.sorted = true, .by_range = true};
   stage.inputs.push_back(shared_as<Source, NumberedPages>(std::move(side)));
-  return shared_as<Source, UnpackedPages>(runner.run(std::move(stage)));
+  return shared_as<Source, UnpackedPages>(runner.run(std::move(stage)), size_hint);
 }
 
 }  // namespace mrjoin::detail

@@ -22,7 +22,8 @@ class KeyFilter {
       : keys_(std::move(keys)), reservation_(runner.reservation()), parts_(keys_->splits()) {
     const std::uint64_t records = keys_->total().records;
     // 16 bits a key let 0.5% of other keys pass. Where memory is no matter, it takes more.
-    const std::size_t wanted = std::max(2 * records, std::min(8 * records, 256 * kib));
+    const std::size_t wanted =
+        std::max(2 * records, std::min<std::uint64_t>(8 * records, 256 * kib));
     const std::size_t bytes = std::min(wanted, reservation_.available() / 4 * 3);
     words_per_part_ = (reservation_.grow(bytes) ? bytes : 0) / sizeof(Word) / parts_.size() + 1;
     words_ = Buffer(words_per_part_ * parts_.size() * sizeof(Word));

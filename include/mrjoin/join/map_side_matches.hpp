@@ -28,12 +28,12 @@ class MapSideMatches final : public MatchSource {
                  SourcePtr stream, JoinState& state, const Runner& runner)
       : cached_(std::move(cached)),
         cached_side_(cached_side),
-        settles_(runner.shares_memory()),
+        reports_cached_rows_(runner.shares_memory()),
         reservation_(std::move(reservation)),
         stream_(std::move(stream)),
         state_(state),
         table_(*cached_) {
-    if (!settles_) state.leave_unsettled(cached_side, cached_->total().records);
+    if (!reports_cached_rows_) state.count_rows_alone(cached_side, cached_->total().records);
   }
 
   std::size_t splits() const override { return stream_->splits() + cached_->splits(); }
@@ -41,7 +41,7 @@ class MapSideMatches final : public MatchSource {
   bool ordered() const override { return stream_->ordered(); }
   Lineage lineage() const override {
     Lineage all = stream_->lineage();
-    all.whole.push_back(cached_.get());
+    all.broadcast.push_back(cached_.get());
     return all;
   }
 
@@ -60,7 +60,8 @@ class MapSideMatches final : public MatchSource {
     await_task(task.environment(), all_streamed_, lock, [&] { return streamed_; });
     lock.unlock();
     while (const auto split = task.next_split(splits())) {
-      if (settles_) shards[*split - stream_->splits()].settle_own_records(cached_side_, out);
+      if (reports_cached_rows_)
+        shards[*split - stream_->splits()].settle_own_records(cached_side_, out);
     }
     out.finish();
   }
@@ -68,7 +69,7 @@ class MapSideMatches final : public MatchSource {
  private:
   DatasetPtr cached_;
   JoinSide cached_side_;
-  bool settles_;
+  bool reports_cached_rows_;
   MemoryReservation reservation_;
   SourcePtr stream_;
   JoinState& state_;

@@ -69,7 +69,7 @@ class PartitionJoiner {
     }
   }
 
-  // The hash of the key that has most of the first pages, if one has: a majority vote by bytes.
+  // Guesses the hash of the commonest key from the first pages, by a majority vote of their bytes.
   std::uint64_t commonest_hash(Partition partition) {
     std::uint64_t hash = 0;
     std::uint64_t lead = 0;
@@ -115,7 +115,7 @@ class PartitionJoiner {
 
   void stream(Partition partition, JoinSide cached, ProbeWork work) {
     read(
-        partition, [&] { return work.pair || work.settle || !table_.all_marked(); },
+        partition, [&] { return work.pair || work.report_streamed || !table_.all_marked(); },
         [&](Batch batch) { probe({&table_, 1}, cached, batch, out_, work); });
     table_.settle_own_records(cached, out_);
   }
@@ -124,7 +124,7 @@ class PartitionJoiner {
     const Extent extent = sides[cached].extent();
     // Both buffers are kept for the next partition, unless together they would outgrow the memory.
     if (std::max<std::uint64_t>(pages_.size(), extent.spilled) +
-            std::max(index_.size(), JoinTable::index_bytes(extent.records)) >
+            std::max<std::uint64_t>(index_.size(), JoinTable::index_bytes(extent.records)) >
         memory_) {
       pages_ = {};
       index_ = {};
@@ -136,12 +136,13 @@ class PartitionJoiner {
     stream(sides[other(cached)], cached, {});
   }
 
-  // Each side in turn is cached block by block, which settles it. So nothing has to be remembered
-  // about the side that streams, which may have more rows than memory has bits.
+  // Caches each side in turn, a block at a time, and reports each block's rows as matched or not.
+  // So nothing is remembered of the side that streams, which may have more rows than memory bits.
   void join_in_blocks(Sides<Partition> sides, JoinSide first) {
     task_.count("block_joins");
     for (const JoinSide cached : {first, other(first)}) {
-      const ProbeWork work{.pair = cached == first && gives_pairs(out_.kind()), .settle = false};
+      const ProbeWork work{.pair = cached == first && gives_pairs(out_.kind()),
+                           .report_streamed = false};
       stream_past_blocks(sides[cached], cached, sides[other(cached)], work);
     }
   }

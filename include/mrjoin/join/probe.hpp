@@ -13,12 +13,12 @@ namespace mrjoin::detail {
 
 // A join in blocks streams a record past several tables, so it cannot do all in one pass.
 struct ProbeWork {
-  bool pair = true;    // give the pairs, rather than only mark the table's records
-  bool settle = true;  // the streamed records
+  bool pair = true;             // give the pairs, rather than only mark the table's records
+  bool report_streamed = true;  // say of each streamed record whether it has a partner
 };
 
-// Returns whether the record has a partner, given its candidate slot. Without `work.settle` and
-// `work.pair`, nobody asks that.
+// Returns whether the record has a partner, given its candidate slot. The result means nothing if
+// both flags of `work` are false.
 template <JoinSide Cached>
 [[gnu::noinline]] bool find_partners(const Record& record, const JoinTable& table,
                                      JoinTable::Entry* slot, ProbeWork work, JoinWriter& out) {
@@ -37,7 +37,7 @@ template <JoinSide Cached>
   };
   JoinTable::Entry* entry = entries.data();
   JoinTable::Entry* const end = entry + entries.size();
-  while (entry != end && (work.pair || (work.settle && !matched))) offer(*entry++);
+  while (entry != end && (work.pair || (work.report_streamed && !matched))) offer(*entry++);
   // Without pairs, one partner is enough for any record. So a hot key costs its size once, rather
   // than for every probe.
   if (entries.size() == 1) {
@@ -98,9 +98,9 @@ void probe_side(std::span<const JoinTable> shards, Batch batch, ProbeWork work, 
       }
       matched = find_partners<Cached>(record, shard_of(shards, record), slot, work, out);
     }
-    if (work.settle) out.settle(record, matched);
+    if (work.report_streamed) out.settle(record, matched);
   }
-  if (work.settle) out.count(other(Cached), paired, 0);
+  if (work.report_streamed) out.count(other(Cached), paired, 0);
 }
 
 // The tables hold the `cached` side, divided as partitions are.

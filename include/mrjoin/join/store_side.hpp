@@ -22,7 +22,7 @@ inline DatasetPtr store_side(Runner& runner, SourcePtr side, std::size_t partiti
     return stored;
   }
   stored.reset();
-  Stage stage{.partitions = partitions};
+  Stage stage{.partitions = partitions, .sorter = nullptr};
   stage.inputs.push_back(std::move(side));
   return runner.run(std::move(stage));
 }

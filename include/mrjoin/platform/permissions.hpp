@@ -88,7 +88,7 @@ inline void inherit_access(int file, const std::string& path, const FileStatus& 
   if (!same_group) {
     // People move between the group and the others, so each gets only what both had.
     const mode_t both = mode & (mode >> 3U) & 07U;
-    mode = (mode & 0700U) | (both << 3U) | both;
+    mode = static_cast<mode_t>((mode & 0700U) | (both * 011U));
   }
   if (!copy_access_list(file, path, same_group)) mode &= 0700U;
   ::fchmod(file, mode);

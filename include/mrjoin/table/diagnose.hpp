@@ -158,7 +158,7 @@ class Diagnoser final : public SideCheck {
 
    private:
     struct Worker {
-      static constexpr std::size_t most = 16;
+      static constexpr std::size_t most = 64;
 
       // Takes the records of one likeness. Returns false if some have been passed on.
       bool gather(Cursor& records) {

@@ -137,7 +137,7 @@ class Driver final : public ClusterRunner {
 
   // The report is a local file, and must not replace an input that is one too.
   void protect(const std::string& name) {
-    const std::string path = name.starts_with("file:") ? tail_of(name) : name;
+    const std::string path = name.starts_with("file:") ? path_of_uri(name) : name;
     if (const auto status = platform::status_of(path)) environment().declare_input(*status, name);
   }
 
@@ -191,7 +191,7 @@ class Driver final : public ClusterRunner {
   }
 
   void ship_tables(const Pass& pass, JobDraft& draft) {
-    for (const std::size_t number : pass.upstream.whole) {
+    for (const std::size_t number : pass.upstream.broadcast) {
       const std::string name = briefing_.shipped("table", number);
       if (shipped_.insert(number).second) shipment_.write(name, *read(dataset(number)));
       draft.job.shipped.push_back(shipment_.path(name));

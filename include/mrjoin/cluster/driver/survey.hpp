@@ -71,7 +71,7 @@ inline void survey_text(ClusterInput& input, Engine& engine, Environment& enviro
     OpenedText opened = open_text(environment, engine.read({file.name}), file.name, top.encoding);
     constexpr std::string_view mark = "\xef\xbb\xbf";
     auto peeked = std::make_unique<PeekedStream>(std::move(opened.stream), mark.size());
-    file.mark_size = peeked->head().starts_with(mark) ? mark.size() : 0;
+    file.mark_size = peeked->first_bytes().starts_with(mark) ? mark.size() : 0;
     Window window;
     window.open(std::move(peeked));
     text.layout =

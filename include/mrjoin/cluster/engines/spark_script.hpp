@@ -31,8 +31,8 @@ def sized(data: bytes) -> bytes:
 
 
 def read_sized(stream: IO[bytes]) -> Iterator[bytes]:
-    while len(head := stream.read(4)) == 4:
-        yield stream.read(struct.unpack(">i", head)[0])
+    while len(length := stream.read(4)) == 4:
+        yield stream.read(struct.unpack(">i", length)[0])
 
 
 def run_task(command: list[str], chunks: Iterable[bytes], **settings: str) -> Iterator[Frame]:

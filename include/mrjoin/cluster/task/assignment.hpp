@@ -29,7 +29,7 @@ struct Assignment {
 inline std::optional<Assignment> find_assignment(const TaskPort& port) {
   const Briefing& briefing = port.briefing();
   if (!port.is_map()) return Assignment{.pass = briefing.job.last_pass, .part = TaskPort::number()};
-  const std::string name = tail_of(TaskPort::file());
+  const std::string name = path_of_uri(TaskPort::file());
   std::optional<Assignment> best;
   std::size_t longest = 0;
   for (const Feed& feed : briefing.job.feeds) {
@@ -44,9 +44,9 @@ inline std::optional<Assignment> find_assignment(const TaskPort& port) {
     const std::vector<ClusterFile>& files = briefing.inputs[*feed.input].files;
     std::size_t parts = 0;
     for (std::size_t file = 0; file < files.size(); ++file) {
-      if (const std::string tail = tail_of(files[file].name);
-          name.ends_with(tail) && tail.size() > longest) {
-        longest = tail.size();
+      if (const std::string listed = path_of_uri(files[file].name);
+          name.ends_with(listed) && listed.size() > longest) {
+        longest = listed.size();
         best = {feed.pass, false, feed.input, file,
                 parts + TaskPort::start() / briefing.job.split_size};
       }

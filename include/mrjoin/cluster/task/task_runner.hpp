@@ -176,7 +176,7 @@ class TaskRunner final : public ClusterRunner {
       one_partition &=
           dataset(number).has_own_reducers() && dataset(number).splits() == briefing_.job.reducers;
     }
-    for (const std::size_t number : upstream.whole) {
+    for (const std::size_t number : upstream.broadcast) {
       load(number, port_.open_shipped(briefing_.shipped("table", number)), false);
     }
     for (const std::size_t number : upstream.partitioned) {

@@ -19,7 +19,7 @@ inline void put_int32(ByteBuffer& to, std::size_t value) {
 
 // A vint from -112 to 127 is one byte. Any other starts with a byte that gives its sign and size.
 inline constexpr int least_short_vint = -112;
-inline constexpr int least_positive_vint_head = -120;
+inline constexpr int least_positive_vint_byte = -120;
 inline constexpr std::size_t longest_vint = 9;
 
 inline void put_vint(ByteBuffer& to, std::size_t value) {
@@ -60,10 +60,10 @@ class WireReader {
   }
 
   std::optional<std::int64_t> vint() {
-    const auto head = integer<std::int8_t>();
-    if (!head || *head >= least_short_vint) return head;
-    const bool negative = *head < least_positive_vint_head;
-    const auto digits = bytes((negative ? least_positive_vint_head : least_short_vint) - *head);
+    const auto first = integer<std::int8_t>();
+    if (!first || *first >= least_short_vint) return first;
+    const bool negative = *first < least_positive_vint_byte;
+    const auto digits = bytes((negative ? least_positive_vint_byte : least_short_vint) - *first);
     if (!digits) return std::nullopt;
     std::uint64_t value = 0;
     for (const char digit : *digits) value = value << 8U | static_cast<std::uint8_t>(digit);

@@ -20,15 +20,16 @@ struct OpenedText {
   bool is_plain;  // the text is the file's own bytes
 };
 
-inline std::string_view compression_of(std::string_view head) {
-  if (head.starts_with("\x1f\x8b")) return "gzip";
+inline std::string_view compression_of(std::string_view first_bytes) {
+  if (first_bytes.starts_with("\x1f\x8b")) return "gzip";
   // pzstd starts with a skippable frame.
-  if (head.starts_with("\x28\xb5\x2f\xfd") || head.starts_with("\x50\x2a\x4d\x18")) return "zstd";
+  if (first_bytes.starts_with("\x28\xb5\x2f\xfd") || first_bytes.starts_with("\x50\x2a\x4d\x18"))
+    return "zstd";
   return {};
 }
 
 // Read as text, these would give a puzzling error at best.
-inline void refuse_other_formats(std::string_view head, const std::string& file) {
+inline void refuse_other_formats(std::string_view first_bytes, const std::string& file) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 6> formats{{
       {"PK\x03\x04", "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
       {"\xd0\xcf\x11\xe0", "an Excel workbook; save it as CSV"},
@@ -40,7 +41,8 @@ inline void refuse_other_formats(std::string_view head, const std::string& file)
       {"BZh91AY&SY", "compressed with bzip2; pipe it in through bzcat"},
   }};
   for (const auto& [magic, what] : formats) {
-    if (head.starts_with(magic)) throw InputError(file, 0, message("this is not text, but ", what));
+    if (first_bytes.starts_with(magic))
+      throw InputError(file, 0, message("this is not text, but ", what));
   }
 }
 
@@ -51,19 +53,20 @@ inline OpenedText open_text(Environment& environment, ByteStreamPtr file, const 
     return std::make_unique<PeekedStream>(std::move(stream), longest_magic);
   };
   auto bytes = peek(std::move(file));
-  const std::string_view compression = compression_of(bytes->head());
+  const std::string_view compression = compression_of(bytes->first_bytes());
   if (!compression.empty()) {
     const Compression format = find_compression(environment.options(), compression, name);
     bytes = peek(format->decompress(std::move(bytes), name));
   }
-  const std::string_view head = bytes->head();
-  refuse_other_formats(head, name);
-  if (encoding.empty() && (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff"))) {
+  const std::string_view first_bytes = bytes->first_bytes();
+  refuse_other_formats(first_bytes, name);
+  if (encoding.empty() &&
+      (first_bytes.starts_with("\xff\xfe") || first_bytes.starts_with("\xfe\xff"))) {
     throw InputError(
         name, 0,
         message("it starts as UTF-16 text does; read it with ", Option::encoding, " UTF-16"));
   }
-  const bool sequence_file = head.starts_with(sequence_file_magic);
+  const bool sequence_file = first_bytes.starts_with(sequence_file_magic);
   ByteStreamPtr text = std::move(bytes);
   if (sequence_file) text = unique_as<ByteStream, ValueLines>(std::move(text), name, environment);
   if (!encoding.empty())

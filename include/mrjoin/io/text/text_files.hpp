@@ -56,7 +56,7 @@ class TextFiles {
     return file;
   }
 
-  // Call it when a split has told the next one where to start.
+  // Call it after each split. A file is forgotten after its last.
   void finish(SplitMap::Place place) {
     if (place.split + 1 < splits_.splits_of(place.file)) return;
     const std::lock_guard lock(mutex_);
