@@ -3,7 +3,7 @@
 //   memory_jobs chain FACTS LOOKUP_A LOOKUP_B OUTPUT MEMORY_BYTES
 //   memory_jobs group FILE OUTPUT MEMORY_BYTES
 //   memory_jobs reducers|ranges FILE REDUCERS OUTPUT MEMORY_BYTES
-//   memory_jobs semi LEFT RIGHT OUTPUT MEMORY_BYTES
+//   memory_jobs semi|merge LEFT RIGHT OUTPUT MEMORY_BYTES
 //   memory_jobs numbers FILE OUTPUT MEMORY_BYTES
 
 #include <cstddef>
@@ -11,6 +11,8 @@
 #include <string>
 #include <string_view>
 #include <utility>
+
+#include "sort_merge_join.hpp"
 
 namespace {
 
@@ -73,6 +75,8 @@ int main(int argc, char** argv) {
     left_semi_join(by_first(argv[2]), by_first(argv[3]))
         .on([](Text left, Text right) { return !left.empty() && !right.empty(); })
         .run(output, options);
+  } else if (job == "merge" && operands == 2) {
+    left_semi_join(by_first(argv[2]), by_first(argv[3]), SortMergeJoin{}).run(output, options);
   } else if (job == "numbers" && operands == 1) {
     const Delimited file(argv[2], {.bad_rows = mrjoin::BadRows::skip});
     mrjoin::Job(Input(file, ByNumber{})).run(output, options);

@@ -70,11 +70,23 @@ def hot_key_table(suite: Suite) -> str:
         entrant.check = partial(check, kind)
         return peak_within(suite, join.name, entrant, HOT_KEY_BUDGET)
 
+    def example_cell() -> str:
+        inputs = [table.path(data) for table in tables]
+        program = suite.program("memory_jobs")
+        variant = Variant([program, "merge", *inputs, suite.output, str(HOT_KEY_BUDGET)])
+        entrant = Entrant(
+            "SortMergeJoin",
+            [[variant]],
+            lambda: check_count("rows", count_lines(suite.output), rows_by_kind["left-semi"]),
+        )
+        return peak_within(suite, "hot key, left-semi", entrant, HOT_KEY_BUDGET)
+
     return markdown.table(
         "One hot key",
         f"Peak resident MiB. One key holds {hot * datasets.HOT_ROW_BYTES // MIB} MiB on each side."
         f" The budget is {HOT_KEY_BUDGET // MIB} MiB, so the limit is"
-        f" {(HOT_KEY_BUDGET + ALLOWANCE) // MIB} MiB.",
+        f" {(HOT_KEY_BUDGET + ALLOWANCE) // MIB} MiB. A left-semi join by the example"
+        f" `SortMergeJoin`: {example_cell()}.",
         ["Kind", *engines.STRATEGIES],
         [[kind, *(cell(kind, name) for name in engines.STRATEGIES)] for kind in rows_by_kind],
     )

@@ -54,11 +54,11 @@ def run_task(command: list[str], chunks: Iterable[bytes], **settings: str) -> It
             if key == b"fail":
                 raise RuntimeError(f"mrjoin failure {value.hex()}")
             yield key, value
-        if await_task(task.environment(), ) != 0:
+        if task.wait() != 0:
             raise RuntimeError(f"the mrjoin task ended with status {task.returncode}")
     finally:
         task.kill()
-        await_task(task.environment(), )
+        task.wait()
 
 
 def run_mapper(command: list[str], lines: Iterable[bytes]) -> Iterator[Frame]:
