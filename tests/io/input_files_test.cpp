@@ -161,8 +161,9 @@ TEST_CASE("rows from a slow pipe reach a callback as they come", "[inputs]") {
     for (const char* piece : {"k,v\n1,a\n", "2,b\r\n3,\"c\n", "d\"\n4", ",e\n"}) {
       pipe << piece << std::flush;
       std::unique_lock lock(mutex);
-      if (changed.wait_for(lock, std::chrono::seconds(5), [&] { return seen > in_time; }))
+      if (changed.wait_for(lock, std::chrono::seconds(5), [&] { return seen > in_time; })) {
         ++in_time;
+      }
     }
   });
   mrjoin::Job(mrjoin::Input(mrjoin::Delimited(folder / "pipe", format), test::AllColumns{}))

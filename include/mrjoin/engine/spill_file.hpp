@@ -42,8 +42,7 @@ class SpillFile {
 template <class Pointer>
 void release_spilled(std::vector<Pointer>& owners, std::uint64_t spilled_bytes,
                      std::size_t workers) noexcept {
-  const std::size_t shares =
-      std::min<std::size_t>({workers, owners.size(), spilled_bytes / (8 * mib)});
+  const auto shares = std::min<std::size_t>({workers, owners.size(), spilled_bytes / (8 * mib)});
   if (shares < 2) return;
   const auto release = [&](std::size_t share) {
     const std::size_t end = owners.size() * (share + 1) / shares;

@@ -60,8 +60,9 @@ class MapSideMatches final : public MatchSource {
     await_task(task.environment(), all_streamed_, lock, [&] { return streamed_; });
     lock.unlock();
     while (const auto split = task.next_split(splits())) {
-      if (reports_cached_rows_)
+      if (reports_cached_rows_) {
         shards[*split - stream_->splits()].settle_own_records(cached_side_, out);
+      }
     }
     out.finish();
   }

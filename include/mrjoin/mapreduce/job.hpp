@@ -119,7 +119,7 @@ class Job {
   // A reducer that shrinks the mappers' records before the shuffle, into records of the same types.
   // It sees any share of a key's values, any number of times.
   template <class Combiner>
-  Job& combiner(Combiner reducer)
+  Job& combiner(const Combiner& reducer)
     requires(!map_only)
   {
     using Written = typename detail::ReducerTraits<Combiner>::Context;

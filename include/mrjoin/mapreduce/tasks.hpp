@@ -38,6 +38,7 @@ struct DecodeLoop {
 template <class ItemLoop, class User, class Context>
 class TypedMapTask final : public MapTask {
  public:
+  // NOLINTNEXTLINE(*-pass-by-value): a mapper must be copyable, but need not be movable
   TypedMapTask(const User& mapper, TaskState& state) : mapper_(mapper), context_(state) {}
 
   void setup() override { call_setup(mapper_, context_); }
@@ -59,6 +60,7 @@ class TypedReduceTask final : public ReduceTask {
   using Traits = ReducerTraits<User>;
 
  public:
+  // NOLINTNEXTLINE(*-pass-by-value)
   TypedReduceTask(const User& reducer, TaskState& state) : reducer_(reducer), context_(state) {}
 
   void setup() override { call_setup(reducer_, context_); }

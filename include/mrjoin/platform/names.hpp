@@ -44,9 +44,9 @@ inline std::optional<std::vector<std::string>> find_matches(const std::string& p
                                                             bool strictly) {
   glob_t found{};
   const std::unique_ptr<glob_t, void (*)(glob_t*)> owner(&found, ::globfree);
+  const int flags = GLOB_NOSORT | (strictly ? GLOB_ERR : 0);
   // NOLINTNEXTLINE(concurrency-mt-unsafe): only the expansion of ~ is, and that is not asked for
-  const int result =
-      ::glob(pattern.c_str(), GLOB_NOSORT | (strictly ? GLOB_ERR : 0), nullptr, &found);
+  const int result = ::glob(pattern.c_str(), flags, nullptr, &found);
   if (result == GLOB_NOSPACE) throw std::bad_alloc();
   if (result == GLOB_ABORTED) return std::nullopt;
   return std::vector<std::string>(found.gl_pathv, found.gl_pathv + found.gl_pathc);

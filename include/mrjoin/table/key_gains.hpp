@@ -25,8 +25,9 @@ inline std::vector<KeyVariant> key_variants(KeyComparison used) {
   std::vector<KeyVariant> variants;
   if (!used.numeric) {
     if (!used.trim) variants.push_back({message(Option::trim), {.trim = true}});
-    if (!used.ignore_case)
+    if (!used.ignore_case) {
       variants.push_back({message(Option::ignore_case), {.ignore_case = true}});
+    }
     if (!used.trim && !used.ignore_case) {
       variants.push_back(
           {message(Option::trim, " ", Option::ignore_case), {.trim = true, .ignore_case = true}});

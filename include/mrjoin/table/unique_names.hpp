@@ -48,7 +48,8 @@ inline void make_unique_from(std::size_t first, std::span<std::string> names,
     std::size_t suffixes = (text.size() - name.stem_size) / suffix.size();
     for (; name.index >= first && suffixes < taken.size() && taken[suffixes]; ++suffixes) {
       text += suffix;
-      if ((bytes += suffix.size()) <= most_bytes) continue;
+      bytes += suffix.size();
+      if (bytes <= most_bytes) continue;
       throw Error(message("so many columns are named ", in_quotes(stem(name)),
                           " that their suffixes make the header longer than ",
                           readable_size(most_bytes),

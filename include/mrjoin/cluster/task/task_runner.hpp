@@ -39,8 +39,9 @@ class TaskRunner final : public ClusterRunner {
     const std::size_t number = inputs_++;
     if (number >= briefing_.inputs.size() || briefing_.inputs[number].path != path) diverged();
     Listing listing = describe(briefing_.inputs[number], number);
-    if (assignment_.input == number)
+    if (assignment_.input == number) {
       add_own_split(briefing_.inputs[number].files[assignment_.file], listing);
+    }
     return listing;
   }
 

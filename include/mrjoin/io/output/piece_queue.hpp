@@ -92,8 +92,8 @@ class PieceQueue {
         lock.lock();
         ready_bytes_ -= piece.bytes.capacity();
         // One that grew for a huge row would stay that large.
-        if (piece.bytes.capacity() <= largest_spare_) spares_.push_back(std::move(piece));
-        piece.bytes = {};
+        Piece used = std::move(piece);
+        if (used.bytes.capacity() <= largest_spare_) spares_.push_back(std::move(used));
         changed_.notify_all();
       }
     }

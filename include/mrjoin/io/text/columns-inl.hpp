@@ -16,8 +16,9 @@ namespace mrjoin::detail {
 // Equal for texts that are loosely equal.
 inline std::uint64_t loose_hash(std::string_view text) {
   std::uint64_t hash = 0;
-  for (const char byte : trim(text))
+  for (const char byte : trim(text)) {
     hash = rehash(hash + 1, static_cast<unsigned char>(lower(byte)));
+  }
   return hash;
 }
 

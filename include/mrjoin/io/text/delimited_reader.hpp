@@ -79,8 +79,9 @@ class DelimitedCursor final : private RowBatch, public TextCursor {
       ++blank_rows;
       return 0;
     }
-    if (trailing_delimiter && fields > 1 && ends_empty(dialect, data, row_bounds + fields))
+    if (trailing_delimiter && fields > 1 && ends_empty(dialect, data, row_bounds + fields)) {
       --fields;
+    }
     const std::size_t width = columns_.size();
     if (fields == width) return fields;
     const auto cause = [&] {

@@ -23,8 +23,9 @@ struct OpenedText {
 inline std::string_view compression_of(std::string_view first_bytes) {
   if (first_bytes.starts_with("\x1f\x8b")) return "gzip";
   // pzstd starts with a skippable frame.
-  if (first_bytes.starts_with("\x28\xb5\x2f\xfd") || first_bytes.starts_with("\x50\x2a\x4d\x18"))
+  if (first_bytes.starts_with("\x28\xb5\x2f\xfd") || first_bytes.starts_with("\x50\x2a\x4d\x18")) {
     return "zstd";
+  }
   return {};
 }
 
@@ -41,8 +42,9 @@ inline void refuse_other_formats(std::string_view first_bytes, const std::string
       {"BZh91AY&SY", "compressed with bzip2; pipe it in through bzcat"},
   }};
   for (const auto& [magic, what] : formats) {
-    if (first_bytes.starts_with(magic))
+    if (first_bytes.starts_with(magic)) {
       throw InputError(file, 0, message("this is not text, but ", what));
+    }
   }
 }
 
@@ -69,8 +71,9 @@ inline OpenedText open_text(Environment& environment, ByteStreamPtr file, const 
   const bool sequence_file = first_bytes.starts_with(sequence_file_magic);
   ByteStreamPtr text = std::move(bytes);
   if (sequence_file) text = unique_as<ByteStream, ValueLines>(std::move(text), name, environment);
-  if (!encoding.empty())
+  if (!encoding.empty()) {
     text = unique_as<ByteStream, TranscodedStream>(std::move(text), encoding, name);
+  }
   return {std::move(text), compression.empty() && !sequence_file && encoding.empty()};
 }
 
