@@ -42,10 +42,16 @@ class Environment {
 
   void check_stop() const {
     if (abandoned_.load(std::memory_order_relaxed)) throw Abandoned{};
-#ifdef __cpp_lib_jthread
-    if (options_.stop.stop_requested()) throw Cancelled();
-#endif
+    if (is_stopped()) throw Cancelled();
   }
+
+#ifdef __cpp_lib_jthread
+  bool may_be_stopped() const { return options_.stop.stop_possible(); }
+  bool is_stopped() const { return options_.stop.stop_requested(); }
+#else
+  static bool may_be_stopped() { return false; }
+  static bool is_stopped() { return false; }
+#endif
 
   void count(std::string_view name, std::uint64_t amount) {
     const std::lock_guard lock(mutex_);

@@ -23,8 +23,7 @@ class StreamDestination final : public Destination {
     const std::optional<platform::FileStatus> status = file_.status();
     if (!status) throw IoError("write", file_.name(), errno);
     environment.declare_output(*status, file_.name());
-    may_stall_ =
-        (status->is_pipe() || status->is_socket()) && environment.options().stop.stop_possible();
+    may_stall_ = (status->is_pipe() || status->is_socket()) && environment.may_be_stopped();
     durable_ = status->is_regular() && environment.options().durable;
   }
 
@@ -62,8 +61,7 @@ class PipeDestination final : public Destination {
 
  private:
   void await_reader() noexcept try {
-    while (!environment_.is_refused_output(status_) &&
-           !environment_.options().stop.stop_requested()) {
+    while (!environment_.is_refused_output(status_) && !environment_.is_stopped()) {
       if (auto file = File::try_open(environment_, path_, O_WRONLY | O_NONBLOCK, path_)) {
         stream_.emplace(environment_, std::move(*file));
         return;
