@@ -76,6 +76,24 @@ TEST_CASE("the report accounts for every row, and shows near misses", "[table]")
           R"("left": {"rows": 5, "matched": 2, "unmatched": 3, "null_keys": 1, "bad_rows": 0, "blank_rows": 1, "unmatched_samples": ["2 ", "\\xff\u0009\""]})"));
 }
 
+TEST_CASE("a diagnosis counts a key however many spellings it has", "[table]") {
+  const std::size_t spellings = GENERATE(2U, 63U, 64U, 65U, 256U);
+  std::string left = "k\n";
+  for (std::size_t capitals = 0; capitals < spellings; ++capitals) {
+    for (std::size_t letter = 0; letter < 8; ++letter) left += "aA"[capitals >> letter & 1U];
+    left += '\n';
+  }
+  Tables tables(left, "k\naaaaaaaa\naaaaaaaA \n");
+  tables.join.diagnose();
+  tables.run();
+  const auto& gains = tables.report.diagnosis;
+  REQUIRE(gains.at(1).options == "--ignore-case");
+  CHECK(gains[1].left_rows == spellings - 1);
+  CHECK(gains[1].right_rows == 0);
+  CHECK(gains.at(2).left_rows == spellings - 1);
+  CHECK(gains[2].right_rows == 1);
+}
+
 TEST_CASE("a diagnosis says what each way of comparing would gain", "[table]") {
   Tables tables("k\na\n b\n b\nC\n 0D\n07\n\"\"\n", "k\na\nb\nc\n0d\n7\n\"\"\n");
   tables.join.diagnose();
