@@ -58,11 +58,9 @@ class Range {
       const auto& elements = *static_cast<const Elements*>(batch.elements);
       auto element = std::begin(elements);
       if constexpr (MultiPass<Iterator>) {
-        const auto first = static_cast<std::iter_difference_t<Iterator>>(batch.first);
+        // Any other range is one split.
         if constexpr (std::random_access_iterator<Iterator>) {
-          element += first;
-        } else {
-          std::advance(element, first);
+          element += static_cast<std::iter_difference_t<Iterator>>(batch.first);
         }
         for (std::size_t left = batch.count; left > 0; --left, ++element) visit(*element);
       } else {
