@@ -159,6 +159,35 @@ TEST_CASE("a header that its suffixes would make longer than a row is refused", 
                     Contains("columns are named \"v\"") && Contains("8 MiB"));
 }
 
+TEST_CASE("a diagnosis counts keys that are too many or too long for its memory", "[table]") {
+  const auto [keys, length] = GENERATE(std::pair(60'000U, 1U), std::pair(6U, 300'000U));
+  std::string left = "k\n";
+  std::string right = left;
+  for (unsigned key = 0; key < keys; ++key) {
+    const std::string rest = std::string(length, 'x') + std::to_string(key);
+    left += 'a' + rest + '\n';
+    right += std::array{"a", "A", " a"}.at(key % 3) + rest + '\n';
+  }
+  Tables tables(left, right);
+  const mrjoin::JoinReport report = tables.join.diagnose().run(
+      mrjoin::Output::file("/dev/null"), {.memory = test::least_memory, .threads = 2});
+  std::vector<std::uint64_t> gains;
+  for (const mrjoin::KeyDiagnosis& gain : report.diagnosis) gains.push_back(gain.left_rows);
+  CHECK(gains == std::vector<std::uint64_t>{keys / 3, keys / 3, keys / 3 * 2, 0, 0});
+}
+
+TEST_CASE("a key that has a partition to itself is spilled only once", "[table]") {
+  std::string text = "k\n";
+  for (int row = 0; row < 2000; ++row) text += std::string(500, 'k') + '\n';
+  Tables tables(text, text);
+  tables.join.kind(JoinKind::left_semi).order(mrjoin::RowOrder::any);
+  const mrjoin::JoinReport report =
+      tables.join.run(mrjoin::Output::file("/dev/null"), {.memory = test::least_memory});
+  CHECK(report.rows_out == 2000);
+  CHECK(report.counters["block_joins"] == 1);
+  CHECK(report.counters["resplit_partitions"] == 0);
+}
+
 TEST_CASE("a diagnosis counts a key with any number of spellings", "[table]") {
   std::string left = "k\n";
   for (unsigned bits = 0; bits < 3 * 64; ++bits) {

@@ -41,11 +41,14 @@ class PartitionJoiner {
     const std::uint64_t size = table_size(extents[cached]);
     if (size <= memory_) return join_at_once(sides, cached);
     if (one_key) return join_in_blocks(sides, cached);
+    // No split divides one key, so the one that seems largest gets the first part to itself.
+    const std::uint64_t hot = commonest_hash(sides[cached]);
+    if (has_only(sides.left, hot) && has_only(sides.right, hot)) {
+      return join_in_blocks(sides, cached);
+    }
     task_.count("resplit_partitions");
     pages_ = {};
     index_ = {};
-    // No split divides one key, so the one that seems largest gets the first part to itself.
-    const std::uint64_t hot = commonest_hash(sides[cached]);
     const std::size_t most = std::clamp<std::size_t>(memory_ / (16 * kib), 16, 512);
     const std::size_t parts = std::clamp<std::size_t>(4 * size / memory_, 16, most);
     const auto part_of = [&](const Record& record) -> std::size_t {
@@ -59,8 +62,7 @@ class PartitionJoiner {
   }
 
   // Gives `consume` the partition's batches, a page at a time, for as long as `wanted()`.
-  template <class Wanted, class Consume>
-  void read(Partition partition, Wanted wanted, Consume consume) {
+  void read(Partition partition, FunctionRef<bool()> wanted, FunctionRef<void(Batch)> consume) {
     BatchReader batches;
     const auto reader = partition.dataset->pages(partition.index, task_);
     for (auto room = reader->room(); room && wanted(); room = reader->room()) {
@@ -73,8 +75,9 @@ class PartitionJoiner {
   std::uint64_t commonest_hash(Partition partition) {
     std::uint64_t hash = 0;
     std::uint64_t lead = 0;
+    int pages = 0;
     read(
-        partition, [pages = 0]() mutable { return pages++ < 8; },
+        partition, [&] { return pages++ < 8; },
         [&](Batch batch) {
           for (const Record& record : batch) {
             const std::uint64_t size = stored::size(record);
@@ -87,6 +90,17 @@ class PartitionJoiner {
           }
         });
     return hash;
+  }
+
+  // Reading costs far less than the split that it may save, and stops at the first other key.
+  bool has_only(Partition partition, std::uint64_t hash) {
+    bool only = true;
+    read(
+        partition, [&] { return only; },
+        [&](Batch batch) {
+          for (const Record& record : batch) only &= record.hash == hash && !record.null;
+        });
+    return only;
   }
 
   // Into parts on disk. Null keys have no partner in any, and are settled here.

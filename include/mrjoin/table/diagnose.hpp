@@ -1,7 +1,6 @@
 // Finds out how many more rows would match if keys were compared in other ways.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
@@ -12,7 +11,7 @@
 #include <vector>
 
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/engine/sort_buffer.hpp"
+#include "mrjoin/engine/paged_dataset.hpp"
 #include "mrjoin/join/keep_side.hpp"
 #include "mrjoin/table/key_gains.hpp"
 
@@ -24,8 +23,8 @@ inline bool has_empty_column(std::string_view key, std::size_t columns) {
   return found;
 }
 
-// For each record: one whose key is a hash that is equal for keys that any variant makes equal, and
-// whose value is the key as it is now.
+// For each record: one whose key is its likeness, and whose value is the key as it is now. Keys are
+// alike if any variant makes them equal.
 class LikenessKeys final : public SourceFilter {
  public:
   LikenessKeys(SourcePtr side, std::size_t columns)
@@ -48,9 +47,9 @@ class LikenessKeys final : public SourceFilter {
           if (!is_number) text.add(column);
           hash = rehash(hash_bytes((is_number ? number : text).bytes()), hash);
         });
-        records[i].key = {reinterpret_cast<const char*>(&hash), prefix_bytes};
+        records[i].key = {reinterpret_cast<const char*>(&hash), sizeof(Likeness)};
         records[i].value = batch[i].key;
-        records[i].hash = hash << 8U;
+        records[i].hash = hash;  // whose other half chooses the partition
         records[i].tag = batch[i].tag;
       }
       sink(records);
@@ -83,9 +82,9 @@ class NullKeys final : public SourceFilter {
   std::size_t columns_;
 };
 
-// Stores both sides, whose null keys have been written as ordinary ones, and sorts their keys by
-// likeness. Keys that are alike nearly always have a few spellings, which are compared in memory.
-// Any others are sorted once more, under each variant. It leaves the sides ready to be joined.
+// Stores both sides, whose null keys have been written as ordinary ones, and partitions their
+// keys by likeness. Nearly always a partition's spellings are compared in memory. Those of any
+// other are sorted under each variant. It leaves the sides ready to be joined.
 class Diagnoser final : public SideCheck {
  public:
   Diagnoser(std::size_t columns, KeyComparison used)
@@ -103,7 +102,10 @@ class Diagnoser final : public SideCheck {
   }
 
   void run(Sides<SourcePtr>& sides, const JoinSettings& /*settings*/, Runner& runner) override {
-    Stage by_likeness{.sorted = true, .by_range = true};
+    // A table of spellings takes several times the bytes of a narrow file.
+    std::uint64_t bytes = add_sizes(sides.left->size_hint(), sides.right->size_hint());
+    bytes = add_sizes(bytes, add_sizes(bytes, bytes));
+    Stage by_likeness{.partitions = partitions_for(bytes, runner.environment().resources())};
     for (const JoinSide side : both_sides) {
       sides[side] = keep_side(runner, std::move(sides[side]));
       by_likeness.inputs.push_back(shared_as<Source, LikenessKeys>(sides[side], columns_));
@@ -130,101 +132,54 @@ class Diagnoser final : public SideCheck {
   }
 
  private:
-  // Counts the gains of keys with few spellings. Of the others it gives a record for each spelling
-  // and variant: its key is the variant's number and form of the key, and its value the spelling.
+  // Counts the gains of the partitions that fit a table. Of the others it gives a record for each
+  // row and variant: its key is the variant's number and form of the key, and its value the
+  // spelling and the side.
   class AlikeKeys final : public Source {
    public:
-    AlikeKeys(Diagnoser& diagnoser, DatasetPtr sorted)
-        : diagnoser_(diagnoser), sorted_(std::move(sorted)) {}
+    AlikeKeys(Diagnoser& diagnoser, DatasetPtr keys)
+        : diagnoser_(diagnoser), keys_(std::move(keys)) {}
 
-    std::size_t splits() const override { return sorted_->splits(); }
-    std::uint64_t size_hint() const override { return sorted_->size_hint(); }
+    std::size_t splits() const override { return keys_->splits(); }
+    std::uint64_t size_hint() const override { return keys_->size_hint(); }
 
     void read(Task& task, const Sink& sink) override {
-      Worker worker{diagnoser_.new_counters(), sink};
-      while (const auto range = task.next_split(splits())) {
-        for (Cursor records(*sorted_, *range, task); records;) {
-          const bool whole = worker.gather(records);
-          // One spelling gains nothing, unless it is null.
-          if (!whole) {
-            worker.pass_on();
-          } else if (worker.used > 1 || has_empty_column(worker.few[0].key, diagnoser_.columns_)) {
-            worker.count();
-          }
+      std::vector<GainCounter> counters = diagnoser_.new_counters();
+      SpellingTable table;
+      while (const auto partition = task.next_split(splits())) {
+        if (table.fill(*keys_, *partition, task)) {
+          table.for_each_likeness([&](std::span<const Spelling> alike) {
+            // One spelling gains nothing, unless it is null.
+            if (alike.size() == 1 && !has_empty_column(alike[0].key, diagnoser_.columns_)) return;
+            for (GainCounter& counter : counters) counter.count(alike);
+          });
+        } else {
+          keys_->read_partition(*partition, task,
+                                [&](Batch batch) { pass_on(batch, counters, sink); });
         }
       }
-      diagnoser_.add_to_totals(worker.counters);
+      diagnoser_.add_to_totals(counters);
     }
 
    private:
-    struct Worker {
-      static constexpr std::size_t most = 64;
-
-      // Takes the records of one likeness. Returns false if some have been passed on.
-      bool gather(Cursor& records) {
-        const std::uint64_t likeness = key_prefix(records->key);
-        bool whole = true;
-        for (used = 0; records && key_prefix(records->key) == likeness; records.next()) {
-          std::size_t at = 0;
-          while (at < used && !equal_bytes(few[at].key, records->value)) ++at;
-          if (at == most || (at == used && at > 0 && records->value.size() > 4 * kib)) {
-            pass_on();
-            whole = false;
-            at = 0;
-          }
-          if (at == used) {
-            few[used++].key = records->value;
-            few[at].rows = {};
-          }
-          ++few[at].rows[JoinSide{records->tag}];
-        }
-        return whole;
-      }
-
-      void count() {
-        for (GainCounter& counter : counters) {
-          std::array<bool, most> pending{};
-          for (std::size_t i = 0; i < used; ++i) {
-            const auto key = counter.clean(few[i].key);
-            pending[i] = key.has_value();
-            cleaned[i].clear();
-            if (key) cleaned[i].append(*key);
-          }
-          for (std::size_t first = 0; first < used; ++first) {
-            if (!pending[first]) continue;
-            for (std::size_t i = first; i < used; ++i) {
-              if (!pending[i] || !equal_bytes(cleaned[i].view(), cleaned[first].view())) continue;
-              counter.add(few[i]);
-              pending[i] = false;
-            }
-            counter.end_group();
-          }
+    static void pass_on(Batch batch, std::span<GainCounter> counters, const Sink& sink) {
+      std::string key;
+      ByteBuffer value;
+      for (const Record& row : batch) {
+        value.clear();
+        Encoder(value, Encoding::key)(row.value, row.tag);
+        for (std::size_t variant = 0; variant < counters.size(); ++variant) {
+          const auto form = counters[variant].clean(row.value);
+          if (!form) continue;
+          key.assign(1, static_cast<char>(variant)).append(*form);
+          const Record record{.key = key, .value = value.view()};
+          sink({&record, 1});
         }
       }
-
-      void pass_on() {
-        for (const Spelling& spelling : std::span(few).first(std::exchange(used, 0))) {
-          ByteBuffer value;
-          Encoder(value, Encoding::key)(spelling.key, spelling.rows.left, spelling.rows.right);
-          for (std::size_t variant = 0; variant < counters.size(); ++variant) {
-            const auto form = counters[variant].clean(spelling.key);
-            if (!form) continue;
-            const std::string key = std::string(1, static_cast<char>(variant)).append(*form);
-            const Record record{.key = key, .value = value.view()};
-            sink({&record, 1});
-          }
-        }
-      }
-
-      std::vector<GainCounter> counters;
-      const Sink& sink;
-      std::array<Spelling, most> few{};
-      std::array<ByteBuffer, most> cleaned{};
-      std::size_t used = 0;
-    };
+    }
 
     Diagnoser& diagnoser_;
-    DatasetPtr sorted_;
+    DatasetPtr keys_;
   };
 
   std::vector<GainCounter> new_counters() const {
@@ -239,18 +194,24 @@ class Diagnoser final : public SideCheck {
     for (std::size_t i = 0; i < counters.size(); ++i) totals_[i].merge(counters[i]);
   }
 
-  // One spelling may have been passed on several times, and its records are then neighbours.
+  // The records of one spelling are neighbours.
   static void count_group(Cursor& records, std::vector<GainCounter>& counters) {
     const std::string key(records->key);
     GainCounter& counter = counters[static_cast<unsigned char>(key[0])];
-    Spelling sum;
-    for (Spelling next; records && records->key == key; records.next()) {
+    std::string spelling;
+    Sides<std::uint64_t> rows;
+    for (; records && records->key == key; records.next()) {
       Unescaped unescaped;
-      Decoder(records->value, Encoding::key, unescaped)(next.key, next.rows.left, next.rows.right);
-      if (next.key != sum.key) counter.add(std::exchange(sum, {next.key, {}}));
-      for (const JoinSide side : both_sides) sum.rows[side] += next.rows[side];
+      std::string_view next;
+      JoinSide side{};
+      Decoder(records->value, Encoding::key, unescaped)(next, side);
+      if (next != spelling) {
+        counter.add({spelling, std::exchange(rows, {})});
+        spelling = next;
+      }
+      ++rows[side];
     }
-    counter.add(sum);
+    counter.add({spelling, rows});
     counter.end_group();
   }
 

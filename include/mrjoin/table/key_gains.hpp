@@ -2,16 +2,20 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "mrjoin/join/join_state.hpp"
+#include "mrjoin/table/spellings.hpp"
 #include "mrjoin/table/table_key.hpp"
 
 namespace mrjoin::detail {
@@ -38,12 +42,6 @@ inline std::vector<KeyVariant> key_variants(KeyComparison used) {
   return variants;
 }
 
-// A key as it is now, and how many rows of each side have it.
-struct Spelling {
-  std::string key;
-  Sides<std::uint64_t> rows;
-};
-
 // Counts what one variant gains, a group of keys that it makes equal at a time.
 class GainCounter {
  public:
@@ -63,6 +61,35 @@ class GainCounter {
                               ? cleaned_.has_null()
                               : valid && (nulls_equal_ || !cleaned_.has_null());
     return may_gain ? std::optional(cleaned_.bytes()) : std::nullopt;
+  }
+
+  // Counts all the groups among these, which no other key is like.
+  void count(std::span<const Spelling> alike) {
+    std::uint64_t pending = 0;
+    forms_.clear();
+    std::array<std::size_t, SpellingTable::most_alike + 1> starts;  // NOLINT(*-member-init)
+    for (std::size_t i = 0; i < alike.size(); ++i) {
+      starts[i] = forms_.size();
+      if (const auto form = clean(alike[i].key)) {
+        forms_.append(*form);
+        pending |= std::uint64_t{1} << i;
+      }
+    }
+    starts[alike.size()] = forms_.size();
+    const auto form_of = [&](int i) {
+      const auto at = static_cast<std::size_t>(i);
+      return std::string_view(forms_.data() + starts[at], starts[at + 1] - starts[at]);
+    };
+    while (pending != 0) {
+      const std::string_view form = form_of(std::countr_zero(pending));
+      for (std::uint64_t rest = pending; rest != 0; rest &= rest - 1) {
+        const int i = std::countr_zero(rest);
+        if (!equal_bytes(form_of(i), form)) continue;
+        add(alike[static_cast<std::size_t>(i)]);
+        pending ^= std::uint64_t{1} << i;
+      }
+      end_group();
+    }
   }
 
   // Once for each spelling of the group.
@@ -123,6 +150,7 @@ class GainCounter {
   std::size_t columns_;
   bool nulls_equal_;
   TableKey cleaned_;
+  ByteBuffer forms_;
   Sides<Rows> group_;
   Sides<ByteBuffer> example_;  // of the group's keys: unmatched ones, if it has any
   Sides<std::uint64_t> rows_;
