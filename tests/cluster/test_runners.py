@@ -266,6 +266,17 @@ def test_kinds_and_strategies(engine, tmp_path, kind, strategy):
         compare_tables(engine, tmp_path, "left", "right", *options)
 
 
+@on(HADOOP_IN_ONE_JVM, slow=[SPARK])
+def test_a_validated_map_side_join_keeps_the_order_of_its_stream(engine, tmp_path):
+    keys = random.Random(1).sample(range(3000), 3000)
+    (tmp_path / "left").write_text("k,v\n" + "".join(f"{k},{'.' * 35}\n" for k in keys))
+    (tmp_path / "right").write_text("k,w\n" + "".join(f"{k},w\n" for k in range(0, 3000, 2)))
+    options = ("--strategy=map-side", "--validate=1:m")
+    _, parts = compare_tables(engine, tmp_path, "left", "right", *options)
+    rows = [line for part in parts for line in part.splitlines()[1:]]
+    assert [int(row.split(b",")[0]) for row in rows] == [k for k in keys if k % 2 == 0]
+
+
 @on(slow=[HADOOP_IN_ONE_JVM, SPARK])
 def test_order_self_join_and_guards(engine, tmp_path):
     (tmp_path / "both").write_bytes(table(2500, 3000, 1))

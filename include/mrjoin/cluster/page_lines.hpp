@@ -27,6 +27,7 @@ class PageLineWriter {
     page_.set_end(stored::write(page_.room(stored::size(record)), record));
   }
   std::size_t size() const { return page_.size(); }
+  std::size_t capacity() const { return page_.capacity(); }
 
   // Appends the page as a line, and starts a new one.
   void take_line(ByteBuffer& to) {

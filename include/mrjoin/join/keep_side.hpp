@@ -25,7 +25,7 @@ class NumberedPages final : public SourceFilter {
     std::uint64_t pages = 0;
     ByteBuffer page;
     const auto send = [&] {
-      const std::array place{reverse_bytes(std::uint64_t{task.split().value_or(SIZE_MAX)}),
+      const std::array place{reverse_bytes(std::uint64_t{task.split_in_input()}),
                              reverse_bytes(pages++)};
       const Record record{{reinterpret_cast<const char*>(place.data()), sizeof place}, page.view()};
       sink({&record, 1});
@@ -49,6 +49,7 @@ class UnpackedPages final : public Source {
   std::size_t splits() const override { return pages_->splits(); }
   std::uint64_t size_hint() const override { return size_hint_; }
   bool ordered() const override { return true; }
+  Lineage lineage() const override { return pages_->lineage(); }
 
   void read(Task& task, const Sink& sink) override {
     BatchReader records;
@@ -62,19 +63,19 @@ class UnpackedPages final : public Source {
   std::uint64_t size_hint_;
 };
 
-// The result can be read any number of times. Where tasks share no memory it is in no order, since
-// a single task would have to restore that.
+// The result can be read any number of times.
 inline SourcePtr keep_side(Runner& runner, SourcePtr side) {
   if (std::dynamic_pointer_cast<UnpackedPages>(side)) return side;
-  if (!side->ordered() || !runner.shares_memory()) {
-    DatasetPtr stored = store_side(runner, std::move(side));
-    stored->total();  // a runner may put a stage off until it is measured
+  const auto measured = [](DatasetPtr stored) {
+    stored->total();  // a runner may put a stage off until then
     return stored;
-  }
+  };
+  if (!side->ordered()) return measured(store_side(runner, std::move(side)));
   const std::uint64_t size_hint = side->size_hint();
   Stage stage{.sorted = true, .by_range = true};
+  if (!runner.shares_memory()) stage.partitions = runner.fewest_partitions(size_hint);
   stage.inputs.push_back(shared_as<Source, NumberedPages>(std::move(side)));
-  return shared_as<Source, UnpackedPages>(runner.run(std::move(stage)), size_hint);
+  return shared_as<Source, UnpackedPages>(measured(runner.run(std::move(stage))), size_hint);
 }
 
 }  // namespace mrjoin::detail

@@ -63,7 +63,7 @@ class TableJoin {
   TableJoin& validate(Cardinality cardinality) { return set(settings_.cardinality, cardinality); }
   TableJoin& max_rows(std::uint64_t rows) { return set(settings_.max_rows, rows); }
 
-  // Fills `JoinReport::diagnosis`. It stores both sides and sorts their keys, so it is slower.
+  // Fills `JoinReport::diagnosis`. It stores both sides and compares their keys, so it is slower.
   TableJoin& diagnose(bool wanted = true) { return set(settings_.diagnose, wanted); }
 
   // Also writes the report there, as JSON and with the care that `Output::file` takes.

@@ -203,12 +203,13 @@ class TaskRunner final : public ClusterRunner {
   void shuffle(Source& source, const RemoteDataset& into, Task& task) {
     const Stage stage = local_stage(into);
     std::vector<PageLineWriter> pages(briefing_.job.reducers);
-    const std::size_t page_size =
-        std::clamp(resources().write_memory / 2 / pages.size(), kib, 256 * kib);
+    const std::size_t page_size = std::min(resources().write_memory / 4 / pages.size(), 256 * kib);
     ByteBuffer line;
     const auto send = [&](std::size_t reducer) {
       line.clear();
       pages[reducer].take_line(line);
+      // One that a large record has stretched would take more than its share for good.
+      if (pages[reducer].capacity() > 3 * page_size) pages[reducer] = {};
       task.count("shuffled_bytes",
                  port_.shuffle(reducer, static_cast<std::uint32_t>(into.number()), line.view()));
     };
