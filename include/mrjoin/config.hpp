@@ -19,6 +19,13 @@
 #define MRJOIN_INLINE inline
 #endif
 
+// In its place, on the declaration and the definition of a function that many programs never call.
+#ifdef MRJOIN_COMPILED
+#define MRJOIN_ON_DEMAND
+#else
+#define MRJOIN_ON_DEMAND template <detail::OnDemand...>
+#endif
+
 // An engine that is compiled apart must agree with its callers on whether `Options` has `stop`.
 #ifndef MRJOIN_COMPILED
 #define MRJOIN_MODE header_only
@@ -35,9 +42,14 @@
 
 // NOLINTEND(*-macro-*)
 
-#ifdef __ELF__
 namespace mrjoin::detail {
 
+// `template <OnDemand...>` marks a part that many programs never use. It takes no arguments, and is
+// a template only so that they do not compile it. They would otherwise instantiate all that it
+// uses, and GCC optimises the virtual functions even of a class that is never constructed.
+enum class OnDemand : char {};
+
+#ifdef __ELF__
 // The linker keeps one copy of this function for each mode and version that it meets, and a second
 // one defines the label again.
 [[gnu::used, gnu::visibility("hidden")]] inline void MRJOIN_BUILD() {
@@ -45,6 +57,6 @@ namespace mrjoin::detail {
       ".hidden mrjoin_modes_or_versions_are_mixed\n"
       "mrjoin_modes_or_versions_are_mixed:");
 }
+#endif
 
 }  // namespace mrjoin::detail
-#endif

@@ -3,7 +3,6 @@
 
 #include <bit>
 #include <chrono>
-#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -131,7 +130,7 @@ struct Codec<T> {
     T value = detail::without_narrowing<T>(from);
     if (out.encoding_ == detail::Encoding::key) {
       if (value == 0) value = 0;
-      if (std::isnan(value)) value = std::numeric_limits<T>::quiet_NaN();
+      if (__builtin_isnan(value)) value = std::numeric_limits<T>::quiet_NaN();
     }
     const auto bits = std::bit_cast<Bits>(value);
     out.put_bits<Bits>((bits & sign) != 0 ? ~bits : bits | sign);

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "mrjoin/core/bytes.hpp"
+#include "mrjoin/core/handles.hpp"
 #include "mrjoin/core/hash.hpp"
 
 namespace mrjoin {
@@ -118,8 +119,7 @@ inline const char* end_of(const Record& record) {
 // Turns stored records back into batches.
 class BatchReader {
  public:
-  template <class Consume>
-  void read(std::string_view bytes, Consume&& consume) {
+  [[gnu::noinline]] void read(std::string_view bytes, FunctionRef<void(Batch)> consume) {
     const char* at = bytes.data();
     const char* const end = at + bytes.size();
     while (at < end) {

@@ -1,4 +1,4 @@
-// How the local runner sorts. It is reached only through `Stage::sorter`.
+// How the local runner sorts.
 #pragma once
 
 #include <algorithm>
@@ -17,12 +17,12 @@
 
 namespace mrjoin::detail {
 
-inline std::vector<RunPtr> make_runs(Runner& runner, Stage& stage,
-                                     std::span<std::uint64_t> counts) {
+template <OnDemand...>
+std::vector<RunPtr> make_runs(Runner& runner, Stage& stage, std::span<std::uint64_t> counts) {
   const Resources& resources = runner.environment().resources();
-  const auto sorters = fill_writers<Sorter>(
-      runner, stage, [&] { return std::make_unique<Sorter>(stage, counts, resources); },
-      [](Sorter& sorter, Task& task, Batch batch) { sorter.add(task, batch); });
+  const auto sorters = fill_writers<Sorter<>>(
+      runner, stage, [&] { return std::make_unique<Sorter<>>(stage, counts, resources); },
+      [](Sorter<>& sorter, Task& task, Batch batch) { sorter.add(task, batch); });
   std::vector<std::vector<RunPtr>> runs(sorters.size());
   share_out(runner, sorters.size(),
             [&](Task& task, std::size_t i) { runs[i] = sorters[i]->finish(task); });
@@ -32,8 +32,9 @@ inline std::vector<RunPtr> make_runs(Runner& runner, Stage& stage,
 }
 
 // One round towards `most` runs, in which each worker merges some of the smallest.
-inline void merge_some(Runner& runner, std::vector<RunPtr>& runs, std::size_t most,
-                       std::size_t largest_record, bool by_value) {
+template <OnDemand...>
+void merge_some(Runner& runner, std::vector<RunPtr>& runs, std::size_t most,
+                std::size_t largest_record, bool by_value) {
   const Resources& resources = runner.environment().resources();
   std::sort(runs.begin(), runs.end(),
             [](const RunPtr& a, const RunPtr& b) { return a->size < b->size; });
@@ -51,7 +52,7 @@ inline void merge_some(Runner& runner, std::vector<RunPtr>& runs, std::size_t mo
   std::erase(runs, nullptr);
 }
 
-MRJOIN_INLINE DatasetPtr run_sorted_stage(Runner& runner, Stage& stage, std::size_t hashed) {
+MRJOIN_ON_DEMAND DatasetPtr run_sorted_stage(Runner& runner, Stage& stage, std::size_t hashed) {
   const Resources& resources = runner.environment().resources();
   std::vector<std::uint64_t> counts(stage.by_range ? 1 : hashed);
   std::vector<RunPtr> runs = make_runs(runner, stage, counts);
@@ -82,8 +83,9 @@ MRJOIN_INLINE DatasetPtr run_sorted_stage(Runner& runner, Stage& stage, std::siz
     indexed[i].starts = find_starts(*runs[i], partitions, splitters, task);
     indexed[i].run = std::move(runs[i]);
   });
-  return shared_as<Dataset, SortedDataset>(stage, partitions, std::move(indexed), std::move(counts),
-                                           std::move(index_memory), resources.workers);
+  return shared_as<Dataset, SortedDataset<>>(stage, partitions, std::move(indexed),
+                                             std::move(counts), std::move(index_memory),
+                                             resources.workers);
 }
 
 }  // namespace mrjoin::detail

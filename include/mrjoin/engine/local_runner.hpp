@@ -25,10 +25,10 @@ class LocalRunner : public Runner {
   explicit LocalRunner(Options options)
       : environment_(std::move(options)), storage_(environment_) {}
 
-  DatasetPtr run(Stage stage) override {
+  DatasetPtr store(Stage stage, RunSorted sort) override {
     check(stage);
     const std::size_t partitions = hashed_partitions(stage);
-    return stage.sorted ? stage.sorter(*this, stage, partitions) : run_unsorted(stage, partitions);
+    return stage.sorted ? sort(*this, stage, partitions) : run_unsorted(stage, partitions);
   }
 
   bool shares_memory() const override { return true; }

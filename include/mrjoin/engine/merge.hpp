@@ -23,6 +23,7 @@ inline std::size_t merge_buffer_size(std::size_t memory, std::size_t runs) {
   return std::min(memory / std::max<std::size_t>(runs, 1), 64 * kib);
 }
 
+template <OnDemand...>
 class Merge {
  public:
   Merge(std::vector<RunReader> readers, bool by_value)
@@ -83,8 +84,9 @@ class Merge {
 };
 
 // Makes one run of several, which it reads in `memory`.
-inline RunPtr merge_runs(Task& task, std::span<const RunPtr> runs, bool by_value,
-                         std::size_t memory, const std::shared_ptr<SpillFile>& file) {
+template <OnDemand...>
+RunPtr merge_runs(Task& task, std::span<const RunPtr> runs, bool by_value, std::size_t memory,
+                  const std::shared_ptr<SpillFile>& file) {
   std::uint64_t size = 0;
   std::vector<RunReader> readers;
   readers.reserve(runs.size());
@@ -92,8 +94,8 @@ inline RunPtr merge_runs(Task& task, std::span<const RunPtr> runs, bool by_value
     size += run->size;
     readers.emplace_back(*run, 0, run->size, merge_buffer_size(memory, runs.size()));
   }
-  RunWriter writer(task, size, runs[0]->label_size > 0, file);
-  for (Merge records(std::move(readers), by_value); records; records.next()) {
+  RunWriter<> writer(task, size, runs[0]->label_size > 0, file);
+  for (Merge<> records(std::move(readers), by_value); records; records.next()) {
     writer.add(records.partition(), *records);
   }
   task.count("merged_runs", runs.size());

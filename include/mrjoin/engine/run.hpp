@@ -46,6 +46,7 @@ inline std::size_t label_size_for(bool partitioned) {
   return partitioned ? sizeof(std::uint32_t) : 0;
 }
 
+template <OnDemand...>
 class RunWriter {
  public:
   // The run will have `size` bytes, labels included. It goes to the end of `file`, unless the pool

@@ -28,7 +28,8 @@ inline std::size_t ranges_for(std::uint64_t bytes, const Resources& resources) {
 }
 
 // The first key of each range but the first. There are fewer if keys repeat or marks are few.
-inline std::vector<std::string> choose_splitters(std::span<const RunPtr> runs, std::size_t ranges) {
+template <OnDemand...>
+std::vector<std::string> choose_splitters(std::span<const RunPtr> runs, std::size_t ranges) {
   std::vector<std::pair<std::string_view, std::uint64_t>> samples;  // and the bytes that follow
   std::uint64_t total = 0;
   for (const RunPtr& run : runs) {
@@ -50,6 +51,7 @@ inline std::vector<std::string> choose_splitters(std::span<const RunPtr> runs, s
 }
 
 // Goes through a run once at most, and leaps ahead where its marks allow.
+template <OnDemand...>
 class RunSeeker {
  public:
   RunSeeker(const Run& run, const Task& task) : run_(run), task_(task) {}
@@ -87,12 +89,12 @@ class RunSeeker {
 
 // A run with labels is divided by those, and any other by the splitters. Ranges past the last
 // splitter are empty.
-inline std::vector<std::uint64_t> find_starts(const Run& run, std::size_t partitions,
-                                              std::span<const std::string> splitters,
-                                              const Task& task) {
+template <OnDemand...>
+std::vector<std::uint64_t> find_starts(const Run& run, std::size_t partitions,
+                                       std::span<const std::string> splitters, const Task& task) {
   std::vector<std::uint64_t> starts(partitions + 1, run.size);
   starts[0] = 0;
-  RunSeeker seeker(run, task);
+  RunSeeker<> seeker(run, task);
   for (std::uint32_t next = 1; next < partitions; ++next) {
     if (run.label_size > 0) {
       starts[next] = seeker.seek(next, {});

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/core/memory_reservation.hpp"
@@ -14,11 +15,18 @@
 #include "mrjoin/io/format.hpp"
 
 namespace mrjoin {
+
+class Runner;
+
 namespace detail {
 
 class CacheStore;
 
 using Work = FunctionRef<void(Task&)>;
+
+// `hashed` is the number of partitions, unless they are ranges.
+MRJOIN_ON_DEMAND DatasetPtr run_sorted_stage(Runner& runner, Stage& stage, std::size_t hashed);
+using RunSorted = DatasetPtr (*)(Runner&, Stage&, std::size_t);
 
 }  // namespace detail
 
@@ -31,13 +39,20 @@ class Runner {
   virtual ~Runner() = default;
 
   // Where tasks share no memory, the stage may be put off until its dataset is measured or read.
-  virtual DatasetPtr run(Stage stage) = 0;
+  template <detail::OnDemand...>
+  DatasetPtr run(Stage stage) {
+    return store(std::move(stage), detail::run_sorted_stage);
+  }
   // If not, each task is a process of its own, and a dataset can be read only in a task.
   virtual bool shares_memory() const = 0;
   // An empty share of the half of the budget that is for tables and stored records.
   virtual MemoryReservation reservation() = 0;
 
   // The rest is for the engine.
+
+  // As `run`. With an unsorted stage `sort` may be null, and then a program has no sorter to
+  // compile.
+  virtual DatasetPtr store(Stage stage, detail::RunSorted sort) = 0;
 
   virtual detail::Environment& environment() = 0;
   virtual detail::Storage& storage() = 0;

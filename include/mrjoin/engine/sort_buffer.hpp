@@ -40,6 +40,7 @@ inline bool sorts_before(const Record& a, const Record& b, bool by_value) {
   return by_value && a.value < b.value;
 }
 
+template <OnDemand...>
 class SortBuffer {
  public:
   struct Entry {

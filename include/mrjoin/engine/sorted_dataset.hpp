@@ -16,6 +16,7 @@
 
 namespace mrjoin::detail {
 
+template <OnDemand...>
 class SortedDataset final : public Dataset {
  public:
   // `counts` are the records of each partition, or one sum for all ranges. `index_memory` is what
@@ -94,7 +95,7 @@ class SortedDataset final : public Dataset {
     }
 
    private:
-    Merge merge_;
+    Merge<> merge_;
     std::size_t page_size_;
   };
 

@@ -36,6 +36,7 @@ inline std::size_t choose_partition(const decltype(Stage::partitioner)& partitio
                            ", but there are only ", partitions, ", numbered from 0"));
 }
 
+template <OnDemand...>
 class Sorter {
  public:
   // All sorters of a stage add to `counts`, the records of each partition. Runs that will be read
@@ -56,7 +57,7 @@ class Sorter {
 
   std::vector<RunPtr> finish(Task& task) {
     if (buffer_.count() > 0) write_run(task);
-    buffer_ = SortBuffer(memory_, by_value_);
+    buffer_ = SortBuffer<>(memory_, by_value_);
     std::vector<RunPtr> runs;
     for (Level& level : std::exchange(levels_, {})) {
       std::move(level.runs.begin(), level.runs.end(), std::back_inserter(runs));
@@ -75,9 +76,9 @@ class Sorter {
   void write_run(Task& task) {
     if (levels_.empty()) levels_.emplace_back();
     const bool partitioned = counts_.size() > 1;
-    RunWriter writer(task, buffer_.bytes() + buffer_.count() * label_size_for(partitioned),
-                     partitioned, levels_[0].file);
-    const std::span<const SortBuffer::Entry> entries = buffer_.sort(task);
+    RunWriter<> writer(task, buffer_.bytes() + buffer_.count() * label_size_for(partitioned),
+                       partitioned, levels_[0].file);
+    const std::span<const SortBuffer<>::Entry> entries = buffer_.sort(task);
     for (std::size_t i = 0, counted = 0; i < entries.size(); ++i) {
       prefetch(buffer_.address(entries[std::min(i + 16, entries.size() - 1)]));
       writer.add(entries[i].partition, buffer_.record(entries[i]));
@@ -87,7 +88,7 @@ class Sorter {
     buffer_.clear();
     largest_ = std::max(largest_, levels_[0].runs.emplace_back(writer.finish())->largest_record);
     for (std::size_t level = 0; levels_[level].runs.size() >= fan_in(memory_, largest_); ++level) {
-      buffer_ = SortBuffer(memory_, by_value_);  // the merge needs its memory
+      buffer_ = SortBuffer<>(memory_, by_value_);  // the merge needs its memory
       if (level + 1 == levels_.size()) levels_.emplace_back();
       Level& next = levels_[level + 1];
       const std::vector<RunPtr> runs = std::exchange(levels_[level], {}).runs;
@@ -99,7 +100,7 @@ class Sorter {
   bool by_value_;
   decltype(Stage::partitioner) partitioner_;
   std::size_t memory_;
-  SortBuffer buffer_;
+  SortBuffer<> buffer_;
   std::vector<Level> levels_;
   std::size_t largest_ = 0;
 };

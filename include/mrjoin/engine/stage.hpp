@@ -2,24 +2,12 @@
 
 #include <cstddef>
 #include <functional>
-#include <memory>
 #include <vector>
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/source.hpp"
 
 namespace mrjoin {
-
-class Dataset;
-class Runner;
-struct Stage;
-
-namespace detail {
-
-// `hashed` is the number of partitions, unless they are ranges.
-std::shared_ptr<Dataset> run_sorted_stage(Runner& runner, Stage& stage, std::size_t hashed);
-
-}  // namespace detail
 
 // A shuffle: reads its inputs to their ends, and stores their records in partitions.
 // Equal keys share a partition, as they do in any two datasets of as many hashed partitions.
@@ -39,10 +27,6 @@ struct Stage {
   bool by_range{};
   // In place of the hash: gives a record's partition, of so many. Each task has its own copy.
   std::function<std::size_t(const Record&, std::size_t)> partitioner{};
-
-  // For the engine, whose unsorted stages leave it null. A program that sorts nothing then does not
-  // compile the sorter, which is a seventh of the engine.
-  decltype(&detail::run_sorted_stage) sorter = detail::run_sorted_stage;
 };
 
 namespace detail {

@@ -11,6 +11,7 @@
 namespace mrjoin {
 namespace detail {
 
+template <OnDemand...>
 class LinesReader final : public Reader {
  public:
   LinesReader(Storage& storage, const std::string& path, const LinesOptions& options)
@@ -43,10 +44,10 @@ class LinesReader final : public Reader {
 
 }  // namespace detail
 
-MRJOIN_INLINE detail::Readable Lines::describe() const {
+MRJOIN_ON_DEMAND detail::Readable Lines::describe() const {
   return {.name = detail::name_of_path(path_), .open = [self = *this](detail::Storage& storage) {
-            return detail::shared_as<detail::Reader, detail::LinesReader>(storage, self.path_,
-                                                                          self.options_);
+            return detail::shared_as<detail::Reader, detail::LinesReader<>>(storage, self.path_,
+                                                                            self.options_);
           }};
 }
 

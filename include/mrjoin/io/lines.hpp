@@ -54,7 +54,7 @@ class Lines {
 
   // For the engine.
   using ItemLoop = detail::LineLoop;
-  detail::Readable describe() const;
+  MRJOIN_ON_DEMAND detail::Readable describe() const;
 
  private:
   std::string path_;

@@ -10,16 +10,16 @@
 
 namespace mrjoin::detail {
 
-MRJOIN_INLINE Target file_target(std::string path) {
+MRJOIN_ON_DEMAND Target file_target(std::string path) {
   return {Target::file, std::move(path), [](Environment& environment, const Target& target) {
             return open_file(environment, target.path);
           }};
 }
 
-MRJOIN_INLINE Target directory_target(std::string path) {
+MRJOIN_ON_DEMAND Target directory_target(std::string path) {
   return {Target::directory, std::move(path), [](Environment& environment, const Target& target) {
-            return unique_as<Destination, DirectoryDestination>(environment, target.path,
-                                                                target.extension);
+            return unique_as<Destination, DirectoryDestination<>>(environment, target.path,
+                                                                  target.extension);
           }};
 }
 

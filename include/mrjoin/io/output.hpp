@@ -13,8 +13,8 @@
 namespace mrjoin {
 namespace detail {
 
-Target file_target(std::string path);
-Target directory_target(std::string path);
+MRJOIN_ON_DEMAND Target file_target(std::string path);
+MRJOIN_ON_DEMAND Target directory_target(std::string path);
 Target standard_output_target();
 
 // For a format with that extension. It refuses a name that promises another.

@@ -17,6 +17,7 @@ namespace mrjoin::detail {
 // How many elements a single-pass range gave when it was last read.
 using LastCount = std::atomic<std::size_t>;
 
+template <OnDemand...>
 class RangeReader final : public Reader {
  public:
   RangeReader(RangeShape range, std::shared_ptr<LastCount> last_count, std::size_t split_bytes)
@@ -67,12 +68,13 @@ class RangeReader final : public Reader {
   std::size_t per_split_;
 };
 
-MRJOIN_INLINE Readable describe_range(RangeShape range) {
+MRJOIN_ON_DEMAND Readable describe_range(RangeShape range) {
   return {
       .name = "a range in memory",
       .in_memory = true,
       .open = [range = std::move(range), last = std::make_shared<LastCount>()](Storage& storage) {
-        return shared_as<Reader, RangeReader>(range, last, storage.environment().resources().split);
+        return shared_as<Reader, RangeReader<>>(range, last,
+                                                storage.environment().resources().split);
       }};
 }
 

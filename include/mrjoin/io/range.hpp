@@ -30,7 +30,7 @@ struct RangeShape {
   bool has_random_access;
 };
 
-Readable describe_range(RangeShape range);
+MRJOIN_ON_DEMAND Readable describe_range(RangeShape range);
 
 struct RangeBatch : ItemBatch {
   const void* elements = nullptr;

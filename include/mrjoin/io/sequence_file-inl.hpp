@@ -8,10 +8,10 @@
 
 namespace mrjoin::detail {
 
-MRJOIN_INLINE Readable describe_sequence_files(const std::string& path, Writable key_type,
-                                               Writable value_type) {
+MRJOIN_ON_DEMAND Readable describe_sequence_files(const std::string& path, Writable key_type,
+                                                  Writable value_type) {
   return {.name = name_of_path(path), .open = [=](Storage& storage) {
-            return shared_as<Reader, SequenceReader>(storage, path, key_type, value_type);
+            return shared_as<Reader, SequenceReader<>>(storage, path, key_type, value_type);
           }};
 }
 

@@ -21,7 +21,8 @@
 namespace mrjoin {
 namespace detail {
 
-Readable describe_sequence_files(const std::string& path, Writable key_type, Writable value_type);
+MRJOIN_ON_DEMAND Readable describe_sequence_files(const std::string& path, Writable key_type,
+                                                  Writable value_type);
 
 }  // namespace detail
 

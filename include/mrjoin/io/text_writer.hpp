@@ -2,7 +2,6 @@
 
 #include <array>
 #include <charconv>
-#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <string_view>
@@ -61,7 +60,8 @@ std::string_view number_text(T value, std::array<char, 48>& digits) {
     return std::to_chars(digits.data(), &digits.back(), value, format...).ptr;
   };
   if constexpr (std::floating_point<T>) {
-    const bool plain = std::abs(value) >= T{1} / 100'000 && std::abs(value) < static_cast<T>(1e16);
+    const T size = value < 0 ? -value : value;
+    const bool plain = size >= T{1} / 100'000 && size < static_cast<T>(1e16);
     return {digits.data(), plain ? convert(std::chars_format::fixed) : convert()};
   } else {
     return {digits.data(), convert()};

@@ -5,7 +5,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <utility>
 
 #include "mrjoin/core/environment.hpp"
@@ -16,6 +15,7 @@ namespace mrjoin::detail {
 
 // Makes one record of each page of records. Its key is the page's place in the input, so that
 // sorting restores the order, at little cost since pages are few.
+template <OnDemand...>
 class NumberedPages final : public SourceFilter {
  public:
   using SourceFilter::SourceFilter;
@@ -41,6 +41,7 @@ class NumberedPages final : public SourceFilter {
 };
 
 // It gives the size that the side had, so that a strategy chooses as if nothing had been stored.
+template <OnDemand...>
 class UnpackedPages final : public Source {
  public:
   UnpackedPages(DatasetPtr pages, std::uint64_t size_hint)
@@ -64,8 +65,9 @@ class UnpackedPages final : public Source {
 };
 
 // The result can be read any number of times.
-inline SourcePtr keep_side(Runner& runner, SourcePtr side) {
-  if (std::dynamic_pointer_cast<UnpackedPages>(side)) return side;
+template <OnDemand...>
+SourcePtr keep_side(Runner& runner, SourcePtr side) {
+  if (std::dynamic_pointer_cast<UnpackedPages<>>(side)) return side;
   const auto measured = [](DatasetPtr stored) {
     stored->total();  // a runner may put a stage off until then
     return stored;
@@ -74,8 +76,8 @@ inline SourcePtr keep_side(Runner& runner, SourcePtr side) {
   const std::uint64_t size_hint = side->size_hint();
   Stage stage{.sorted = true, .by_range = true};
   if (!runner.shares_memory()) stage.partitions = runner.fewest_partitions(size_hint);
-  stage.inputs.push_back(shared_as<Source, NumberedPages>(std::move(side)));
-  return shared_as<Source, UnpackedPages>(measured(runner.run(std::move(stage))), size_hint);
+  stage.inputs.push_back(shared_as<Source, NumberedPages<>>(std::move(side)));
+  return shared_as<Source, UnpackedPages<>>(measured(runner.run(std::move(stage))), size_hint);
 }
 
 }  // namespace mrjoin::detail

@@ -19,17 +19,17 @@ struct ProbeWork {
 
 // Returns whether the record has a partner, given its candidate slot. The result means nothing if
 // both flags of `work` are false.
-template <JoinSide Cached>
-[[gnu::noinline]] bool find_partners(const Record& record, const JoinTable& table,
-                                     JoinTable::Entry* slot, ProbeWork work, JoinWriter& out) {
+[[gnu::noinline]] inline bool find_partners(const Record& record, JoinSide cached_side,
+                                            const JoinTable& table, JoinTable::Entry* slot,
+                                            ProbeWork work, JoinWriter& out) {
   slot = table.confirm(slot, record);
   if (JoinTable::peek(*slot) == 0) return false;
   const std::span<JoinTable::Entry> entries = table.records_in(slot);
   bool matched = false;
   const auto offer = [&](JoinTable::Entry& entry) {
     const Record cached = stored::read(JoinTable::address_of(JoinTable::peek(entry)));
-    const Record& left = Cached == JoinSide::left ? cached : record;
-    const Record& right = Cached == JoinSide::left ? record : cached;
+    const Record& left = cached_side == JoinSide::left ? cached : record;
+    const Record& right = cached_side == JoinSide::left ? record : cached;
     if (work.pair ? out.pair(left, right) : out.accepts(left, right)) {
       JoinTable::mark(entry);
       matched = true;
@@ -96,7 +96,7 @@ void probe_side(std::span<const JoinTable> shards, Batch batch, ProbeWork work, 
           continue;
         }
       }
-      matched = find_partners<Cached>(record, shard_of(shards, record), slot, work, out);
+      matched = find_partners(record, Cached, shard_of(shards, record), slot, work, out);
     }
     if (work.report_streamed) out.settle(record, matched);
   }

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <utility>
 
 #include "mrjoin/engine/runner.hpp"
@@ -22,9 +21,9 @@ inline DatasetPtr store_side(Runner& runner, SourcePtr side, std::size_t partiti
     return stored;
   }
   stored.reset();
-  Stage stage{.partitions = partitions, .sorter = nullptr};
+  Stage stage{.partitions = partitions};
   stage.inputs.push_back(std::move(side));
-  return runner.run(std::move(stage));
+  return runner.store(std::move(stage), nullptr);
 }
 
 }  // namespace mrjoin::detail

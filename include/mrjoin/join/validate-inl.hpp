@@ -20,6 +20,7 @@ inline std::string_view name_of(Cardinality cardinality) {
   return names.at(static_cast<std::size_t>(cardinality));
 }
 
+template <OnDemand...>
 class KeysOnly final : public SourceFilter {
  public:
   using SourceFilter::SourceFilter;
@@ -43,6 +44,7 @@ inline bool must_be_unique(Cardinality cardinality, JoinSide side) {
 }
 
 // Reads sorted keys, and gives no records: it is run only to see whether it throws.
+template <OnDemand...>
 class RepeatedKeyCheck final : public Source {
  public:
   RepeatedKeyCheck(DatasetPtr sorted, JoinSide side, Cardinality cardinality,
@@ -79,6 +81,7 @@ class RepeatedKeyCheck final : public Source {
 };
 
 // It sorts a side's keys, which needs no bound on their number.
+template <OnDemand...>
 class Validation final : public SideCheck {
  public:
   explicit Validation(Cardinality cardinality) : cardinality_(cardinality) {}
@@ -87,11 +90,11 @@ class Validation final : public SideCheck {
     for (const JoinSide side : both_sides) {
       if (!must_be_unique(cardinality_, side)) continue;
       sides[side] = keep_side(runner, std::move(sides[side]));
-      DatasetPtr sorted = runner.run({.inputs = {shared_as<Source, KeysOnly>(sides[side])},
+      DatasetPtr sorted = runner.run({.inputs = {shared_as<Source, KeysOnly<>>(sides[side])},
                                       .sorted = true,
                                       .by_range = runner.shares_memory()});
       auto check =
-          shared_as<Source, RepeatedKeyCheck>(std::move(sorted), side, cardinality_, settings);
+          shared_as<Source, RepeatedKeyCheck<>>(std::move(sorted), side, cardinality_, settings);
       store_side(runner, std::move(check), 1)->total();  // measured, so that it is not put off
     }
   }
@@ -105,9 +108,9 @@ class Validation final : public SideCheck {
   Cardinality cardinality_;
 };
 
-MRJOIN_INLINE std::shared_ptr<SideCheck> make_validation(Cardinality cardinality) {
+MRJOIN_ON_DEMAND std::shared_ptr<SideCheck> make_validation(Cardinality cardinality) {
   if (cardinality == Cardinality::many_to_many) return nullptr;
-  return shared_as<SideCheck, Validation>(cardinality);
+  return shared_as<SideCheck, Validation<>>(cardinality);
 }
 
 }  // namespace mrjoin::detail

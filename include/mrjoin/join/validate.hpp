@@ -9,7 +9,7 @@
 namespace mrjoin::detail {
 
 // Null if there is nothing to check.
-std::shared_ptr<SideCheck> make_validation(Cardinality cardinality);
+MRJOIN_ON_DEMAND std::shared_ptr<SideCheck> make_validation(Cardinality cardinality);
 
 }  // namespace mrjoin::detail
 

@@ -10,6 +10,7 @@
 namespace mrjoin::detail {
 
 // A job without a reducer.
+template <OnDemand...>
 class MapNode final : public PlanNode {
  public:
   using PlanNode::PlanNode;

@@ -15,6 +15,7 @@
 namespace mrjoin::detail {
 
 // A job with a reducer.
+template <OnDemand...>
 class ReduceNode final : public PlanNode {
  public:
   ReduceNode(std::vector<PlanInput> inputs, ReduceSettings settings, CacheAdditions cache)
@@ -30,12 +31,12 @@ class ReduceNode final : public PlanNode {
     for (OpenInput& input : opening.inputs) {
       SourcePtr& records = stage.inputs.emplace_back(std::move(input.records));
       if (!settings_.combiner) continue;
-      records = shared_as<Source, CombinedSource>(std::move(records), settings_.combiner, cache,
-                                                  values());
+      records = shared_as<Source, CombinedSource<>>(std::move(records), settings_.combiner, cache,
+                                                    values());
     }
     return shared_as<Reader, StepReader<Record>>(
-        shared_as<Source, ReducedSource>(opening.runner.run(std::move(stage)), settings_.reducer,
-                                         cache, values()),
+        shared_as<Source, ReducedSource<>>(opening.runner.run(std::move(stage)), settings_.reducer,
+                                           cache, values()),
         OutputShape{true, settings_.stage.partitions > 0 ? Parts::per_split : Parts::one, 'r'});
   }
 

@@ -38,6 +38,7 @@ void reduce_groups(const ReduceTaskMaker& make_reducer, Records& records, Tape& 
   state.writer.flush();
 }
 
+template <OnDemand...>
 class ReducedSource final : public Source {
  public:
   ReducedSource(DatasetPtr sorted, const ReduceTaskMaker& reducer, CacheStore& cache,
@@ -66,6 +67,7 @@ class ReducedSource final : public Source {
 };
 
 // Reduces as many of a mapper's records at a time as fit the cache.
+template <OnDemand...>
 class CombinedSource final : public SourceFilter {
  public:
   CombinedSource(SourcePtr input, const ReduceTaskMaker& combiner, CacheStore& cache,
@@ -75,7 +77,7 @@ class CombinedSource final : public SourceFilter {
   void read(Task& task, const Sink& sink) override {
     const std::size_t memory = std::min(task.environment().resources().write_memory / 8, mib);
     TaskState state{task, cache_, {task, sink, {.values = values_}}};
-    SortBuffer buffer(memory, values_ != Encoding::value);
+    SortBuffer<> buffer(memory, values_ != Encoding::value);
     Tape tape(task, SIZE_MAX, values_);  // a group is no larger than the buffer
     const auto combine = [&] {
       Sorted records{buffer, buffer.sort(task)};
@@ -92,8 +94,8 @@ class CombinedSource final : public SourceFilter {
 
  private:
   struct Sorted {
-    const SortBuffer& buffer;
-    std::span<const SortBuffer::Entry> entries;
+    const SortBuffer<>& buffer;
+    std::span<const SortBuffer<>::Entry> entries;
 
     explicit operator bool() const { return !entries.empty(); }
     Record operator*() const { return buffer.record(entries.front()); }

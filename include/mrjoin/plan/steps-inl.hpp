@@ -30,8 +30,8 @@ MRJOIN_INLINE PlanPtr read_node(Readable input) {
   return shared_as<const PlanNode, ReadNode>(std::move(input));
 }
 
-MRJOIN_INLINE PlanPtr map_node(PlanInput input, CacheAdditions cache) {
-  return shared_as<const PlanNode, MapNode>(inputs_of({&input}), std::move(cache));
+MRJOIN_ON_DEMAND PlanPtr map_node(PlanInput input, CacheAdditions cache) {
+  return shared_as<const PlanNode, MapNode<>>(inputs_of({&input}), std::move(cache));
 }
 
 MRJOIN_INLINE PlanPtr join_node(PlanInput left, PlanInput right, JoinSettings settings,
@@ -40,10 +40,10 @@ MRJOIN_INLINE PlanPtr join_node(PlanInput left, PlanInput right, JoinSettings se
                                              std::move(cache));
 }
 
-MRJOIN_INLINE PlanPtr reduce_node(std::vector<PlanInput> inputs, ReduceSettings settings,
-                                  CacheAdditions cache) {
-  return shared_as<const PlanNode, ReduceNode>(std::move(inputs), std::move(settings),
-                                               std::move(cache));
+MRJOIN_ON_DEMAND PlanPtr reduce_node(std::vector<PlanInput> inputs, ReduceSettings settings,
+                                     CacheAdditions cache) {
+  return shared_as<const PlanNode, ReduceNode<>>(std::move(inputs), std::move(settings),
+                                                 std::move(cache));
 }
 
 MRJOIN_INLINE Counters run_plan(const PlanPtr& plan, const PlanOutput& output, Runner& runner) {
@@ -69,7 +69,7 @@ MRJOIN_INLINE JoinReport last_join_of(Counters counters) {
   return report;
 }
 
-MRJOIN_INLINE std::string explain_plan(const PlanPtr& plan, Runner& runner) {
+MRJOIN_ON_DEMAND std::string explain_plan(const PlanPtr& plan, Runner& runner) {
   std::string text;
   const auto explain_node = [&](const PlanNode& node, std::size_t number,
                                 std::vector<std::string>& names,

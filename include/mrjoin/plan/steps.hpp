@@ -12,16 +12,17 @@
 namespace mrjoin::detail {
 
 PlanPtr read_node(Readable input);
-PlanPtr map_node(PlanInput input, CacheAdditions cache);
+MRJOIN_ON_DEMAND PlanPtr map_node(PlanInput input, CacheAdditions cache);
 PlanPtr join_node(PlanInput left, PlanInput right, JoinSettings settings, CacheAdditions cache);
-PlanPtr reduce_node(std::vector<PlanInput> inputs, ReduceSettings settings, CacheAdditions cache);
+MRJOIN_ON_DEMAND PlanPtr reduce_node(std::vector<PlanInput> inputs, ReduceSettings settings,
+                                     CacheAdditions cache);
 
 // Runs the plan and commits its output. `upstream` of the result has every join, the last step too.
 Counters run_plan(const PlanPtr& plan, const PlanOutput& output, Runner& runner);
 // For a plan that ends in a join.
 JoinReport last_join_of(Counters counters);
 // Of the inputs it reads only the headers.
-std::string explain_plan(const PlanPtr& plan, Runner& runner);
+MRJOIN_ON_DEMAND std::string explain_plan(const PlanPtr& plan, Runner& runner);
 
 std::unique_ptr<Runner> local_runner(Options options);
 

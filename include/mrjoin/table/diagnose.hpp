@@ -25,6 +25,7 @@ inline bool has_empty_column(std::string_view key, std::size_t columns) {
 
 // For each record: one whose key is its likeness, and whose value is the key as it is now. Keys are
 // alike if any variant makes them equal.
+template <OnDemand...>
 class LikenessKeys final : public SourceFilter {
  public:
   LikenessKeys(SourcePtr side, std::size_t columns)
@@ -61,6 +62,7 @@ class LikenessKeys final : public SourceFilter {
 };
 
 // Makes keys with a null column null, as the mapper would have if their bytes had not been needed.
+template <OnDemand...>
 class NullKeys final : public SourceFilter {
  public:
   NullKeys(SourcePtr side, std::size_t columns)
@@ -85,6 +87,7 @@ class NullKeys final : public SourceFilter {
 // Stores both sides, whose null keys have been written as ordinary ones, and partitions their
 // keys by likeness. Nearly always a partition's spellings are compared in memory. Those of any
 // other are sorted under each variant. It leaves the sides ready to be joined.
+template <OnDemand...>
 class Diagnoser final : public SideCheck {
  public:
   Diagnoser(std::size_t columns, KeyComparison used)
@@ -108,15 +111,15 @@ class Diagnoser final : public SideCheck {
     Stage by_likeness{.partitions = partitions_for(bytes, runner.environment().resources())};
     for (const JoinSide side : both_sides) {
       sides[side] = keep_side(runner, std::move(sides[side]));
-      by_likeness.inputs.push_back(shared_as<Source, LikenessKeys>(sides[side], columns_));
-      if (!nulls_equal_) sides[side] = shared_as<Source, NullKeys>(sides[side], columns_);
+      by_likeness.inputs.push_back(shared_as<Source, LikenessKeys<>>(sides[side], columns_));
+      if (!nulls_equal_) sides[side] = shared_as<Source, NullKeys<>>(sides[side], columns_);
     }
     Stage by_variant{.sorted = true, .sort_values = true, .by_range = true};
     by_variant.inputs.push_back(
         shared_as<Source, AlikeKeys>(*this, runner.run(std::move(by_likeness))));
     const DatasetPtr sorted = runner.run(std::move(by_variant));
     runner.execute(sorted->splits(), sorted->size_hint(), [&](Task& task) {
-      std::vector<GainCounter> counters = new_counters();
+      std::vector<GainCounter<>> counters = new_counters();
       while (const auto range = task.next_split(sorted->splits())) {
         for (Cursor records(*sorted, *range, task); records;) count_group(records, counters);
       }
@@ -127,7 +130,7 @@ class Diagnoser final : public SideCheck {
   std::vector<KeyDiagnosis> gains() const {
     std::vector<KeyDiagnosis> gains;
     gains.reserve(totals_.size());
-    for (const GainCounter& total : totals_) gains.push_back(total.result());
+    for (const GainCounter<>& total : totals_) gains.push_back(total.result());
     return gains;
   }
 
@@ -144,14 +147,14 @@ class Diagnoser final : public SideCheck {
     std::uint64_t size_hint() const override { return keys_->size_hint(); }
 
     void read(Task& task, const Sink& sink) override {
-      std::vector<GainCounter> counters = diagnoser_.new_counters();
-      SpellingTable table;
+      std::vector<GainCounter<>> counters = diagnoser_.new_counters();
+      SpellingTable<> table;
       while (const auto partition = task.next_split(splits())) {
         if (table.fill(*keys_, *partition, task)) {
           table.for_each_likeness([&](std::span<const Spelling> alike) {
             // One spelling gains nothing, unless it is null.
             if (alike.size() == 1 && !has_empty_column(alike[0].key, diagnoser_.columns_)) return;
-            for (GainCounter& counter : counters) counter.count(alike);
+            for (GainCounter<>& counter : counters) counter.count(alike);
           });
         } else {
           keys_->read_partition(*partition, task,
@@ -162,7 +165,7 @@ class Diagnoser final : public SideCheck {
     }
 
    private:
-    static void pass_on(Batch batch, std::span<GainCounter> counters, const Sink& sink) {
+    static void pass_on(Batch batch, std::span<GainCounter<>> counters, const Sink& sink) {
       std::string key;
       ByteBuffer value;
       for (const Record& row : batch) {
@@ -182,22 +185,22 @@ class Diagnoser final : public SideCheck {
     DatasetPtr keys_;
   };
 
-  std::vector<GainCounter> new_counters() const {
-    std::vector<GainCounter> counters;
+  std::vector<GainCounter<>> new_counters() const {
+    std::vector<GainCounter<>> counters;
     counters.reserve(variants_.size());
     for (const KeyVariant& each : variants_) counters.emplace_back(each, columns_, nulls_equal_);
     return counters;
   }
 
-  void add_to_totals(const std::vector<GainCounter>& counters) {
+  void add_to_totals(const std::vector<GainCounter<>>& counters) {
     const std::lock_guard lock(mutex_);
     for (std::size_t i = 0; i < counters.size(); ++i) totals_[i].merge(counters[i]);
   }
 
   // The records of one spelling are neighbours.
-  static void count_group(Cursor& records, std::vector<GainCounter>& counters) {
+  static void count_group(Cursor& records, std::vector<GainCounter<>>& counters) {
     const std::string key(records->key);
-    GainCounter& counter = counters[static_cast<unsigned char>(key[0])];
+    GainCounter<>& counter = counters[static_cast<unsigned char>(key[0])];
     std::string spelling;
     Sides<std::uint64_t> rows;
     for (; records && records->key == key; records.next()) {
@@ -219,7 +222,7 @@ class Diagnoser final : public SideCheck {
   bool nulls_equal_;
   std::vector<KeyVariant> variants_;
   std::mutex mutex_;
-  std::vector<GainCounter> totals_;
+  std::vector<GainCounter<>> totals_;
 };
 
 }  // namespace mrjoin::detail

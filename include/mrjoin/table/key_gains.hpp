@@ -25,7 +25,8 @@ struct KeyVariant {
   KeyComparison comparison;  // beyond the one in use
 };
 
-inline std::vector<KeyVariant> key_variants(KeyComparison used) {
+template <OnDemand...>
+std::vector<KeyVariant> key_variants(KeyComparison used) {
   std::vector<KeyVariant> variants;
   if (!used.numeric) {
     if (!used.trim) variants.push_back({message(Option::trim), {.trim = true}});
@@ -43,6 +44,7 @@ inline std::vector<KeyVariant> key_variants(KeyComparison used) {
 }
 
 // Counts what one variant gains, a group of keys that it makes equal at a time.
+template <OnDemand...>
 class GainCounter {
  public:
   GainCounter(const KeyVariant& variant, std::size_t columns, bool nulls_equal)
@@ -67,7 +69,7 @@ class GainCounter {
   void count(std::span<const Spelling> alike) {
     std::uint64_t pending = 0;
     forms_.clear();
-    std::array<std::size_t, SpellingTable::most_alike + 1> starts;  // NOLINT(*-member-init)
+    std::array<std::size_t, SpellingTable<>::most_alike + 1> starts;  // NOLINT(*-member-init)
     for (std::size_t i = 0; i < alike.size(); ++i) {
       starts[i] = forms_.size();
       if (const auto form = clean(alike[i].key)) {

@@ -14,8 +14,9 @@
 namespace mrjoin::detail {
 
 // What the sampled unmatched keys suggest.
-inline void warn_of_near_misses(const JoinState& state, std::size_t key_columns, KeyComparison used,
-                                JoinReport& report) {
+template <OnDemand...>
+void warn_of_near_misses(const JoinState& state, std::size_t key_columns, KeyComparison used,
+                         JoinReport& report) {
   std::vector<std::string> padded;
   bool all_numbers = true;
   bool any_letter = false;

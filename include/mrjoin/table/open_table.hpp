@@ -23,6 +23,7 @@ inline std::optional<std::size_t> as_position(std::string_view text) {
 }
 
 // A table whose header has been read.
+template <OnDemand...>
 struct OpenTable {
   OpenTable(const Table& table, Storage& storage) : has_header(table.options.header) {
     DelimitedOptions options = table.options;

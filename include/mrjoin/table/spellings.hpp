@@ -33,6 +33,7 @@ using Likeness = std::uint32_t;
 //                                   v
 //   entries  ... | rows, next, size | text | ... | rows, next, size | text | ...
 //                          +---------------------^
+template <OnDemand...>
 class SpellingTable {
  public:
   // The spellings of a likeness are compared each with each.

@@ -36,7 +36,8 @@ inline std::size_t check_keys(const TableSettings& settings) {
 }
 
 // The report may replace neither an input nor the output.
-inline Target report_target(const std::string& path, const Target& output) {
+template <OnDemand...>
+Target report_target(const std::string& path, const Target& output) {
   if (output.kind == Target::file && name_same_file(path, output.path)) {
     throw UsageError(message("the report and the output are both ", printable(path)));
   }
@@ -88,7 +89,7 @@ class TableRun {
     TableRun table(settings, "", runner.storage());
     std::string text = explain_plan(table.plan(), runner);
     for (const JoinSide side : both_sides) {
-      const OpenTable& open = table.tables_[side];
+      const OpenTable<>& open = table.tables_[side];
       std::vector<std::string> key;
       key.reserve(open.shape.key.size());
       for (const std::size_t column : open.shape.key) {
@@ -119,7 +120,7 @@ class TableRun {
                 storage.environment().resources().record_limit),
         sides_{side_settings(JoinSide::left), side_settings(JoinSide::right)},
         diagnoser_(settings.diagnose
-                       ? std::make_shared<Diagnoser>(key_columns_, settings.comparison)
+                       ? std::make_shared<Diagnoser<>>(key_columns_, settings.comparison)
                        : nullptr) {}
 
   static std::string null_counter(JoinSide side) { return message(name_of(side), "_null_keys"); }
@@ -192,11 +193,11 @@ class TableRun {
 
   const TableSettings& settings_;
   std::size_t key_columns_;
-  Sides<OpenTable> tables_;
+  Sides<OpenTable<>> tables_;
   std::string delimiter_;
   OutputPlan output_;
   Sides<SideSettings> sides_;
-  std::shared_ptr<Diagnoser> diagnoser_;  // null unless it is wanted
+  std::shared_ptr<Diagnoser<>> diagnoser_;  // null unless it is wanted
 };
 
 }  // namespace mrjoin::detail

@@ -18,8 +18,9 @@ namespace mrjoin::detail {
 //
 // A name is a stem and some number of suffixes, and can only clash with those of the same stem. So
 // each of those groups is looked at alone, in time that is no more than its names are long.
-inline void make_unique_from(std::size_t first, std::span<std::string> names,
-                             std::string_view suffix, std::size_t most_bytes) {
+template <OnDemand...>
+void make_unique_from(std::size_t first, std::span<std::string> names, std::string_view suffix,
+                      std::size_t most_bytes) {
   struct Name {
     std::uint32_t index;
     std::uint32_t stem_size;

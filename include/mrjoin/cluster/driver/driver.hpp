@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <exception>
 #include <map>
 #include <memory>
 #include <optional>
@@ -98,7 +97,7 @@ class Driver final : public ClusterRunner {
     briefing_.cache_files.emplace_back(entry, name);
   }
 
-  DatasetPtr run(Stage stage) override {
+  DatasetPtr store(Stage stage, RunSorted /*sort*/) override {
     const std::shared_ptr<RemoteDataset> declared = declare(stage);
     briefing_.datasets.emplace_back();
     if (needs_splitters(*declared)) {

@@ -60,7 +60,7 @@ class TaskRunner final : public ClusterRunner {
     diverged();
   }
 
-  DatasetPtr run(Stage stage) override {
+  DatasetPtr store(Stage stage, RunSorted /*sort*/) override {
     const std::shared_ptr<RemoteDataset> declared = declare(stage);
     if (declared->number() >= briefing_.datasets.size()) diverged();
     for (std::size_t i = 0; i < stage.inputs.size(); ++i) {
@@ -168,7 +168,7 @@ class TaskRunner final : public ClusterRunner {
                                                    std::size_t /*partitions*/) { return own; };
     }
     stage.inputs.push_back(std::make_shared<PageLineSource>(std::move(pages), 0));
-    dataset(number).load(LocalRunner::run(std::move(stage)));
+    dataset(number).load(LocalRunner::store(std::move(stage), run_sorted_stage));
   }
 
   [[noreturn]] void do_pass(const Upstream& upstream, Work work) {

@@ -14,6 +14,7 @@ namespace mrjoin::detail {
 
 // The files are made in a hidden directory. That becomes the output, or, if an empty directory is
 // there already (which may be a mount point or someone's working directory), they move into it.
+template <OnDemand...>
 class DirectoryDestination final : public Destination {
  public:
   DirectoryDestination(Environment& environment, std::string path, std::string extension)

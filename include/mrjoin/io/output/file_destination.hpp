@@ -25,6 +25,7 @@ inline void sync_folder(Environment& environment, const std::string& folder) {
   File::open(environment, folder, O_RDONLY | O_DIRECTORY, folder).sync();
 }
 
+template <OnDemand...>
 class FileDestination final : public Destination {
  public:
   FileDestination(Environment& environment, const std::string& name,
@@ -95,7 +96,8 @@ inline void require_replaceable(const std::string& name, const platform::FileSta
   }
 }
 
-inline std::unique_ptr<Destination> open_file(Environment& environment, const std::string& path) {
+template <OnDemand...>
+std::unique_ptr<Destination> open_file(Environment& environment, const std::string& path) {
   const std::optional<platform::FileStatus> earlier = platform::status_of(path);
   if (!earlier && (path.empty() || path.ends_with('/'))) throw IoError("create", path, errno);
   const std::optional<NamedDescriptor> descriptor = named_descriptor(path);
@@ -116,7 +118,7 @@ inline std::unique_ptr<Destination> open_file(Environment& environment, const st
     if (descriptor || !earlier->is_regular()) return open_stream(environment, path, *earlier);
     require_replaceable(path, *earlier);
   }
-  return unique_as<Destination, FileDestination>(environment, path, earlier);
+  return unique_as<Destination, FileDestination<>>(environment, path, earlier);
 }
 
 }  // namespace mrjoin::detail

@@ -45,6 +45,7 @@ class StreamDestination final : public Destination {
 // A named pipe cannot be opened until it has a reader, and none will come if it is an input too.
 // So a thread waits for the reader while the run opens its inputs. Even a run that fails waits,
 // or else a late reader would wait for ever.
+template <OnDemand...>
 class PipeDestination final : public Destination {
  public:
   PipeDestination(Environment& environment, std::string path, const platform::FileStatus& status)
@@ -102,9 +103,10 @@ inline std::unique_ptr<Destination> open_standard_output(Environment& environmen
 }
 
 // Opens what is there, and writes after anything that it holds.
-inline std::unique_ptr<Destination> open_stream(Environment& environment, const std::string& path,
-                                                const platform::FileStatus& status) {
-  if (status.is_pipe()) return unique_as<Destination, PipeDestination>(environment, path, status);
+template <OnDemand...>
+std::unique_ptr<Destination> open_stream(Environment& environment, const std::string& path,
+                                         const platform::FileStatus& status) {
+  if (status.is_pipe()) return unique_as<Destination, PipeDestination<>>(environment, path, status);
   const int flags = O_WRONLY | (status.is_regular() ? O_APPEND : O_NONBLOCK);
   std::optional<File> file = File::try_open(environment, path, flags, path);
   if (!file) throw IoError("write", path, errno);

@@ -17,6 +17,7 @@
 
 namespace mrjoin::detail {
 
+template <OnDemand...>
 class SequenceReader final : public Reader {
  public:
   // The types are those that the program would write.

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "mrjoin/core/buffer.hpp"
+#include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/text/block_masks.hpp"
 
 namespace mrjoin::detail {
@@ -86,8 +87,8 @@ inline std::size_t past_quoted(std::string_view text, std::size_t at, std::size_
 // Calls `field_end` with the position of the delimiter or line end after each field of the row at
 // `start`. Only bytes before `limit` can end a field, but all of `text` may be looked at.
 template <class FieldEnd>
-RowScan scan_row(std::string_view text, std::size_t start, std::size_t limit,
-                 const Dialect& dialect, FieldEnd&& field_end) {
+RowScan scan_row_inline(std::string_view text, std::size_t start, std::size_t limit,
+                        const Dialect& dialect, FieldEnd&& field_end) {
   const bool comment = dialect.is_comment(text.substr(start));
   const std::string_view delimiter = comment ? std::string_view() : dialect.delimiter;
   const char first = delimiter.empty() ? '\n' : delimiter[0];
@@ -109,6 +110,12 @@ RowScan scan_row(std::string_view text, std::size_t start, std::size_t limit,
     at = dialect.past_delimiter(text.data(), at);
   }
   return {RowScan::too_wide, start};
+}
+
+// The same, compiled once for all that do not read every row.
+inline RowScan scan_row(std::string_view text, std::size_t start, std::size_t limit,
+                        const Dialect& dialect, FunctionRef<void(std::size_t)> field_end) {
+  return scan_row_inline(text, start, limit, dialect, field_end);
 }
 
 // Appends the value of what stood between a field's quotes.

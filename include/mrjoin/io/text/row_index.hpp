@@ -90,7 +90,7 @@ class RowIndex {
   RowScan add_row(std::string_view text, std::size_t limit, const Dialect& dialect) {
     reserve(std::min(text.size() - next_, max_columns + 1));
     std::uint32_t last = last_bound();
-    const RowScan scan = scan_row(text, next_, limit, dialect, [&](std::size_t at) {
+    const RowScan scan = scan_row_inline(text, next_, limit, dialect, [&](std::size_t at) {
       bounds()[++last] = static_cast<std::uint32_t>(at + 1);
     });
     if (scan.status != RowScan::complete) return scan;

@@ -164,8 +164,7 @@ class TopLines {
   void finish() { window_.drop(std::exchange(at_, 0)); }
 
  private:
-  template <class FieldEnd>
-  RowScan scan(const Dialect& dialect, FieldEnd field_end) {
+  RowScan scan(const Dialect& dialect, FunctionRef<void(std::size_t)> field_end) {
     while (true) {
       const RowScan scan =
           scan_row(window_.view(), at_, scan_limit(window_, dialect), dialect, field_end);
