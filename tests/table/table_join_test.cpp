@@ -172,6 +172,7 @@ TEST_CASE("a diagnosis counts keys that are too many or too long for its memory"
   const mrjoin::JoinReport report = tables.join.diagnose().run(
       mrjoin::Output::file("/dev/null"), {.memory = test::least_memory, .threads = 2});
   std::vector<std::uint64_t> gains;
+  gains.reserve(report.diagnosis.size());
   for (const mrjoin::KeyDiagnosis& gain : report.diagnosis) gains.push_back(gain.left_rows);
   CHECK(gains == std::vector<std::uint64_t>{keys / 3, keys / 3, keys / 3 * 2, 0, 0});
 }
