@@ -16,6 +16,7 @@ import engines
 import machine
 import section_builds
 import section_growth
+import section_in_program
 import section_memory
 import section_peers
 import section_scaling
@@ -31,6 +32,7 @@ SECTIONS = {
     "scaling": section_scaling.run,
     "memory": section_memory.run,
     "growth": section_growth.run,
+    "in-program": section_in_program.run,
     "builds": section_builds.run,
 }
 

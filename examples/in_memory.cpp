@@ -1,41 +1,30 @@
-// Joins two vectors of structs, with no file anywhere: the way to unit-test a mapper.
+// Joins vectors of plain structs, with no file and no mapper.
 
 #include <iostream>
 #include <mrjoin/join.hpp>
 #include <string>
-#include <tuple>
 #include <vector>
 
-namespace {
-
-struct Book {
-  std::string title;
-  int author = 0;
-  auto fields() { return std::tie(title, author); }
-};
-
-struct Author {
-  int id = 0;
-  std::string name;
-};
-
-}  // namespace
-
 int main() {
-  const std::vector<Book> books{{"Emma", 1}, {"Beowulf", 0}, {"Persuasion", 1}};
-  const std::vector<Author> authors{{1, "Austen"}};
+  using mrjoin::keyed;
+  // clang-format off
+  struct Book { std::string title; int author; };
+  struct Author { int id; std::string name; std::string country; };
+  std::vector<Book> books{{"Emma", 1}, {"Beowulf", 0}, {"Persuasion", 1}};
+  std::vector<Author> authors{{1, "Austen", "GB"}};
+  auto rows = inner_join(keyed(books, &Book::author), keyed(authors, &Author::id)).collect();
+  // clang-format on
+  for (const auto& [id, book, author] : rows)
+    std::cout << book.title << ": " << author.name << '\n';
 
-  const auto by_author = [](const Book& book, mrjoin::Context<int, Book>& out) {
-    out.write(book.author, book);
+  struct Country {
+    std::string code;
+    std::string name;
   };
-  const auto by_id = [](const Author& author, mrjoin::Context<int, std::string>& out) {
-    out.write(author.id, author.name);
-  };
-  const auto join = left_join(mrjoin::Input(mrjoin::in_memory(books), by_author),
-                              mrjoin::Input(mrjoin::in_memory(authors), by_id));
-  std::vector<decltype(join)::Item> rows;
-  join.run(mrjoin::Output::container(rows));
-  for (const auto& [id, book, name] : rows) {
-    std::cout << book.title << ": " << name.value_or("unknown") << '\n';
+  const std::vector<Country> countries{{"GB", "Britain"}};
+  auto written = inner_join(keyed(books, &Book::author), keyed(authors, &Author::id));
+  auto by_country = keyed(written, [](const auto& row) { return row.right.country; });
+  for (const auto& row : left_join(by_country, keyed(countries, &Country::code)).rows()) {
+    std::cout << row.left.left.title << ": " << (row.right ? row.right->name : "?") << '\n';
   }
 }

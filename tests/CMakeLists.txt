@@ -22,23 +22,35 @@ endfunction()
 
 add_test_program(library_tests platform core io compression table mapreduce join)
 add_test_program(program_tests examples)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_test_program(small_run_tests small_runs)
+  target_link_libraries(small_run_tests PRIVATE ${CMAKE_DL_LIBS})
+endif()
 
 function(add_mistake mistake expected)
+  cmake_parse_arguments(PARSE_ARGV 2 is BRIEF "" "")
   add_test(NAME mistake_${mistake}
            COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS}"
                    -DMISTAKE=${mistake} "-DEXPECTED=${expected}"
-                   -DHEADER_ONLY=${MRJOIN_HEADER_ONLY}
+                   -DHEADER_ONLY=${MRJOIN_HEADER_ONLY} -DBRIEF=${is_BRIEF}
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/check.cmake)
 endfunction()
 
 add_mistake(NONE "^$")
 add_mistake(KEY_TYPES "different key types: give both the same Key in Mapper")
-add_mistake(NO_CODEC "has no Codec: give it `auto fields")
+add_mistake(NO_CODEC "has no Codec: give it `auto fields" BRIEF)
 add_mistake(MAP_SIGNATURE "cannot take this input.*records: write a public `void map")
 add_mistake(REDUCER_TYPES "other types than its mappers write: the first two arguments of Reducer")
 add_mistake(NOT_COPYABLE "each task copies the mapper: hold what cannot be copied in a std::shared")
 add_mistake(SETUP_SIGNATURE "setup cannot be called: write a public `void setup")
-add_mistake(NARROWING "would narrow this number: declare the wider type")
+add_mistake(NARROWING "would narrow this number: declare the wider type" BRIEF)
+add_mistake(NARROWING_IN_BRACES "would narrow this number: declare the wider type" BRIEF)
+add_mistake(KEY_WITHOUT_CODEC "this key has no Codec: give it `auto fields" BRIEF)
+add_mistake(NO_RANGE "in_memory cannot read this: give it a range" BRIEF)
+add_mistake(CONST_RANGE "keyed cannot read this: .* must not be const" BRIEF)
+add_mistake(KEYED_ROWS "items are views into a file: write a mapper" BRIEF)
+add_mistake(GENERATED_WITHOUT_CODEC "in no container, so they need a Codec" BRIEF)
+add_mistake(COLLECTED_VIEWS "a view would dangle in what collect.. returns" BRIEF)
 
 # For cluster/run.
 foreach(name IN ITEMS pipelines sequence_files)

@@ -16,5 +16,7 @@
 #include "mrjoin/mapreduce/descending.hpp"
 #include "mrjoin/mapreduce/job.hpp"
 #include "mrjoin/mapreduce/join.hpp"
+#include "mrjoin/mapreduce/keyed.hpp"
+#include "mrjoin/mapreduce/lookup_table.hpp"
 #include "mrjoin/table/table_join.hpp"
 #include "mrjoin/version.hpp"

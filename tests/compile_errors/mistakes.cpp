@@ -2,7 +2,10 @@
 
 #include <memory>
 #include <mrjoin/join.hpp>
+#include <ranges>
 #include <string>
+#include <tuple>
+#include <vector>
 
 namespace {
 
@@ -52,9 +55,46 @@ struct Count : mrjoin::Reducer<int, Reduced, int, std::size_t> {
   }
 };
 
+struct Plain {
+  int id;
+};
+
+void write_pair([[maybe_unused]] std::size_t size,
+                mrjoin::Context<std::tuple<int, int>, std::string_view>& context) {
+#ifdef MISTAKE_NARROWING_IN_BRACES
+  context.write({size, 1}, "");
+#else
+  context.write({0, 1}, "");
+#endif
+}
+
+void use_ranges() {
+  const std::vector<Plain> plain;
+#if defined(MISTAKE_KEY_WITHOUT_CODEC)
+  const auto input = mrjoin::keyed(plain, [](const Plain& each) { return each; });
+#elif defined(MISTAKE_NO_RANGE)
+  const mrjoin::Input input(mrjoin::in_memory(plain.size()), write_pair);
+#elif defined(MISTAKE_CONST_RANGE)
+  const auto some = std::vector<Plain>() | std::views::filter(&Plain::id);
+  const auto input = mrjoin::keyed(some, &Plain::id);
+#elif defined(MISTAKE_KEYED_ROWS)
+  const auto input = mrjoin::keyed(mrjoin::Delimited("a.csv"), &mrjoin::Row::size);
+#elif defined(MISTAKE_GENERATED_WITHOUT_CODEC)
+  const auto input =
+      mrjoin::keyed(plain | std::views::transform([](Plain each) { return each; }), &Plain::id);
+#elif defined(MISTAKE_COLLECTED_VIEWS)
+  const mrjoin::Input input(mrjoin::in_memory(std::vector<std::size_t>()), write_pair);
+#else
+  const auto input = mrjoin::keyed(plain, &Plain::id);
+#endif
+  mrjoin::Job(input).collect();
+}
+
 }  // namespace
 
 int main() {
+  use_ranges();
+  static_cast<void>(write_pair);
   using mrjoin::Input;
   const mrjoin::Delimited file("a.csv");
   const auto output = mrjoin::Output::callback([](const auto& /*item*/) {});

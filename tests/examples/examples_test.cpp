@@ -56,7 +56,9 @@ TEST_CASE("the classic employees and departments", "[examples]") {
 
 TEST_CASE("the other examples", "[examples]") {
   CHECK(from_root("staff") == "1\tTom\tTSD\n2\tTony\tMCD\n3\tLucy\tPPD\n");
-  CHECK(from_root("in_memory") == "Emma: Austen\nBeowulf: unknown\nPersuasion: Austen\n");
+  CHECK(from_root("in_memory") ==
+        "Emma: Austen\nPersuasion: Austen\nEmma: Britain\nPersuasion: Britain\n");
+  CHECK(from_root("service") == "Acme, bolt 50, hinge 340\nguest, lock 3897, no product 99\n");
   CHECK(from_root("sort_merge") ==
         "name,gender,age,dept_no,dept_name\nTom,male,30,1,TSD\nTony,male,35,2,MCD\nLily,female,28,"
         "1,TSD\nLucy,female,32,3,PPD\n");

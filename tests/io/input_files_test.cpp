@@ -176,49 +176,4 @@ TEST_CASE("rows from a slow pipe reach a callback as they come", "[inputs]") {
   CHECK(in_time == 4);
 }
 
-TEST_CASE("a single-pass range is read once, and a second time is an error", "[inputs]") {
-  std::istringstream text("1 2 3 4 5");
-  struct {
-    std::istream_iterator<int> first;
-    auto begin() const { return first; }
-    static auto end() { return std::istream_iterator<int>(); }
-  } const numbers{text};
-  const auto map = [](int number, mrjoin::Context<int, double>& out) { out.write(number, 0.0); };
-  const mrjoin::Job job(mrjoin::Input(mrjoin::in_memory(numbers), map));
-  std::vector<std::pair<int, double>> rows;
-  job.run(mrjoin::Output::container(rows));
-  CHECK(rows == std::vector<std::pair<int, double>>{{1, 0}, {2, 0}, {3, 0}, {4, 0}, {5, 0}});
-  CHECK_THROWS_WITH(job.run(mrjoin::Output::container(rows)), Contains("only once"));
-}
-
-// It has no default constructor, so it is not a std::forward_iterator.
-struct PlainIterator {
-  using iterator_category = std::forward_iterator_tag;
-  using value_type = int;
-  using difference_type = std::ptrdiff_t;
-
-  explicit PlainIterator(const int* start) : at(start) {}
-  const int& operator*() const { return *at; }
-  PlainIterator& operator++() { return ++at, *this; }
-  PlainIterator operator++(int) { return PlainIterator(at++); }
-  bool operator==(const PlainIterator&) const = default;
-
-  const int* at;
-};
-
-TEST_CASE("a hand-written container can be read again after it has shrunk", "[inputs]") {
-  struct {
-    std::vector<int> all{1, 2, 3};
-    PlainIterator begin() const { return PlainIterator(all.data()); }
-    PlainIterator end() const { return PlainIterator(all.data() + all.size()); }
-  } numbers;
-  const auto map = [](int number, mrjoin::Context<int, double>& out) { out.write(number, 0.0); };
-  const mrjoin::Job job(mrjoin::Input(mrjoin::in_memory(numbers), map));
-  for (; !numbers.all.empty(); numbers.all.pop_back()) {
-    std::vector<std::pair<int, double>> rows;
-    job.run(mrjoin::Output::container(rows));
-    CHECK(rows.size() == numbers.all.size());
-  }
-}
-
 }  // namespace input_files_test

@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 
 #include "mrjoin/core/bytes.hpp"
 #include "mrjoin/core/error.hpp"
+#include "mrjoin/core/memory_reservation.hpp"
 #include "mrjoin/core/options.hpp"
 #include "mrjoin/platform/limits.hpp"
 
@@ -28,17 +30,9 @@ struct Resources {
   std::size_t record_limit;  // the longest row of an input
 };
 
-inline Resources plan_resources(const Options& options) {
-  if (options.memory != 0 && options.memory < mib) {
-    throw UsageError(message("a memory budget of ", readable_size(options.memory),
-                             " is below the least, 1 MiB"));
-  }
-  const std::size_t budget =
-      options.memory != 0 ? options.memory : std::max(mib, platform::available_memory() / 4);
+inline Resources divide_budget(std::size_t budget, std::size_t threads, std::size_t split_size) {
   // With less than 8 MiB each, more workers only make pages too small to write quickly.
-  const std::size_t workers =
-      std::min(options.threads != 0 ? options.threads : platform::available_cores(),
-               std::max<std::size_t>(4, budget / (8 * mib)));
+  const std::size_t workers = std::min(threads, std::max<std::size_t>(4, budget / (8 * mib)));
   const std::size_t share = budget / workers;
   const std::size_t chunk = std::min(share / 64, 256 * kib);
   const std::size_t split = std::min(chunk, 128 * kib);  // with its index, it fits a core's cache
@@ -48,8 +42,55 @@ inline Resources plan_resources(const Options& options) {
           .read_memory = share / 4,
           .write_memory = share / 16 * 3,
           .chunk = chunk,
-          .split = options.split_size != 0 ? std::min(options.split_size, split) : split,
+          .split = split_size != 0 ? std::min(split_size, split) : split,
           .record_limit = std::clamp(budget / 8, 8 * mib, 256 * mib)};
 }
+
+// A run's resources. To ask for the machine's limits takes longer than a small join does. So where
+// the options leave them open, a run starts with 8 MiB and one thread, and asks once it needs more.
+// No second worker starts before that, so the resources never change under one.
+class Budget final : public MemoryPool {
+ public:
+  // The options outlive it.
+  explicit Budget(const Options& options)
+      : options_(options), is_provisional_(options.memory == 0 || options.threads == 0) {
+    if (options.memory != 0 && options.memory < mib) {
+      throw UsageError(message("a memory budget of ", readable_size(options.memory),
+                               " is below the least, 1 MiB"));
+    }
+    divide(options.memory != 0 ? options.memory : 8 * mib,
+           std::max<std::size_t>(options.threads, 1));
+  }
+
+  const Resources& resources() const { return resources_; }
+
+  // Call it before a decision that depends on the resources, with the bytes that it is about.
+  void expect(std::uint64_t bytes) {
+    if (bytes > small_run || (is_provisional_ && (expected_ += bytes) > small_run)) ask_machine();
+  }
+
+  bool ask_machine() override {
+    if (!is_provisional_) return false;
+    is_provisional_ = false;
+    divide(options_.memory != 0 ? options_.memory : std::max(mib, platform::available_memory() / 4),
+           options_.threads != 0 ? options_.threads : platform::available_cores());
+    return true;
+  }
+
+ private:
+  // Up to here, the provisional resources lead to the same decisions as any larger ones.
+  static constexpr std::size_t small_run = 256 * kib;
+
+  void divide(std::size_t budget, std::size_t threads) {
+    const std::size_t reserved = resources_.shared - free;
+    resources_ = divide_budget(budget, threads, options_.split_size);
+    free = resources_.shared - std::min(resources_.shared, reserved);
+  }
+
+  const Options& options_;
+  bool is_provisional_;
+  std::uint64_t expected_ = 0;
+  Resources resources_{};
+};
 
 }  // namespace mrjoin::detail

@@ -19,6 +19,14 @@ MRJOIN_INLINE char* Buffer::allocate(std::size_t size) {
   size < mapped_from ? ::operator delete(data) : platform::unmap_memory(data, size);
 }
 
+MRJOIN_INLINE void prepare_to_fill(void* data, std::size_t size) {
+  platform::prefer_huge_pages(static_cast<char*>(data), size);
+}
+
+MRJOIN_INLINE void touch_pages(void* data, std::size_t size) {
+  platform::populate(static_cast<char*>(data), size);
+}
+
 [[gnu::noinline]] MRJOIN_INLINE void ByteBuffer::reserve(std::size_t bytes) {
   if (bytes <= capacity()) return;
   Buffer larger(bytes);

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -14,7 +15,10 @@ namespace mrjoin::detail {
 class Buffer {
  public:
   Buffer() = default;
-  explicit Buffer(std::size_t size) : data_(allocate(size), Release{size}) {}
+  explicit Buffer(std::size_t size) : data_(allocate(size), Release{size, true}) {}
+
+  // Memory of the caller's, which must outlive it.
+  explicit Buffer(std::span<char> lent) : data_(lent.data(), Release{lent.size(), false}) {}
 
   char* data() const { return data_.get(); }
   std::size_t size() const { return data_ ? data_.get_deleter().size : 0; }
@@ -37,7 +41,10 @@ class Buffer {
  private:
   struct Release {
     std::size_t size;
-    void operator()(char* data) const { release(data, size); }
+    bool is_owned;
+    void operator()(char* data) const {
+      if (is_owned) release(data, size);
+    }
   };
 
   static char* allocate(std::size_t size);
@@ -46,10 +53,19 @@ class Buffer {
   std::unique_ptr<char, Release> data_;
 };
 
+// For other memory that is about to be filled: asks for huge pages, if it is large enough.
+void prepare_to_fill(void* data, std::size_t size);
+
+// Has the system provide its pages now, where it can. The content stays as it is.
+void touch_pages(void* data, std::size_t size);
+
 // Bytes that grow at the end. Growing moves them, as in a vector.
 class ByteBuffer {
  public:
   ByteBuffer() = default;
+  // It starts in memory of the caller's, such as an array on the stack.
+  explicit ByteBuffer(std::span<char> lent)
+      : buffer_(lent), end_(lent.data()), limit_(lent.data() + lent.size()) {}
   ByteBuffer(const ByteBuffer&) = delete;
   ByteBuffer& operator=(const ByteBuffer&) = delete;
   ByteBuffer(ByteBuffer&& other) noexcept { *this = std::move(other); }

@@ -1,6 +1,7 @@
 // How keys and values become bytes and come back.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <chrono>
 #include <concepts>
@@ -19,6 +20,14 @@
 #include "mrjoin/core/traits.hpp"
 
 namespace mrjoin {
+namespace detail {
+
+// Marks a Codec of ours that only calls those of the type's parts.
+struct FromParts;
+template <class T>
+concept EncodedByParts = requires { typename Codec<T>::FromParts; };
+
+}  // namespace detail
 
 // Covers numbers, enums, times, strings, optionals, tuples, arrays, vectors, and any struct with
 //
@@ -28,6 +37,8 @@ namespace mrjoin {
 // values that `encode` writes, in that order.
 template <class T>
 struct Codec {
+  using FromParts = detail::FromParts;
+
   static void encode(Encoder& out, const T& value) {
     static_assert(detail::HasFields<T>,
                   "mrjoin: this type has no Codec: give it `auto fields() { return std::tie(a, b); "
@@ -50,11 +61,15 @@ struct Codec {
 
 namespace detail {
 
+template <class T, class From>
+T without_narrowing(const From& from);
+
 // A number in a braced tuple. std::tuple's own constructor would narrow it without a word.
 template <class T>
 struct Unnarrowed {
-  template <Widens<T> From>
-  Unnarrowed(From from) : value{from} {}  // NOLINT(*-explicit-*)
+  template <class From>
+    requires Widens<From, T> || std::is_arithmetic_v<From>
+  Unnarrowed(From from) : value(without_narrowing<T>(from)) {}  // NOLINT(*-explicit-*)
   T value;
 };
 
@@ -63,9 +78,48 @@ T without_narrowing(const From& from) {
   if constexpr (std::same_as<From, Unnarrowed<T>>) {
     return from.value;
   } else {
-    static_assert(Widens<From, T>,
+    constexpr bool fits = Widens<From, T>;
+    static_assert(fits,
                   "mrjoin: write() would narrow this number: declare the wider type, or cast it");
     return static_cast<T>(from);
+  }
+}
+
+// These two let a mistake be named where it is made, and not deep inside a Codec.
+
+// Inside a vector it does not look into structs, which may hold that vector's type.
+template <class T, bool InVector = false>
+constexpr bool lacks_codec() {
+  if constexpr (!EncodedByParts<T>) {
+    return false;
+  } else if constexpr (Optional<T> || Vector<T>) {
+    return lacks_codec<typename T::value_type, InVector || Vector<T>>();
+  } else if constexpr (TupleLike<T>) {
+    bool any = false;
+    for_each_index<std::tuple_size_v<T>>(
+        [&](auto i) { any |= lacks_codec<Element<i, T>, InVector>(); });
+    return any;
+  } else if constexpr (HasFields<T> && !InVector) {
+    return lacks_codec<FieldsOf<T>>();
+  } else {
+    return !HasFields<T>;
+  }
+}
+
+// Whether a From that is written as a T has a number that a T cannot hold.
+template <class T, class From>
+constexpr bool narrows() {
+  if constexpr (Optional<T>) {
+    return narrows<typename T::value_type, WithoutOptional<From>>();
+  } else if constexpr (Vector<T> && Vector<From>) {
+    return narrows<typename T::value_type, typename From::value_type>();
+  } else if constexpr (TupleLike<T> && TupleLike<From>) {
+    bool any = false;
+    for_each_index<std::min(std::tuple_size_v<T>, std::tuple_size_v<From>)>(
+        [&](auto i) { any |= narrows<Element<i, T>, Element<i, From>>(); });
+    return any;
+  } else {
+    return std::is_arithmetic_v<T> && std::is_arithmetic_v<From> && !Widens<From, T>;
   }
 }
 
@@ -180,6 +234,23 @@ struct Codec<std::chrono::time_point<Clock, Duration>> {
   }
 };
 
+// A partial specialisation, so that a program's own comes first.
+template <std::same_as<std::chrono::year_month_day> T>
+struct Codec<T> {
+  static void encode(Encoder& out, T date) {
+    out(static_cast<std::int16_t>(int{date.year()}),
+        static_cast<std::uint8_t>(unsigned{date.month()}),
+        static_cast<std::uint8_t>(unsigned{date.day()}));
+  }
+  static void decode(Decoder& in, T& date) {
+    std::int16_t year = 0;
+    std::uint8_t month = 0;
+    std::uint8_t day = 0;
+    in(year, month, day);
+    date = std::chrono::year(year) / month / day;
+  }
+};
+
 template <detail::Text T>
 struct Codec<T> {
   static void encode(Encoder& out, std::string_view text) { out.put_text(text); }
@@ -188,6 +259,8 @@ struct Codec<T> {
 
 template <class T>
 struct Codec<std::optional<T>> {
+  using FromParts = detail::FromParts;
+
   template <class From>
   static void encode(Encoder& out, const From& from) {
     const bool present = detail::if_present(from, [&](const auto& value) {
@@ -207,6 +280,8 @@ struct Codec<std::optional<T>> {
 
 template <detail::TupleLike T>
 struct Codec<T> {
+  using FromParts = detail::FromParts;
+
   template <class From>
   static void encode(Encoder& out, const From& from) {
     static_assert(std::tuple_size_v<From> == std::tuple_size_v<T>,
@@ -222,6 +297,8 @@ struct Codec<T> {
 // A flag before each element, rather than a count, makes vectors sort element by element.
 template <class T>
 struct Codec<std::vector<T>> {
+  using FromParts = detail::FromParts;
+
   template <class From>
   static void encode(Encoder& out, const From& from) {
     for (const auto& element : from) {

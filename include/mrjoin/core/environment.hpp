@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -12,7 +13,6 @@
 
 #include "mrjoin/core/budget.hpp"
 #include "mrjoin/core/error.hpp"
-#include "mrjoin/core/memory_reservation.hpp"
 #include "mrjoin/core/options.hpp"
 #include "mrjoin/core/report.hpp"
 
@@ -28,14 +28,11 @@ struct Abandoned {};
 // What all parts of one run share. It outlives them, and all of it is thread-safe.
 class Environment {
  public:
-  explicit Environment(Options options)
-      : options_(std::move(options)),
-        resources_(plan_resources(options_)),
-        pool_(resources_.shared) {}
+  explicit Environment(Options options) : options_(std::move(options)), budget_(options_) {}
 
   const Options& options() const { return options_; }
-  const Resources& resources() const { return resources_; }
-  MemoryPool& pool() { return pool_; }
+  const Resources& resources() const { return budget_.resources(); }
+  Budget& budget() { return budget_; }
   System& system() { return options_.system != nullptr ? *options_.system : real_system_; }
 
   void abandon() { abandoned_ = true; }
@@ -52,6 +49,12 @@ class Environment {
   static bool may_be_stopped() { return false; }
   static bool is_stopped() { return false; }
 #endif
+
+  // Until the run ends.
+  void keep_alive(std::shared_ptr<const void> object) {
+    const std::lock_guard lock(mutex_);
+    kept_.push_back(std::move(object));
+  }
 
   void count(std::string_view name, std::uint64_t amount) {
     const std::lock_guard lock(mutex_);
@@ -122,13 +125,13 @@ class Environment {
   }
 
   Options options_;
-  Resources resources_;
-  MemoryPool pool_;
+  Budget budget_;
   System real_system_;
   std::atomic<bool> abandoned_ = false;
   mutable std::mutex mutex_;
   Counters counters_;
   std::vector<KnownFile> known_files_;
+  std::vector<std::shared_ptr<const void>> kept_;
 };
 
 }  // namespace mrjoin::detail

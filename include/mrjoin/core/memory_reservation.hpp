@@ -7,8 +7,19 @@
 namespace mrjoin {
 namespace detail {
 
-// What is free of the shared half of the budget. It outlives every reservation.
-using MemoryPool = std::atomic<std::size_t>;
+// The shared half of the budget. It outlives every reservation.
+class MemoryPool {
+ public:
+  MemoryPool() = default;
+  MemoryPool(const MemoryPool&) = delete;
+  MemoryPool& operator=(const MemoryPool&) = delete;
+  virtual ~MemoryPool() = default;
+
+  // Gives the pool its real size, if it has a provisional one. Returns whether it had.
+  virtual bool ask_machine() = 0;
+
+  std::atomic<std::size_t> free = 0;
+};
 
 }  // namespace detail
 
@@ -26,20 +37,27 @@ class MemoryReservation {
 
   // Returns false, and takes nothing, if fewer than `keep_free` bytes would remain for others.
   [[nodiscard]] bool grow(std::size_t bytes, std::size_t keep_free = 0) {
-    std::size_t free = available();
+    return take(bytes, keep_free) || (pool_->ask_machine() && take(bytes, keep_free));
+  }
+
+  void release() { pool_->free += std::exchange(bytes_, 0); }
+  std::size_t bytes() const { return bytes_; }
+  // How much it could grow by just now.
+  std::size_t available() const {
+    pool_->ask_machine();
+    return pool_->free;
+  }
+
+ private:
+  bool take(std::size_t bytes, std::size_t keep_free) {
+    std::size_t free = pool_->free;
     do {
       if (free < bytes || free - bytes < keep_free) return false;
-    } while (!pool_->compare_exchange_weak(free, free - bytes));
+    } while (!pool_->free.compare_exchange_weak(free, free - bytes));
     bytes_ += bytes;
     return true;
   }
 
-  void release() { *pool_ += std::exchange(bytes_, 0); }
-  std::size_t bytes() const { return bytes_; }
-  // How much it could grow by just now.
-  std::size_t available() const { return pool_->load(); }
-
- private:
   detail::MemoryPool* pool_;
   std::size_t bytes_ = 0;
 };

@@ -51,8 +51,14 @@ class BasicSource {
   virtual std::uint64_t size_hint() const = 0;
   // Whether the order of the splits means something that an output should keep.
   virtual bool ordered() const { return false; }
-  // For the engine. A source that does not say can run only where tasks share memory.
+
+  // These three are for the engine.
+
+  // A source that does not say can run only where tasks share memory.
   virtual detail::Lineage lineage() const { return {}; }
+  // Fewer than the splits, if some of those must wait for others.
+  virtual std::size_t useful_workers() const { return splits(); }
+  virtual bool is_known_unique() const { return false; }
 
   // Every worker calls this at once. It reads the splits that `task.next_split` hands out, so
   // whatever a worker needs for itself can live on this function's stack.
@@ -72,6 +78,7 @@ class SourceFilter : public Source {
   std::uint64_t size_hint() const final { return input_->size_hint(); }
   bool ordered() const final { return input_->ordered(); }
   detail::Lineage lineage() const final { return input_->lineage(); }
+  std::size_t useful_workers() const final { return input_->useful_workers(); }
 
  protected:
   Source& input() const { return *input_; }

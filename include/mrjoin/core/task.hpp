@@ -66,6 +66,7 @@ class Task {
   // An output sets these. A source that is slow calls `flush_output`, so that its rows show.
   void on_split_end(std::function<void()> callback) { on_split_end_ = std::move(callback); }
   void on_flush(std::function<void()> callback) { on_flush_ = std::move(callback); }
+  bool has_live_output() const { return static_cast<bool>(on_flush_); }
   void flush_output() const {
     if (on_flush_) on_flush_();
   }

@@ -64,6 +64,8 @@ MRJOIN_ON_DEMAND DatasetPtr run_sorted_stage(Runner& runner, Stage& stage, std::
     bytes += run->size;
     largest_record = std::max(largest_record, run->largest_record);
   }
+  Budget& budget = runner.environment().budget();
+  budget.expect(bytes);
   if (stage.by_range) {
     splitters = choose_splitters(
         runs, stage.partitions > 0 ? stage.partitions : ranges_for(bytes, resources));
@@ -73,7 +75,7 @@ MRJOIN_ON_DEMAND DatasetPtr run_sorted_stage(Runner& runner, Stage& stage, std::
   // the indexes may take 1 MiB beyond it.
   const std::size_t index_size = (partitions + 1) * sizeof(std::uint64_t);
   MemoryReservation index_memory = runner.reservation();
-  const std::size_t available = index_memory.available() / 4;
+  const std::size_t available = budget.free / 4;
   const std::size_t most = std::clamp<std::size_t>(std::max(available, mib) / index_size, 1,
                                                    fan_in(merge_memory(resources), largest_record));
   while (runs.size() > most) merge_some(runner, runs, most, largest_record, stage.sort_values);

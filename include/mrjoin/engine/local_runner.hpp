@@ -27,12 +27,17 @@ class LocalRunner : public Runner {
 
   DatasetPtr store(Stage stage, RunSorted sort) override {
     check(stage);
+    Budget& budget = environment_.budget();
+    budget.expect(size_hint_of(stage));
     const std::size_t partitions = hashed_partitions(stage);
-    return stage.sorted ? sort(*this, stage, partitions) : run_unsorted(stage, partitions);
+    DatasetPtr stored =
+        stage.sorted ? sort(*this, stage, partitions) : run_unsorted(stage, partitions);
+    budget.expect(stored->size_hint());  // a mapper may write far more than it reads
+    return stored;
   }
 
   bool shares_memory() const override { return true; }
-  MemoryReservation reservation() final { return MemoryReservation(environment_.pool()); }
+  MemoryReservation reservation() final { return MemoryReservation(environment_.budget()); }
   Environment& environment() final { return environment_; }
   Storage& storage() override { return storage_; }
   CacheStore& cache() final { return cache_; }
@@ -54,12 +59,17 @@ class LocalRunner : public Runner {
 
   std::size_t hashed_partitions(const Stage& stage) const {
     if (stage.partitions > 0) return stage.partitions;
-    std::uint64_t bytes = 0;
-    for (const SourcePtr& input : stage.inputs) bytes = add_sizes(bytes, input->size_hint());
+    const std::uint64_t bytes = size_hint_of(stage);
     return std::max(partitions_for(bytes, resources()), fewest_partitions(bytes));
   }
 
  private:
+  static std::uint64_t size_hint_of(const Stage& stage) {
+    std::uint64_t bytes = 0;
+    for (const SourcePtr& input : stage.inputs) bytes = add_sizes(bytes, input->size_hint());
+    return bytes;
+  }
+
   DatasetPtr run_unsorted(Stage& stage, std::size_t partitions) {
     auto writers = fill_writers<PageWriter>(
         *this, stage,

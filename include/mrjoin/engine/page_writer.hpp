@@ -42,7 +42,7 @@ class PageWriter {
         page_size_(page_size((memory - resources_.chunk) / partitions)),
         chains_(partitions),
         open_(partitions),
-        reservation_(environment.pool()),
+        reservation_(environment.budget()),
         blocks_(resources_.chunk) {}
 
   // `choose(record)` gives the partition of a record whose key is not null.

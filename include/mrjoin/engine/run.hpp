@@ -53,7 +53,7 @@ class RunWriter {
   // has room.
   RunWriter(Task& task, std::uint64_t size, bool partitioned,
             const std::shared_ptr<SpillFile>& file)
-      : task_(task), run_(std::make_unique<Run>(task.environment().pool())) {
+      : task_(task), run_(std::make_unique<Run>(task.environment().budget())) {
     const Resources& resources = task.environment().resources();
     // Marks are outside the budget, so a small one, which makes many runs, gets fewer.
     const std::size_t marks = std::clamp<std::size_t>(resources.write_memory / (64 * kib), 16, 256);

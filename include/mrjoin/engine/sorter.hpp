@@ -86,6 +86,10 @@ class Sorter {
       std::atomic_ref(counts_[entries[i].partition]) += i + 1 - std::exchange(counted, i + 1);
     }
     buffer_.clear();
+    // The budget may have been a provisional one.
+    if (const std::size_t memory = sort_memory(task.environment().resources()); memory != memory_) {
+      buffer_ = SortBuffer<>(memory_ = memory, by_value_);
+    }
     largest_ = std::max(largest_, levels_[0].runs.emplace_back(writer.finish())->largest_record);
     for (std::size_t level = 0; levels_[level].runs.size() >= fan_in(memory_, largest_); ++level) {
       buffer_ = SortBuffer<>(memory_, by_value_);  // the merge needs its memory

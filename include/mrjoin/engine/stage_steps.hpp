@@ -1,13 +1,14 @@
 // What running a stage takes, whether or not it sorts.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <vector>
 
 #include "mrjoin/core/environment.hpp"
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/engine/runner.hpp"
+#include "mrjoin/engine/workers.hpp"
 
 namespace mrjoin::detail {
 
@@ -16,9 +17,11 @@ namespace mrjoin::detail {
 template <class Writer, class Make, class Add>
 std::vector<std::unique_ptr<Writer>> fill_writers(Runner& runner, Stage& stage, Make make,
                                                   Add add) {
-  std::vector<std::unique_ptr<Writer>> writers(runner.environment().resources().workers);
+  std::vector<std::unique_ptr<Writer>> writers;
   for (SourcePtr& input : stage.inputs) {
-    runner.execute(input->splits(), input->size_hint(), [&](Task& task) {
+    const std::size_t workers = Workers::count(runner.environment(), input->useful_workers());
+    writers.resize(std::max(writers.size(), workers));
+    runner.execute(workers, input->size_hint(), [&](Task& task) {
       std::unique_ptr<Writer>& writer = writers[task.worker()];
       input->read(task, [&](Batch batch) {
         if (!writer) writer = make();

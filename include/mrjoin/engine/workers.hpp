@@ -19,7 +19,8 @@ class Workers {
   Workers(Environment& environment, std::size_t number, std::uint64_t bytes)
       : environment_(environment), pass_{.number = number, .total_bytes = bytes} {}
 
-  static std::size_t count(const Environment& environment, std::size_t splits) {
+  static std::size_t count(Environment& environment, std::size_t splits) {
+    if (splits > 1) environment.budget().ask_machine();
     return std::clamp<std::size_t>(splits, 1, environment.resources().workers);
   }
 

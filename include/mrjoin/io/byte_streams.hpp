@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "mrjoin/core/compression.hpp"
+#include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/input_files.hpp"
 #include "mrjoin/io/window.hpp"
 
@@ -23,11 +24,9 @@ class FileStream final : public ByteStream {
       : file_(std::move(file)), offset_(offset), size_(size) {}
 
   FileStream(Environment& environment, const InputFile& input)
-      : FileStream(std::make_shared<File>(input.open(environment)), input) {}
-
-  FileStream(std::shared_ptr<const File> file, const InputFile& input)
       // The files under /proc claim to be empty, and are read as pipes are.
-      : FileStream(std::move(file), 0, input.size() == 0 ? unknown_size : input.size()) {
+      : FileStream(std::make_shared<File>(input.open(environment)), 0,
+                   input.size() == 0 ? unknown_size : input.size()) {
     if (input.status.is_regular()) listed_size_ = input.status.size;
   }
 
@@ -53,6 +52,13 @@ class FileStream final : public ByteStream {
   std::uint64_t size_;
   std::uint64_t listed_size_ = 0;  // of a regular file, which standard input may be too
 };
+
+// All of an input.
+inline ByteStreamPtr read_input(Environment& environment, const InputFile& input) {
+  const InputPlace* const place = input.open_place;
+  if (place != nullptr && place->stream != nullptr) return place->read_stream(*place);
+  return unique_as<ByteStream, FileStream>(environment, input);
+}
 
 // The bytes must outlive it.
 class ViewStream final : public ByteStream {

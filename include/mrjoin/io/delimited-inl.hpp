@@ -7,10 +7,10 @@
 namespace mrjoin {
 
 MRJOIN_INLINE detail::Readable Delimited::describe() const {
-  return {.name = detail::name_of_path(path_), .open = [self = *this](detail::Storage& storage) {
-            return detail::shared_as<detail::Reader, detail::DelimitedReader>(storage, self.path_,
-                                                                              self.options_);
-          }};
+  return place_.describe([self = *this](detail::Storage& storage) {
+    return detail::shared_as<detail::Reader, detail::DelimitedReader>(storage, self.place_,
+                                                                      self.options_);
+  });
 }
 
 }  // namespace mrjoin

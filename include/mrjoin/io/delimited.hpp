@@ -5,6 +5,7 @@
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/io/delimited_options.hpp"
+#include "mrjoin/io/input_place.hpp"
 #include "mrjoin/io/text/row_loop.hpp"
 
 namespace mrjoin {
@@ -16,14 +17,21 @@ class Delimited {
   using Item = Row;
 
   explicit Delimited(std::string path, DelimitedOptions options = {})
-      : path_(std::move(path)), options_(std::move(options)) {}
+      : place_{std::move(path)}, options_(std::move(options)) {}
+
+  // These two read from where the input stands, once, and leave it open.
+  explicit Delimited(int descriptor, DelimitedOptions options = {})
+      : place_(detail::InputPlace::of_descriptor(descriptor)), options_(std::move(options)) {}
+  template <detail::InputStream Stream>
+  explicit Delimited(Stream& stream, DelimitedOptions options = {})
+      : place_(detail::InputPlace::of_stream(stream)), options_(std::move(options)) {}
 
   // For the engine.
   using ItemLoop = detail::RowLoop;
   detail::Readable describe() const;
 
  private:
-  std::string path_;
+  detail::InputPlace place_;
   DelimitedOptions options_;
 };
 

@@ -15,6 +15,7 @@
 #include "mrjoin/core/file.hpp"
 #include "mrjoin/core/folder.hpp"
 #include "mrjoin/core/task.hpp"
+#include "mrjoin/io/input_place.hpp"
 
 namespace mrjoin::detail {
 
@@ -24,16 +25,19 @@ struct InputFile {
   bool is_part = false;           // of a directory or a glob, where an empty file is ordinary
   platform::FileStatus status{};  // when it was listed
   std::string original{};         // the name of the file that this is a copy of
+  const InputPlace* open_place = nullptr;  // if the program has opened it; it outlives the run
 
   bool is_standard_input() const { return path == "-"; }
+  bool is_open() const { return open_place != nullptr || is_standard_input(); }
+  int descriptor() const { return open_place != nullptr ? *open_place->descriptor : STDIN_FILENO; }
   std::string name() const {
     return !original.empty() ? original : is_standard_input() ? "standard input" : path;
   }
-  bool is_regular() const { return !is_standard_input() && status.is_regular(); }
+  bool is_regular() const { return !is_open() && status.is_regular(); }
   std::uint64_t size() const { return is_regular() ? status.size : unknown_size; }
 
   File open(Environment& environment) const {
-    if (is_standard_input()) return {environment, STDIN_FILENO, name(), false};
+    if (is_open()) return {environment, descriptor(), name(), false};
     // Without O_NONBLOCK, opening a named pipe waits for its writer and cannot be cancelled.
     File file = File::open(environment, path, O_RDONLY | O_NONBLOCK, path);
     if (const auto now = file.status(); now && now->id != status.id) {
@@ -46,12 +50,20 @@ struct InputFile {
 // A deque, since a vector that grows holds them twice.
 using InputFiles = std::deque<InputFile>;
 
-inline InputFile describe_input(Environment& environment, std::string path, bool is_part) {
-  InputFile file{std::move(path), is_part};
-  const std::optional<platform::FileStatus> status =
-      file.is_standard_input() ? platform::status_of(STDIN_FILENO) : platform::status_of(file.path);
+inline std::optional<platform::FileStatus> status_of(const InputFile& file) {
+  if (file.open_place != nullptr && file.open_place->stream != nullptr) {
+    // Its address tells it from other streams.
+    return platform::FileStatus{
+        .id = {0, reinterpret_cast<std::uintptr_t>(file.open_place->stream)}};
+  }
+  return file.is_open() ? platform::status_of(file.descriptor()) : platform::status_of(file.path);
+}
+
+// Adds its status.
+inline InputFile describe_input(Environment& environment, InputFile file) {
+  const std::optional<platform::FileStatus> status = status_of(file);
   if (!status) throw IoError("open", file.name(), errno);
-  environment.declare_input(*status, file.name(), file.is_standard_input() || status->is_pipe());
+  environment.declare_input(*status, file.name(), file.is_open() || status->is_pipe());
   file.status = *status;
   return file;
 }
@@ -84,7 +96,7 @@ inline InputError subdirectory_error(std::string_view path) {
 inline void add_parts(Environment& environment, const std::string& folder, InputFiles& files) {
   for (const std::string& name : list_folder(folder)) {
     if (is_hidden_part(name)) continue;
-    files.push_back(describe_input(environment, path_in(folder, name), true));
+    files.push_back(describe_input(environment, {path_in(folder, name), true}));
     files.back().path.shrink_to_fit();
     if (files.back().status.is_folder()) throw subdirectory_error(files.back().path);
   }
@@ -96,7 +108,7 @@ inline InputFiles list_input(Environment& environment, const std::string& path) 
   InputFiles files;
   for (std::string& found : is_glob ? expand_glob(environment, path) : std::vector{path}) {
     environment.check_stop();
-    InputFile file = describe_input(environment, std::move(found), is_glob);
+    InputFile file = describe_input(environment, {std::move(found), is_glob});
     if (file.status.is_folder()) {
       add_parts(environment, file.path, files);
     } else {

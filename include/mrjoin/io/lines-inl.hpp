@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
 
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/lines.hpp"
@@ -14,13 +13,13 @@ namespace detail {
 template <OnDemand...>
 class LinesReader final : public Reader {
  public:
-  LinesReader(Storage& storage, const std::string& path, const LinesOptions& options)
+  LinesReader(Storage& storage, const InputPlace& place, const LinesOptions& options)
       : keep_blank_(options.keep_blank),
-        record_limit_(storage.environment().resources().record_limit),
-        files_(storage, path, *skipped(),
+        files_(storage, place, *skipped(),
                {options.encoding,
-                [this](Window& window, const TextFile& file, const TextFile* /*first*/) {
-                  const TopLines past_mark(window, file.name, record_limit_);
+                [&resources = storage.environment().resources()](
+                    Window& window, const TextFile& file, const TextFile* /*first*/) {
+                  const TopLines past_mark(window, file.name, resources.record_limit);
                   return Layout{.dialect = {.quotes = false},
                                 .columns = Columns::numbered(1),
                                 .data_offset = window.offset()};
@@ -38,17 +37,16 @@ class LinesReader final : public Reader {
 
  private:
   bool keep_blank_;
-  std::size_t record_limit_;
   TextFiles files_;
 };
 
 }  // namespace detail
 
 MRJOIN_ON_DEMAND detail::Readable Lines::describe() const {
-  return {.name = detail::name_of_path(path_), .open = [self = *this](detail::Storage& storage) {
-            return detail::shared_as<detail::Reader, detail::LinesReader<>>(storage, self.path_,
-                                                                            self.options_);
-          }};
+  return place_.describe([self = *this](detail::Storage& storage) {
+    return detail::shared_as<detail::Reader, detail::LinesReader<>>(storage, self.place_,
+                                                                    self.options_);
+  });
 }
 
 }  // namespace mrjoin

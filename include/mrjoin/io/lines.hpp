@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "mrjoin/config.hpp"
+#include "mrjoin/io/input_place.hpp"
 #include "mrjoin/io/text/text_chunk.hpp"
 
 namespace mrjoin {
@@ -50,14 +51,21 @@ class Lines {
   using Item = std::string_view;
 
   explicit Lines(std::string path, LinesOptions options = {})
-      : path_(std::move(path)), options_(std::move(options)) {}
+      : place_{std::move(path)}, options_(std::move(options)) {}
+
+  // These two read from where the input stands, once, and leave it open.
+  explicit Lines(int descriptor, LinesOptions options = {})
+      : place_(detail::InputPlace::of_descriptor(descriptor)), options_(std::move(options)) {}
+  template <detail::InputStream Stream>
+  explicit Lines(Stream& stream, LinesOptions options = {})
+      : place_(detail::InputPlace::of_stream(stream)), options_(std::move(options)) {}
 
   // For the engine.
   using ItemLoop = detail::LineLoop;
   MRJOIN_ON_DEMAND detail::Readable describe() const;
 
  private:
-  std::string path_;
+  detail::InputPlace place_;
   LinesOptions options_;
 };
 

@@ -5,7 +5,8 @@
 #include <utility>
 
 #include "mrjoin/config.hpp"
-#include "mrjoin/io/output/item_destination.hpp"
+#include "mrjoin/io/output/callback_output.hpp"
+#include "mrjoin/io/output/container_output.hpp"
 #include "mrjoin/io/output/target.hpp"
 #include "mrjoin/io/sequence_file.hpp"
 #include "mrjoin/io/text_format.hpp"
@@ -44,8 +45,8 @@ struct FileOutput {
   }
 
   template <class Item>
-  auto encoder(Environment& environment, std::uint64_t nonce) const {
-    return format.template encoder<Item>(environment, nonce);
+  auto encoder(const EncoderContext& context) const {
+    return format.template encoder<Item>(context);
   }
 };
 

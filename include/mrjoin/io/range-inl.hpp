@@ -5,77 +5,101 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <mutex>
+#include <string_view>
 #include <utility>
 
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/range.hpp"
+#include "mrjoin/io/range_watch.hpp"
 #include "mrjoin/io/reader.hpp"
 #include "mrjoin/io/storage.hpp"
 
 namespace mrjoin::detail {
 
-// How many elements a single-pass range gave when it was last read.
-using LastCount = std::atomic<std::size_t>;
+// What all runs over one range share.
+struct RangeHistory {
+  std::mutex beginning;
+  std::atomic<bool> was_read = false;
+  std::atomic<std::size_t> last_count = 0;
+};
 
 template <OnDemand...>
 class RangeReader final : public Reader {
  public:
-  RangeReader(RangeShape range, std::shared_ptr<LastCount> last_count, std::size_t split_bytes)
-      : range_(std::move(range)),
-        last_count_(std::move(last_count)),
-        count_(is_single_pass() ? 0 : range_.count(range_.elements.get())),
-        per_split_(std::max<std::size_t>(
-            1, range_.has_random_access ? split_bytes / range_.element_size : count_)) {}
+  RangeReader(const RangeShape& shape, RangeHistory& history, Environment& environment)
+      : shape_(shape),
+        history_(history),
+        range_(shape.open(shape.elements)),
+        count_(range_.count.value_or(0)),
+        per_split_(std::max<std::size_t>(1, shape.has_random_access
+                                                ? environment.resources().split / shape.element_size
+                                                : count_)) {
+    // Addresses of its elements outlast this reader.
+    if (range_.elements != shape.elements) environment.keep_alive(range_.elements);
+  }
 
   std::size_t splits() const override {
-    return is_single_pass() ? 1 : (count_ + per_split_ - 1) / per_split_;
+    return range_.count ? (count_ + per_split_ - 1) / per_split_ : 1;
   }
   std::uint64_t size_hint() const override {
-    return is_single_pass() ? unknown_size : count_ * range_.element_size;
+    return range_.count ? count_ * shape_.element_size : range_.size_hint;
   }
 
   void read(Task& task, BatchVisitor& visitor) override {
     auto split = task.next_split(splits());
     if (!split) return;
+    if (shape_.passes == RangeShape::one && history_.was_read.exchange(true)) {
+      refuse_second_pass("it has been read before");
+    }
     Origin nowhere;
     visitor.begin(nowhere);
     for (; split; split = task.next_split(splits())) {
       const std::size_t first = *split * per_split_;
-      RangeBatch batch{{}, range_.elements.get(), first, std::min(per_split_, count_ - first)};
+      FlushingWatch<> watch(task, visitor);
+      RangeBatch batch{{},
+                       range_.elements.get(),
+                       &history_.beginning,
+                       splits() == 1 ? &watch : nullptr,
+                       first,
+                       std::min(per_split_, count_ - first)};
       visitor.visit(batch);
-      if (is_single_pass()) check_not_used_up(batch.count);
-      task.advance(batch.count * range_.element_size);
+      if (shape_.passes == RangeShape::perhaps_one) check_not_used_up(batch.count);
+      task.advance(batch.count * shape_.element_size);
     }
     visitor.end();
   }
 
  private:
-  bool is_single_pass() const { return range_.count == nullptr; }
+  [[noreturn]] static void refuse_second_pass(std::string_view sign) {
+    throw UsageError(
+        message("this range can be read only once: ", sign, "; copy it into a container"));
+  }
 
   // Some such ranges do start over, and their type does not say which.
   void check_not_used_up(std::size_t count) const {
-    if (count < *last_count_) {
-      throw UsageError(message("this range can be read only once: it gave ",
-                               counted(*last_count_, "element"), " before, and ", count,
-                               " now; copy it into a container"));
+    if (count < history_.last_count) {
+      refuse_second_pass(message("it gave ", counted(history_.last_count, "element"),
+                                 " before, and ", count, " now"));
     }
-    *last_count_ = count;
+    history_.last_count = count;
   }
 
-  RangeShape range_;
-  std::shared_ptr<LastCount> last_count_;
+  // These two are the plan's.
+  const RangeShape& shape_;
+  RangeHistory& history_;
+  OpenRange range_;
   std::size_t count_;
   std::size_t per_split_;
 };
 
 MRJOIN_ON_DEMAND Readable describe_range(RangeShape range) {
-  return {
-      .name = "a range in memory",
-      .in_memory = true,
-      .open = [range = std::move(range), last = std::make_shared<LastCount>()](Storage& storage) {
-        return shared_as<Reader, RangeReader<>>(range, last,
-                                                storage.environment().resources().split);
-      }};
+  return {.name = "a range in memory",
+          .in_memory = true,
+          .open = [range = std::move(range),
+                   history = std::make_shared<RangeHistory>()](Storage& storage) {
+            return shared_as<Reader, RangeReader<>>(range, *history, storage.environment());
+          }};
 }
 
 }  // namespace mrjoin::detail

@@ -51,6 +51,8 @@ class BatchVisitor {
   virtual void begin(Origin& /*origin*/) {}
   virtual void end() {}
   virtual void visit(ItemBatch& batch) = 0;
+  // Passes on what it holds of the current batch.
+  virtual void flush() {}
 };
 
 class Reader {
@@ -64,6 +66,7 @@ class Reader {
   virtual std::size_t splits() const = 0;
   virtual std::uint64_t size_hint() const = 0;
   virtual Lineage lineage() const { return {}; }
+  virtual std::size_t useful_workers() const { return splits(); }
   virtual void read(Task& task, BatchVisitor& visitor) = 0;
 
   virtual OutputShape shape() const { return {.ordered = true}; }

@@ -46,7 +46,7 @@ class Row {
     return (*this)[position(name)];
   }
 
-  // A number, a bool or a string. Text that is none rejects the row, naming file, line and column.
+  // A number, a bool, a time or a string. Other text rejects the row, naming file, line and column.
   // An optional of one of them is empty if the field is empty or one of `DelimitedOptions::nulls`.
   template <class T>
   [[gnu::always_inline]] T get(std::size_t column) const {
@@ -156,9 +156,10 @@ class Row {
       value = text;
       return true;
     } else {
-      static_assert(std::is_arithmetic_v<T> && !std::same_as<T, char>,
-                    "mrjoin: Row::get reads numbers, bool, strings and optionals of those: take "
-                    "row[column] and convert it yourself");
+      static_assert(
+          (std::is_arithmetic_v<T> && !std::same_as<T, char>) || detail::ChronoTime<T>,
+          "mrjoin: Row::get reads numbers, bool, times, strings and optionals of those: take "
+          "row[column] and convert it yourself");
       if (detail::parse_quickly(text, value)) [[likely]] {
         return true;
       }

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "mrjoin/config.hpp"
+#include "mrjoin/io/input_place.hpp"
 #include "mrjoin/io/output/target.hpp"
 #include "mrjoin/io/sequence_file/encoder.hpp"
 #include "mrjoin/io/sequence_file/pair_loop.hpp"
@@ -21,7 +22,7 @@
 namespace mrjoin {
 namespace detail {
 
-MRJOIN_ON_DEMAND Readable describe_sequence_files(const std::string& path, Writable key_type,
+MRJOIN_ON_DEMAND Readable describe_sequence_files(const InputPlace& place, Writable key_type,
                                                   Writable value_type);
 
 }  // namespace detail
@@ -33,17 +34,22 @@ class SequenceFile {
  public:
   using Item = std::pair<Key, Value>;
 
-  explicit SequenceFile(std::string path) : path_(std::move(path)) {}
+  explicit SequenceFile(std::string path) : place_{std::move(path)} {}
+
+  // These two read from where the input stands, once, and leave it open.
+  explicit SequenceFile(int descriptor) : place_(detail::InputPlace::of_descriptor(descriptor)) {}
+  template <detail::InputStream Stream>
+  explicit SequenceFile(Stream& stream) : place_(detail::InputPlace::of_stream(stream)) {}
 
   // For the engine.
   using ItemLoop = detail::PairLoop<Key, Value>;
   detail::Readable describe() const {
-    return detail::describe_sequence_files(path_, detail::writable_of<Key>(),
+    return detail::describe_sequence_files(place_, detail::writable_of<Key>(),
                                            detail::writable_of<Value>());
   }
 
  private:
-  std::string path_;
+  detail::InputPlace place_;
 };
 
 // As the format of a job's output: `Output::file("out.seq", SequenceFileFormat{})`.
@@ -62,7 +68,7 @@ struct SequenceOutput : SequenceFileFormat {
   static std::string extension() { return {}; }
 
   template <class Item>
-  SequenceEncoder encoder(Environment& /*environment*/, std::uint64_t nonce) const {
+  SequenceEncoder encoder(const EncoderContext& context) const {
     static_assert(is_instance<Item, std::pair>,
                   "mrjoin: a SequenceFile holds keys and values: pass the join to a Job whose "
                   "mapper writes them");
@@ -71,7 +77,7 @@ struct SequenceOutput : SequenceFileFormat {
     };
     return {chosen(writable_of<typename Item::first_type>(), binary_keys),
             chosen(writable_of<typename Item::second_type>(), binary_values), compression,
-            !per_record, nonce};
+            !per_record, context.nonce};
   }
 };
 

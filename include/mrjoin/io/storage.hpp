@@ -35,6 +35,15 @@ class Storage {
   virtual ~Storage() = default;
 
   // `top` is null if the files are not text.
+  Listing find(const InputPlace& place, const TopReader* top) {
+    environment_.budget().ask_machine();  // splits and the limit for a row depend on it
+    if (!place.is_open()) return list(place.path, top);
+    Listing listing;
+    listing.files.push_back(
+        describe_input(environment_, {.path = place.path, .open_place = &place}));
+    return listing;
+  }
+
   virtual Listing list(const std::string& path, const TopReader* /*top*/) {
     return {list_input(environment_, path)};
   }

@@ -88,8 +88,8 @@ struct FormattedText {
   std::string extension() const { return extension_of(text); }
 
   template <class Item>
-  TextEncoder<Formatter> encoder(Environment& environment, std::uint64_t /*nonce*/) const {
-    return {text, formatter, &environment};
+  TextEncoder<Formatter> encoder(const EncoderContext& context) const {
+    return {text, formatter, &context.environment};
   }
 };
 

@@ -13,6 +13,7 @@
 #include "mrjoin/io/fields.hpp"
 #include "mrjoin/io/text/line_buffer.hpp"
 #include "mrjoin/io/text/quoting.hpp"
+#include "mrjoin/io/text/time_text.hpp"
 
 namespace mrjoin {
 namespace detail {
@@ -49,7 +50,7 @@ constexpr bool has_text_form() {
   } else if constexpr (HasFields<T>) {
     return has_text_form<FieldsOf<T>>();
   } else {
-    return Text<T> || std::is_arithmetic_v<T> || std::is_enum_v<T>;
+    return Text<T> || std::is_arithmetic_v<T> || std::is_enum_v<T> || ChronoTime<T>;
   }
 }
 
@@ -169,6 +170,9 @@ class TextWriter {
     } else if constexpr (std::is_arithmetic_v<T>) {
       std::array<char, 48> digits;  // NOLINT(*-member-init): to_chars fills what is read
       write_text(detail::number_text(value, digits));
+    } else if constexpr (detail::ChronoTime<T>) {
+      detail::TimeText text;  // NOLINT(*-member-init): only what is written is read
+      write_text(detail::time_text(value, text));
     } else if constexpr (std::is_enum_v<T>) {
       write(+static_cast<std::underlying_type_t<T>>(value));
     } else if constexpr (detail::Optional<T>) {

@@ -99,6 +99,8 @@ class JoinTable {
   }
 
   std::size_t records() const { return records_; }
+  std::span<Entry> slots() const { return {slots_, capacity_}; }
+  std::span<const std::string_view> pages() const { return pages_; }
 
   // A look-up is three steps, so that a batch can take each for all its records in turn, and wait
   // for their cache misses together.

@@ -93,7 +93,9 @@ class JoinWriter {
            (!matched && tallies_[side].sample_count < detail::SideTally::most_samples);
   }
 
-  void count(JoinSide side, std::uint64_t matched, std::uint64_t unmatched) {
+  void count(JoinSide side, std::uint64_t matched, std::uint64_t unmatched,
+             std::uint64_t null_keys = 0) {
+    tallies_[side].null_keys += null_keys;
     tallies_[side].matched += matched;
     tallies_[side].unmatched += unmatched;
   }

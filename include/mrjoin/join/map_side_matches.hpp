@@ -1,11 +1,11 @@
 // The last step of a map-side join: one side streams past a table of the other.
 #pragma once
 
+#include <algorithm>
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
-#include <span>
 #include <utility>
 
 #include "mrjoin/engine/runner.hpp"
@@ -20,38 +20,28 @@ inline bool can_cache(JoinSide side, JoinKind kind, const Runner& runner) {
          !(gives_alone(kind, side, false) || gives_alone(kind, side, true));
 }
 
-// The splits of the streamed side come first. Then each shard of the table is a split that settles
+// The splits of the streamed side come first. Then each part of the table is a split that settles
 // its own records, once every task has left the stream.
-class MapSideMatches final : public MatchSource {
+class MapSideMatches : public MatchSource {
  public:
-  MapSideMatches(DatasetPtr cached, JoinSide cached_side, MemoryReservation reservation,
-                 SourcePtr stream, JoinState& state, const Runner& runner)
-      : cached_(std::move(cached)),
-        cached_side_(cached_side),
-        reports_cached_rows_(runner.shares_memory()),
-        reservation_(std::move(reservation)),
-        stream_(std::move(stream)),
-        state_(state),
-        table_(*cached_) {
-    if (!reports_cached_rows_) state.count_rows_alone(cached_side, cached_->total().records);
-  }
+  MapSideMatches(SourcePtr stream, std::size_t table_parts, JoinState& state)
+      : stream_(std::move(stream)), table_parts_(table_parts), state_(state) {}
 
-  std::size_t splits() const override { return stream_->splits() + cached_->splits(); }
-  std::uint64_t size_hint() const override { return stream_->size_hint(); }
-  bool ordered() const override { return stream_->ordered(); }
-  Lineage lineage() const override {
-    Lineage all = stream_->lineage();
-    all.broadcast.push_back(cached_.get());
-    return all;
+  std::size_t splits() const final { return stream_->splits() + table_parts_; }
+  std::size_t useful_workers() const final {
+    return std::max(stream_->useful_workers(), table_parts_);
   }
+  std::uint64_t size_hint() const final { return stream_->size_hint(); }
+  bool ordered() const final { return stream_->ordered(); }
+  Lineage lineage() const override { return stream_->lineage(); }
 
-  void read(Task& task, const MatchSink& sink) override {
+  void read(Task& task, const MatchSink& sink) final {
     JoinWriter out(state_, task, sink);
-    const std::span<const JoinTable> shards = table_.build(task);
+    build_table(task);
     std::unique_lock lock(mutex_);
     ++streaming_;
     lock.unlock();
-    stream_->read(task, [&](Batch batch) { probe(shards, cached_side_, batch, out); });
+    stream_->read(task, [&](Batch batch) { probe_table(batch, out); });
     lock.lock();
     if (--streaming_ == 0) {
       streamed_ = true;
@@ -59,26 +49,60 @@ class MapSideMatches final : public MatchSource {
     }
     await_task(task.environment(), all_streamed_, lock, [&] { return streamed_; });
     lock.unlock();
-    while (const auto split = task.next_split(splits())) {
-      if (reports_cached_rows_) {
-        shards[*split - stream_->splits()].settle_own_records(cached_side_, out);
-      }
-    }
+    while (const auto split = task.next_split(splits()))
+      settle_table(*split - stream_->splits(), out);
     out.finish();
   }
 
  private:
-  DatasetPtr cached_;
-  JoinSide cached_side_;
-  bool reports_cached_rows_;
-  MemoryReservation reservation_;
+  // All tasks call these at once.
+  virtual void build_table(Task& /*task*/) {}
+  virtual void probe_table(Batch batch, JoinWriter& out) = 0;
+  virtual void settle_table(std::size_t part, JoinWriter& out) = 0;
+
   SourcePtr stream_;
+  std::size_t table_parts_;
   JoinState& state_;
-  SharedTable table_;
   std::mutex mutex_;
   std::condition_variable all_streamed_;
   std::size_t streaming_ = 0;
   bool streamed_ = false;
+};
+
+// With a table that this run builds, of a side that it has stored.
+class StoredSideMatches final : public MapSideMatches {
+ public:
+  StoredSideMatches(DatasetPtr cached, JoinSide cached_side, MemoryReservation reservation,
+                    SourcePtr stream, JoinState& state, const Runner& runner)
+      : MapSideMatches(std::move(stream), cached->splits(), state),
+        cached_(std::move(cached)),
+        cached_side_(cached_side),
+        reports_cached_rows_(runner.shares_memory()),
+        reservation_(std::move(reservation)),
+        table_(*cached_) {
+    if (!reports_cached_rows_) state.count_rows_alone(cached_side, cached_->total().records);
+  }
+
+  Lineage lineage() const override {
+    Lineage all = MapSideMatches::lineage();
+    all.broadcast.push_back(cached_.get());
+    return all;
+  }
+
+ private:
+  void build_table(Task& task) override { table_.build(task); }
+  void probe_table(Batch batch, JoinWriter& out) override {
+    probe(table_.shards(), cached_side_, batch, out);
+  }
+  void settle_table(std::size_t part, JoinWriter& out) override {
+    if (reports_cached_rows_) table_.shards()[part].settle_own_records(cached_side_, out);
+  }
+
+  DatasetPtr cached_;
+  JoinSide cached_side_;
+  bool reports_cached_rows_;
+  MemoryReservation reservation_;
+  SharedTable table_;
 };
 
 }  // namespace mrjoin::detail

@@ -37,8 +37,11 @@ class PartitionJoiner {
   // NOLINTNEXTLINE(*-recursion): a few levels
   void join(Sides<Partition> sides, std::uint64_t depth, bool one_key) {
     const Sides<Extent> extents{sides.left.extent(), sides.right.extent()};
-    const JoinSide cached = smaller_side(table_size(extents.left), table_size(extents.right));
-    const std::uint64_t size = table_size(extents[cached]);
+    const Sides<std::uint64_t> sizes{table_size(extents.left), table_size(extents.right)};
+    // Of two about as large, the right more often has unique keys, which are quicker to build.
+    const JoinSide cached =
+        smaller_side(sizes.left + (sizes.right <= memory_ ? sizes.left / 8 : 0), sizes.right);
+    const std::uint64_t size = sizes[cached];
     if (size <= memory_) return join_at_once(sides, cached);
     if (one_key) return join_in_blocks(sides, cached);
     // No split divides one key, so the one that seems largest gets the first part to itself.

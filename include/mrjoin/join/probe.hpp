@@ -17,11 +17,24 @@ struct ProbeWork {
   bool report_streamed = true;  // say of each streamed record whether it has a partner
 };
 
+// Where a probe notes the table's records that have a partner. A table that belongs to one run has
+// room for that itself. One that runs share uses `RunMarks`, which has the same functions.
+struct MarksInTable {
+  using Entry = JoinTable::Entry;
+
+  static void mark(Entry& entry) { JoinTable::mark(entry); }
+  static bool is_marked(Entry& entry) { return JoinTable::is_marked(JoinTable::peek(entry)); }
+  static Entry* next_unmarked(Entry* entry, Entry* end) {
+    return JoinTable::next_unmarked(entry, end);
+  }
+};
+
 // Returns whether the record has a partner, given its candidate slot. The result means nothing if
 // both flags of `work` are false.
-[[gnu::noinline]] inline bool find_partners(const Record& record, JoinSide cached_side,
-                                            const JoinTable& table, JoinTable::Entry* slot,
-                                            ProbeWork work, JoinWriter& out) {
+template <class Marks>
+[[gnu::noinline]] bool find_partners(const Record& record, JoinSide cached_side,
+                                     const JoinTable& table, JoinTable::Entry* slot, ProbeWork work,
+                                     Marks& marks, JoinWriter& out) {
   slot = table.confirm(slot, record);
   if (JoinTable::peek(*slot) == 0) return false;
   const std::span<JoinTable::Entry> entries = table.records_in(slot);
@@ -31,7 +44,7 @@ struct ProbeWork {
     const Record& left = cached_side == JoinSide::left ? cached : record;
     const Record& right = cached_side == JoinSide::left ? record : cached;
     if (work.pair ? out.pair(left, right) : out.accepts(left, right)) {
-      JoinTable::mark(entry);
+      marks.mark(entry);
       matched = true;
     }
   };
@@ -39,11 +52,11 @@ struct ProbeWork {
   JoinTable::Entry* const end = entry + entries.size();
   while (entry != end && (work.pair || (work.report_streamed && !matched))) offer(*entry++);
   // Without pairs, one partner is enough for any record. So a hot key costs its size once, rather
-  // than for every probe.
-  if (entries.size() == 1) {
-    if (entry != end && !JoinTable::is_marked(JoinTable::peek(*entry))) offer(*entry);
+  // than for every probe. With no predicate they are marked in order, so the last stands for all.
+  if (entries.size() == 1 || (!out.has_predicate() && marks.is_marked(entries.back()))) {
+    if (entry != end && !marks.is_marked(entries.back())) offer(*entry);
   } else {
-    while ((entry = JoinTable::next_unmarked(entry, end)) != end) offer(*entry++);
+    while ((entry = marks.next_unmarked(entry, end)) != end) offer(*entry++);
   }
   return matched;
 }
@@ -70,8 +83,9 @@ inline void look_ahead(std::span<const JoinTable> shards, Batch batch, JoinTable
   }
 }
 
-template <JoinSide Cached>
-void probe_side(std::span<const JoinTable> shards, Batch batch, ProbeWork work, JoinWriter& out) {
+template <JoinSide Cached, class Marks>
+void probe_side(std::span<const JoinTable> shards, Batch batch, ProbeWork work, Marks& marks,
+                JoinWriter& out) {
   work.pair &= gives_pairs(out.kind());
   const bool in_cache = shards.size() * shards[0].records() < 1000;  // by the first shard's size
   std::array<JoinTable::Entry*, batch_size> slots;  // NOLINT(*-member-init): set before use
@@ -89,14 +103,14 @@ void probe_side(std::span<const JoinTable> shards, Batch batch, ProbeWork work, 
       if (plain && !JoinTable::is_group(entry)) {
         const Record cached = stored::read(JoinTable::address_of(entry));
         if (equal_bytes(cached.key, record.key)) [[likely]] {
-          JoinTable::mark(*slot);
+          marks.mark(*slot);
           Cached == JoinSide::left ? out.add_pair(record.key, cached.value, record.value)
                                    : out.add_pair(record.key, record.value, cached.value);
           ++paired;
           continue;
         }
       }
-      matched = find_partners(record, Cached, shard_of(shards, record), slot, work, out);
+      matched = find_partners(record, Cached, shard_of(shards, record), slot, work, marks, out);
     }
     if (work.report_streamed) out.settle(record, matched);
   }
@@ -104,12 +118,14 @@ void probe_side(std::span<const JoinTable> shards, Batch batch, ProbeWork work, 
 }
 
 // The tables hold the `cached` side, divided as partitions are.
-inline void probe(std::span<const JoinTable> shards, JoinSide cached, Batch batch, JoinWriter& out,
-                  ProbeWork work = {}) {
-  const auto probe_some =
-      cached == JoinSide::left ? probe_side<JoinSide::left> : probe_side<JoinSide::right>;
+template <class Marks = const MarksInTable>
+void probe(std::span<const JoinTable> shards, JoinSide cached, Batch batch, JoinWriter& out,
+           ProbeWork work = {}, Marks& marks = {}) {
+  const auto probe_some = cached == JoinSide::left ? probe_side<JoinSide::left, Marks>
+                                                   : probe_side<JoinSide::right, Marks>;
   for (std::size_t at = 0; at < batch.size(); at += batch_size) {
-    probe_some(shards, batch.subspan(at, std::min(batch_size, batch.size() - at)), work, out);
+    probe_some(shards, batch.subspan(at, std::min(batch_size, batch.size() - at)), work, marks,
+               out);
   }
   out.flush();
 }

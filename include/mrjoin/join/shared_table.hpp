@@ -28,8 +28,11 @@ class SharedTable {
   // The dataset must outlive it.
   explicit SharedTable(const Dataset& dataset) : dataset_(dataset) {}
 
-  // A shard for each partition. Tasks that call it at once share the work.
-  std::span<const JoinTable> build(Task& task) {
+  // One for each partition, once `build` has returned.
+  std::span<const JoinTable> shards() const { return shards_; }
+
+  // Tasks that call it at once share the work.
+  void build(Task& task) {
     std::unique_lock lock(mutex_);
     if (shards_.empty()) lay_out();
     while (claimed_ < shards_.size()) {
@@ -42,7 +45,6 @@ class SharedTable {
       if (++built_ == shards_.size()) all_built_.notify_all();
     }
     await_task(task.environment(), all_built_, lock, [&] { return built_ == shards_.size(); });
-    return shards_;
   }
 
  private:

@@ -26,6 +26,9 @@ class JoinStrategy {
                               JoinKind /*kind*/, Runner& /*runner*/) const {
     return "custom: the program's own strategy";
   }
+
+  // For the engine: whether a `LookupTable` on that side is probed as it is, in place of `join`.
+  virtual bool probes_lookup_table(JoinSide /*side*/) const { return false; }
 };
 
 }  // namespace mrjoin

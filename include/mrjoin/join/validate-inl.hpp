@@ -88,7 +88,7 @@ class Validation final : public SideCheck {
 
   void run(Sides<SourcePtr>& sides, const JoinSettings& settings, Runner& runner) override {
     for (const JoinSide side : both_sides) {
-      if (!must_be_unique(cardinality_, side)) continue;
+      if (!must_be_unique(cardinality_, side) || sides[side]->is_known_unique()) continue;
       sides[side] = keep_side(runner, std::move(sides[side]));
       DatasetPtr sorted = runner.run({.inputs = {shared_as<Source, KeysOnly<>>(sides[side])},
                                       .sorted = true,

@@ -5,9 +5,12 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <tuple>
+#include <type_traits>
 
 #include "mrjoin/io/fields.hpp"
 #include "mrjoin/io/text/parse.hpp"
+#include "mrjoin/mapreduce/braces_with_views.hpp"
 #include "mrjoin/plan/typed_loops.hpp"
 
 namespace mrjoin {
@@ -17,6 +20,9 @@ class Context {
   static_assert(!detail::has_part<detail::IsFields, Key>(),
                 "mrjoin: Fields keep their file's delimiter, so they make no key: write the "
                 "columns as a tuple");
+
+  template <class T>
+  using WithViews = detail::BracesWithViews<T>;
 
  public:
   using KeyType = Key;
@@ -31,7 +37,33 @@ class Context {
   // A number that would be narrowed does not compile. An empty optional in a key makes it null.
   template <class KeyFrom = detail::Braced<Key>, class ValueFrom = detail::Braced<Value>>
   [[gnu::always_inline]] void write(const KeyFrom& key, const ValueFrom& value) {
-    state_.writer.template write<Key, Value>(key, value);
+    using WrittenKey = std::conditional_t<std::same_as<KeyFrom, WithViews<Key>>, KeyFrom, Key>;
+    using WrittenValue =
+        std::conditional_t<std::same_as<ValueFrom, WithViews<Value>>, ValueFrom, Value>;
+    constexpr bool has_codecs = !detail::lacks_codec<Key>() && !detail::lacks_codec<Value>();
+    static_assert(has_codecs,
+                  "mrjoin: this key or value has no Codec: give it `auto fields() { return "
+                  "std::tie(a, b); }` or specialise mrjoin::Codec for it");
+    constexpr bool fits = !detail::narrows<Key, KeyFrom>() && !detail::narrows<Value, ValueFrom>();
+    static_assert(fits,
+                  "mrjoin: write() would narrow this number: declare the wider type, or cast it");
+    if constexpr (has_codecs && fits)
+      state_.writer.template write<WrittenKey, WrittenValue>(key, value);
+  }
+
+  // The same, for braces that have views in place of a struct's strings. The `int` keeps them
+  // from being chosen again when they name the types.
+  template <int = 0, class KeyFrom = detail::Braced<Key>>
+  void write(const KeyFrom& key, const WithViews<Value>& value) {
+    write<KeyFrom, WithViews<Value>>(key, value);
+  }
+  template <int = 0, class ValueFrom = detail::Braced<Value>>
+  void write(const WithViews<Key>& key, const ValueFrom& value) {
+    write<WithViews<Key>, ValueFrom>(key, value);
+  }
+  template <int = 0>
+  void write(const WithViews<Key>& key, const WithViews<Value>& value) {
+    write<WithViews<Key>, WithViews<Value>>(key, value);
   }
 
   const DistributedCache& cache() const { return state_.cache; }
@@ -67,7 +99,7 @@ class Context {
     }
   }
 
-  // A number or a bool, as `Row::get` reads one. Text that is none rejects the record.
+  // A number, a bool or a time, as `Row::get` reads one. Text that is none rejects the record.
   template <class T>
   T parse(std::string_view text) const {
     if (const std::optional<T> value = try_parse<T>(text)) return *value;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <compare>
+#include <concepts>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -18,6 +20,16 @@ struct Descending {
 
   auto fields() { return std::tie(value); }
 };
+
+template <std::equality_comparable T>
+constexpr bool operator==(const Descending<T>& a, const Descending<T>& b) {
+  return a.value == b.value;
+}
+
+template <std::three_way_comparable T>
+constexpr auto operator<=>(const Descending<T>& a, const Descending<T>& b) {
+  return b.value <=> a.value;
+}
 
 // No ordered encoding is the start of another, so inverting its bits reverses the order.
 template <class T>

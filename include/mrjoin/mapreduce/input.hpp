@@ -32,23 +32,37 @@ class Input {
 
  public:
   using Key = typename Context::KeyType;
-  using Value = typename Context::ValueType;
+  using Value = detail::Resolved<typename Context::ValueType>;
 
   // NOLINTNEXTLINE(performance-unnecessary-value-param): some mappers can be moved
   Input(Format format, UserMapper mapper)
       : format_(std::move(format)), mapper_(std::move(mapper)) {}
 
   // For the engine.
-  detail::PlanInput describe() const {
-    auto mapper = detail::map_tasks<typename Format::ItemLoop, Context>(mapper_);
-    if constexpr (std::same_as<decltype(format_.describe()), detail::PlanPtr>) {
-      return {format_.describe(), std::move(mapper)};
+  using Carried = typename Context::ValueType;
+
+  detail::PlanInput describe() const { return describe<Context>(mapper_); }
+
+  detail::PlanInput describe_for_reducer() const {
+    if constexpr (detail::has_addresses<Carried>) {
+      using Written = detail::ForReducer<Value>;
+      return describe<mrjoin::Context<Key, Written>>(mapper_.template writing<Written>());
     } else {
-      return {detail::read_node(format_.describe()), std::move(mapper)};
+      return describe();
     }
   }
 
  private:
+  template <class MapperContext, class Mapper>
+  detail::PlanInput describe(const Mapper& mapper) const {
+    auto tasks = detail::map_tasks<typename Format::ItemLoop, MapperContext>(mapper);
+    if constexpr (std::same_as<decltype(format_.describe()), detail::PlanPtr>) {
+      return {format_.describe(), std::move(tasks)};
+    } else {
+      return {detail::read_node(format_.describe()), std::move(tasks)};
+    }
+  }
+
   Format format_;
   UserMapper mapper_;
 };

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "mrjoin/mapreduce/input.hpp"
+#include "mrjoin/mapreduce/rows.hpp"
 
 namespace mrjoin {
 namespace detail {
@@ -18,12 +19,12 @@ struct NoReducer {};
 template <class UserReducer, class FirstInput, class...>
 struct JobTypes {
   using Key = typename ReducerTraits<UserReducer>::Context::KeyType;
-  using Value = typename ReducerTraits<UserReducer>::Context::ValueType;
+  using Carried = typename ReducerTraits<UserReducer>::Context::ValueType;
 };
 template <class OnlyInput>
 struct JobTypes<NoReducer, OnlyInput> {
   using Key = typename OnlyInput::Key;
-  using Value = typename OnlyInput::Value;
+  using Carried = typename OnlyInput::Carried;
 };
 
 template <class Key, class Value>
@@ -62,10 +63,10 @@ class Job {
                 "mrjoin: the reducer takes other types than its mappers write: the first two "
                 "arguments of Reducer<...> must be the last two of each Mapper<...>");
   using Key = typename detail::JobTypes<UserReducer, Inputs...>::Key;
-  using Value = typename detail::JobTypes<UserReducer, Inputs...>::Value;
+  using CarriedValue = typename detail::JobTypes<UserReducer, Inputs...>::Carried;
 
  public:
-  using Item = std::pair<Key, Value>;
+  using Item = std::pair<Key, detail::Resolved<CarriedValue>>;
 
   explicit Job(UserReducer reducer, Inputs... inputs)
       : reducer_(std::move(reducer)), inputs_(std::move(inputs)...) {}
@@ -112,6 +113,9 @@ class Job {
   Job& sort_values()
     requires(!map_only)
   {
+    static_assert(!detail::lacks_codec<typename detail::ReducerTraits<UserReducer>::Value>(),
+                  "mrjoin: values sort by their fields: give the type `auto fields() { return "
+                  "std::tie(a, b); }`");
     stage_.sort_values = true;
     return *this;
   }
@@ -153,7 +157,25 @@ class Job {
 
   template <class Out>
   Counters run(const Out& output, Runner& runner) const {
-    return detail::run_plan(describe(), detail::plan_output<ItemLoop, Item>(output), runner);
+    return detail::run_plan(describe(), detail::plan_output<Job>(output), runner);
+  }
+
+  // All items. It is `run` with `Output::container`, without the report.
+  std::vector<Item> collect(Options options = {}) const {
+    static_assert(!detail::holds_view<Item>(),
+                  "mrjoin: a view would dangle in what collect() returns: declare std::string "
+                  "instead, or use Output::callback");
+    std::vector<Item> items;
+    if constexpr (!detail::holds_view<Item>()) run(Output::container(items), std::move(options));
+    return items;
+  }
+
+  // The items as they come, for a loop. It has a copy of this pipeline, and a `report()`.
+  auto rows(Options options = {}) const {
+    static_assert(!detail::holds_view<Item>(),
+                  "mrjoin: a view would dangle in what rows() gives: declare std::string instead, "
+                  "or use Output::callback");
+    return detail::rows_of<Counters>(*this, std::move(options));
   }
 
   // Each step of the pipeline, and why. Of the inputs it reads only the headers.
@@ -163,14 +185,16 @@ class Job {
   std::string explain(Runner& runner) const { return detail::explain_plan(describe(), runner); }
 
   // For the engine.
-  using ItemLoop = detail::DecodeLoop<detail::DecodePair<Key, Value>>;
+  using Carried = std::pair<Key, CarriedValue>;
+  using CarriedLoop = detail::DecodeLoop<detail::DecodePair<Key, CarriedValue>>;
+  using ItemLoop = detail::ResolvedLoop<CarriedLoop, Carried>;
 
   detail::PlanPtr describe() const {
     if constexpr (map_only) {
       return detail::map_node(std::get<0>(inputs_).describe(), cache_);
     } else {
       const auto describe_all = [](const auto&... input) {
-        return std::vector<detail::PlanInput>{input.describe()...};
+        return std::vector<detail::PlanInput>{input.describe_for_reducer()...};
       };
       return detail::reduce_node(std::apply(describe_all, inputs_),
                                  {detail::reduce_tasks(reducer_),

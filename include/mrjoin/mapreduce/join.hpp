@@ -5,12 +5,15 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/join/strategies/auto_join.hpp"
 #include "mrjoin/join/validate.hpp"
 #include "mrjoin/mapreduce/input.hpp"
+#include "mrjoin/mapreduce/item_view.hpp"
 #include "mrjoin/mapreduce/joined.hpp"
+#include "mrjoin/mapreduce/rows.hpp"
 
 namespace mrjoin {
 // Two inputs, joined on their keys; made by `inner_join` and its siblings below. Its items are
@@ -19,13 +22,14 @@ namespace mrjoin {
 template <JoinKind Kind, class LeftInput, class RightInput>
 class Join {
   using Decode = detail::DecodeMatch<Kind, LeftInput, RightInput>;
-  static_assert(std::same_as<detail::Owning<typename Decode::LeftKey>,
-                             detail::Owning<typename Decode::RightKey>>,
-                "mrjoin: the two mappers write different key types: give both the same Key in "
-                "Mapper<Record, Key, Value> or Context<Key, Value>");
+  static_assert(
+      std::same_as<detail::Owning<typename Decode::LeftKey>,
+                   detail::Owning<typename Decode::RightKey>>,
+      "mrjoin: the two sides have different key types: give both the same Key in Mapper<Record, "
+      "Key, Value> or Context<Key, Value>, or cast it in keyed's function");
 
  public:
-  using Item = typename Decode::Item;
+  using Item = detail::Resolved<typename Decode::Item>;
 
   template <std::derived_from<JoinStrategy> Strategy>
   Join(LeftInput left, RightInput right, Strategy strategy, JoinKind kind = Kind)
@@ -39,15 +43,16 @@ class Join {
   // with SQL's ON: one that loses all its partners is unmatched. It may be asked twice of a pair.
   template <class Predicate>
   Join& on(Predicate predicate) {
-    using Left = typename LeftInput::Value;
-    using Right = typename RightInput::Value;
+    using Left = typename LeftInput::Carried;
+    using Right = typename RightInput::Carried;
     settings_.predicate = [predicate = std::move(predicate), decoder = detail::RecordDecoder(),
                            left = Left{}, right = Right{}](std::string_view left_bytes,
                                                            std::string_view right_bytes) mutable {
       decoder.next_record();
       decoder.value(left_bytes, left);
       decoder.value(right_bytes, right);
-      return static_cast<bool>(predicate(std::as_const(left), std::as_const(right)));
+      return static_cast<bool>(
+          predicate(detail::show_to<Predicate>(left), detail::show_to<Predicate>(right)));
     };
     return *this;
   }
@@ -85,7 +90,25 @@ class Join {
   template <class Out>
   JoinReport run(const Out& output, Runner& runner) const {
     return detail::last_join_of(
-        detail::run_plan(describe(), detail::plan_output<ItemLoop, Item>(output), runner));
+        detail::run_plan(describe(), detail::plan_output<Join>(output), runner));
+  }
+
+  // All items. It is `run` with `Output::container`, without the report.
+  std::vector<Item> collect(Options options = {}) const {
+    static_assert(!detail::holds_view<Item>(),
+                  "mrjoin: a view would dangle in what collect() returns: declare std::string "
+                  "instead, or use Output::callback");
+    std::vector<Item> items;
+    if constexpr (!detail::holds_view<Item>()) run(Output::container(items), std::move(options));
+    return items;
+  }
+
+  // The items as they come, for a loop. It has a copy of this pipeline, and a `report()`.
+  auto rows(Options options = {}) const {
+    static_assert(!detail::holds_view<Item>(),
+                  "mrjoin: a view would dangle in what rows() gives: declare std::string instead, "
+                  "or use Output::callback");
+    return detail::rows_of<JoinReport>(*this, std::move(options));
   }
 
   // Each step of the pipeline, and why. Of the inputs it reads only the headers.
@@ -95,7 +118,9 @@ class Join {
   std::string explain(Runner& runner) const { return detail::explain_plan(describe(), runner); }
 
   // For the engine.
-  using ItemLoop = detail::DecodeLoop<Decode>;
+  using Carried = typename Decode::Item;
+  using CarriedLoop = detail::DecodeLoop<Decode>;
+  using ItemLoop = detail::ResolvedLoop<CarriedLoop, Carried>;
 
   detail::PlanPtr describe() const {
     return detail::join_node(left_.describe(), right_.describe(), settings_, cache_);

@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "mrjoin/core/by_address.hpp"
 #include "mrjoin/core/record_codec.hpp"
 #include "mrjoin/io/text_format.hpp"
 #include "mrjoin/join/join_writer.hpp"
@@ -27,6 +28,9 @@ struct Joined {
 };
 
 namespace detail {
+
+template <class Key, class Left, class Right>
+inline constexpr bool is_composite<Joined<Key, Left, Right>> = true;
 
 // One side's value, decoded into an object that may hold the one before.
 template <class T, bool MayLack>
@@ -65,9 +69,9 @@ struct DecodeMatch {
   using Key = std::conditional_t<(keeps_left && Optional<typename LeftInput::Key>) ||
                                      (keeps_right && Optional<typename RightInput::Key>),
                                  std::optional<PlainKey>, PlainKey>;
-  using Left = DecodeSide<typename LeftInput::Value, keeps_right>;
+  using Left = DecodeSide<typename LeftInput::Carried, keeps_right>;
   using Right =
-      std::conditional_t<gives_pairs(Kind), DecodeSide<typename RightInput::Value, keeps_left>,
+      std::conditional_t<gives_pairs(Kind), DecodeSide<typename RightInput::Carried, keeps_left>,
                          DecodeSide<Nothing, false>>;
   using Item = Joined<Key, typename Left::Type, typename Right::Type>;
 

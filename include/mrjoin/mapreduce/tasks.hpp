@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "mrjoin/core/by_address.hpp"
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/mapreduce/mapper.hpp"
 #include "mrjoin/mapreduce/reducer.hpp"
@@ -34,6 +35,33 @@ struct DecodeLoop {
     }
   }
 };
+
+// For a consumer that reads the elements behind a step's addresses, which are in no order.
+template <class Loop, class Carried>
+struct PrefetchLoop {
+  template <class Visit>
+  [[gnu::always_inline]] static void for_each(ItemBatch& batch, Visit&& visit) {
+    if constexpr (has_addresses<Carried> && std::is_trivially_destructible_v<Carried>) {
+      Loop::for_each(batch, [](const Carried& item) { prefetch_elements(item); });
+    }
+    Loop::for_each(batch, visit);
+  }
+};
+
+// Gives the items that those of `Loop` stand for.
+template <class Loop, class Carried>
+struct ResolveLoop {
+  template <class Visit>
+  [[gnu::always_inline]] static void for_each(ItemBatch& batch, Visit&& visit) {
+    Resolver<Carried> resolve;
+    PrefetchLoop<Loop, Carried>::for_each(
+        batch, [&](const Carried& item)
+                   __attribute__((always_inline)) { visit(std::as_const(resolve(item))); });
+  }
+};
+
+template <class Loop, class Carried>
+using ResolvedLoop = std::conditional_t<has_addresses<Carried>, ResolveLoop<Loop, Carried>, Loop>;
 
 template <class ItemLoop, class User, class Context>
 class TypedMapTask final : public MapTask {
@@ -83,8 +111,8 @@ class TypedReduceTask final : public ReduceTask {
 template <class ItemLoop, class Item, class Out>
 class TypedWriteTask final : public WriteTask {
  public:
-  TypedWriteTask(const Out& output, Environment& environment, std::uint64_t nonce)
-      : encoder_(output.template encoder<Item>(environment, nonce)) {}
+  TypedWriteTask(const Out& output, const EncoderContext& context)
+      : encoder_(output.template encoder<Item>(context)) {}
 
   std::string header() override { return encoder_.header(); }
   ByteBuffer& seal() override { return encoder_.seal(); }
@@ -99,8 +127,8 @@ class TypedWriteTask final : public WriteTask {
   }
 
  private:
-  decltype(std::declval<const Out&>().template encoder<Item>(std::declval<Environment&>(),
-                                                             0)) encoder_;
+  decltype(std::declval<const Out&>().template encoder<Item>(
+      std::declval<EncoderContext>())) encoder_;
 };
 
 template <class ItemLoop, class Context, class User>
@@ -120,14 +148,18 @@ ReduceTaskMaker reduce_tasks(const User& reducer) {
 // The output must outlive the run.
 template <class ItemLoop, class Item, class Out>
 WriteTaskMaker write_tasks(const Out& output) {
-  return [&output](Environment& environment, std::uint64_t nonce) {
-    return unique_as<WriteTask, TypedWriteTask<ItemLoop, Item, Out>>(output, environment, nonce);
+  return [&output](const EncoderContext& context) {
+    return unique_as<WriteTask, TypedWriteTask<ItemLoop, Item, Out>>(output, context);
   };
 }
 
-template <class ItemLoop, class Item, class Out>
+// For a join or a job.
+template <class Step, class Out>
 PlanOutput plan_output(const Out& output) {
-  return {output.template target<Item>(), write_tasks<ItemLoop, Item>(output)};
+  constexpr bool by_address = requires { Out::takes_addresses; };
+  using Item = std::conditional_t<by_address, typename Step::Carried, typename Step::Item>;
+  using Loop = std::conditional_t<by_address, typename Step::CarriedLoop, typename Step::ItemLoop>;
+  return {output.template target<Item>(), write_tasks<Loop, Item>(output)};
 }
 
 }  // namespace mrjoin::detail

@@ -5,6 +5,7 @@
 #include <iterator>
 #include <string_view>
 
+#include "mrjoin/core/by_address.hpp"
 #include "mrjoin/core/record_codec.hpp"
 #include "mrjoin/engine/tape.hpp"
 #include "mrjoin/mapreduce/tagged.hpp"
@@ -53,6 +54,10 @@ class ValueRange {
       decoder_.next_record();
       if constexpr (Untag) {
         decoder_.part(bytes.substr(1), value_, tape_->encoding());
+      } else if constexpr (lacks_codec<T>()) {
+        ForReducer<T> carried;
+        decoder_.value(bytes, carried, tape_->encoding());
+        assign_resolved(value_, carried);
       } else {
         decoder_.value(bytes, value_, tape_->encoding());
       }

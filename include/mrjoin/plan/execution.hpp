@@ -30,7 +30,7 @@ class Execution {
   Counters write(const PlanNode& plan, const WriteTaskMaker& make_writer) {
     for_each_node(plan, [&](const PlanNode& node) { node.check_runner(runner_); });
     for_each_node(plan, [&](const PlanNode& node) { fill_cache(node.cache()); });
-    write_items(runner_, *open(plan), make_writer, *output_);
+    write_items(runner_, open(plan), make_writer, *output_);
     Counters counters = runner_.environment().counters();
     for (const auto& join : joins_) counters.upstream.push_back(join->report());
     return counters;
@@ -62,6 +62,10 @@ class Execution {
                                std::vector<ReaderPtr>& readers) {
       std::vector<OpenInput> inputs(readers.size());
       for (std::size_t i = 0; i < readers.size(); ++i) {
+        if (const BuiltTable* table = node.inputs()[i].node->table()) {
+          inputs[i] = table->records(node.form_of(i));
+          continue;
+        }
         inputs[i].skipped = readers[i]->skipped();
         // The reader is given away, so that its tables and files go as soon as it has been read.
         inputs[i].records = shared_as<Source, MappedSource>(

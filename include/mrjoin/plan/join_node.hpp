@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -40,8 +41,7 @@ class JoinNode final : public PlanNode {
     Sides<SourcePtr> sides{std::move(opening.inputs[0].records),
                            std::move(opening.inputs[1].records)};
     for_each_check([&](SideCheck& check) { check.run(sides, settings_, runner); });
-    const MatchSourcePtr matches =
-        settings_.strategy->join(std::move(sides.left), std::move(sides.right), join.state, runner);
+    const MatchSourcePtr matches = match(std::move(sides), join.state, runner);
     return shared_as<Reader, StepReader<Match>>(
         matches, matches->ordered() ? OutputShape{true, Parts::one, 'm'}
                                     : OutputShape{false, Parts::per_worker, 'r'});
@@ -49,17 +49,48 @@ class JoinNode final : public PlanNode {
 
   // The next step of a run takes a map-side join to be as large as its stream.
   Forecast forecast(std::span<const std::uint64_t> sizes, Runner& runner) const override {
-    Forecast forecast{std::max(sizes[0], sizes[1])};
+    const std::optional<JoinSide> table = probed_table({sizes[0], sizes[1]});
+    Forecast forecast{table ? sizes[table == JoinSide::left ? 1 : 0]
+                            : std::max(sizes[0], sizes[1])};
     for_each_check([&](const SideCheck& check) {
       forecast.lines += message("  first: ", check.explain(), "\n");
     });
-    forecast.lines += message(
-        "  strategy: ", settings_.strategy->explain(sizes[0], sizes[1], settings_.kind, runner),
-        "\n");
+    forecast.lines +=
+        message("  strategy: ",
+                table ? "map-side: " + why_probed(*table)
+                      : settings_.strategy->explain(sizes[0], sizes[1], settings_.kind, runner),
+                "\n");
     return forecast;
   }
 
  private:
+  const BuiltTable* table_on(JoinSide side) const {
+    return inputs()[static_cast<std::size_t>(side)].node->table();
+  }
+
+  // Of two tables, the smaller is streamed.
+  std::optional<JoinSide> probed_table(Sides<std::uint64_t> sizes) const {
+    const JoinSide larger = sizes.left > sizes.right ? JoinSide::left : JoinSide::right;
+    for (const JoinSide side : {larger, other(larger)}) {
+      if (table_on(side) != nullptr && settings_.strategy->probes_lookup_table(side)) return side;
+    }
+    return std::nullopt;
+  }
+
+  static std::string why_probed(JoinSide side) {
+    return message("the ", name_of(side), " side is a LookupTable");
+  }
+
+  MatchSourcePtr match(Sides<SourcePtr> sides, JoinState& state, Runner& runner) const {
+    const Sides<std::uint64_t> sizes{sides.left->size_hint(), sides.right->size_hint()};
+    if (const std::optional<JoinSide> side = probed_table(sizes)) {
+      state.describe("map-side", why_probed(*side));
+      return table_on(*side)->join(*side, std::move(sides[other(*side)]), state);
+    }
+    runner.environment().budget().expect(add_sizes(sizes.left, sizes.right));
+    return settings_.strategy->join(std::move(sides.left), std::move(sides.right), state, runner);
+  }
+
   void for_each_check(FunctionRef<void(SideCheck&)> visit) const {
     if (settings_.diagnosis) visit(*settings_.diagnosis);
     if (settings_.validation) visit(*settings_.validation);

@@ -21,6 +21,7 @@ class MappedSource final : public Source {
   std::uint64_t size_hint() const override { return reader_->size_hint(); }
   bool ordered() const override { return reader_->shape().ordered; }
   Lineage lineage() const override { return reader_->lineage(); }
+  std::size_t useful_workers() const override { return reader_->useful_workers(); }
 
   void read(Task& task, const Sink& sink) override {
     TaskState state{task, cache_, {task, sink, form_}};
@@ -47,6 +48,8 @@ class MappedSource final : public Source {
       state_.writer.flush();
       state_.writer.borrow_from({});
     }
+
+    void flush() override { state_.writer.flush(); }
 
     void end() override {
       mapper_->cleanup();

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "mrjoin/io/reader.hpp"
-#include "mrjoin/join/join_state.hpp"
+#include "mrjoin/join/join_writer.hpp"
 #include "mrjoin/plan/plan.hpp"
 
 namespace mrjoin::detail {
@@ -72,6 +72,19 @@ struct Forecast {
   std::string lines{};     // indented
 };
 
+// A leaf that is a hash table already. It has records rather than items, and so no mapper.
+class BuiltTable {
+ public:
+  BuiltTable() = default;
+  BuiltTable(const BuiltTable&) = delete;
+  BuiltTable& operator=(const BuiltTable&) = delete;
+  virtual ~BuiltTable() = default;
+
+  virtual OpenInput records(RecordForm form) const = 0;
+  // The last step of a map-side join in which it is that side.
+  virtual MatchSourcePtr join(JoinSide side, SourcePtr stream, JoinState& state) const = 0;
+};
+
 class PlanNode {
  public:
   PlanNode(std::vector<PlanInput> inputs, CacheAdditions cache)
@@ -89,6 +102,8 @@ class PlanNode {
   virtual void check_runner(Runner& /*runner*/) const {}
   // How it wants the records of an input to be written.
   virtual RecordForm form_of(std::size_t /*input*/) const { return {}; }
+
+  virtual const BuiltTable* table() const { return nullptr; }
 
   // Runs any stages that it needs, and returns its last step unrun. The node outlives that.
   virtual ReaderPtr open(const Opening& opening) const = 0;
@@ -110,6 +125,7 @@ class StepReader final : public Reader {
   std::size_t splits() const override { return source_->splits(); }
   std::uint64_t size_hint() const override { return source_->size_hint(); }
   Lineage lineage() const override { return source_->lineage(); }
+  std::size_t useful_workers() const override { return source_->useful_workers(); }
   OutputShape shape() const override { return shape_; }
 
   void read(Task& task, BatchVisitor& visitor) override {

@@ -19,7 +19,7 @@ class ReadNode final : public PlanNode {
 
   void check_runner(Runner& runner) const override {
     if (!input_.in_memory) return;
-    runner.require_shared_memory("read a range in memory",
+    runner.require_shared_memory("read " + input_.name,
                                  "write it to a file, or use add_cache_object");
   }
 
@@ -28,7 +28,7 @@ class ReadNode final : public PlanNode {
   }
 
   Forecast forecast(std::span<const std::uint64_t> /*sizes*/, Runner& runner) const override {
-    return {input_.open(runner.storage())->size_hint()};
+    return {input_.is_stream ? unknown_size : input_.open(runner.storage())->size_hint()};
   }
 
  private:

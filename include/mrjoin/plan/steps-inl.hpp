@@ -70,6 +70,7 @@ MRJOIN_INLINE JoinReport last_join_of(Counters counters) {
 }
 
 MRJOIN_ON_DEMAND std::string explain_plan(const PlanPtr& plan, Runner& runner) {
+  runner.environment().budget().ask_machine();
   std::string text;
   const auto explain_node = [&](const PlanNode& node, std::size_t number,
                                 std::vector<std::string>& names,

@@ -67,7 +67,7 @@ class WriteTask {
 // Each holds the user's object. Workers call them at once, for a copy each.
 using MapTaskMaker = std::function<std::unique_ptr<MapTask>(TaskState&)>;
 using ReduceTaskMaker = std::function<std::unique_ptr<ReduceTask>(TaskState&)>;
-using WriteTaskMaker = std::function<std::unique_ptr<WriteTask>(Environment&, std::uint64_t nonce)>;
+using WriteTaskMaker = std::function<std::unique_ptr<WriteTask>(const EncoderContext&)>;
 
 // A batch of what a step of the plan gives: a job's records, or a join's matches.
 template <class Element>

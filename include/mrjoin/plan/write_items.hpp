@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "mrjoin/core/file.hpp"
-#include "mrjoin/engine/workers.hpp"
+#include "mrjoin/engine/stage_steps.hpp"
 #include "mrjoin/io/output/piece_queue.hpp"
 #include "mrjoin/io/reader.hpp"
 #include "mrjoin/plan/typed_loops.hpp"
@@ -42,29 +42,32 @@ class PieceSender final : public BatchVisitor {
 };
 
 // Leaves the commit to the caller.
-inline void write_items(Runner& runner, Reader& reader, const WriteTaskMaker& make_writer,
+inline void write_items(Runner& runner, ReaderPtr reader, const WriteTaskMaker& make_writer,
                         Destination& destination) {
   using enum OutputShape::Parts;
   Environment& environment = runner.environment();
-  const OutputShape shape = reader.shape();
-  const std::uint64_t nonce = random_bits();
-  const std::size_t parts = shape.parts == per_split ? reader.splits()
-                            : shape.parts == per_worker
-                                ? Workers::count(environment, reader.splits())
-                                : 1;
-  destination.begin(make_writer(environment, nonce)->header(), parts, shape.phase);
+  const OutputShape shape = reader->shape();
+  const EncoderContext context{environment, destination, random_bits()};
+  const std::size_t workers = Workers::count(environment, reader->useful_workers());
+  const std::size_t parts = shape.parts == per_split    ? reader->splits()
+                            : shape.parts == per_worker ? workers
+                                                        : 1;
+  destination.begin(make_writer(context)->header(), parts, shape.phase);
   PieceQueue shared_queue(destination, shape.ordered, environment.resources());
   // Then each part has one task, which waits for no other. So a reader with a part for each split
   // may give no items outside of its splits.
   const bool side_by_side = shape.parts != one && destination.separates_parts();
-  runner.finish(reader.lineage(), reader.splits(), reader.size_hint(), [&](Task& task) {
+  runner.finish(reader->lineage(), workers, reader->size_hint(), [&](Task& task) {
     PieceQueue own_queue(destination, false, environment.resources());
-    PieceSender sender(task, make_writer(environment, nonce),
-                       side_by_side ? own_queue : shared_queue, shape);
+    PieceSender sender(task, make_writer(context), side_by_side ? own_queue : shared_queue, shape);
     if (shape.ordered || shape.parts == per_split) task.on_split_end([&] { sender.send(true); });
     if (destination.is_live()) task.on_flush([&] { sender.send(false); });
-    reader.read(task, sender);
+    reader->read(task, sender);
     sender.send(false);
+  });
+  reader.reset();  // with its tables and stored records, whose memory the destination may need
+  destination.assemble([&](std::size_t count, FunctionRef<void(std::size_t)> work) {
+    share_out(runner, count, [&](Task& /*task*/, std::size_t index) { work(index); });
   });
   destination.prepare();
 }

@@ -16,11 +16,28 @@ inline char* map_pages(std::size_t size) {
   return static_cast<char*>(data);
 }
 
+inline constexpr std::size_t huge_page = std::size_t{2} << 20U;
+
+// First touch costs a tenth as much with huge pages, most of all on virtual machines.
+inline void prefer_huge_pages([[maybe_unused]] char* data, [[maybe_unused]] std::size_t size) {
+#ifdef MADV_HUGEPAGE
+  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(data) % huge_page;
+  if (size < lead + huge_page) return;
+  ::madvise(data + lead, (size - lead) / huge_page * huge_page, MADV_HUGEPAGE);
+#endif
+}
+
+inline void populate([[maybe_unused]] char* data, [[maybe_unused]] std::size_t size) {
+#ifdef MADV_POPULATE_WRITE
+  const std::size_t lead =
+      -reinterpret_cast<std::uintptr_t>(data) % static_cast<std::size_t>(::getpagesize());
+  if (size > lead) ::madvise(data + lead, size - lead, MADV_POPULATE_WRITE);
+#endif
+}
+
 inline char* map_memory(std::size_t size) {
-  constexpr std::size_t huge_page = std::size_t{2} << 20U;
   if (size < huge_page) return map_pages(size);
-  // First touch costs a tenth as much with huge pages, most of all on virtual machines.
-  // Only aligned ones can be had, so a larger mapping is trimmed.
+  // Only aligned huge pages can be had, so a larger mapping is trimmed.
   const std::size_t pages = (size + huge_page - 1) / huge_page * huge_page;
   char* const mapping = map_pages(pages + huge_page);
   const std::size_t lead = -reinterpret_cast<std::uintptr_t>(mapping) % huge_page;
@@ -28,9 +45,7 @@ inline char* map_memory(std::size_t size) {
   const std::size_t end = lead + (size + page - 1) / page * page;
   if (lead > 0) ::munmap(mapping, lead);
   ::munmap(mapping + end, pages + huge_page - end);
-#ifdef MADV_HUGEPAGE
-  ::madvise(mapping + lead, size, MADV_HUGEPAGE);
-#endif
+  prefer_huge_pages(mapping + lead, size);
   return mapping + lead;
 }
 

@@ -30,7 +30,7 @@ struct OpenTable {
     for (const std::string& column : table.key) {
       if (has_header && !as_position(column)) options.columns.push_back(column);
     }
-    reader = std::make_shared<DelimitedReader>(storage, table.path, std::move(options));
+    reader = std::make_shared<DelimitedReader>(storage, InputPlace{table.path}, std::move(options));
     if (const std::shared_ptr<const Layout> layout = reader->layout()) {
       delimiter = layout->dialect.delimiter;
       shape.columns = {layout, &layout->columns};

@@ -10,7 +10,9 @@
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/output.hpp"
 #include "mrjoin/join/strategy.hpp"
+#include "mrjoin/mapreduce/rows.hpp"
 #include "mrjoin/plan/steps.hpp"
+#include "mrjoin/table/table_rows.hpp"
 #include "mrjoin/table/table_settings.hpp"
 
 namespace mrjoin {
@@ -79,6 +81,24 @@ class TableJoin {
   template <std::same_as<TextOutput> Out>
   JoinReport run(const Out& output, Runner& runner) const {
     return detail::run_table_join(settings_, output, runner);
+  }
+
+  // The fields of each row that `run` would write, the header first if there is one.
+  template <class Out = TextOutput>
+  std::vector<std::vector<std::string>> collect(Options options = {}) const {
+    std::vector<std::vector<std::string>> all;
+    const auto keep = [&](const std::vector<std::string>& row) { all.push_back(row); };
+    run<Out>(detail::as_csv(detail::callback_target<detail::FieldsDecoder<>>(keep)),
+             std::move(options));
+    return all;
+  }
+
+  // The same as they come, for a loop. It has a copy of this join, and a `report()`.
+  template <class Out = TextOutput>
+  detail::RowStream<detail::FieldsDecoder<>, JoinReport> rows(Options options = {}) const {
+    return {std::move(options), [join = *this](const detail::Target& target, Runner& runner) {
+              return join.run<Out>(detail::as_csv(target), runner);
+            }};
   }
 
   // Each step and its reason, and what the headers say. Of the inputs it reads no more.

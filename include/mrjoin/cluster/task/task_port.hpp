@@ -88,7 +88,7 @@ class TaskPort {
   static std::size_t number() { return std::stoul(setting("mapreduce_task_partition")); }
 
   ByteStreamPtr open_shipped(const std::string& name) {
-    return std::make_unique<FileStream>(environment_, describe_input(environment_, name, false));
+    return std::make_unique<FileStream>(environment_, describe_input(environment_, {name}));
   }
 
   // Takes all that the engine has for this task.

@@ -132,7 +132,7 @@ class TaskRunner final : public ClusterRunner {
     Spool& spool = port_.split();
     // The engine ends every line, also a last one that was not ended, as in a binary file.
     if (start == 0 && spool.size() == file.size + 1) spool.truncate(file.size);
-    listing.files.push_back(describe_input(environment(), spool.path(), file.is_part));
+    listing.files.push_back(describe_input(environment(), {spool.path(), file.is_part}));
     listing.files[0].original = file.name;
     if (start > 0) {
       if (!file.layout) {

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "mrjoin/core/error.hpp"
+#include "mrjoin/core/handles.hpp"
 
 namespace mrjoin::detail {
 
@@ -20,6 +21,9 @@ inline std::string part_name(char phase, std::size_t part) {
   number.insert(0, 5 - std::min<std::size_t>(5, number.size()), '0');
   return std::string("part-") + phase + '-' + number;
 }
+
+// Calls a function with each index below a count, on any workers.
+using ShareOut = FunctionRef<void(std::size_t, FunctionRef<void(std::size_t)>)>;
 
 // Destroyed without `commit`, it leaves nothing behind, unless it is a stream.
 class Destination {
@@ -39,6 +43,8 @@ class Destination {
   virtual bool separates_parts() const { return false; }
   // Calls for one part never overlap, nor do any others unless it separates parts.
   virtual void write(std::size_t part, std::string_view piece) = 0;
+  // After the last piece, for work that the workers can share.
+  virtual void assemble(ShareOut /*share_out*/) {}
   // Must precede `commit`. It writes what is held back, and does all else that may fail without
   // showing the output, so that several can appear together.
   virtual void prepare() {}

@@ -4,9 +4,9 @@
 // takes the pieces. An output is a copyable description with
 //
 //   template <class Item> Target target() const;
-//   template <class Item> auto encoder(Environment&, std::uint64_t nonce) const;
+//   template <class Item> auto encoder(const EncoderContext&) const;
 //
-// where all workers get the same nonce. An encoder has
+// and with `takes_addresses` if it wants items as they travel (core/by_address.hpp). An encoder has
 //
 //   std::string header();          // what each file starts with, even one that gets no items
 //   void append(const Item&);
@@ -26,6 +26,13 @@
 namespace mrjoin::detail {
 
 class Environment;
+
+// The same for all of a run's encoders.
+struct EncoderContext {
+  Environment& environment;
+  Destination& destination;
+  std::uint64_t nonce;  // random
+};
 
 // A destination that is not open yet.
 struct Target {

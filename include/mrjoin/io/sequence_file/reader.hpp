@@ -21,12 +21,10 @@ template <OnDemand...>
 class SequenceReader final : public Reader {
  public:
   // The types are those that the program would write.
-  SequenceReader(Storage& storage, const std::string& path, Writable key_type, Writable value_type)
-      : environment_(storage.environment()),
-        split_(environment_.resources().split),
-        key_type_(key_type),
-        value_type_(value_type) {
-    Listing listing = storage.list(path, nullptr);
+  SequenceReader(Storage& storage, const InputPlace& place, Writable key_type, Writable value_type)
+      : environment_(storage.environment()), key_type_(key_type), value_type_(value_type) {
+    Listing listing = storage.find(place, nullptr);
+    split_ = environment_.resources().split;
     files_ = std::move(listing.files);
     divide();
     lineage_.listing = listing.number;
@@ -49,15 +47,15 @@ class SequenceReader final : public Reader {
       if (new_file) {
         if (current != nullptr) visitor.end();
         current = &input;
-        file = std::make_shared<File>(input.open(environment_));
         header = header_if_large(input);
+        file = header ? std::make_shared<File>(input.open(environment_)) : nullptr;
       }
       const std::uint64_t begin = header ? header->size + place.split * split_ : 0;
       if (header) {
         cursor.scanner.open_split(unique_as<ByteStream, FileStream>(file, begin, input.size()),
                                   input.name(), *header, begin, begin + split_);
       } else {
-        cursor.scanner.open(unique_as<ByteStream, FileStream>(file, input), input.name());
+        cursor.scanner.open(read_input(environment_, input), input.name());
       }
       if (new_file) visitor.begin(cursor);
       const SequenceHeader& stored = cursor.scanner.header();
@@ -112,7 +110,7 @@ class SequenceReader final : public Reader {
   }
 
   Environment& environment_;
-  std::size_t split_;
+  std::size_t split_ = 0;
   Writable key_type_;
   Writable value_type_;
   InputFiles files_;

@@ -130,10 +130,10 @@ class DelimitedCursor final : private RowBatch, public TextCursor {
 
 class DelimitedReader final : public Reader {
  public:
-  DelimitedReader(Storage& storage, const std::string& path, DelimitedOptions options)
+  DelimitedReader(Storage& storage, const InputPlace& place, DelimitedOptions options)
       : environment_(storage.environment()),
         options_(checked(std::move(options))),
-        files_(storage, path, *skipped(),
+        files_(storage, place, *skipped(),
                {options_.encoding,
                 [this](Window& window, const TextFile& file, const TextFile* first) {
                   return inspect(window, file, first);

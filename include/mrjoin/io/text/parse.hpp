@@ -1,4 +1,4 @@
-// A field's text as a number or a truth value.
+// A field's text as a number, a truth value or a time.
 #pragma once
 
 #include <charconv>
@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "mrjoin/io/text/columns.hpp"
+#include "mrjoin/io/text/time_text.hpp"
 
 #ifndef __cpp_lib_to_chars
 #include <sstream>
@@ -34,6 +35,11 @@ template <class T>
   if constexpr (std::same_as<T, bool>) {
     value = text == "1" || loosely_equal(text, "true");
     return value || text == "0" || loosely_equal(text, "false");
+  } else if constexpr (ChronoTime<T>) {
+    if constexpr (TimeTraits<T>::kind == TimeKind::duration) {
+      if (typename T::rep count{}; parse_exactly(text, count)) return value = T(count), true;
+    }
+    return parse_time_as(text, value);
 #ifndef __cpp_lib_to_chars  // libc++ 19 has from_chars only for integers
   } else if constexpr (std::floating_point<T>) {
     std::istringstream in{std::string(text)};
@@ -71,6 +77,8 @@ template <class T>
 std::string describe_type() {
   if constexpr (std::same_as<T, bool>) {
     return "true, false, 1 or 0";
+  } else if constexpr (ChronoTime<T>) {
+    return describe_time<T>();
   } else if constexpr (std::integral<T>) {
     return message("a whole number from ", std::to_string(std::numeric_limits<T>::min()), " to ",
                    std::to_string(std::numeric_limits<T>::max()));

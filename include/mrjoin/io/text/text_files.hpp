@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -20,9 +19,9 @@ namespace mrjoin::detail {
 // It keeps the columns of the first file, and of those that are being read, but of no others.
 class TextFiles {
  public:
-  TextFiles(Storage& storage, const std::string& path, SkippedRows& skipped, TopReader top)
+  TextFiles(Storage& storage, const InputPlace& place, SkippedRows& skipped, TopReader top)
       : environment_(storage.environment()), skipped_(skipped), top_(std::move(top)) {
-    Listing listing = storage.list(path, &top_);
+    Listing listing = storage.find(place, &top_);
     inputs_ = std::move(listing.files);
     first_ = std::move(listing.first);
     lineage_.listing = listing.number;
@@ -75,8 +74,7 @@ class TextFiles {
   }
 
   OpenedText open_bytes(const TextFile& file) const {
-    return open_text(environment_, unique_as<ByteStream, FileStream>(environment_, file.input),
-                     file.name, top_.encoding);
+    return open_text(environment_, read_input(environment_, file.input), file.name, top_.encoding);
   }
 
   void read_top(TextFile& file, ByteStreamPtr stream, Window& window) const {

@@ -65,12 +65,12 @@ MRJOIN_INLINE MatchSourcePtr AutoJoin::join(SourcePtr left, SourcePtr right, Joi
   MemoryReservation table = runner.reservation();
   const AutoChoice choice =
       AutoChoice::make(sides.small_side, held + needed, sides.big->size_hint(),
-                       held + table.available(), state.kind(), runner);
+                       held + runner.environment().budget().free, state.kind(), runner);
   if (choice.caches && table.grow(needed)) {
     state.describe("map-side", choice.reason);
-    return shared_as<MatchSource, MapSideMatches>(std::move(sides.small), sides.small_side,
-                                                  std::move(table), std::move(sides.big), state,
-                                                  runner);
+    return shared_as<MatchSource, StoredSideMatches>(std::move(sides.small), sides.small_side,
+                                                     std::move(table), std::move(sides.big), state,
+                                                     runner);
   }
   state.describe("reduce-side", choice.reason);
   filter_big_side(sides, true, state, runner);

@@ -16,6 +16,7 @@ class AutoJoin final : public JoinStrategy {
                                     Runner& runner) const override;
   MRJOIN_INLINE std::string explain(std::uint64_t left_bytes, std::uint64_t right_bytes,
                                     JoinKind kind, Runner& runner) const override;
+  bool probes_lookup_table(JoinSide /*side*/) const override { return true; }
 };
 
 }  // namespace mrjoin

@@ -33,9 +33,8 @@ class CacheLimit final : public SourceFilter {
       for (const Record& record : batch) bytes += stored::size(record);
       const std::uint64_t table =
           (bytes_ += bytes) + JoinTable::index_bytes(records_ += batch.size());
-      if (table > resources.shared) {
-        refuse_to_cache(side_, resources);
-      }
+      if (table > resources.shared) task.environment().budget().ask_machine();
+      if (table > resources.shared) refuse_to_cache(side_, resources);
       sink(batch);
     });
   }
@@ -74,8 +73,8 @@ MRJOIN_INLINE MatchSourcePtr MapSideJoin::join(SourcePtr left, SourcePtr right, 
     refuse_to_cache(side, runner.environment().resources());
   }
   state.describe("map-side", message("as asked, with the ", name_of(side), " side in memory"));
-  return shared_as<MatchSource, MapSideMatches>(std::move(stored), side, std::move(table),
-                                                std::move(sides[other(side)]), state, runner);
+  return shared_as<MatchSource, StoredSideMatches>(std::move(stored), side, std::move(table),
+                                                   std::move(sides[other(side)]), state, runner);
 }
 
 MRJOIN_INLINE std::string MapSideJoin::explain(std::uint64_t left_bytes, std::uint64_t right_bytes,

@@ -23,6 +23,8 @@ class MapSideJoin final : public JoinStrategy {
   MRJOIN_INLINE std::string explain(std::uint64_t left_bytes, std::uint64_t right_bytes,
                                     JoinKind kind, Runner& runner) const override;
 
+  bool probes_lookup_table(JoinSide side) const override { return cached_.value_or(side) == side; }
+
  private:
   JoinSide side_to_cache(std::uint64_t left_bytes, std::uint64_t right_bytes, JoinKind kind,
                          Runner& runner) const;

@@ -1,0 +1,112 @@
+// Items that go to the program as they come. They cross from the workers encoded, since their views
+// would not outlive a batch.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "mrjoin/core/by_address.hpp"
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/core/task.hpp"
+#include "mrjoin/io/output/target.hpp"
+
+namespace mrjoin::detail {
+
+class ItemEncoder {
+ public:
+  static std::string header() { return {}; }
+
+  template <class Item>
+  void append(const Item& item) {
+    prefetch_elements(item);  // here in parallel, for the one thread that will copy them
+    // The flag gives an empty item a size. Of one with no Codec, `write` has complained already.
+    if constexpr (!lacks_codec<Item>()) Encoder(bytes_, Encoding::value)(true, item);
+  }
+
+  std::size_t size() const { return bytes_.size(); }
+  ByteBuffer& seal() { return bytes_; }
+
+ private:
+  ByteBuffer bytes_;
+};
+
+// Reads what an `ItemEncoder` wrote.
+template <class Carried>
+class ItemDecoder {
+ public:
+  using Item = Resolved<Carried>;
+
+  // Takes one from the front of `piece`. It is valid until the next.
+  [[gnu::always_inline]] Item& operator()(std::string_view& piece) {
+    Decoder in(piece, Encoding::value, unused_);
+    bool flag = false;
+    in(flag, carried_);
+    piece.remove_prefix(static_cast<std::size_t>(in.position() - piece.data()));
+    if constexpr (has_addresses<Carried>) {
+      return resolve_(carried_);
+    } else {
+      return carried_;
+    }
+  }
+
+ private:
+  Unescaped unused_;
+  Carried carried_{};
+  Resolver<Carried> resolve_;
+};
+
+template <class Decode, class Callback>
+class CallbackDestination final : public Destination {
+ public:
+  CallbackDestination(const Environment& environment, Callback callback)
+      : environment_(environment), callback_(std::move(callback)) {}
+
+  void write(std::size_t /*part*/, std::string_view piece) override {
+    while (!piece.empty()) {
+      check_stop(environment_);
+      callback_(std::as_const(decode_(piece)));
+    }
+  }
+
+  bool is_live() const override { return true; }
+  void commit() override {}
+
+ private:
+  const Environment& environment_;
+  Callback callback_;
+  Decode decode_;
+};
+
+// The callback must outlive the run, which has a copy of it.
+template <class Decode, class Callback>
+Target callback_target(const Callback& callback) {
+  return {Target::callback, {}, [&callback](Environment& environment, const Target& /*target*/) {
+            return unique_as<Destination, CallbackDestination<Decode, Callback>>(environment,
+                                                                                 callback);
+          }};
+}
+
+template <class Callback>
+class CallbackOutput {
+ public:
+  static constexpr bool takes_addresses = true;
+
+  explicit CallbackOutput(Callback callback) : callback_(std::move(callback)) {}
+
+  template <class Carried>
+  Target target() const {
+    return callback_target<ItemDecoder<Carried>>(callback_);
+  }
+
+  template <class Carried>
+  static ItemEncoder encoder(const EncoderContext& /*context*/) {
+    return {};
+  }
+
+ private:
+  Callback callback_;
+};
+
+}  // namespace mrjoin::detail

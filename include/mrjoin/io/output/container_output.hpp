@@ -1,0 +1,259 @@
+// Items that go to a container. Workers keep them typed, and it gets them once the run has
+// succeeded.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/core/by_address.hpp"
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/core/item_block.hpp"
+#include "mrjoin/io/output/target.hpp"
+
+namespace mrjoin::detail {
+
+// Holds the workers' blocks of items. A piece of output is only a list of stretches of those, so
+// putting pieces in order moves no item.
+template <class Held>
+class ItemShelf : public Destination {
+ public:
+  struct Stretch {
+    ItemBlock<Held>* block;
+    std::span<Held> items;
+  };
+
+  ItemBlock<Held>& new_block(std::size_t capacity) {
+    auto block = std::make_unique<ItemBlock<Held>>(capacity);
+    const std::lock_guard lock(mutex_);
+    return *blocks_.emplace_back(std::move(block));
+  }
+
+  void write(std::size_t /*part*/, std::string_view piece) final { stretches_.append(piece); }
+
+ protected:
+  std::span<const Stretch> stretches() const {
+    return {reinterpret_cast<const Stretch*>(stretches_.data()),
+            stretches_.size() / sizeof(Stretch)};
+  }
+
+  std::size_t count() const {
+    std::size_t sum = 0;
+    for (const Stretch& each : stretches()) sum += each.items.size();
+    return sum;
+  }
+
+  // Calls `take(items)` for each stretch in turn. A block is freed after its last, so that the
+  // result is not in memory twice.
+  template <class Take>
+  void drain(Take take) {
+    for (const Stretch& each : stretches()) {
+      take(each.items);
+      if (each.items.data() + each.items.size() == each.block->end()) each.block->clear();
+    }
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<ItemBlock<Held>>> blocks_;
+  ByteBuffer stretches_;
+};
+
+// One worker's encoder.
+template <class Held>
+class ShelfFiller {
+ public:
+  explicit ShelfFiller(ItemShelf<Held>& shelf) : shelf_(shelf) {}
+
+  static std::string header() { return {}; }
+  static std::size_t size() { return 0; }
+
+  template <class Carried>
+  [[gnu::always_inline]] void append(const Carried& item) {
+    if (block_ == nullptr || block_->is_full()) [[unlikely]] {
+      start_block();
+    }
+    if constexpr (std::is_same_v<Held, Carried>) {
+      block_->add(item);
+    } else {
+      block_->add(convert<Resolved<Carried>>(item));
+    }
+  }
+
+  ByteBuffer& seal() {
+    if (block_ != nullptr && unsent_ != block_->end()) {
+      piece_.append_raw(typename ItemShelf<Held>::Stretch{block_, {unsent_, block_->end()}});
+      unsent_ = block_->end();
+    }
+    return piece_;
+  }
+
+ private:
+  [[gnu::noinline]] void start_block() {
+    seal();
+    block_bytes_ = std::min(4 * block_bytes_, 4 * mib);
+    block_ = &shelf_.new_block(block_bytes_ / sizeof(Held) + 1);
+    unsent_ = block_->begin();
+  }
+
+  ItemShelf<Held>& shelf_;
+  std::size_t block_bytes_ = kib;
+  ItemBlock<Held>* block_ = nullptr;
+  Held* unsent_ = nullptr;
+  ByteBuffer piece_;
+};
+
+template <class Container>
+void make_room(Container& container, std::size_t more) {
+  if constexpr (Vector<Container>) {
+    if (container.capacity() - container.size() >= more) return;
+    container.reserve(container.size() + std::max(more, container.size()));
+    prepare_to_fill(container.data() + container.size(), more * sizeof(container[0]));
+  }
+}
+
+template <class Container>
+void move_to_end(std::span<typename Container::value_type> items, Container& container) {
+  for (auto& item : items) {
+    if constexpr (Vector<Container>) {
+      container.push_back(std::move(item));  // which needs no assignment
+    } else {
+      container.insert(container.end(), std::move(item));
+    }
+  }
+}
+
+// The workers have made the container's elements.
+template <class Container>
+class ElementDestination final : public ItemShelf<typename Container::value_type> {
+ public:
+  explicit ElementDestination(Container& container) : container_(container) {}
+
+  void commit() override {
+    make_room(container_, this->count());
+    this->drain([&](auto items) { move_to_end(items, container_); });
+  }
+
+ private:
+  Container& container_;
+};
+
+// The workers have kept addresses. The elements are made apart from the container, since a copy may
+// throw, and the addresses may point into it.
+template <class Container, class Carried>
+class ResolvingDestination final : public ItemShelf<Carried> {
+  using Element = typename Container::value_type;
+  using Item = Resolved<Carried>;
+
+ public:
+  explicit ResolvingDestination(Container& container) : container_(container) {}
+
+  void assemble(ShareOut share_out) override {
+    if constexpr (std::is_same_v<Container, std::vector<Element>>) {
+      if (container_.empty()) made_.swap(container_);  // for the memory that it has
+    }
+    const std::size_t count = this->count();
+    make_room(made_, count);
+    if constexpr (std::is_same_v<Element, Item> && std::is_default_constructible_v<Item> &&
+                  std::is_copy_assignable_v<Item>) {
+      if (count * sizeof(Item) >= 8 * mib) return assign_in_parallel(count, share_out);
+    }
+    this->drain([&](std::span<const Carried> items) {
+      for_each_prefetched(items, [&](const Carried& item) {
+        const auto resolve = [&]() -> Item { return convert<Item>(item); };
+        if constexpr (std::is_same_v<Element, Item>) {
+          made_.emplace_back(MadeInPlace{resolve});
+        } else {
+          made_.emplace_back(resolve());
+        }
+      });
+    });
+  }
+
+  void commit() override {
+    if constexpr (std::is_same_v<Container, std::vector<Element>>) {
+      if (container_.empty()) return made_.swap(container_);
+    }
+    make_room(container_, made_.size());
+    move_to_end(made_, container_);
+  }
+
+ private:
+  template <class Visit>
+  static void for_each_prefetched(std::span<const Carried> items, Visit visit) {
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      prefetch_elements(items[std::min(i + 16, items.size() - 1)]);
+      visit(items[i]);
+    }
+  }
+
+  // Only one thread can lengthen a vector. But the first touch of its pages costs more than that.
+  void assign_in_parallel(std::size_t count, ShareOut share_out) {
+    constexpr std::size_t step = 8 * mib;
+    const std::size_t bytes = count * sizeof(Item);
+    share_out((bytes - 1) / step + 1, [&](std::size_t i) {
+      touch_pages(reinterpret_cast<char*>(made_.data()) + i * step,
+                  std::min(step, bytes - i * step));
+    });
+    made_.resize(count);
+    const auto stretches = this->stretches();
+    std::vector<std::size_t> starts{0};
+    for (const auto& each : stretches) starts.push_back(starts.back() + each.items.size());
+    share_out(stretches.size(), [&](std::size_t i) {
+      Item* to = made_.data() + starts[i];
+      for_each_prefetched(stretches[i].items,
+                          [&](const Carried& item) { assign_resolved(*to++, item); });
+    });
+  }
+
+  Container& container_;
+  std::vector<Element> made_;
+};
+
+template <class Container>
+class ContainerOutput {
+  using Element = typename Container::value_type;
+  // A view would not last until the commit.
+  template <class Carried>
+  static constexpr bool keeps_addresses() {
+    if constexpr (has_addresses<Carried>) return !holds_view<Carried>();
+    return false;
+  }
+  template <class Carried>
+  using Held = std::conditional_t<keeps_addresses<Carried>(), Carried, Element>;
+
+ public:
+  static constexpr bool takes_addresses = true;
+
+  explicit ContainerOutput(Container& container) : container_(&container) {}
+
+  template <class Carried>
+  Target target() const {
+    static_assert(!holds_view<Element>(),
+                  "mrjoin: a view would dangle in a container: declare std::string instead, or use "
+                  "Output::callback");
+    return {Target::container, {}, [this](Environment& /*environment*/, const Target& /*target*/) {
+              using Kind = std::conditional_t<keeps_addresses<Carried>(),
+                                              ResolvingDestination<Container, Carried>,
+                                              ElementDestination<Container>>;
+              return unique_as<Destination, Kind>(*container_);
+            }};
+  }
+
+  template <class Carried>
+  static auto encoder(const EncoderContext& context) {
+    return ShelfFiller<Held<Carried>>(static_cast<ItemShelf<Held<Carried>>&>(context.destination));
+  }
+
+ private:
+  Container* container_;
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,74 @@
+// Keeps a slow range from holding back the rows that it has given already.
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <exception>
+#include <mutex>
+
+#include "mrjoin/core/environment.hpp"
+#include "mrjoin/io/range.hpp"
+#include "mrjoin/io/reader.hpp"
+#include "mrjoin/platform/threads.hpp"
+
+namespace mrjoin::detail {
+
+// A range cannot say whether its next element is at hand, and to flush after each would cost more
+// than the join. So another thread flushes now and then, while the worker waits for the range. The
+// worker holds a lock at all other times. For the first few elements it does the flushing itself.
+template <OnDemand...>
+class FlushingWatch final : public RangeWatch {
+ public:
+  FlushingWatch(Task& task, BatchVisitor& visitor) : task_(task), visitor_(visitor) {}
+
+  ~FlushingWatch() override {
+    if (!working_) working_.lock();
+    has_ended_ = true;
+    working_.unlock();
+    ended_.notify_all();
+  }
+
+  void before_waiting() override {
+    task_.check_stop();
+    if (!task_.has_live_output()) return;
+    if (!has_thread_) {
+      flush();
+      has_thread_ = ++flushes_ % 256 == 0 && thread_.start([this] { flush_until_ended(); }) == 0;
+    }
+    if (has_thread_) working_.unlock();
+  }
+
+  void after_waiting() override {
+    if (working_) return;
+    working_.lock();
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  void flush() {
+    visitor_.flush();
+    task_.flush_output();
+  }
+
+  void flush_until_ended() noexcept {
+    std::unique_lock lock(mutex_);
+    try {
+      while (!ended_.wait_for(lock, stop_poll_time, [&] { return has_ended_; })) flush();
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+  }
+
+  Task& task_;
+  BatchVisitor& visitor_;
+  std::size_t flushes_ = 0;
+  bool has_thread_ = false;
+  std::mutex mutex_;
+  std::unique_lock<std::mutex> working_{mutex_};
+  std::condition_variable ended_;
+  bool has_ended_ = false;
+  std::exception_ptr failure_;
+  platform::Threads thread_;  // last, so that it is joined first
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <concepts>
+#include <functional>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include "mrjoin/io/range.hpp"
+#include "mrjoin/io/row.hpp"
+#include "mrjoin/mapreduce/input.hpp"
+#include "mrjoin/mapreduce/item_view.hpp"
+
+namespace mrjoin {
+namespace detail {
+
+// The key that a function's result stands for: one that owns all its parts.
+template <class T>
+struct KeyOfType : OwningType<T> {};
+template <class T>
+using KeyOf = typename KeyOfType<std::decay_t<T>>::type;
+template <>
+struct KeyOfType<const char*> : std::type_identity<std::string> {};
+template <class A, class B>
+struct KeyOfType<std::pair<A, B>> : std::type_identity<std::pair<KeyOf<A>, KeyOf<B>>> {};
+template <class... Ts>
+struct KeyOfType<std::tuple<Ts...>> : std::type_identity<std::tuple<KeyOf<Ts>...>> {};
+
+// Writes each whole item as a `Written`, under the key that a function gives for it.
+template <class Carried, class KeyFunction, class Written = Carried>
+struct KeyedMapper {
+  using Key = KeyOf<std::invoke_result_t<KeyFunction&, const Resolved<Carried>&>>;
+  using Context = mrjoin::Context<Key, Written>;
+
+  [[gnu::always_inline]] void map(const Carried& item, Context& context) {
+    const auto& shown = show_to<KeyFunction>(item);
+    const auto& key = std::invoke(key_of, shown);
+    using Result = std::remove_cvref_t<decltype(key)>;
+    if constexpr (is_instance<Result, OptionalView> || is_instance<Result, CompositeView>) {
+      const Key whole = key;
+      context.write(whole, convert<Written>(item));
+    } else {
+      context.write(key, convert<Written>(item));
+    }
+  }
+
+  template <class Other>
+  KeyedMapper<Carried, KeyFunction, Other> writing() const {
+    return {key_of};
+  }
+
+  KeyFunction key_of;
+};
+
+// A format whose items come as they travel.
+template <class Format>
+struct CarriedItems {
+  using Item = typename Format::Carried;
+  using ItemLoop = std::conditional_t<is_instance<Format, Range>, typename Format::CarriedLoop,
+                                      PrefetchLoop<typename Format::CarriedLoop, Item>>;
+
+  auto describe() const { return format.describe(); }
+
+  Format format;
+};
+
+template <class Format>
+auto carried_items(Format format) {
+  if constexpr (requires { typename Format::Carried; }) {
+    return CarriedItems<Format>{std::move(format)};
+  } else {
+    return format;
+  }
+}
+
+template <class T>
+concept IsFormat = requires { typename std::remove_cvref_t<T>::ItemLoop; };
+
+template <class Source>
+struct FormatOfType : std::type_identity<Range<std::remove_cvref_t<Source>>> {};
+template <IsFormat Source>
+struct FormatOfType<Source> : std::remove_cvref<Source> {};
+
+// A file's rows, lines or views, which are only of use once a mapper has taken them apart.
+template <class Format>
+concept NeedsMapper = !requires {
+  typename Format::Carried;
+} && (std::same_as<typename Format::Item, Row> || holds_view<typename Format::Item>());
+
+}  // namespace detail
+
+// An `Input` whose value is the whole item. `source` is a range (kept as `in_memory` keeps it), a
+// format, a join or a job. `key` is a pointer to a member, or a function of the item.
+//
+// The elements of a container need no `fields()`, and are copied only into the result. To that end,
+// a function with an `auto` parameter gets a join's item as a view with the same members.
+template <class Source, class KeyFunction>
+auto keyed(Source&& source, KeyFunction key) {
+  using namespace detail;
+  constexpr bool is_source = IsFormat<Source> || ReadableRange<Source>;
+  static_assert(is_source,
+                "mrjoin: keyed cannot read this: give it a format, a join, a job, or a range with "
+                "begin() and end(), which must not be const if reading changes it");
+  if constexpr (is_source) {
+    using Format = typename FormatOfType<Source>::type;
+    using Item = typename Format::Item;
+    static_assert(
+        !NeedsMapper<Format>,
+        "mrjoin: this format's items are views into a file: write a mapper that picks the "
+        "key and the value, and use Input(format, mapper)");
+    constexpr bool gives_key = std::invocable<KeyFunction&, const Item&>;
+    static_assert(NeedsMapper<Format> || gives_key,
+                  "mrjoin: the key must be a pointer to a member of the item, or a function that "
+                  "takes a const item");
+    if constexpr (!NeedsMapper<Format> && gives_key) {
+      using Items = decltype(carried_items(std::declval<Format>()));
+      using Mapper = KeyedMapper<typename Items::Item, KeyFunction>;
+      static_assert(
+          !lacks_codec<typename Mapper::Key>(),
+          "mrjoin: this key has no Codec: give it `auto fields() { return std::tie(a, b); "
+          "}`, or use a std::tuple");
+      static_assert(!lacks_codec<typename Items::Item>(),
+                    "mrjoin: these elements are in no container, so they need a Codec: give them "
+                    "`auto fields() { return std::tie(a, b); }`");
+      if constexpr (lacks_codec<typename Mapper::Key>() || lacks_codec<typename Items::Item>()) {
+        return;
+      } else if constexpr (IsFormat<Source>) {
+        return Input(carried_items<Format>(std::forward<Source>(source)), Mapper{std::move(key)});
+      } else {
+        return Input(carried_items(in_memory(std::forward<Source>(source))),
+                     Mapper{std::move(key)});
+      }
+    }
+  }
+}
+
+}  // namespace mrjoin

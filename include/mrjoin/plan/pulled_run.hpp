@@ -1,0 +1,38 @@
+// A run on a thread of its own, whose output the program takes at its own pace.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string_view>
+
+#include "mrjoin/config.hpp"
+#include "mrjoin/core/options.hpp"
+#include "mrjoin/engine/runner.hpp"
+#include "mrjoin/io/output/target.hpp"
+
+namespace mrjoin::detail {
+
+// Destroying it stops the run, and waits for that.
+class PulledRun {
+ public:
+  // Runs a pipeline into that target.
+  using Start = std::function<void(const Target&, Runner&)>;
+
+  PulledRun() = default;
+  PulledRun(const PulledRun&) = delete;
+  PulledRun& operator=(const PulledRun&) = delete;
+  virtual ~PulledRun() = default;
+
+  // Whole pieces of output, valid until the next call. Empty once `Start` has returned. If that has
+  // thrown, so does this, after the pieces that came before.
+  virtual std::string_view next() = 0;
+};
+
+MRJOIN_ON_DEMAND std::unique_ptr<PulledRun> start_pulled_run(Options options,
+                                                             PulledRun::Start start);
+
+}  // namespace mrjoin::detail
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/plan/pulled_run-inl.hpp"
+#endif

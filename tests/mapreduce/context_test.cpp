@@ -1,0 +1,73 @@
+#include <catch2/catch.hpp>
+#include <mrjoin/join.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+namespace context_test {
+
+struct Book {
+  std::string title;
+  std::optional<std::string> series;
+  std::int64_t pages = 0;
+  auto fields() { return std::tie(title, series, pages); }
+  bool operator==(const Book&) const = default;
+};
+
+// Its fields are not in the order of its members.
+struct Name {
+  std::string first;
+  std::string last;
+  auto fields() { return std::tie(last, first); }
+  bool operator==(const Name&) const = default;
+};
+
+TEST_CASE("braces take views for a struct's strings, in the order of its members", "[context]") {
+  const auto map = [](std::string_view text, mrjoin::Context<Name, Book>& out) {
+    out.write({text, "b"}, {text, text.substr(1), 1});
+    out.write(Name{"a", "b"}, {text, std::nullopt, 2});
+    out.write({"a", text}, {.title = "t", .series = {}, .pages = 3});
+    out.write({"a", "b"}, {"t", std::optional(text), 4});
+  };
+  const std::string text(40, 'x');
+  const std::vector<std::pair<Name, Book>> expected{{{text, "b"}, {text, text.substr(1), 1}},
+                                                    {{"a", "b"}, {text, {}, 2}},
+                                                    {{"a", text}, {"t", {}, 3}},
+                                                    {{"a", "b"}, {"t", text, 4}}};
+  CHECK((mrjoin::Job(mrjoin::Input(mrjoin::in_memory(std::vector{text}), map)).collect() ==
+         expected));
+}
+
+// It writes itself, above its own `fields()`.
+struct Note {
+  static void write(std::string_view text, mrjoin::Context<Book, Note>& out) {
+    out.write({text, text.empty() ? std::nullopt : std::optional(text), 0},
+              Note{std::string(text)});
+  }
+
+  std::string text;
+  auto fields() { return std::tie(text); }
+};
+
+TEST_CASE("a key of views is null if a part of it is", "[context]") {
+  const mrjoin::Input side(mrjoin::in_memory(std::vector<std::string>{"", "a"}), Note::write);
+  const auto rows = inner_join(side, side).collect();
+  REQUIRE(rows.size() == 1);
+  CHECK(rows[0].left.text == "a");
+}
+
+TEST_CASE("Descending compares as it sorts", "[context]") {
+  using Key = std::tuple<int, mrjoin::Descending<std::string>>;
+  const std::vector<Key> keys{{1, {"a"}}, {2, {"b"}}, {1, {"ab"}}, {1, {""}}};
+  const auto reduce = [](const Key& key, mrjoin::Values<Key>& /*values*/,
+                         mrjoin::Context<Key, mrjoin::Nothing>& out) { out.write(key, {}); };
+  const auto rows = mrjoin::Job(reduce, mrjoin::keyed(keys, std::identity())).collect();
+  CHECK((rows.at(0).first == keys[2]));
+  CHECK((rows.at(0).first != keys[0]));
+  CHECK(std::is_sorted(rows.begin(), rows.end()));
+  CHECK((rows.at(0) < rows.at(1)));
+}
+
+}  // namespace context_test
