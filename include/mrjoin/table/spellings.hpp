@@ -43,10 +43,11 @@ class SpellingTable {
   bool fill(const Dataset& dataset, std::size_t partition, Task& task) {
     const Extent extent = dataset.extent(partition);
     const std::size_t memory = std::min(task.environment().resources().read_memory / 2, 256 * mib);
-    limit_ = std::min(memory, extent.bytes + (extent.records + 1) * (sizeof(Entry) + alignment));
+    limit_ = std::min<std::size_t>(
+        memory, extent.bytes + (extent.records + 1) * (sizeof(Entry) + alignment));
     entries_.at_least(limit_);
     used_ = alignment;  // so that no entry is at 0
-    slots_.assign(2 * std::min(extent.records, limit_ / sizeof(Entry)) + 1, {});
+    slots_.assign(2 * std::min<std::size_t>(extent.records, limit_ / sizeof(Entry)) + 1, {});
     bool fits = true;
     dataset.read_partition(partition, task, [&](Batch batch) {
       for (const Record& record : batch) prefetch(&slots_[home(record)]);
