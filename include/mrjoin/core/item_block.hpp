@@ -29,7 +29,7 @@ class ItemBlock {
 
   template <class From>
   [[gnu::always_inline]] T& add(From&& from) {
-    ::new (static_cast<void*>(end_)) T(std::forward<From>(from));
+    std::construct_at(end_, std::forward<From>(from));
     return *end_++;
   }
 
