@@ -124,8 +124,9 @@ void time_requests(const Tables& tables, Serve serve) {
 
 template <class Map>
 void by_hand(std::string_view work, const Tables& tables) {
-  if (work == "join")
+  if (work == "join") {
     return time([&] { return join_by_hand(tables.orders, map_of<Map>(tables.customers)); });
+  }
   const Map map = map_of<Map>(tables.customers);
   if (work == "request") {
     return time_requests(tables, [&](const auto& orders) { return join_by_hand(orders, map); });
@@ -133,8 +134,9 @@ void by_hand(std::string_view work, const Tables& tables) {
   time([&] {
     std::int64_t sum = 0;
     for (const Order& order : tables.orders) {
-      if (const auto found = map.find(order.customer); found != map.end())
+      if (const auto found = map.find(order.customer); found != map.end()) {
         sum += checksum(order, found->second);
+      }
     }
     return sum;
   });
@@ -193,8 +195,9 @@ void run(std::string_view work, std::string_view engine, const Tables& tables) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 5)
+  if (argc != 5) {
     throw std::invalid_argument("usage: in_program join|find|request ENGINE ORDERS CUSTOMERS");
+  }
   const auto count = [&](int at) { return static_cast<std::uint32_t>(std::stoul(argv[at])); };
   run(argv[1], argv[2], Tables(count(3), count(4)));
 } catch (const std::exception& error) {

@@ -14,8 +14,9 @@ int main() {
   std::vector<Author> authors{{1, "Austen", "GB"}};
   auto rows = inner_join(keyed(books, &Book::author), keyed(authors, &Author::id)).collect();
   // clang-format on
-  for (const auto& [id, book, author] : rows)
+  for (const auto& [id, book, author] : rows) {
     std::cout << book.title << ": " << author.name << '\n';
+  }
 
   struct Country {
     std::string code;

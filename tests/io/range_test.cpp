@@ -119,6 +119,61 @@ TEST_CASE("a hand-written container can be read again after it has shrunk", "[in
   }
 }
 
+// Counts without end. Its category says more than is true, as those of hand-written ones often do.
+struct Naturals {
+  struct Iterator {
+    using iterator_category = std::forward_iterator_tag;
+    using value_type = int;
+    using difference_type = std::ptrdiff_t;
+
+    int operator*() const { return number; }
+    Iterator& operator++() { return ++number, *this; }
+    Iterator operator++(int) { return {number++}; }
+    bool operator==(const Iterator&) const = default;
+
+    int number = 0;
+  };
+
+  static Iterator begin() { return {0}; }
+  static Iterator end() { return {-1}; }
+};
+
+// Its elements are one object, which each step changes. It has no category.
+struct Cursor {
+  using value_type = int;
+  using difference_type = std::ptrdiff_t;
+
+  const int& operator*() const { return *row; }
+  Cursor& operator++() { return at = ++*row, *this; }
+  Cursor operator++(int) { return std::exchange(*this, {row, ++*row}); }
+  bool operator==(const Cursor& other) const { return at == other.at; }
+
+  int* row = nullptr;
+  int at = 0;
+};
+
+TEST_CASE("hand-written ranges and arrays", "[ranges]") {
+  CHECK(job_of(Naturals{}).rows().begin()->first == 0);
+
+  int row = 1;
+  const auto rows = job_of(std::ranges::subrange(Cursor{&row, 1}, Cursor{&row, 3})).collect();
+  CHECK((rows == std::vector<std::pair<int, int>>{{1, 1}, {2, 2}}));
+
+  const int array[]{4, 5};  // NOLINT(*-c-arrays)
+  CHECK(keys_of(job_of(array)) == Numbers{4, 5});
+}
+
+TEST_CASE("what is left of a single-pass range after a failure is not taken for all of it",
+          "[ranges]") {
+  std::istringstream text("1 2 3 4");
+  const std::ranges::subrange numbers(std::istream_iterator<int>(text),
+                                      std::istream_iterator<int>{});
+  const mrjoin::Job job(keyed(
+      numbers, [](int number) { return number == 2 ? throw std::range_error("two") : number; }));
+  CHECK_THROWS_AS(job.collect(), std::range_error);
+  CHECK_THROWS_WITH(job.collect(), Contains("only once"));
+}
+
 // Lets a source wait until the output has had its rows.
 class Meeting {
  public:
@@ -146,11 +201,11 @@ class Meeting {
 TEST_CASE("rows of a slow range flow on before its next element, also after a burst", "[ranges]") {
   Meeting meeting;
   const auto slowly = [&](int number) {
-    if (number < 5 || number % 1001 == 0) meeting.await(number);
+    if (number < 5 || number % 3001 == 0) meeting.await(number);
     return number;
   };
   const auto join =
-      left_join(keyed(std::views::iota(0, 3010) | std::views::transform(slowly), std::identity()),
+      left_join(keyed(std::views::iota(0, 9010) | std::views::transform(slowly), std::identity()),
                 keyed(Numbers{1}, std::identity()));
   SECTION("to a callback") {
     join.run(mrjoin::Output::callback([&](const auto& /*row*/) { meeting.arrive(); }));
@@ -158,18 +213,18 @@ TEST_CASE("rows of a slow range flow on before its next element, also after a bu
   SECTION("to a loop") {
     for ([[maybe_unused]] const auto& row : join.rows()) meeting.arrive();
   }
-  CHECK(meeting.all_came(3010));
+  CHECK(meeting.all_came(9010));
 }
 
 TEST_CASE("a failure while a slow range waits reaches the caller", "[ranges]") {
   Meeting meeting;
   const auto slowly = [&](int number) {
-    if (number == 1000) meeting.await(number);
+    if (number == 5000) meeting.await(number);
     return number;
   };
   const auto fail = [&](const auto& row) {
     meeting.arrive();
-    if (row.first == 999) throw std::range_error("from the callback");
+    if (row.first == 4999) throw std::range_error("from the callback");
   };
   CHECK_THROWS_AS(job_of(std::views::iota(0) | std::views::transform(slowly))
                       .run(mrjoin::Output::callback(fail)),
@@ -235,7 +290,9 @@ TEST_CASE("a stream and a descriptor give the rows of the file, from where they 
   const auto from_stream = all_columns(mrjoin::Delimited(stream));
   CHECK_THAT(from_stream.explain(), Contains("std::istream"));
   CHECK((from_stream.collect() == expected));
-  CHECK_THROWS_WITH(from_stream.collect(), Contains("read to its end already"));
+  CHECK_THROWS_WITH(from_stream.collect(), Contains("only once"));
+  CHECK_THROWS_WITH(all_columns(mrjoin::Delimited(stream)).collect(),
+                    Contains("read to its end already"));
 
   const int file = ::open(path.c_str(), O_RDONLY);
   REQUIRE(::read(file, skipped.data(), skipped.size()) == 4);
@@ -264,6 +321,8 @@ TEST_CASE("a stream that cannot give its rows is an error, not an empty input", 
   std::ifstream missing(test::Folder() / "missing");
   CHECK_THROWS_WITH(all_columns(mrjoin::Delimited(missing, {.header = false})).collect(),
                     Contains("could not be opened"));
+  std::ifstream folder("/");
+  CHECK_THROWS_AS(all_columns(mrjoin::Delimited(folder)).collect(), mrjoin::InputError);
   std::istringstream text("k\n1\n");
   const mrjoin::Input side(mrjoin::Delimited(text), test::AllColumns{});
   CHECK_THROWS_WITH(inner_join(side, side).collect(), Contains("given twice"));

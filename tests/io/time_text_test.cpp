@@ -48,16 +48,18 @@ std::vector<Times> times_of(const Strings& lines, const std::string& delimiter =
   };
   const mrjoin::Delimited format(text, {.delimiter = delimiter, .header = false, .nulls = {"-"}});
   std::vector<Times> all;
-  for (const auto& row : mrjoin::Job(mrjoin::Input(format, map)).collect())
+  for (const auto& row : mrjoin::Job(mrjoin::Input(format, map)).collect()) {
     all.push_back(row.second);
+  }
   return all;
 }
 
 template <std::size_t Column>
 auto read_one(const std::string& text) {
   std::string line;
-  for (std::size_t i = 0; i < std::tuple_size_v<Times>; ++i)
+  for (std::size_t i = 0; i < std::tuple_size_v<Times>; ++i) {
     line += (i == 0 ? "" : "|") + (i == Column ? text : "-");
+  }
   return std::get<Column>(times_of({line}, "|").at(0));
 }
 

@@ -8,6 +8,15 @@
 
 namespace context_test {
 
+struct Names : std::vector<std::string> {};
+
+}  // namespace context_test
+
+template <>
+struct mrjoin::Codec<context_test::Names> : mrjoin::Codec<std::vector<std::string>> {};
+
+namespace context_test {
+
 struct Book {
   std::string title;
   std::optional<std::string> series;
@@ -56,6 +65,30 @@ TEST_CASE("a key of views is null if a part of it is", "[context]") {
   const auto rows = inner_join(side, side).collect();
   REQUIRE(rows.size() == 1);
   CHECK(rows[0].left.text == "a");
+}
+
+// Writes the sum of what it has seen at its end, which belongs to no split.
+struct Total {
+  void map(int number, mrjoin::Context<int, Names>& out) {
+    out.write(number, Names{});
+    sum += number;
+  }
+  void cleanup(mrjoin::Context<int, Names>& out) const { out.write(-sum, Names{{"sum"}}); }
+
+  int sum = 0;
+};
+
+TEST_CASE("what cleanup writes reaches a container, in whatever order it comes", "[context]") {
+  const mrjoin::Job job(mrjoin::Input(mrjoin::in_memory(std::vector(3000, 1)), Total{}));
+  for (int round = 0; round < 20; ++round) {
+    int ones = 0;
+    int sums = 0;
+    for (const auto& [number, names] : job.collect({.threads = 8, .split_size = 100})) {
+      (names.empty() ? ones : sums) += number;
+    }
+    REQUIRE(ones == 3000);
+    REQUIRE(sums == -3000);
+  }
 }
 
 TEST_CASE("Descending compares as it sorts", "[context]") {

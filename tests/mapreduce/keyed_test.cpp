@@ -149,7 +149,9 @@ TEST_CASE("a join's item reaches a key function, a mapper and a formatter", "[ke
   const auto kept =
       full_join(keyed(std::vector<Order>{{7, 1, "tea"}, {8, {}, "jam"}}, &Order::customer),
                 keyed(std::vector<Customer>{{1, "Ann"}}, &Customer::id));
-  const auto name_of = [](const Sale& sale) { return sale.right.value_or(Customer{0, "?"}).name; };
+  const auto name_of = [](const Sale& sale) {
+    return sale.right ? std::string_view(sale.right->name) : "?";
+  };
   const auto keys_by = [&](auto key) {
     Strings keys;
     for (const auto& row : mrjoin::Job(keyed(kept, key)).collect()) keys.push_back(row.first);
@@ -157,6 +159,8 @@ TEST_CASE("a join's item reaches a key function, a mapper and a formatter", "[ke
   };
   CHECK(keys_by(name_of) == Strings{"?", "Ann"});
   CHECK(keys_by([&](const auto& view) { return name_of(view); }) == Strings{"?", "Ann"});
+  CHECK(keys_by([](const auto& view) { return view.right.value_or(Customer{0, "?"}).name; }) ==
+        Strings{"?", "Ann"});
   CHECK(keys_by([](const auto& view) {
           const auto& [id, order, customer] = view;
           return customer == std::nullopt ? std::string_view(order.value().product)
@@ -211,6 +215,28 @@ TEST_CASE("a key of references or views becomes one that owns its parts", "[keye
       std::is_same_v<decltype(rows.at(0).first), std::tuple<int, std::string, std::string>>);
 }
 
+TEST_CASE("a key in an array of char ends with the array", "[keyed]") {
+  struct Place {
+    char code[2];  // NOLINT(*-c-arrays)
+    char rest;
+  };
+  const auto rows =
+      mrjoin::Job(keyed(std::vector<Place>{{{'G', 'B'}, 'x'}, {"D", 'x'}}, &Place::code)).collect();
+  CHECK(rows.at(0).first == "GB");
+  CHECK(rows.at(1).first == "D");
+}
+
+TEST_CASE("a reducer takes the elements of a map", "[keyed]") {
+  using Element = std::pair<std::string, Customer>;
+  const std::map<std::string, Customer> customers{{"a", {1, "Ann"}}};
+  const auto reduce = [](int /*key*/, mrjoin::Values<Element>& values,
+                         mrjoin::Context<std::string, std::string>& out) {
+    for (const auto& [code, customer] : values) out.write(code, customer.name);
+  };
+  const auto by_id = keyed(customers, [](const auto& element) { return element.second.id; });
+  CHECK((mrjoin::Job(reduce, by_id).collect() == test::Entries{{"a", "Ann"}}));
+}
+
 TEST_CASE("a format whose items own their text can be keyed", "[keyed]") {
   const test::Folder folder;
   const test::Entries entries{{"a", "x"}, {"b", "y"}};
@@ -222,6 +248,7 @@ TEST_CASE("a format whose items own their text can be keyed", "[keyed]") {
 
 // As std::regex_iterator does, it says that it is a forward one and holds its own value.
 struct StashingIterator {
+  using iterator_category = std::forward_iterator_tag;
   using value_type = int;
   using difference_type = std::ptrdiff_t;
 

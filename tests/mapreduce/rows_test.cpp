@@ -30,7 +30,7 @@ struct LastDigit {
 };
 
 template <class Numbers, class Strategy = mrjoin::AutoJoin>
-auto with_digits(Numbers numbers, LastDigit mapper = {}, Strategy strategy = {}) {
+auto with_digits(Numbers numbers, LastDigit mapper = {}, const Strategy& strategy = {}) {
   return inner_join(mrjoin::Input(mrjoin::in_memory(numbers), mapper),
                     keyed(std::vector{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}, std::identity()), strategy);
 }

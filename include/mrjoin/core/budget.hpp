@@ -66,7 +66,9 @@ class Budget final : public MemoryPool {
 
   // Call it before a decision that depends on the resources, with the bytes that it is about.
   void expect(std::uint64_t bytes) {
-    if (bytes > small_run || (is_provisional_ && (expected_ += bytes) > small_run)) ask_machine();
+    if (!is_provisional_) return;
+    expected_ += std::min<std::uint64_t>(bytes, 2 * small_run);
+    if (expected_ > small_run) ask_machine();
   }
 
   bool ask_machine() override {

@@ -60,9 +60,12 @@ using Resolved = typename ResolvedType<Carried>::type;
 template <class Carried>
 inline constexpr bool has_addresses = !std::is_same_v<Carried, Resolved<Carried>>;
 
-// A reducer names only resolved types. So its values have addresses just where there is no Codec.
+// How a value travels to a reducer. That knows only the resolved type, which must therefore decide:
+// the parts that have no Codec are addresses, and all others are encoded.
 template <class T>
 struct ForReducerType : std::conditional<lacks_codec<T>(), Address<T>, T> {};
+template <class T>
+struct ForReducerType<const T> : ForReducerType<T> {};  // the key of a map's element
 template <HasParts T>
   requires(lacks_codec<T>())
 struct ForReducerType<T> : ChangedParts<ForReducerType, T> {};
@@ -105,11 +108,24 @@ template <class To, class From>
   if constexpr (!has_addresses<From> || is_instance<From, Address>) {
     to = convert<To>(from);
   } else if constexpr (Optional<To>) {
-    to&& from ? assign_resolved(*to, *from) : void(to = convert<To>(from));
+    if (to && from) return assign_resolved(*to, *from);
+    to = convert<To>(from);
   } else {
     const auto parts = parts_of(to);
     for_each_index<std::tuple_size_v<decltype(parts)>>(
         [&](auto i) { assign_resolved(std::get<i>(parts), std::get<i>(parts_of(from))); });
+  }
+}
+
+// Whether the resolved item has a default. To ask that of a `Joined` itself can be an error.
+template <class Carried>
+constexpr bool has_default() {
+  if constexpr (is_composite<Carried>) {
+    return []<template <class...> class Whole, class... Parts>(Whole<Parts...>* /*type*/) {
+      return (has_default<Parts>() && ...);
+    }(static_cast<Carried*>(nullptr));
+  } else {
+    return Optional<Carried> || std::is_default_constructible_v<Resolved<Carried>>;
   }
 }
 

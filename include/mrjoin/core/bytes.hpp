@@ -21,13 +21,13 @@ inline constexpr std::size_t cache_line = 64;
 template <class T>
 [[gnu::always_inline]] inline T load(const char* from) {
   T value;
-  std::memcpy(&value, from, sizeof value);
+  std::memcpy(static_cast<void*>(&value), from, sizeof value);
   return value;
 }
 
 template <class T>
 [[gnu::always_inline]] inline void store(char* to, T value) {
-  std::memcpy(to, &value, sizeof value);
+  std::memcpy(to, static_cast<const void*>(&value), sizeof value);
 }
 
 template <std::unsigned_integral T>

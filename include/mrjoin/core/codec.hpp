@@ -22,10 +22,9 @@
 namespace mrjoin {
 namespace detail {
 
-// Marks a Codec of ours that only calls those of the type's parts.
-struct FromParts;
+// Whether T's Codec is one of ours that only calls those of T's parts, and not one derived from it.
 template <class T>
-concept EncodedByParts = requires { typename Codec<T>::FromParts; };
+concept EncodedByParts = std::same_as<typename Codec<T>::PartsOf, T>;
 
 }  // namespace detail
 
@@ -37,7 +36,7 @@ concept EncodedByParts = requires { typename Codec<T>::FromParts; };
 // values that `encode` writes, in that order.
 template <class T>
 struct Codec {
-  using FromParts = detail::FromParts;
+  using PartsOf = T;
 
   static void encode(Encoder& out, const T& value) {
     static_assert(detail::HasFields<T>,
@@ -259,7 +258,7 @@ struct Codec<T> {
 
 template <class T>
 struct Codec<std::optional<T>> {
-  using FromParts = detail::FromParts;
+  using PartsOf = std::optional<T>;
 
   template <class From>
   static void encode(Encoder& out, const From& from) {
@@ -280,7 +279,7 @@ struct Codec<std::optional<T>> {
 
 template <detail::TupleLike T>
 struct Codec<T> {
-  using FromParts = detail::FromParts;
+  using PartsOf = T;
 
   template <class From>
   static void encode(Encoder& out, const From& from) {
@@ -297,7 +296,7 @@ struct Codec<T> {
 // A flag before each element, rather than a count, makes vectors sort element by element.
 template <class T>
 struct Codec<std::vector<T>> {
-  using FromParts = detail::FromParts;
+  using PartsOf = std::vector<T>;
 
   template <class From>
   static void encode(Encoder& out, const From& from) {

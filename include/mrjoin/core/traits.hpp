@@ -70,6 +70,8 @@ struct OwningType {
 // T with every string_view in it replaced by a string. Keys that agree in this have equal bytes.
 template <class T>
 using Owning = typename OwningType<T>::type;
+template <class T>
+struct OwningType<const T> : OwningType<T> {};
 template <>
 struct OwningType<std::string_view> {
   using type = std::string;

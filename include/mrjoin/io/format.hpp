@@ -37,7 +37,7 @@ struct ItemBatch {
 struct Readable {
   std::string name;        // for `explain` and reports, ready to print
   bool in_memory = false;  // of this process, which no other can read
-  bool is_stream = false;  // of which opening uses some up
+  bool is_stream = false;  // opening it consumes bytes
   std::function<ReaderPtr(Storage&)> open;
 };
 

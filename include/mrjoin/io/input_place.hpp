@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <iosfwd>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -22,9 +24,9 @@ concept InputStream = std::is_class_v<Stream> && std::is_convertible_v<Stream*, 
 template <class Stream>
 class StandardStream final : public ByteStream {
  public:
-  StandardStream(Stream& stream, const std::string& name) : stream_(stream) {
+  StandardStream(Stream& stream, std::string name) : stream_(stream), name_(std::move(name)) {
     if (stream.good()) return;
-    throw InputError(name, 0,
+    throw InputError(name_, 0,
                      stream.eof() ? "it has been read to its end already"
                                   : "it could not be opened, or an earlier read has failed");
   }
@@ -32,7 +34,7 @@ class StandardStream final : public ByteStream {
   bool ready_by(Deadline /*deadline*/) override { return stream_.rdbuf()->in_avail() != 0; }
 
   // It waits for no more than one line.
-  std::size_t read(std::span<char> to) override {
+  std::size_t read(std::span<char> to) override try {
     auto& buffer = *stream_.rdbuf();
     std::size_t count = 0;
     while (count < to.size() && (count == 0 || (to[count - 1] != '\n' && to[count - 1] != '\r'))) {
@@ -47,23 +49,29 @@ class StandardStream final : public ByteStream {
     }
     if (count == 0) stream_.setstate(Stream::eofbit & ~stream_.exceptions());
     return count;
+  } catch (const typename Stream::failure& failure) {
+    throw InputError(name_, 0, failure.what());
   }
 
  private:
   Stream& stream_;
+  std::string name_;
 };
 
 // A descriptor or a stream stays the program's, and is read from where it stands.
 struct InputPlace {
   static InputPlace of_descriptor(int number) {
-    return {.path = "file descriptor " + std::to_string(number), .descriptor = number};
+    return {.path = "file descriptor " + std::to_string(number),
+            .descriptor = number,
+            .was_read = std::make_shared<std::atomic<bool>>()};
   }
 
   template <InputStream Stream>
   static InputPlace of_stream(Stream& stream) {
-    using Base =
-        std::conditional_t<InputStream<Stream>, std::istream, void>;  // complete only by now
+    // A dependent name, since <iosfwd> alone leaves std::istream incomplete.
+    using Base = std::conditional_t<InputStream<Stream>, std::istream, void>;
     return {.path = "a std::istream",
+            .was_read = std::make_shared<std::atomic<bool>>(),
             .stream = static_cast<Base*>(&stream),
             .read_stream = [](const InputPlace& place) {
               return unique_as<ByteStream, StandardStream<Base>>(*static_cast<Base*>(place.stream),
@@ -82,6 +90,8 @@ struct InputPlace {
 
   std::string path;  // or what messages call it
   std::optional<int> descriptor{};
+  // Of one that is open. A run that stops early leaves it at no row's start, so there is no second.
+  std::shared_ptr<std::atomic<bool>> was_read{};
   void* stream = nullptr;
   ByteStreamPtr (*read_stream)(const InputPlace&) = nullptr;
 };

@@ -20,7 +20,7 @@ namespace mrjoin::detail {
 // What all runs over one range share.
 struct RangeHistory {
   std::mutex beginning;
-  std::atomic<bool> was_read = false;
+  std::atomic<bool> is_used = false;
   std::atomic<std::size_t> last_count = 0;
 };
 
@@ -49,8 +49,8 @@ class RangeReader final : public Reader {
   void read(Task& task, BatchVisitor& visitor) override {
     auto split = task.next_split(splits());
     if (!split) return;
-    if (shape_.passes == RangeShape::one && history_.was_read.exchange(true)) {
-      refuse_second_pass("it has been read before");
+    if (shape_.passes != RangeShape::many && history_.is_used.exchange(true)) {
+      refuse_second_pass("another pass has taken elements from it");
     }
     Origin nowhere;
     visitor.begin(nowhere);
@@ -83,6 +83,7 @@ class RangeReader final : public Reader {
                                  " before, and ", count, " now"));
     }
     history_.last_count = count;
+    history_.is_used = false;
   }
 
   // These two are the plan's.

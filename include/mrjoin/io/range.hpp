@@ -63,6 +63,12 @@ concept MultiPass = std::forward_iterator<Iterator> ||
                     std::is_base_of_v<std::forward_iterator_tag,
                                       typename std::iterator_traits<Iterator>::iterator_category>;
 
+// One that does not may pass for a forward iterator by its functions alone.
+template <class Iterator>
+concept DeclaresCategory = std::is_pointer_v<Iterator> || requires {
+  typename Iterator::iterator_category;
+} || requires { typename Iterator::iterator_concept; };
+
 // Its bytes, or those of the range that it is a view of, where that takes no reading.
 template <class Elements>
 std::uint64_t guess_size(const Elements& elements) {
@@ -125,9 +131,13 @@ class Range {
   using Iterator = decltype(begin_of(std::declval<Elements&>()));
   using End = decltype(end_of(std::declval<Elements&>()));
 
+  // Whether the elements stay where the iterator finds them.
   static constexpr bool is_stored =
-      MultiPass<Iterator> && std::is_lvalue_reference_v<std::iter_reference_t<Iterator>>;
-  static constexpr bool is_container = MultiPass<Iterator> && std::is_const_v<Elements> &&
+      MultiPass<Iterator> && DeclaresCategory<Iterator> &&
+      std::is_lvalue_reference_v<std::iter_reference_t<Iterator>> &&
+      std::same_as<std::remove_cvref_t<std::iter_reference_t<Iterator>>,
+                   std::iter_value_t<Iterator>>;
+  static constexpr bool is_container = is_stored && std::is_const_v<Elements> &&
                                        !std::ranges::enable_view<Plain> &&
                                        std::same_as<Iterator, End>;
   static constexpr bool is_counted =
@@ -135,13 +145,12 @@ class Range {
       (MultiPass<Iterator> && std::ranges::sized_range<Elements>);
   static constexpr bool is_divisible =
       is_counted && std::random_access_iterator<Iterator> && std::is_const_v<Elements>;
-  static constexpr bool may_be_slow =
-      !(is_container && is_stored) && !std::contiguous_iterator<Iterator>;
+  static constexpr bool may_be_slow = !is_container && !std::contiguous_iterator<Iterator>;
 
  public:
   using Item = std::iter_value_t<Iterator>;
 
-  explicit Range(std::shared_ptr<const Plain> elements)
+  explicit Range(std::shared_ptr<const void> elements)
       : readable_(describe_range({std::move(elements), open, sizeof(Item),
                                   MultiPass<Iterator>         ? RangeShape::many
                                   : std::is_const_v<Elements> ? RangeShape::perhaps_one
@@ -156,7 +165,7 @@ class Range {
       auto& batch = static_cast<RangeBatch&>(items);
       Elements& elements = elements_at(batch.elements);
       RangeWatch* const watch = batch.watch;
-      Iterator element = begin_in(elements, batch);
+      auto element = begin_in(elements, batch);
       const std::size_t count = batch.count;
       std::size_t done = 0;
       for (; is_counted ? done < count : element != end_of(elements); ++element, ++done) {
@@ -173,8 +182,9 @@ class Range {
   struct AddressLoop {
     template <class Visit>
     [[gnu::always_inline]] static void for_each(ItemBatch& batch, Visit&& visit) {
-      if constexpr (!std::random_access_iterator<Iterator>)
+      if constexpr (!std::random_access_iterator<Iterator>) {
         check_addresses(static_cast<RangeBatch&>(batch));
+      }
       ItemLoop::for_each(batch, [&](const Item& item) __attribute__((always_inline)) {
         visit(Address<Item>{std::addressof(item)});
       });
@@ -192,9 +202,11 @@ class Range {
   // Some iterators, such as std::regex_iterator, refer to a value of their own.
   static void check_addresses(const RangeBatch& batch) {
     Elements& elements = elements_at(batch.elements);
-    const Iterator first = begin_in(elements, batch);
-    if (!(first != end_of(elements)) || std::addressof(*first) == std::addressof(*Iterator(first)))
+    const auto first = begin_in(elements, batch);
+    if (!(first != end_of(elements)) ||
+        std::addressof(*first) == std::addressof(*Iterator(first))) {
       return;
+    }
     throw UsageError(
         "this range's elements live in its iterator, so keyed cannot refer to them: copy it into a "
         "container");
@@ -240,13 +252,14 @@ class Range {
 template <class Argument>
 auto in_memory(Argument&& elements) {
   static_assert(detail::ReadableRange<Argument>,
-                "mrjoin: in_memory cannot read this: give it a range with begin() and end(), which "
-                "must not be const if reading changes it");
+                "mrjoin: in_memory cannot read this: give it a range whose iterator has a "
+                "value_type; the range must not be const if reading changes it");
   using Plain = std::remove_cvref_t<Argument>;
   if constexpr (!detail::ReadableRange<Argument>) {
     return;
   } else if constexpr (std::is_lvalue_reference_v<Argument> && !detail::CopiedView<Plain>) {
-    return detail::Range<Plain>({std::shared_ptr<void>(), std::addressof(elements)});
+    return detail::Range<Plain>(std::shared_ptr<const void>(
+        std::shared_ptr<void>(), static_cast<const void*>(std::addressof(elements))));
   } else {
     return detail::Range<Plain>(std::make_shared<Plain>(std::forward<Argument>(elements)));
   }

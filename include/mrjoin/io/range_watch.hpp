@@ -15,7 +15,8 @@ namespace mrjoin::detail {
 
 // A range cannot say whether its next element is at hand, and to flush after each would cost more
 // than the join. So another thread flushes now and then, while the worker waits for the range. The
-// worker holds a lock at all other times. For the first few elements it does the flushing itself.
+// worker holds a lock at all other times. It does the flushing itself for the first few
+// thousand elements, and for all if the run may have only one thread.
 template <OnDemand...>
 class FlushingWatch final : public RangeWatch {
  public:
@@ -33,7 +34,8 @@ class FlushingWatch final : public RangeWatch {
     if (!task_.has_live_output()) return;
     if (!has_thread_) {
       flush();
-      has_thread_ = ++flushes_ % 256 == 0 && thread_.start([this] { flush_until_ended(); }) == 0;
+      has_thread_ = ++flushes_ % 4096 == 0 && task_.environment().options().threads != 1 &&
+                    thread_.start([this] { flush_until_ended(); }) == 0;
     }
     if (has_thread_) working_.unlock();
   }

@@ -41,9 +41,14 @@ class Storage {
     Listing listing;
     listing.files.push_back(
         describe_input(environment_, {.path = place.path, .open_place = &place}));
+    if (place.was_read->exchange(true)) {
+      throw UsageError(
+          message(place.path, " can be read only once, and an earlier run has done so"));
+    }
     return listing;
   }
 
+  // As `find`, for a path.
   virtual Listing list(const std::string& path, const TopReader* /*top*/) {
     return {list_input(environment_, path)};
   }

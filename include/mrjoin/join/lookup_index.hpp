@@ -115,7 +115,7 @@ class LookupIndex {
     return first_value_ + static_cast<std::size_t>(__uint128_t{offset} * value_scale_ >> 32U);
   }
 
-  // For now, each has the address of its staged record.
+  // Until `make_value`, the value of each is the address of its staged record.
   void write_records() {
     records_ = Buffer(record_bytes_);
     char* end = records_.data();

@@ -85,16 +85,18 @@ class LookupMatches final : public MapSideMatches {
   }
 
   void settle_entry(Entry entry, bool matched, JoinWriter& out) const {
-    if (!out.needs_record(side_, matched))
+    if (!out.needs_record(side_, matched)) {
       return out.count(side_, matched ? 1 : 0, matched ? 0 : 1);
+    }
     settle(LookupIndex<>::record_of(entry), matched, out);
   }
 
   void settle_each(std::span<Entry> slots, JoinWriter& out) const {
     for (Entry& slot : slots.first(std::min(slots.size(), part_slots))) {
       if (slot == 0) continue;
-      for (Entry& entry : table_.records_in(&slot))
+      for (Entry& entry : table_.records_in(&slot)) {
         settle_entry(entry, marks_.is_marked(entry), out);
+      }
     }
   }
 
@@ -114,7 +116,8 @@ class LookupMatches final : public MapSideMatches {
       settle_entry(entry, true, out);
       ++settled;
     });
-    // Samples of the unmatched keys, for the report, from no more slots than the run has paid for.
+    // Samples of the unmatched keys, for the report, from a scan that is bounded by the rows
+    // matched.
     const std::span<Entry> slots = table_.slots();
     for (Entry& slot : slots.first(std::min(slots.size(), 8192 + 64 * settled))) {
       if (slot == 0) continue;

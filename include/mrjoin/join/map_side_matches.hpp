@@ -49,8 +49,9 @@ class MapSideMatches : public MatchSource {
     }
     await_task(task.environment(), all_streamed_, lock, [&] { return streamed_; });
     lock.unlock();
-    while (const auto split = task.next_split(splits()))
+    while (const auto split = task.next_split(splits())) {
       settle_table(*split - stream_->splits(), out);
+    }
     out.finish();
   }
 

@@ -37,8 +37,9 @@ class RunMarks {
     }
     std::atomic<Word>& word = (*block)[at % block_bits / 64];
     const Word bit = Word{1} << at % 64;
-    if ((word.load(std::memory_order_relaxed) & bit) == 0)
+    if ((word.load(std::memory_order_relaxed) & bit) == 0) {
       word.fetch_or(bit, std::memory_order_relaxed);
+    }
   }
 
   bool is_marked(Entry& entry) const { return (bits_from(index_of(&entry)) & 1U) != 0; }

@@ -47,12 +47,13 @@ class Context {
     constexpr bool fits = !detail::narrows<Key, KeyFrom>() && !detail::narrows<Value, ValueFrom>();
     static_assert(fits,
                   "mrjoin: write() would narrow this number: declare the wider type, or cast it");
-    if constexpr (has_codecs && fits)
+    if constexpr (has_codecs && fits) {
       state_.writer.template write<WrittenKey, WrittenValue>(key, value);
+    }
   }
 
-  // The same, for braces that have views in place of a struct's strings. The `int` keeps them
-  // from being chosen again when they name the types.
+  // The same, for braces that have views in place of a struct's strings. Each calls the one above:
+  // its own first parameter is an `int`, so `write<A, B>` cannot mean itself.
   template <int = 0, class KeyFrom = detail::Braced<Key>>
   void write(const KeyFrom& key, const WithViews<Value>& value) {
     write<KeyFrom, WithViews<Value>>(key, value);

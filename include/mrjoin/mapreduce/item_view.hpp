@@ -1,6 +1,7 @@
 // Shows a carried item to a function of the user's, without a copy of the elements in it.
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <tuple>
@@ -13,7 +14,7 @@ namespace mrjoin::detail {
 template <class Carried>
 class OptionalView;
 template <class Carried>
-struct CompositeView;
+class CompositeView;
 
 // Something that reads as the resolved item does, and converts to it.
 template <class Carried>
@@ -23,9 +24,7 @@ template <class Carried>
   } else if constexpr (Optional<Carried>) {
     return OptionalView<typename Carried::value_type>(item);
   } else {
-    return std::apply(
-        [](const auto&... part) { return CompositeView<Carried>{{view_of(part)...}}; },
-        parts_of(item));
+    return CompositeView<Carried>(item);
   }
 }
 
@@ -34,49 +33,71 @@ struct ViewType {
   using type = decltype(view_of(std::declval<const Carried&>()));
 };
 
+// The conversion of a view. It keeps the copy, so that references into that last as the view does.
 template <class Carried>
-struct CompositeView : ChangedParts<ViewType, Carried>::type {
-  operator Resolved<Carried>() const {  // NOLINT(*-explicit-*)
-    return std::apply([](const auto&... part) { return Resolved<Carried>{part...}; },
-                      parts_of<const typename ChangedParts<ViewType, Carried>::type>(*this));
-  }
-};
-
-template <class Carried>
-class OptionalView {
-  using View = typename ViewType<Carried>::type;
-
+class ConvertsToItem {
  public:
-  using value_type = Resolved<Carried>;
+  explicit ConvertsToItem(const Carried& carried) : carried_(carried) {}
 
-  explicit OptionalView(const std::optional<Carried>& side) : side_(side) {}
-
-  bool has_value() const { return side_.has_value(); }
-  explicit operator bool() const { return has_value(); }
-  bool operator==(std::nullopt_t /*none*/) const { return !has_value(); }
-
-  View operator*() const { return view_of(*side_); }
-  View value() const { return view_of(side_.value()); }
-  auto operator->() const { return Arrow{**this}; }
-
-  template <class Other>
-  value_type value_or(Other&& other) const {
-    return has_value() ? value_type(**this) : value_type(std::forward<Other>(other));
-  }
-  operator std::optional<value_type>() const {  // NOLINT(*-explicit-*)
-    return convert<std::optional<value_type>>(side_);
+  operator const Resolved<Carried>&() const {  // NOLINT(*-explicit-*)
+    return copy_ ? *copy_ : copy_.emplace(convert<Resolved<Carried>>(carried_));
   }
 
  private:
-  struct Arrow {
-    View view;
-    const auto* operator->() const { return std::addressof(view); }
-  };
-
-  const std::optional<Carried>& side_;
+  const Carried& carried_;
+  mutable std::optional<Resolved<Carried>> copy_;
 };
 
-// A function whose parameters are `auto` gets a view, and any other the type that it names.
+template <class Carried>
+class CompositeView : public ChangedParts<ViewType, Carried>::type, public ConvertsToItem<Carried> {
+  using Members = typename ChangedParts<ViewType, Carried>::type;
+
+ public:
+  explicit CompositeView(const Carried& item)
+      : Members(std::apply([](const auto&... part) { return Members{view_of(part)...}; },
+                           parts_of(item))),
+        ConvertsToItem<Carried>(item) {}
+
+  // For structured bindings.
+  template <std::size_t Index>
+  const auto& get() const {
+    return std::get<Index>(parts_of<const Members>(*this));
+  }
+};
+
+template <class Carried>
+class OptionalView : public ConvertsToItem<std::optional<Carried>> {
+ public:
+  using value_type = Resolved<Carried>;
+
+  explicit OptionalView(const std::optional<Carried>& side)
+      : ConvertsToItem<std::optional<Carried>>(side) {
+    if (side) present_.emplace(Present{view_of(*side)});
+  }
+
+  bool has_value() const { return present_.has_value(); }
+  explicit operator bool() const { return has_value(); }
+  bool operator==(std::nullopt_t /*none*/) const { return !has_value(); }
+
+  const auto& operator*() const { return present_->view; }
+  const auto* operator->() const { return std::addressof(present_->view); }
+  const auto& value() const { return present_.value().view; }
+
+  template <class Other>
+  value_type value_or(Other&& other) const {
+    if (!has_value()) return static_cast<value_type>(std::forward<Other>(other));
+    return static_cast<const value_type&>(**this);
+  }
+
+ private:
+  struct Present {
+    typename ViewType<Carried>::type view;
+  };
+
+  std::optional<Present> present_;
+};
+
+// A function that names its parameter's type gets that, and one that could take others gets a view.
 template <class Function, class Carried>
 [[gnu::always_inline]] inline decltype(auto) show_to(const Carried& item) {
   if constexpr (std::is_class_v<Function> && !requires { &Function::operator(); }) {
@@ -87,3 +108,13 @@ template <class Function, class Carried>
 }
 
 }  // namespace mrjoin::detail
+
+template <class Carried>
+struct std::tuple_size<mrjoin::detail::CompositeView<Carried>>
+    : std::tuple_size<decltype(mrjoin::detail::parts_of(std::declval<Carried&>()))> {};
+
+template <std::size_t Index, class Carried>
+struct std::tuple_element<Index, mrjoin::detail::CompositeView<Carried>>
+    : std::remove_reference<
+          decltype(std::declval<mrjoin::detail::CompositeView<Carried>>().template get<Index>())> {
+};

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -34,12 +35,17 @@ struct KeyedMapper {
   using Context = mrjoin::Context<Key, Written>;
 
   [[gnu::always_inline]] void map(const Carried& item, Context& context) {
-    const auto& shown = show_to<KeyFunction>(item);
+    // Such as std::mem_fn, which is a template and yet takes only the item itself.
+    constexpr bool takes_view = std::invocable<KeyFunction&, decltype(show_to<KeyFunction>(item))>;
+    const auto& shown = show_to<std::conditional_t<takes_view, KeyFunction, void>>(item);
     const auto& key = std::invoke(key_of, shown);
     using Result = std::remove_cvref_t<decltype(key)>;
     if constexpr (is_instance<Result, OptionalView> || is_instance<Result, CompositeView>) {
-      const Key whole = key;
-      context.write(whole, convert<Written>(item));
+      context.write(static_cast<const Key&>(key), convert<Written>(item));
+    } else if constexpr (std::is_bounded_array_v<Result>) {
+      const std::string_view text(key,
+                                  std::size(key));  // which may be full, with no zero at its end
+      context.write(text.substr(0, text.find('\0')), convert<Written>(item));
     } else {
       context.write(key, convert<Written>(item));
     }
@@ -100,8 +106,8 @@ auto keyed(Source&& source, KeyFunction key) {
   using namespace detail;
   constexpr bool is_source = IsFormat<Source> || ReadableRange<Source>;
   static_assert(is_source,
-                "mrjoin: keyed cannot read this: give it a format, a join, a job, or a range with "
-                "begin() and end(), which must not be const if reading changes it");
+                "mrjoin: keyed cannot read this: give it a format, a join, a job, or a range whose "
+                "iterator has a value_type; the range must not be const if reading changes it");
   if constexpr (is_source) {
     using Format = typename FormatOfType<Source>::type;
     using Item = typename Format::Item;
@@ -113,7 +119,11 @@ auto keyed(Source&& source, KeyFunction key) {
     static_assert(NeedsMapper<Format> || gives_key,
                   "mrjoin: the key must be a pointer to a member of the item, or a function that "
                   "takes a const item");
-    if constexpr (!NeedsMapper<Format> && gives_key) {
+    constexpr bool is_copyable = NeedsMapper<Format> || std::is_copy_constructible_v<Item>;
+    static_assert(is_copyable,
+                  "mrjoin: a result has copies of the elements, and these cannot be copied: key a "
+                  "view of pointers to them");
+    if constexpr (!NeedsMapper<Format> && gives_key && is_copyable) {
       using Items = decltype(carried_items(std::declval<Format>()));
       using Mapper = KeyedMapper<typename Items::Item, KeyFunction>;
       static_assert(

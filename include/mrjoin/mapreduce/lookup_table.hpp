@@ -72,13 +72,9 @@ class LookupTable {
                   "mrjoin: a LookupTable<Key, Value> needs an input of that key and that value");
   }
 
-  // No move, which would leave a table that cannot be read.
-  LookupTable(const LookupTable&) = default;
-  LookupTable& operator=(const LookupTable&) = default;
-  ~LookupTable() = default;
-
   // The values of a key, in the order of the input. They last as long as the table or a copy of it.
-  // The key may be given as for `Context::write`, or as any integer. A null key has none.
+  // A view serves for a string, braces for a tuple, and any integer for another. A null key has
+  // none.
   template <class From = detail::Braced<detail::WithoutOptional<Key>>>
   std::span<const Value> find(const From& key) const {
     using Plain = detail::WithoutOptional<Key>;

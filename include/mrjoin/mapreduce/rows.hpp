@@ -78,8 +78,9 @@ class RowStream {
 
   // What `run` would have returned.
   const Report& report() const {
-    if (!state_->has_ended)
+    if (!state_->has_ended) {
       throw UsageError("rows() has no report until its last row has been read");
+    }
     return state_->report;
   }
 

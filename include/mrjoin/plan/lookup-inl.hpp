@@ -81,11 +81,12 @@ class LookupDestination final : public Destination {
     if (!memory_.grow(index_.stage(piece))) {
       throw BudgetError(message("a LookupTable does not fit the budget of ",
                                 readable_size(runner_.environment().resources().budget),
-                                ", of which tables get half: raise ", Option::memory,
-                                ", or join its input instead"));
+                                ", of which it shares half with the steps that feed it: raise ",
+                                Option::memory, ", or join its input instead"));
     }
-    if (index_.rows() > most_rows)
+    if (index_.rows() > most_rows) {
       throw BudgetError(message("a LookupTable has at most ", most_rows, " rows"));
+    }
   }
 
   void commit() override {

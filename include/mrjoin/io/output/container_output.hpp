@@ -25,13 +25,18 @@ namespace mrjoin::detail {
 template <class Held>
 class ItemShelf : public Destination {
  public:
+  struct Block : ItemBlock<Held> {
+    using ItemBlock<Held>::ItemBlock;
+    std::size_t taken = 0;
+  };
+
   struct Stretch {
-    ItemBlock<Held>* block;
+    Block* block;
     std::span<Held> items;
   };
 
-  ItemBlock<Held>& new_block(std::size_t capacity) {
-    auto block = std::make_unique<ItemBlock<Held>>(capacity);
+  Block& new_block(std::size_t capacity) {
+    auto block = std::make_unique<Block>(capacity);
     const std::lock_guard lock(mutex_);
     return *blocks_.emplace_back(std::move(block));
   }
@@ -50,19 +55,21 @@ class ItemShelf : public Destination {
     return sum;
   }
 
-  // Calls `take(items)` for each stretch in turn. A block is freed after its last, so that the
-  // result is not in memory twice.
+  // Calls `take(items)` for each stretch in turn. A block is freed once all of it is taken, so that
+  // the result is not in memory twice.
   template <class Take>
   void drain(Take take) {
     for (const Stretch& each : stretches()) {
       take(each.items);
-      if (each.items.data() + each.items.size() == each.block->end()) each.block->clear();
+      Block& block = *each.block;
+      block.taken += each.items.size();
+      if (block.begin() + block.taken == block.end()) block.clear();
     }
   }
 
  private:
   std::mutex mutex_;
-  std::vector<std::unique_ptr<ItemBlock<Held>>> blocks_;
+  std::vector<std::unique_ptr<Block>> blocks_;
   ByteBuffer stretches_;
 };
 
@@ -105,7 +112,7 @@ class ShelfFiller {
 
   ItemShelf<Held>& shelf_;
   std::size_t block_bytes_ = kib;
-  ItemBlock<Held>* block_ = nullptr;
+  typename ItemShelf<Held>::Block* block_ = nullptr;
   Held* unsent_ = nullptr;
   ByteBuffer piece_;
 };
@@ -161,7 +168,7 @@ class ResolvingDestination final : public ItemShelf<Carried> {
     }
     const std::size_t count = this->count();
     make_room(made_, count);
-    if constexpr (std::is_same_v<Element, Item> && std::is_default_constructible_v<Item> &&
+    if constexpr (std::is_same_v<Element, Item> && has_default<Carried>() &&
                   std::is_copy_assignable_v<Item>) {
       if (count * sizeof(Item) >= 8 * mib) return assign_in_parallel(count, share_out);
     }

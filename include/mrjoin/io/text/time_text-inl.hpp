@@ -96,7 +96,7 @@ class TimeReader {
 
   bool read_all() const { return is_valid_ && rest_.empty(); }
 
-  // A time with no zone is taken as it stands. A local one may have none.
+  // A time with no zone is taken as it stands. A local time must not have one.
   DaysAndNanoseconds time(TimeKind kind) {
     const std::int64_t days = date();
     if (!take("Tt ")) return {days, 0};

@@ -88,11 +88,11 @@ bool parse_time_as(std::string_view text, T& time) {
   using Traits = TimeTraits<T>;
   if constexpr (std::same_as<T, std::chrono::year_month_day>) {
     using std::chrono::year;
-    std::chrono::local_days day;
+    std::chrono::sys_days day;
     if (!parse_time_as(text, day)) return false;
     time = T(day);
-    return day >= std::chrono::local_days(year::min() / 1 / 1) &&
-           day <= std::chrono::local_days(year::max() / 12 / 31);
+    return day >= std::chrono::sys_days(year::min() / 1 / 1) &&
+           day <= std::chrono::sys_days(year::max() / 12 / 31);
   } else {
     const std::optional<DaysAndNanoseconds> parsed = parse_time(text, Traits::kind);
     if (!parsed || parsed->nanoseconds % Traits::unit != 0) return false;
