@@ -117,7 +117,7 @@ template <class To, class From>
   }
 }
 
-// Whether the resolved item has a default. To ask that of a `Joined` itself can be an error.
+// Whether the resolved item has a default. A `Joined` itself always seems to.
 template <class Carried>
 constexpr bool has_default() {
   if constexpr (is_composite<Carried>) {

@@ -14,14 +14,24 @@
 #include "mrjoin/join/join_writer.hpp"
 
 namespace mrjoin {
+namespace detail {
+
+// As `T{}`, but no error until it is called. Clang looks at a `Joined`'s initialisers wherever it
+// is in an optional, also if a side has no default.
+template <class T>
+constexpr T default_of() noexcept(std::is_nothrow_default_constructible_v<T>) {
+  return T{};
+}
+
+}  // namespace detail
 
 // A row of a join's result. A side that the kind may leave out is an optional, and the right side
 // of a semi or anti join is `Nothing`. The key is an optional where a null one can survive.
 template <class Key, class Left, class Right>
 struct Joined {
   Key key{};
-  Left left{};
-  Right right{};
+  Left left = detail::default_of<Left>();
+  Right right = detail::default_of<Right>();
 
   auto fields() { return std::tie(key, left, right); }
   friend auto operator<=>(const Joined&, const Joined&) = default;
