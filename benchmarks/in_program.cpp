@@ -1,7 +1,7 @@
 // Work on structs in memory, by mrjoin and by hand. It prints a checksum of the rows, and then the
-// seconds of the work alone. `in_program.py` makes the same tables for Polars.
+// seconds of the work alone, for each of RUNS. `in_program.py` makes the same tables for Polars.
 //
-//   in_program WORK ENGINE ORDERS CUSTOMERS
+//   in_program WORK ENGINE ORDERS CUSTOMERS RUNS
 
 #include <algorithm>
 #include <chrono>
@@ -195,11 +195,12 @@ void run(std::string_view work, std::string_view engine, const Tables& tables) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 5) {
-    throw std::invalid_argument("usage: in_program join|find|request ENGINE ORDERS CUSTOMERS");
+  if (argc != 6) {
+    throw std::invalid_argument("usage: in_program join|find|request ENGINE ORDERS CUSTOMERS RUNS");
   }
   const auto count = [&](int at) { return static_cast<std::uint32_t>(std::stoul(argv[at])); };
-  run(argv[1], argv[2], Tables(count(3), count(4)));
+  const Tables tables(count(3), count(4));
+  for (std::uint32_t runs = count(5); runs > 0; --runs) run(argv[1], argv[2], tables);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

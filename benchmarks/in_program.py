@@ -1,6 +1,6 @@
-"""The join of `in_program.cpp`, by Polars: in_program.py ORDERS CUSTOMERS streaming|in-memory.
+"""The join of `in_program.cpp`, by Polars: in_program.py ORDERS CUSTOMERS RUNS streaming|in-memory.
 
-It prints the same checksum, and then the seconds of the join alone.
+It prints the same checksum, and then the seconds of the join alone, for each run.
 """
 
 import os
@@ -44,10 +44,12 @@ def tables(order_count: int, customer_count: int) -> tuple[pl.DataFrame, pl.Data
 def main() -> None:
     orders, customers = tables(int(sys.argv[1]), int(sys.argv[2]))
     join = orders.lazy().join(customers.lazy(), on="customer", maintain_order="none")
-    start = time.perf_counter()
-    sales = join.collect(engine="streaming" if sys.argv[3] == "streaming" else "in-memory")
-    seconds = time.perf_counter() - start
-    print((sales["id"] * sales["region"]).sum(), seconds)
+    for _ in range(int(sys.argv[3])):
+        start = time.perf_counter()
+        sales = join.collect(engine="streaming" if sys.argv[4] == "streaming" else "in-memory")
+        seconds = time.perf_counter() - start
+        print((sales["id"] * sales["region"]).sum(), seconds)
+        del sales
 
 
 if __name__ == "__main__":

@@ -16,9 +16,11 @@ REQUEST_MICROSECONDS = 50
 ROWS_LIMIT = 1.5
 
 
-def compete(suite: Suite, work: str, names: Sequence[str], customers: int) -> dict[str, Entrant]:
-    """Each entrant prints a checksum of its rows before its seconds."""
-    sizes = [str(suite.rows), str(customers)]
+def compete(
+    suite: Suite, work: str, names: Sequence[str], customers: int, runs: int = 1
+) -> dict[str, Entrant]:
+    """Each entrant prints a checksum of its rows before its seconds. The last run counts."""
+    sizes = [str(suite.rows), str(customers), str(runs)]
 
     def entrant(name: str) -> Entrant:
         if name == "polars":
@@ -37,12 +39,13 @@ def compete(suite: Suite, work: str, names: Sequence[str], customers: int) -> di
     return entrants
 
 
-def join_rows(suite: Suite, customers: int, gain: float) -> list[list[str]]:
+def join_rows(suite: Suite, customers: int, gain: float, runs: int) -> list[list[str]]:
     ours = ("container", "collect")
-    ran = compete(suite, "join", [*ours, *MAPS, "polars"], customers)
+    ran = compete(suite, "join", [*ours, *MAPS, "polars"], customers, runs)
     return [
         [
             f"{suite.rows:,} with {customers:,}, `{name}`",
+            "first" if runs == 1 else "second",
             *(markdown.seconds(ran[each]) for each in (name, *MAPS, "polars")),
             f"{gain:g}x",
             markdown.at_least(markdown.ratio(ran["unordered_map"], ran[name]), gain),
@@ -93,9 +96,23 @@ def run(suite: Suite) -> str:
         markdown.table(
             "Vector to vector",
             "Seconds. mrjoin and Polars have two threads, and the loops one. Two big sides should"
-            " also be ahead of Polars.",
-            ["Work", "mrjoin", *MAPS, "Polars", "Target", "Over the first loop", "Over Polars"],
-            join_rows(suite, few, SMALL_SIDE_GAIN) + join_rows(suite, suite.rows, TWO_BIG_GAIN),
+            " also be ahead of Polars. A first run gets its memory fresh from the system.",
+            [
+                "Work",
+                "Run",
+                "mrjoin",
+                *MAPS,
+                "Polars",
+                "Target",
+                "Over the first loop",
+                "Over Polars",
+            ],
+            [
+                row
+                for customers, gain in ((few, SMALL_SIDE_GAIN), (suite.rows, TWO_BIG_GAIN))
+                for runs in (1, 2)
+                for row in join_rows(suite, customers, gain, runs)
+            ],
         )
         + markdown.table(
             "LookupTable",

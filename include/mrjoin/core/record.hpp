@@ -127,9 +127,11 @@ class BatchReader {
       for (; count < batch_size && at < end; ++count) {
         prefetch(at + 16 * cache_line);  // each header locates the next, so misses would queue up
         Record& record = records_[count];
+        const stored::Header header = stored::header(at);
         stored::read(at, record);
-        record.hash = hash_bytes(record.key);
-        at = stored::end_of(record);
+        // From the header, as loading them back from the record would lengthen that chain.
+        record.hash = hash_bytes({at + header.size, header.key_size});
+        at += header.record_size();
       }
       consume(Batch(records_.data(), count));
     }

@@ -84,7 +84,8 @@ class JoinTable {
         slot = entry_of(groups_end++, record.hash) | group_flag;
       }
     });
-    if (groups_end == groups) return;
+    has_groups_ = groups_end != groups;
+    if (!has_groups_) return;
     members_ = reinterpret_cast<Entry*>(memory.groups);
     std::uint32_t members = 0;
     for (Group& group : std::span(groups, groups_end)) {
@@ -260,18 +261,21 @@ class JoinTable {
 
   // As `settle_each` where the rows are only counted, without a branch on whether a slot is vacant.
   void count_marks(JoinSide side, JoinWriter& out) const {
+    std::span<Entry> rest(slots_, capacity_);
+    for (; !rest.empty() && out.needs_record(side, false); rest = rest.subspan(1)) {
+      if (rest[0] == 0) continue;
+      for (const Entry entry : records_in(rest.data())) settle_entry(entry, side, out);
+    }
     std::uint64_t used = 0;
     std::uint64_t marked = 0;
-    bool sampling = out.needs_record(side, false);
-    for (Entry& slot : std::span(slots_, capacity_)) {
-      const bool unmatched = static_cast<std::int64_t>(slot) > 0;
-      if ((slot & group_flag) != 0 || (sampling & unmatched)) {  // NOLINT(*-bool-conversion)
-        for (const Entry entry : records_in(&slot)) settle_entry(entry, side, out);
-        sampling = out.needs_record(side, false);
-      } else {
-        used += slot != 0 ? 1 : 0;
-        marked += slot >> 63U;
-      }
+    for (const Entry slot : rest) {
+      used += slot != 0 ? 1 : 0;
+      marked += slot >> 63U;
+    }
+    for (Entry& slot : has_groups_ ? rest : rest.first(0)) {
+      if (!is_group(slot)) continue;
+      used += records_in(&slot).size() - 1;
+      for (const Entry entry : records_in(&slot)) marked += entry >> 63U;
     }
     out.count(side, marked, used - marked);
   }
@@ -281,6 +285,7 @@ class JoinTable {
   std::size_t records_ = 0;
   Entry* members_ = nullptr;
   bool has_nulls_ = false;
+  bool has_groups_ = false;
   std::size_t marked_slots_ = 0;  // from the first, that are known to be vacant or marked
   std::vector<std::string_view> pages_;
 };

@@ -16,10 +16,14 @@
 namespace mrjoin {
 namespace detail {
 
-// As `T{}`, but no error until it is called. Clang looks at a `Joined`'s initialisers wherever it
+// As `T{}`, but no error until it is called. Clang looks at the initialisers of any `Joined` that
 // is in an optional, also if a side has no default.
 template <class T>
-constexpr T default_of() noexcept(std::is_nothrow_default_constructible_v<T>) {
+T default_of();
+
+template <class T>
+  requires requires { T{}; }
+constexpr T default_of() noexcept(noexcept(T{})) {
   return T{};
 }
 

@@ -55,15 +55,19 @@ class ItemShelf : public Destination {
     return sum;
   }
 
-  // Calls `take(items)` for each stretch in turn. A block is freed once all of it is taken, so that
-  // the result is not in memory twice.
+  // A block is freed once all of it has been taken, so that the result is not in memory twice.
+  static void mark_taken(const Stretch& stretch) {
+    Block& block = *stretch.block;
+    block.taken += stretch.items.size();
+    if (block.begin() + block.taken == block.end()) block.clear();
+  }
+
+  // Calls `take(items)` for each stretch in turn.
   template <class Take>
   void drain(Take take) {
     for (const Stretch& each : stretches()) {
       take(each.items);
-      Block& block = *each.block;
-      block.taken += each.items.size();
-      if (block.begin() + block.taken == block.end()) block.clear();
+      mark_taken(each);
     }
   }
 
@@ -80,7 +84,10 @@ class ShelfFiller {
   explicit ShelfFiller(ItemShelf<Held>& shelf) : shelf_(shelf) {}
 
   static std::string header() { return {}; }
-  static std::size_t size() { return 0; }
+  // So that stretches are short enough to share out.
+  std::size_t size() const {
+    return static_cast<std::size_t>(block_->end() - unsent_) * sizeof(Held);
+  }
 
   template <class Carried>
   [[gnu::always_inline]] void append(const Carried& item) {
@@ -170,7 +177,7 @@ class ResolvingDestination final : public ItemShelf<Carried> {
     make_room(made_, count);
     if constexpr (std::is_same_v<Element, Item> && has_default<Carried>() &&
                   std::is_copy_assignable_v<Item>) {
-      if (count * sizeof(Item) >= 8 * mib) return assign_in_parallel(count, share_out);
+      if (count * sizeof(Item) >= 8 * mib) return assign_in_parallel(share_out);
     }
     this->drain([&](std::span<const Carried> items) {
       for_each_prefetched(items, [&](const Carried& item) {
@@ -201,23 +208,35 @@ class ResolvingDestination final : public ItemShelf<Carried> {
     }
   }
 
-  // Only one thread can lengthen a vector. But the first touch of its pages costs more than that.
-  void assign_in_parallel(std::size_t count, ShareOut share_out) {
-    constexpr std::size_t step = 8 * mib;
-    const std::size_t bytes = count * sizeof(Item);
+  // Only one thread can lengthen a vector, but the first touch of its pages and the copying cost
+  // more. It grows in waves, which stay in the cache and reuse the memory of the blocks before.
+  void assign_in_parallel(ShareOut share_out) {
+    constexpr std::size_t wave_items = 32 * mib / sizeof(Item);
+    std::vector<std::size_t> starts;
+    for (auto rest = this->stretches(); !rest.empty(); rest = rest.subspan(starts.size())) {
+      starts.clear();
+      std::size_t end = made_.size();
+      while (starts.size() < rest.size() && end - made_.size() <= wave_items) {
+        starts.push_back(std::exchange(end, end + rest[starts.size()].items.size()));
+      }
+      lengthen(end, share_out);
+      share_out(starts.size(), [&](std::size_t i) {
+        Item* to = made_.data() + starts[i];
+        for_each_prefetched(rest[i].items,
+                            [&](const Carried& item) { assign_resolved(*to++, item); });
+      });
+      for (const auto& stretch : rest.first(starts.size())) this->mark_taken(stretch);
+    }
+  }
+
+  void lengthen(std::size_t size, ShareOut share_out) {
+    constexpr std::size_t step = 4 * mib;
+    char* const first = reinterpret_cast<char*>(made_.data() + made_.size());
+    const std::size_t bytes = (size - made_.size()) * sizeof(Item);
     share_out((bytes - 1) / step + 1, [&](std::size_t i) {
-      touch_pages(reinterpret_cast<char*>(made_.data()) + i * step,
-                  std::min(step, bytes - i * step));
+      touch_pages(first + i * step, std::min(step, bytes - i * step));
     });
-    made_.resize(count);
-    const auto stretches = this->stretches();
-    std::vector<std::size_t> starts{0};
-    for (const auto& each : stretches) starts.push_back(starts.back() + each.items.size());
-    share_out(stretches.size(), [&](std::size_t i) {
-      Item* to = made_.data() + starts[i];
-      for_each_prefetched(stretches[i].items,
-                          [&](const Carried& item) { assign_resolved(*to++, item); });
-    });
+    made_.resize(size);
   }
 
   Container& container_;
