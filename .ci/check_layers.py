@@ -10,7 +10,8 @@ from cpp_header import Header, Name
 ROOT = "include/mrjoin"
 IMPLEMENTATION = "implementation.hpp"
 BASE_FILES = ("version.hpp", "config.hpp")
-# The lowest first. Compression stands apart: it needs other libraries, so no layer may use it.
+# The lowest first. Compression and formats stand apart: a program opts into them, so no layer may
+# use them.
 LAYERS = (
     "base",
     "platform",
@@ -26,6 +27,7 @@ LAYERS = (
 )
 MAY_USE = {layer: LAYERS[: rank + 1] for rank, layer in enumerate(LAYERS)} | {
     "compression": ("base", "platform", "core", "io", "compression"),
+    "formats": (*LAYERS[:-1], "formats"),
     IMPLEMENTATION: (*LAYERS, "compression"),
 }
 
@@ -42,7 +44,8 @@ SYSTEM_CALL = re.compile(
     re.VERBOSE,
 )
 COMPRESSION_CALL = re.compile(r"::(?:ZSTD_|LZ4|snappy_|isal_|inflate|deflate|crc32|adler32|zError)")
-COMPRESSION_HEADER = re.compile(r"zlib|zstd|lz4|snappy|isa-l")
+COMPRESSION_HEADER = re.compile(r"zlib|zstd|lz4|snappy|isa-l|archive")
+FORMAT_HEADER = re.compile(r"arrow/|parquet/|simdjson")
 PROCESSOR_HEADER = re.compile(r"\w*intrin\.h|arm_\w+\.h")
 CLUSTER_WORD = re.compile(r"\w*(?:cluster|remote|spark|yarn)\w*", re.IGNORECASE)
 LONG_OPTION = re.compile(r"(?<!-)--[a-z][\w-]*")
@@ -111,6 +114,7 @@ def only_platform_calls_the_system(header: Header, _: Library) -> Findings:
             yield call.start(), f"uses {call[0]} outside platform/"
     for offset, name in header.other_includes:
         allowed = PROCESSOR_HEADER.match(name) or (compresses and COMPRESSION_HEADER.match(name))
+        allowed = allowed or (layer_of(header.path) == "formats" and FORMAT_HEADER.match(name))
         if name.endswith(".h") and not allowed:
             yield offset, f"includes <{name}> outside platform/"
 

@@ -15,6 +15,7 @@ from pathlib import Path
 import engines
 import machine
 import section_builds
+import section_formats
 import section_growth
 import section_in_program
 import section_memory
@@ -33,6 +34,7 @@ SECTIONS = {
     "memory": section_memory.run,
     "growth": section_growth.run,
     "in-program": section_in_program.run,
+    "formats": section_formats.run,
     "builds": section_builds.run,
 }
 

@@ -1,6 +1,7 @@
 # The compression libraries that are installed, each with a MRJOIN_WITH_ macro.
 add_library(mrjoin_compressions INTERFACE)
-foreach(format IN ITEMS "ZLIB;zlib.h;z" "ZSTD;zstd.h;zstd" "SNAPPY;snappy-c.h;snappy" "LZ4;lz4.h;lz4")
+foreach(format IN ITEMS "ZLIB;zlib.h;z" "ISAL;isa-l/igzip_lib.h;isal" "ZSTD;zstd.h;zstd"
+                        "SNAPPY;snappy-c.h;snappy" "LZ4;lz4.h;lz4" "ARCHIVE;archive.h;archive")
   list(POP_FRONT format name header library)
   find_path(MRJOIN_${name}_HEADERS ${header})
   find_library(MRJOIN_${name}_LIBRARY ${library})
@@ -9,15 +10,37 @@ foreach(format IN ITEMS "ZLIB;zlib.h;z" "ZSTD;zstd.h;zstd" "SNAPPY;snappy-c.h;sn
     target_include_directories(mrjoin_compressions SYSTEM INTERFACE ${MRJOIN_${name}_HEADERS})
     target_link_libraries(mrjoin_compressions INTERFACE ${MRJOIN_${name}_LIBRARY})
   else()
-    message(STATUS "mrjoin: no ${header}, so the command will not read that compression")
+    message(STATUS "mrjoin: no ${header}, so the command is built without that library")
   endif()
 endforeach()
 
+# Apart from those, since it takes a while to load.
+add_library(mrjoin_parquet INTERFACE)
+find_package(Parquet QUIET)
+if(Parquet_FOUND)
+  target_compile_definitions(mrjoin_parquet INTERFACE MRJOIN_WITH_PARQUET)
+  target_link_libraries(mrjoin_parquet INTERFACE Parquet::parquet_shared)
+  # conda-forge's needs the newer libstdc++ that lies beside it.
+  get_target_property(library Parquet::parquet_shared LOCATION)
+  cmake_path(GET library PARENT_PATH folder)
+  target_link_directories(mrjoin_parquet INTERFACE ${folder})
+else()
+  message(STATUS "mrjoin: no libparquet (see Parquet_ROOT), so the command is built without it")
+endif()
+
+add_library(mrjoin_json INTERFACE)
+find_package(simdjson QUIET)
+if(simdjson_FOUND AND NOT CMAKE_CROSSCOMPILING)
+  target_compile_definitions(mrjoin_json INTERFACE MRJOIN_WITH_JSON)
+  target_link_libraries(mrjoin_json INTERFACE simdjson::simdjson)
+endif()
+
 if(MRJOIN_BUILD_COMMAND)
   add_executable(mrjoin_cli cli/main.cpp cli/request.cpp)
-  target_link_libraries(mrjoin_cli PRIVATE ${mrjoin_library} mrjoin_compressions)
+  target_link_libraries(mrjoin_cli PRIVATE ${mrjoin_library} mrjoin_compressions mrjoin_parquet)
   set_target_properties(mrjoin_cli PROPERTIES OUTPUT_NAME mrjoin
-                                              RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+                                              RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                                              INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS mrjoin_cli)
 endif()
 

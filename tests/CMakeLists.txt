@@ -22,6 +22,8 @@ endfunction()
 
 add_test_program(library_tests platform core io compression table mapreduce join)
 add_test_program(program_tests examples)
+add_test_program(format_tests formats)
+target_link_libraries(format_tests PRIVATE mrjoin_json mrjoin_parquet)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_test_program(small_run_tests small_runs)
   target_link_libraries(small_run_tests PRIVATE ${CMAKE_DL_LIBS})
@@ -51,6 +53,10 @@ add_mistake(CONST_RANGE "keyed cannot read this: .* must not be const" BRIEF)
 add_mistake(KEYED_ROWS "items are views into a file: write a mapper" BRIEF)
 add_mistake(GENERATED_WITHOUT_CODEC "in no container, so they need a Codec" BRIEF)
 add_mistake(COLLECTED_VIEWS "a view would dangle in what collect.. returns" BRIEF)
+
+# For formats/test_peers.py.
+add_library(arrow_bridge MODULE EXCLUDE_FROM_ALL formats/arrow_bridge.cpp)
+target_link_libraries(arrow_bridge PRIVATE ${mrjoin_library} mrjoin_parquet)
 
 # For cluster/run.
 foreach(name IN ITEMS pipelines sequence_files)

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <system_error>
 
-#include "compressions.hpp"
+#include "libraries.hpp"
 #include "request.hpp"
 #include "terminal.hpp"
 #include "usage.hpp"
@@ -29,16 +29,37 @@ void print(std::string_view text) {
 
 void tell(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
-mrjoin::TextOutput output_of(const cli::Request& request) {
+template <class Format>
+auto output_of(const cli::Request& request, const Format& format) {
+  const std::string& file = request.output_file;
+  if (!request.output_dir.empty()) return mrjoin::Output::directory(request.output_dir, format);
+  if (file.empty() || file == "-") return mrjoin::Output::standard_output(format);
+  return mrjoin::Output::file(file, format);
+}
+
+mrjoin::JoinReport write_text(const mrjoin::TableJoin& join, const cli::Request& request,
+                              mrjoin::Runner& runner) {
   const std::string& file = request.output_file;
   const std::string compression = request.compress.value_or(file.ends_with(".gz")    ? "gzip"
                                                             : file.ends_with(".zst") ? "zstd"
                                                                                      : "");
   mrjoin::TextFormat format = request.format;
   if (!compression.empty()) format.compression = cli::output_compression(compression);
-  if (!request.output_dir.empty()) return mrjoin::Output::directory(request.output_dir, format);
-  if (file.empty() || file == "-") return mrjoin::Output::standard_output(format);
-  return mrjoin::Output::file(file, format);
+  return join.run(output_of(request, format), runner);
+}
+
+mrjoin::JoinReport write_parquet([[maybe_unused]] const mrjoin::TableJoin& join,
+                                 [[maybe_unused]] const cli::Request& request,
+                                 [[maybe_unused]] mrjoin::Runner& runner) {
+#ifdef MRJOIN_WITH_PARQUET
+  return join.run(
+      output_of(request, mrjoin::ParquetFormat{.compression = request.compress.value_or("snappy")}),
+      runner);
+#else
+  throw mrjoin::Error(
+      "this program was built without Parquet: install libparquet and build again, or write text "
+      "with --output-format text");
+#endif
 }
 
 mrjoin::JoinReport run_watched(const mrjoin::TableJoin& join, const cli::Request& request,
@@ -50,7 +71,9 @@ mrjoin::JoinReport run_watched(const mrjoin::TableJoin& join, const cli::Request
   if (!request.quiet && ::isatty(STDERR_FILENO) != 0 && !rows_on_screen) {
     options.progress = [&bar](const mrjoin::Progress& progress) { bar.update(progress); };
   }
-  return join.run(output_of(request), launch.runner(options));
+  const bool is_parquet =
+      request.writes_parquet.value_or(request.output_file.ends_with(".parquet"));
+  return (is_parquet ? write_parquet : write_text)(join, request, launch.runner(options));
 }
 
 void run(mrjoin::cluster::Launch& launch, const std::stop_token& stop) {
@@ -59,12 +82,12 @@ void run(mrjoin::cluster::Launch& launch, const std::stop_token& stop) {
   if (request.version) {
     return print("mrjoin " + std::to_string(MRJOIN_VERSION_MAJOR) + '.' +
                  std::to_string(MRJOIN_VERSION_MINOR) + '.' + std::to_string(MRJOIN_VERSION_PATCH) +
-                 '\n');
+                 '\n' + cli::describe_libraries());
   }
   request.options.stop = stop;
   request.options.compressions = cli::compressions();
   mrjoin::TableJoin join(request.left, request.right);
-  join.compare(request.comparison).diagnose(request.diagnose);
+  join.compare(request.comparison).diagnose(request.diagnose).also_read(cli::other_table_format());
   for (const auto& apply : request.settings) apply(join);
   if (request.explain) return print(join.explain(launch.runner(request.options)));
 

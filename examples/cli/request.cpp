@@ -174,6 +174,8 @@ class Parser {
     value("compress", request_.compress, [](Text text) {
       return one_of<std::string>(text, {{"gzip", "gzip"}, {"zstd", "zstd"}});
     });
+    value("output-format", request_.writes_parquet,
+          [](Text text) { return one_of<bool>(text, {{"text", false}, {"parquet", true}}); });
     join_value("select", &TableJoin::select, names);
     join_value("suffix", &TableJoin::suffix, word);
     join_value("indicator", &TableJoin::indicator, word);
@@ -193,6 +195,8 @@ class Parser {
     input("no-quotes", no_argument, [](Table& table, Text) { table.options.quotes = false; });
     input("trailing-delimiter", no_argument,
           [](Table& table, Text) { table.options.trailing_delimiter = true; });
+    input("union-columns", no_argument,
+          [](Table& table, Text) { table.options.union_columns = true; });
     input("escape", with_value, [](Table& table, Text text) { table.options.escape = byte(text); });
     input("comment", with_value,
           [](Table& table, Text text) { table.options.comment = word(text); });

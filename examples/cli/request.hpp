@@ -19,6 +19,7 @@ struct Request {
   mrjoin::Options options;
   mrjoin::TextFormat format;
   std::optional<std::string> compress;
+  std::optional<bool> writes_parquet;  // by default, as the name of the file says
   std::string output_file;
   std::string output_dir;
   bool explain = false;

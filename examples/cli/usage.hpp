@@ -10,7 +10,7 @@ inline constexpr std::string_view usage = R"(Examples:
   zcat log.gz | mrjoin --on ip --how left-anti --memory 64M - 'blocked/*.csv'
 
 Usage: mrjoin [OPTIONS] LEFT RIGHT
-Joins two tables of any size. Each is a file, a pipe, -, a quoted glob or a directory of parts.
+Joins two tables of any size. Each is a file, a pipe, -, a quoted glob, a zip or a directory.
 
   --on A,B                key columns: names, or positions from 1; or --left-on and --right-on
   --how KIND              inner (default), left, right, full, left-semi, left-anti
@@ -22,6 +22,8 @@ Output (default: standard output)
   -o, --output FILE       replaced only on success; a name ending in .gz or .zst is compressed
   --output-dir DIR        part files and _SUCCESS, in a new or empty directory
   --output-delimiter D    default: the left input's
+  --output-format text|parquet
+                          default: parquet for a name ending in .parquet
   --compress gzip|zstd
   --select A,B            only these columns, by their output names
   --suffix TEXT           for a right column whose name is taken; default: _right
@@ -37,6 +39,7 @@ Inputs (for one side only: --left-delimiter, --right-no-header and so on)
   --null TEXT             a key spelled so is null; may be repeated
   --encoding NAME         convert from it, such as UTF-16; default: bytes pass through
   --bad-rows error|skip|pad
+  --union-columns         parts may have different columns
 Resources
   --strategy NAME         auto (default), map-side, reduce-side, semi-join
   --memory SIZE           such as 64M or 2G; default: a quarter of the machine's

@@ -24,6 +24,7 @@
 #include "mrjoin/engine/stage-inl.hpp"
 #include "mrjoin/engine/tape-inl.hpp"
 #include "mrjoin/io/delimited-inl.hpp"
+#include "mrjoin/io/input_format-inl.hpp"
 #include "mrjoin/io/lines-inl.hpp"
 #include "mrjoin/io/output-inl.hpp"
 #include "mrjoin/io/range-inl.hpp"

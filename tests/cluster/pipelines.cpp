@@ -12,7 +12,7 @@
 #include <string>
 #include <string_view>
 
-#include "cli/compressions.hpp"
+#include "cli/libraries.hpp"
 #include "sort_merge_join.hpp"
 
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/compressions.hpp"
+#include "cli/libraries.hpp"
 
 int main(int argc, char** argv) {
   if (argc != 2) return 2;

@@ -3,8 +3,9 @@
 #include <mrjoin/join.hpp>
 #include <string>
 
-#include "cli/compressions.hpp"
+#include "cli/libraries.hpp"
 #include "support/pipelines.hpp"
+#include "support/random.hpp"
 
 namespace compression_test {
 
@@ -42,6 +43,7 @@ TEST_CASE("Hadoop's compressed files give Hadoop's rows", "[compression]") {
 TEST_CASE("a SequenceFile reads back under every codec, and not once it is cut", "[compression]") {
   const test::Folder folder;
   const mrjoin::Compression codec = GENERATE(from_range(cli::compressions()));
+  if (codec->compress == nullptr) return;
   const bool per_record = GENERATE(false, true);
   CAPTURE(codec->name, per_record);
   test::Entries entries = test::numbered_entries(200);
@@ -95,6 +97,80 @@ TEST_CASE("zstd's longest window is read", "[compression]") {
   // From `printf 'k\n1\n' | zstd --long=31 --no-check`.
   const std::string packed("\x28\xb5\x2f\xfd\x00\xa8\x21\x00\x00k\n1\n", 13);
   CHECK(test::read_rows(folder.write("a", packed), {}, with_all()).texts() == test::Strings{"1"});
+}
+
+#endif
+
+#ifdef MRJOIN_WITH_ZLIB
+
+TEST_CASE("workers share one gzip file, and get the rows and lines of its text", "[compression]") {
+  const test::Folder folder;
+  test::Random random(1);
+  std::string text = "k,v\r\n";
+  for (int row = 0; row < 3000; ++row) {
+    text += std::to_string(random.below(1'000'000)) + ",\"a\r\n" +
+            std::string(random.one_in(500) ? 9000 : 0, 'b') + "\"\r\n";
+  }
+  // It unpacks to far more than its splits can take.
+  for (int row = 0; row < 400; ++row) text += "1," + std::string(2000, 'c') + "\n";
+  folder.write("plain", text);
+  REQUIRE(folder
+              .shell("head -c 999 plain | gzip >a; tail -c +1000 plain >rest; gzip -c rest >>a; "
+                     "head -c 9 /dev/zero >>a; "
+                     "head -c -20 a >cut; (cat plain; echo 'x,\"') | gzip >open")
+              .status == 0);
+  const auto expected = test::read_rows(folder / "plain").rows;
+  for (const mrjoin::Compression format : cli::compressions()) {
+    if (format->name != "gzip") continue;
+    const mrjoin::Options options{.threads = 4, .split_size = 300, .compressions = {format}};
+    CHECK((test::read_rows(folder / "a", {}, options).rows == expected));
+    CHECK_THROWS_WITH(test::read_rows(folder / "cut", {}, options), Contains("cut short"));
+    CHECK_THROWS_WITH(test::read_rows(folder / "open", {}, options), Contains("open:6402:"));
+  }
+}
+
+#endif
+#ifdef MRJOIN_WITH_ARCHIVE
+
+TEST_CASE("bzip2, xz and zip are read, and not once they are cut or changed", "[compression]") {
+  const test::Folder folder;
+  const std::string name = GENERATE("a.bz2", "a.xz", "a.zip");
+  const auto expected = test::read_rows(folder.write("a", test::numbered_rows(5000, 77))).rows;
+  REQUIRE(folder.shell("bzip2 -k a; xz -k a; python3 -m zipfile -c a.zip a").status == 0);
+  CHECK((test::read_rows(folder / name, {}, with_all(500)).rows == expected));
+  CHECK_THROWS_WITH(test::read_rows(folder / name), Contains("libarchive-dev"));
+  std::string bytes = folder.read(name);
+  CHECK((test::read_rows(folder.write("parts/0", bytes).substr(0, folder.path().size() + 6), {},
+                         with_all())
+             .rows == expected));
+  CHECK_THROWS_WITH(
+      test::read_rows(folder.write("cut", bytes.substr(0, bytes.size() / 2)), {}, with_all()),
+      Contains("cut"));
+  bytes[bytes.size() / 2] ^= 1;
+  CHECK_THROWS_AS(test::read_rows(folder.write("changed", bytes), {}, with_all()),
+                  mrjoin::InputError);
+}
+
+TEST_CASE("the files of a zip are parts, however many", "[compression]") {
+  const test::Folder folder;
+  test::Strings expected;
+  for (int part = 100; part < 300; ++part) {
+    expected.push_back(std::to_string(part) + "|x");
+    folder.write("in/\xc3\xa9" + std::to_string(part), part % 2 == 0
+                                                           ? "k,v\n" + std::to_string(part) + ",x"
+                                                           : "v;k\nx;" + std::to_string(part));
+  }
+  folder.write("__MACOSX/in/._\xc3\xa9", "not data");
+  folder.write("[Content_Types].xml", "<Types/>");
+  REQUIRE(folder
+              .shell("zip() { python3 -m zipfile -c \"$@\"; }; zip all in __MACOSX; zip book "
+                     "*.xml; mkdir parts; cp all parts")
+              .status == 0);
+  CHECK(test::read_rows(folder / "all", {}, with_all()).texts() == expected);
+  CHECK_THROWS_WITH(test::read_rows(folder / "parts", {}, with_all()), Contains("ends in .zip"));
+  std::filesystem::rename(folder / "parts/all", folder / "parts/all.zip");
+  CHECK(test::read_rows(folder / "parts", {}, with_all()).texts() == expected);
+  CHECK_THROWS_WITH(test::read_rows(folder / "book", {}, with_all()), Contains("Excel"));
 }
 
 #endif

@@ -59,6 +59,7 @@ TEST_CASE("the other examples", "[examples]") {
   CHECK(from_root("in_memory") ==
         "Emma: Austen\nPersuasion: Austen\nEmma: Britain\nPersuasion: Britain\n");
   CHECK(from_root("service") == "Acme, bolt 50, hinge 340\nguest, lock 3897, no product 99\n");
+  CHECK(run(test::Folder(), "fixed_width readings").out == "hall 20.5\nhall 21\n");
   CHECK(from_root("sort_merge") ==
         "name,gender,age,dept_no,dept_name\nTom,male,30,1,TSD\nTony,male,35,2,MCD\nLily,female,28,"
         "1,TSD\nLucy,female,32,3,PPD\n");

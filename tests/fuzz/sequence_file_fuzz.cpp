@@ -5,7 +5,7 @@
 #include <mrjoin/join.hpp>
 #include <string>
 
-#include "cli/compressions.hpp"
+#include "cli/libraries.hpp"
 #include "support/pipelines.hpp"
 
 namespace {

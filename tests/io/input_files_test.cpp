@@ -34,10 +34,59 @@ TEST_CASE("a directory and a glob give their parts in order, aligned by name", "
     CHECK_THROWS_WITH(test::read_rows(folder / "in"),
                       Contains("part-3: its columns are") && Contains("part-1"));
   }
-  SECTION("nor a subdirectory") {
-    folder.write("in/more/part-0", "k,v\n");
-    CHECK_THROWS_WITH(test::read_rows(folder / "in"), Contains("subdirectory"));
-  }
+}
+
+TEST_CASE("subdirectories are read, and those named name=value give a column", "[inputs]") {
+  const test::Folder folder;
+  folder.write("a=0/in/city=%22New%20York%22,%/x/year=1/p", test::numbered_rows(2, 2));
+  folder.write("a=0/in/year=__HIVE_DEFAULT_PARTITION__/city=Oslo/p", "V,k\nv,\"3\"\n");
+  folder.write("a=0/in/year=3/_temporary/p", "not data");
+  const mrjoin::Options options{.threads = 3, .split_size = GENERATE(1U, 0U)};
+  CHECK(test::read_rows(folder / "a=0/in", {.columns = {"k", "year"}}, options).texts() ==
+        Strings{"0|0|\"New York\",%|1", "1|1|\"New York\",%|1", "3|v|Oslo|"});
+  CHECK(test::read_rows(folder / "a=0/in/*", {}, options).texts() == Strings{"0|0", "1|1", "3|v"});
+  mrjoin::TableJoin join({.path = folder / "a=0/in/", .key = {"year"}},
+                         {.path = folder.write("b", "year\n1\n"), .key = {"year"}});
+  CHECK(join.order(mrjoin::RowOrder::left).collect(options).at(2) ==
+        Strings{"1", "1", "\"New York\",%", "1"});
+
+  folder.write("a=0/in/z", "k,v\n4,w\n");
+  CHECK_THROWS_WITH(test::read_rows(folder / "a=0/in"),
+                    Contains("in/z: its folders") && Contains("--union-columns"));
+  CHECK(test::read_rows(folder / "a=0/in", {.union_columns = true}).texts().back() == "4|w||");
+  std::filesystem::create_directory_symlink("..", folder / "a=0/in/year=3/loop");
+  CHECK_THROWS_WITH(test::read_rows(folder / "a=0/in"),
+                    Contains("loop: it is a link to a directory above it"));
+}
+
+TEST_CASE("a file's own column comes before its folder's", "[inputs]") {
+  const test::Folder folder;
+  folder.write("in/k=1/p", "k,v\n01,a\n");
+  CHECK(test::read_rows(folder / "in").texts() == Strings{"01|a"});
+}
+
+TEST_CASE("** in a glob is any depth, and gives no file twice", "[inputs]") {
+  const test::Folder folder;
+  for (const std::string name : {"1.csv", "[a]/b/2.csv", "c/c/3.csv", "c/4.txt", "_hidden/5.csv"})
+    folder.write("in/" + name, "k\n" + name);
+  CHECK(test::read_rows(folder / "in/**/*.csv").texts() ==
+        Strings{"1.csv", "[a]/b/2.csv", "c/c/3.csv"});
+  CHECK(test::read_rows(folder / "i*/**/c/**").texts() == Strings{"c/4.txt", "c/c/3.csv"});
+  CHECK(test::read_rows(folder / "in/**").texts().size() == 4);
+}
+
+TEST_CASE("with union_columns, parts have any columns in any order", "[inputs]") {
+  const test::Folder folder;
+  folder.write("in/0", "");
+  folder.write("in/1", "k,a\n1,x\n");
+  folder.write("in/2", "b;K;c\ny;2;\"z\"\nshort\n");
+  folder.write("in/3", "k,a,b\n3,u,v\n");
+  const mrjoin::Options options{.threads = 3, .split_size = GENERATE(1U, 0U)};
+  CHECK(test::read_rows(folder / "in", {.bad_rows = mrjoin::BadRows::pad, .union_columns = true},
+                        options)
+            .texts() == Strings{"1|x||", "2||y|z", "||short|", "3|u|v|"});
+  CHECK_THROWS_WITH(test::read_rows(folder / "in", {.union_columns = true}),
+                    Contains("2:3: the row has 1 field, but the header has 3"));
 }
 
 TEST_CASE("a missing file, or a glob that matches none, is named", "[inputs]") {

@@ -77,7 +77,8 @@ TEST_CASE("times are written as ISO 8601", "[times]") {
 TEST_CASE("any time reads back, and agrees with the C library", "[times]") {
   test::Random random(1);
   const auto any = [&](std::int64_t most) {
-    return static_cast<std::int64_t>(random.below(2 * static_cast<std::size_t>(most))) - most;
+    const auto size = static_cast<std::size_t>(most);
+    return static_cast<std::int64_t>(random.below(2 * size) - size);
   };
   std::vector<Times> all{
       {sys_seconds::max(), Millis::max(), Nanos::max(), sys_days(), local_seconds::max(),

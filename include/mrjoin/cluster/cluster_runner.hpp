@@ -99,7 +99,12 @@ class ClusterRunner : public LocalRunner, private Storage {
   std::vector<TallyKeeper*> joins_;
 
  private:
+  void require_local(std::string_view what) final { require_shared_memory(what, "run it locally"); }
+
   std::unique_ptr<Destination> open(const Target& target) final {
+    if (!target.local_format.empty()) {
+      require_shared_memory("write " + target.local_format, "write text or a SequenceFile");
+    }
     if (target.kind == Target::report) return open_report(target);
     if (target.kind != Target::directory) {
       const std::string_view place = target.kind == Target::file        ? "one file"

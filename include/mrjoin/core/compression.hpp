@@ -3,10 +3,13 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "mrjoin/core/buffer.hpp"
 
@@ -31,12 +34,39 @@ class ByteStream {
 
 using ByteStreamPtr = std::unique_ptr<ByteStream>;
 
+// A file of several files. Any worker may open any of them.
+class Archive {
+ public:
+  struct Member {
+    std::string name;
+    std::uint64_t size;
+    std::size_t index;
+  };
+
+  Archive() = default;
+  Archive(const Archive&) = delete;
+  Archive& operator=(const Archive&) = delete;
+  virtual ~Archive() = default;
+
+  // Those that hold data.
+  virtual std::vector<Member> list() = 0;
+  // The archive outlives the stream. `name` is for messages.
+  virtual ByteStreamPtr open(std::size_t index, const std::string& name) = 0;
+};
+
+// Fills `to`, unless the file ends first.
+using ReadAt = std::function<std::size_t(std::uint64_t offset, std::span<char> to)>;
+
 struct CompressionFormat {
   std::string_view name;
   // Appends one complete stream. Streams laid end to end read as one, so workers compress apart.
+  // Null for a format that is only read.
   void (*compress)(std::string_view bytes, ByteBuffer& to);
   // Damaged or cut data is an InputError that names `file`.
   ByteStreamPtr (*decompress)(ByteStreamPtr compressed, const std::string& file);
+  // Only for a format of archives. It gives null for a file that is none.
+  std::shared_ptr<Archive> (*open_archive)(ReadAt read, std::uint64_t size,
+                                           const std::string& file) = nullptr;
 };
 
 }  // namespace detail

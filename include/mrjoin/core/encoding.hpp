@@ -33,6 +33,10 @@ inline constexpr char escaped_zero = '\xff';
 // A length from this one up is this byte and then eight more.
 inline constexpr std::uint8_t long_length = 255;
 
+struct PastTheEnd {};
+
+[[noreturn, gnu::cold, gnu::noinline]] inline void throw_past_the_end() { throw PastTheEnd{}; }
+
 }  // namespace detail
 
 // What `Codec<T>::encode` writes to: `out(a, b)` appends any values that have a Codec.
@@ -94,14 +98,23 @@ class Decoder {
     (Codec<Ts>::decode(*this, values), ...);
   }
 
+  // For the engine. After this, to read past `end` throws a `detail::PastTheEnd`.
+  void limit_to(const char* end) { end_ = end; }
   const char* position() const { return at_; }
 
  private:
   template <class>
   friend struct Codec;
 
+  [[gnu::always_inline]] void require(std::size_t bytes) const {
+    if (end_ != nullptr && bytes > static_cast<std::size_t>(end_ - at_)) [[unlikely]] {
+      detail::throw_past_the_end();
+    }
+  }
+
   template <class T>
   [[gnu::always_inline]] T take_raw() {
+    require(sizeof(T));
     at_ += sizeof(T);
     return detail::load<T>(at_ - sizeof(T));
   }
@@ -115,13 +128,16 @@ class Decoder {
     if (encoding_ != detail::Encoding::value) return take_ordered_text();
     std::size_t size = take_raw<std::uint8_t>();
     if (size == detail::long_length) size = take_raw<std::size_t>();
+    require(size);
     at_ += size;
     return {at_ - size, size};
   }
 
   std::string_view take_ordered_text() {
     const auto take_piece = [this] {
+      require(2);
       const std::string_view piece(at_);
+      require(piece.size() + 2);
       at_ += piece.size() + 2;
       return piece;
     };
@@ -133,6 +149,7 @@ class Decoder {
   }
 
   const char* at_;
+  const char* end_ = nullptr;  // null for bytes that this run has written
   detail::Encoding encoding_;
   detail::Unescaped& unescaped_;
 };

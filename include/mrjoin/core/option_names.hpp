@@ -30,6 +30,7 @@ enum class Option : std::uint8_t {
   temp_dir,
   threads,
   trim,
+  union_columns,
   validate,
 };
 
@@ -79,6 +80,8 @@ constexpr std::string_view name_of(Option option) {
       return "--threads";
     case Option::trim:
       return "--trim";
+    case Option::union_columns:
+      return "--union-columns";
     case Option::validate:
       return "--validate";
   }

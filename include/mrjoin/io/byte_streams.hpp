@@ -55,6 +55,7 @@ class FileStream final : public ByteStream {
 
 // All of an input.
 inline ByteStreamPtr read_input(Environment& environment, const InputFile& input) {
+  if (input.archive) return input.archive->open(input.member, input.name());
   const InputPlace* const place = input.open_place;
   if (place != nullptr && place->stream != nullptr) return place->read_stream(*place);
   return unique_as<ByteStream, FileStream>(environment, input);
@@ -110,17 +111,22 @@ class PeekedStream final : public ByteStream {
   bool ended_ = false;
 };
 
-// A compression format that the run was given. `name` is gzip, zlib, zstd, snappy or lz4.
+// A compression format that the run was given.
 inline Compression find_compression(const Options& options, std::string_view name,
                                     std::string_view file) {
   for (const Compression format : options.compressions) {
     if (format->name == name) return format;
   }
   const bool zlib = name == "gzip" || name == "zlib";
+  const bool libarchive = name == "zip" || name == "bzip2" || name == "xz";
   throw InputError(file, 0,
                    message("it is compressed with ", name, ": in a program, add mrjoin::", name,
                            " to Options::compressions; for the command, install ",
-                           zlib ? "zlib1g" : message("lib", name), "-dev and build it again"));
+                           zlib         ? "zlib1g"
+                           : libarchive ? "libarchive"
+                                        : message("lib", name),
+                           "-dev and build it again",
+                           name == "zip" ? "; if it is a spreadsheet, save it as CSV" : ""));
 }
 
 }  // namespace mrjoin::detail

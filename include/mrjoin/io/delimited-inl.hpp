@@ -1,16 +1,17 @@
 #pragma once
 
+#include <memory>
+
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/delimited.hpp"
 #include "mrjoin/io/text/delimited_reader.hpp"
 
 namespace mrjoin {
 
-MRJOIN_INLINE detail::Readable Delimited::describe() const {
-  return place_.describe([self = *this](detail::Storage& storage) {
-    return detail::shared_as<detail::Reader, detail::DelimitedReader>(storage, self.place_,
-                                                                      self.options_);
-  });
+MRJOIN_INLINE std::unique_ptr<formats::Reader> Delimited::open(
+    formats::InputContext& context) const {
+  return detail::unique_as<formats::Reader, detail::DelimitedReader>(context.storage(), place_,
+                                                                     options_);
 }
 
 }  // namespace mrjoin

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <utility>
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/io/delimited_options.hpp"
+#include "mrjoin/io/input_format.hpp"
 #include "mrjoin/io/input_place.hpp"
 #include "mrjoin/io/text/row_loop.hpp"
 
@@ -26,9 +28,19 @@ class Delimited {
   explicit Delimited(Stream& stream, DelimitedOptions options = {})
       : place_(detail::InputPlace::of_stream(stream)), options_(std::move(options)) {}
 
-  // For the engine.
-  using ItemLoop = detail::RowLoop;
-  detail::Readable describe() const;
+  std::string name() const { return place_.name(); }
+  bool is_read_once() const { return place_.is_open(); }
+  std::unique_ptr<formats::Reader> open(formats::InputContext& context) const;
+
+  using Batch = detail::RowBatch;
+  template <class Visit>
+  [[gnu::always_inline]] static void for_each(Batch& batch, formats::ReadTask& /*task*/,
+                                              Visit&& visit) {
+    detail::RowLoop::for_each(batch, visit);
+  }
+
+  // For the engine: whether other processes can share the reading.
+  bool has_lineage() const { return !place_.is_open() && !options_.union_columns; }
 
  private:
   detail::InputPlace place_;

@@ -6,14 +6,9 @@
 #include <string>
 #include <vector>
 
-namespace mrjoin {
+#include "mrjoin/io/bad_rows.hpp"
 
-// What becomes of a row that has the wrong number of fields, or that its mapper rejects.
-enum class BadRows : std::uint8_t {
-  error,  // the run fails
-  skip,   // it is counted, warned of and left out
-  pad,    // a short row is counted, warned of and filled with empty fields; any other is an error
-};
+namespace mrjoin {
 
 // Messages call these by their names on the command line.
 struct DelimitedOptions {
@@ -39,6 +34,9 @@ struct DelimitedOptions {
   // A name that iconv knows, to convert from. Default: bytes pass through.
   std::string encoding{};
   BadRows bad_rows = BadRows::error;
+  // Parts may have different columns. The input has them all, and they are empty where a part lacks
+  // them.
+  bool union_columns{};
 };
 
 }  // namespace mrjoin

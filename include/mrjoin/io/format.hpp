@@ -1,13 +1,5 @@
-// What every input format has in common.
-//
-// A format is a copyable description of where items come from. It has
-//
-//   using Item = ...;
-//   Readable describe() const;  // how the engine opens it; a join or a job gives its plan instead
-//   using ItemLoop = ...;       // with `static void for_each(ItemBatch& batch, Visit&& visit)`
-//
-// The engine reads a batch at a time, and knows nothing of the items. Only the loop does, which is
-// a template, so that a mapper is inlined into it.
+// What the engine knows of an input: how to open it, and batches of items that it cannot look into.
+// io/input_format.hpp has what a format provides.
 #pragma once
 
 #include <cstddef>
@@ -16,35 +8,49 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <typeinfo>
 
 #include "mrjoin/core/error.hpp"
 
-namespace mrjoin::detail {
+namespace mrjoin::formats {
 
 class Reader;
+class ReadTask;
+
+}  // namespace mrjoin::formats
+
+namespace mrjoin::detail {
+
 class Storage;
 
+using formats::Reader;
+using formats::ReadTask;
 using ReaderPtr = std::shared_ptr<Reader>;
 
-// Some items of a reader. Each format derives its own kind, which its loop casts this back to.
+// Some items of a reader, as an object that only the format's loop can read.
 struct ItemBatch {
+  template <class Batch>
+  Batch& as() const {
+    if (type != typeid(Batch))
+      throw UsageError("a format's reader has emitted something other than its Batch");
+    return *static_cast<Batch*>(const_cast<void*>(items));
+  }
+
+  const void* items;
+  const std::type_info& type;
+  ReadTask& task;
   // Text that stays where it is until the batch's records have been passed on, so that they need
   // no copy of it.
-  std::string_view lent{};
+  std::string_view lent;
 };
 
 // An input that is not open yet.
 struct Readable {
   std::string name;        // for `explain` and reports, ready to print
-  bool in_memory = false;  // of this process, which no other can read
+  bool is_local = true;    // no other process can read it
   bool is_stream = false;  // opening it consumes bytes
   std::function<ReaderPtr(Storage&)> open;
 };
-
-// "a.csv", or "standard input".
-inline std::string name_of_path(const std::string& path) {
-  return path == "-" ? "standard input" : printable(path);
-}
 
 // Unwinds a mapper that has rejected its row. As no std::exception, it passes users' handlers.
 struct SkipRow {};
@@ -68,7 +74,12 @@ class Origin {
   // bad items, and then counts it.
   virtual void skip(std::string_view cause) { throw InputError(file(), line(), cause); }
 
-  // The same, for a cause that takes time to word: `describe()` is called only if it will be shown.
+  // These come around each batch.
+  virtual void begin_batch() {}
+  virtual void end_batch() {}
+
+  // As `skip`, for a cause that takes time to word: `describe()` is called only if it will be
+  // shown.
   template <class Describe>
   void skip_lazily(Describe describe) {
     shows_cause() ? skip(describe()) : skip({});

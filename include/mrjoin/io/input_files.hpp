@@ -1,23 +1,40 @@
-// From a path, a glob or a directory of parts to files, and from files to splits.
+// The files of an input, and their splits.
 #pragma once
 
 #include <algorithm>
 #include <cerrno>
+#include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <optional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "mrjoin/core/file.hpp"
-#include "mrjoin/core/folder.hpp"
 #include "mrjoin/core/task.hpp"
 #include "mrjoin/io/input_place.hpp"
 
 namespace mrjoin::detail {
+
+using FolderColumns = std::vector<std::pair<std::string, std::string>>;
+
+// The value of a folder such as `city=New%20York`, as Hive and Spark write it.
+inline std::string folder_value(std::string_view text) {
+  std::string value;
+  if (text == "__HIVE_DEFAULT_PARTITION__") return value;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    unsigned char byte = 0;
+    const bool is_escape =
+        text[at] == '%' && at + 2 < text.size() &&
+        std::from_chars(&text[at + 1], &text[at + 1] + 2, byte, 16).ptr == &text[at + 1] + 2;
+    value += is_escape ? static_cast<char>(byte) : text[at];
+    at += is_escape ? 2 : 0;
+  }
+  return value;
+}
 
 // Only a description, and a small one, so that any number of them need no descriptors.
 struct InputFile {
@@ -27,14 +44,34 @@ struct InputFile {
   std::string original{};         // the name of the file that this is a copy of
   const InputPlace* open_place = nullptr;  // if the program has opened it; it outlives the run
 
+  // Where the folders that give columns start in `path`, or 0.
+  std::size_t folders_from = 0;
+  // Of a file inside an archive, whose status has its size when unpacked.
+  std::shared_ptr<Archive> archive{};
+  std::size_t member = 0;
+
   bool is_standard_input() const { return path == "-"; }
   bool is_open() const { return open_place != nullptr || is_standard_input(); }
   int descriptor() const { return open_place != nullptr ? *open_place->descriptor : STDIN_FILENO; }
   std::string name() const {
     return !original.empty() ? original : is_standard_input() ? "standard input" : path;
   }
-  bool is_regular() const { return !is_open() && status.is_regular(); }
+  bool is_regular() const { return !is_open() && !archive && status.is_regular(); }
   std::uint64_t size() const { return is_regular() ? status.size : unknown_size; }
+  std::uint64_t size_hint() const { return archive ? status.size : size(); }
+
+  FolderColumns folder_columns() const {
+    FolderColumns columns;
+    std::string_view rest = folders_from == 0 ? "" : std::string_view(path).substr(folders_from);
+    for (std::size_t slash = 0; (slash = rest.find('/')) != rest.npos;
+         rest.remove_prefix(slash + 1)) {
+      const std::size_t sign = rest.find('=');
+      if (sign == 0 || sign > slash) continue;
+      columns.emplace_back(folder_value(rest.substr(0, sign)),
+                           folder_value(rest.substr(sign + 1, slash - sign - 1)));
+    }
+    return columns;
+  }
 
   File open(Environment& environment) const {
     if (is_open()) return {environment, descriptor(), name(), false};
@@ -47,77 +84,22 @@ struct InputFile {
   }
 };
 
+// Those of a folder may be in any order.
+inline void require_same_folder_columns(const InputFile& file, const InputFile& first) {
+  const auto names_of = [](const InputFile& each) {
+    std::vector<std::string> names;
+    for (const auto& [name, value] : each.folder_columns()) names.push_back(name);
+    std::sort(names.begin(), names.end());
+    return names;
+  };
+  if (names_of(file) == names_of(first)) return;
+  throw InputError(file.name(), 0,
+                   message("its folders give other columns than those of ", printable(first.name()),
+                           " (see ", Option::union_columns, ")"));
+}
+
 // A deque, since a vector that grows holds them twice.
 using InputFiles = std::deque<InputFile>;
-
-inline std::optional<platform::FileStatus> status_of(const InputFile& file) {
-  if (file.open_place != nullptr && file.open_place->stream != nullptr) {
-    // Its address tells it from other streams.
-    return platform::FileStatus{
-        .id = {0, reinterpret_cast<std::uintptr_t>(file.open_place->stream)}};
-  }
-  return file.is_open() ? platform::status_of(file.descriptor()) : platform::status_of(file.path);
-}
-
-// Adds its status.
-inline InputFile describe_input(Environment& environment, InputFile file) {
-  const std::optional<platform::FileStatus> status = status_of(file);
-  if (!status) throw IoError("open", file.name(), errno);
-  environment.declare_input(*status, file.name(), file.is_open() || status->is_pipe());
-  file.status = *status;
-  return file;
-}
-
-// Hadoop's rule: `_SUCCESS` and `.part-0.crc` are not data.
-inline bool is_hidden_part(std::string_view path) {
-  const std::string_view name = path.substr(path.rfind('/') + 1);
-  return name.starts_with('_') || name.starts_with('.');
-}
-
-inline std::vector<std::string> expand_glob(Environment& environment, const std::string& pattern) {
-  auto paths = platform::find_matches(pattern, true);
-  if (!paths) {
-    environment.warn(message(
-        printable(pattern), " reaches a directory that cannot be listed, so files may be missing"));
-    paths = platform::find_matches(pattern, false);
-  }
-  if (paths && !is_hidden_part(pattern)) std::erase_if(*paths, is_hidden_part);
-  if (!paths || paths->empty()) throw InputError(pattern, 0, "no file matches this pattern");
-  std::sort(paths->begin(), paths->end());
-  return std::move(*paths);
-}
-
-inline InputError subdirectory_error(std::string_view path) {
-  return {path, 0,
-          "a directory of parts cannot hold a subdirectory; name the files with a quoted glob, "
-          "such as 'data/*/*.csv'"};
-}
-
-inline void add_parts(Environment& environment, const std::string& folder, InputFiles& files) {
-  for (const std::string& name : list_folder(folder)) {
-    if (is_hidden_part(name)) continue;
-    files.push_back(describe_input(environment, {path_in(folder, name), true}));
-    files.back().path.shrink_to_fit();
-    if (files.back().status.is_folder()) throw subdirectory_error(files.back().path);
-  }
-}
-
-// In the order of their names.
-inline InputFiles list_input(Environment& environment, const std::string& path) {
-  const bool is_glob = path.find_first_of("*?[") != std::string::npos && !platform::exists(path);
-  InputFiles files;
-  for (std::string& found : is_glob ? expand_glob(environment, path) : std::vector{path}) {
-    environment.check_stop();
-    InputFile file = describe_input(environment, {std::move(found), is_glob});
-    if (file.status.is_folder()) {
-      add_parts(environment, file.path, files);
-    } else {
-      files.push_back(std::move(file));
-    }
-  }
-  if (files.empty()) environment.warn(message(printable(path), " holds no files to read"));
-  return files;
-}
 
 // Numbers the splits of several files from 0.
 class SplitMap {

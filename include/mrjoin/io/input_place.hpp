@@ -81,12 +81,7 @@ struct InputPlace {
 
   bool is_open() const { return descriptor || stream != nullptr; }
 
-  Readable describe(decltype(Readable::open) open) const {
-    return {.name = name_of_path(path),
-            .in_memory = is_open(),
-            .is_stream = is_open(),
-            .open = std::move(open)};
-  }
+  std::string name() const { return path == "-" ? "standard input" : path; }
 
   std::string path;  // or what messages call it
   std::optional<int> descriptor{};

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/lines.hpp"
@@ -15,6 +16,7 @@ class LinesReader final : public Reader {
  public:
   LinesReader(Storage& storage, const InputPlace& place, const LinesOptions& options)
       : keep_blank_(options.keep_blank),
+        bad_rows_(options.bad_rows),
         files_(storage, place, *skipped(),
                {options.encoding,
                 [&resources = storage.environment().resources()](
@@ -29,24 +31,24 @@ class LinesReader final : public Reader {
   std::uint64_t size_hint() const override { return files_.size_hint(); }
   Lineage lineage() const override { return files_.lineage(); }
 
-  void read(Task& task, BatchVisitor& visitor) override {
+  void read(ReadTask& task) override {
     LineBatch batch;
     batch.keep_blank = keep_blank_;
-    TextCursor(files_, task, batch).read(visitor);
+    TextCursor(files_, task, batch, bad_rows_).read([&] { task.emit(batch, batch.whole); });
   }
 
  private:
   bool keep_blank_;
+  BadRows bad_rows_;
   TextFiles files_;
 };
 
 }  // namespace detail
 
-MRJOIN_ON_DEMAND detail::Readable Lines::describe() const {
-  return place_.describe([self = *this](detail::Storage& storage) {
-    return detail::shared_as<detail::Reader, detail::LinesReader<>>(storage, self.place_,
-                                                                    self.options_);
-  });
+MRJOIN_ON_DEMAND std::unique_ptr<formats::Reader> Lines::open(
+    formats::InputContext& context) const {
+  return detail::unique_as<formats::Reader, detail::LinesReader<>>(context.storage(), place_,
+                                                                   options_);
 }
 
 }  // namespace mrjoin

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "mrjoin/config.hpp"
+#include "mrjoin/io/input_format.hpp"
 #include "mrjoin/io/input_place.hpp"
 #include "mrjoin/io/text/text_chunk.hpp"
 
@@ -18,28 +20,14 @@ struct LinesOptions {
   bool keep_blank{};
   // A name that iconv knows, to convert from. Default: bytes pass through.
   std::string encoding{};
+  // For a line that its mapper rejects. `pad` is as `error`.
+  BadRows bad_rows = BadRows::error;
 };
 
 namespace detail {
 
 struct LineBatch : TextChunk {
   bool keep_blank = false;
-};
-
-struct LineLoop {
-  template <class Visit>
-  [[gnu::always_inline]] static void for_each(ItemBatch& items, Visit&& visit) {
-    auto& batch = static_cast<LineBatch&>(items);
-    batch.for_each_row([&](const std::uint32_t* bounds, std::size_t /*fields*/) {
-      const std::string_view line(batch.text + bounds[0], bounds[1] - bounds[0] - 1);
-      const auto is_space = [](char byte) { return byte == ' ' || byte == '\t'; };
-      if (batch.keep_blank || !std::all_of(line.begin(), line.end(), is_space)) {
-        visit(line);
-      } else {
-        ++batch.blank_rows;
-      }
-    });
-  }
 };
 
 }  // namespace detail
@@ -60,9 +48,27 @@ class Lines {
   explicit Lines(Stream& stream, LinesOptions options = {})
       : place_(detail::InputPlace::of_stream(stream)), options_(std::move(options)) {}
 
-  // For the engine.
-  using ItemLoop = detail::LineLoop;
-  MRJOIN_ON_DEMAND detail::Readable describe() const;
+  std::string name() const { return place_.name(); }
+  bool is_read_once() const { return place_.is_open(); }
+  MRJOIN_ON_DEMAND std::unique_ptr<formats::Reader> open(formats::InputContext& context) const;
+
+  using Batch = detail::LineBatch;
+  template <class Visit>
+  [[gnu::always_inline]] static void for_each(Batch& batch, formats::ReadTask& /*task*/,
+                                              Visit&& visit) {
+    batch.for_each_row([&](const std::uint32_t* bounds, std::size_t /*fields*/) {
+      const std::string_view line(batch.text + bounds[0], bounds[1] - bounds[0] - 1);
+      const auto is_space = [](char byte) { return byte == ' ' || byte == '\t'; };
+      if (batch.keep_blank || !std::all_of(line.begin(), line.end(), is_space)) {
+        visit(line);
+      } else {
+        ++batch.blank_rows;
+      }
+    });
+  }
+
+  // For the engine: whether other processes can share the reading.
+  bool has_lineage() const { return !place_.is_open(); }
 
  private:
   detail::InputPlace place_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <utility>
 
@@ -42,3 +43,20 @@ MRJOIN_INLINE Target with_format(Target target, std::string extension, bool is_t
 }
 
 }  // namespace mrjoin::detail
+
+namespace mrjoin::formats {
+
+MRJOIN_ON_DEMAND std::size_t OutputContext::threads() const {
+  return destination_.separates_parts() ? 1 : environment_.resources().workers;
+}
+
+// The other half is for pieces that wait for their turn.
+MRJOIN_ON_DEMAND std::size_t OutputContext::memory() const {
+  return environment_.resources().write_memory / 2 * threads();
+}
+
+MRJOIN_ON_DEMAND void OutputContext::warn(std::string text) const {
+  environment_.warn(std::move(text));
+}
+
+}  // namespace mrjoin::formats

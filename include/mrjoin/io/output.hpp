@@ -1,12 +1,15 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <utility>
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/io/output/callback_output.hpp"
 #include "mrjoin/io/output/container_output.hpp"
+#include "mrjoin/io/output/framed_destination.hpp"
 #include "mrjoin/io/output/target.hpp"
 #include "mrjoin/io/sequence_file.hpp"
 #include "mrjoin/io/text_format.hpp"
@@ -20,6 +23,9 @@ Target standard_output_target();
 
 // For a format with that extension. It refuses a name that promises another.
 Target with_format(Target target, std::string extension, bool is_text);
+
+template <class Format, class Item>
+concept HasFileWriter = requires { &Format::template file_writer<Item>; };
 
 template <class Format>
 struct FileOutput {
@@ -41,12 +47,27 @@ struct FileOutput {
 
   template <class Item>
   Target target() const {
-    return with_format(place, format.extension(), is_instance<Format, FormattedText>);
+    constexpr bool is_text = is_instance<Format, FormattedText>;
+    std::string extension;
+    if constexpr (requires { format.extension(); }) extension = format.extension();
+    Target target = with_format(place, extension, is_text);
+    if constexpr (!is_text && !std::same_as<Format, SequenceOutput>) {
+      target.local_format = extension.empty() ? "a format of your own" : extension + " files";
+    }
+    if constexpr (HasFileWriter<Format, Item>) {
+      target.frame = [this](std::unique_ptr<Destination> inner, const OutputContext& context) {
+        const auto make = [this, &context](formats::FileSink& sink) {
+          return format.template file_writer<Item>(context, sink);
+        };
+        return unique_as<Destination, FramedDestination<decltype(make)>>(std::move(inner), make);
+      };
+    }
+    return target;
   }
 
   template <class Item>
-  auto encoder(const EncoderContext& context) const {
-    return format.template encoder<Item>(context);
+  auto writer(const OutputContext& context) const {
+    return format.template writer<Item>(context);
   }
 };
 
@@ -58,12 +79,20 @@ inline FileOutput<SequenceOutput> file_output(Target target, SequenceFileFormat 
   return {std::move(target), {format}};
 }
 
+template <class Format>
+  requires(!std::convertible_to<Format, TextFormat> &&
+           !std::convertible_to<Format, SequenceFileFormat>)
+FileOutput<Format> file_output(Target target, Format format) {
+  return {std::move(target), std::move(format)};
+}
+
 }  // namespace detail
 
 // Text in a file, in a directory or on standard output.
 using TextOutput = detail::FileOutput<detail::FormattedText<detail::AllFields>>;
 
-// Where a result goes. A format is `TextFormat` or `SequenceFileFormat`. Text outputs also have
+// Where a result goes. A format is `TextFormat`, `SequenceFileFormat` or any other output format.
+// Text outputs also have
 // `.formatted([](const auto& item, TextWriter& out) { ... })`, to choose the fields.
 struct Output {
   // Replaced only if the run succeeds, and never if it is an input. Links are followed. A device

@@ -1,13 +1,10 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <string_view>
-#include <utility>
 
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/range.hpp"
@@ -16,13 +13,6 @@
 #include "mrjoin/io/storage.hpp"
 
 namespace mrjoin::detail {
-
-// What all runs over one range share.
-struct RangeHistory {
-  std::mutex beginning;
-  std::atomic<bool> is_used = false;
-  std::atomic<std::size_t> last_count = 0;
-};
 
 template <OnDemand...>
 class RangeReader final : public Reader {
@@ -46,28 +36,21 @@ class RangeReader final : public Reader {
     return range_.count ? count_ * shape_.element_size : range_.size_hint;
   }
 
-  void read(Task& task, BatchVisitor& visitor) override {
+  void read(ReadTask& task) override {
     auto split = task.next_split(splits());
     if (!split) return;
     if (shape_.passes != RangeShape::many && history_.is_used.exchange(true)) {
       refuse_second_pass("another pass has taken elements from it");
     }
-    Origin nowhere;
-    visitor.begin(nowhere);
     for (; split; split = task.next_split(splits())) {
       const std::size_t first = *split * per_split_;
-      FlushingWatch<> watch(task, visitor);
-      RangeBatch batch{{},
-                       range_.elements.get(),
-                       &history_.beginning,
-                       splits() == 1 ? &watch : nullptr,
-                       first,
-                       std::min(per_split_, count_ - first)};
-      visitor.visit(batch);
+      FlushingWatch<> watch(task);
+      RangeBatch batch{range_.elements.get(), &history_.beginning, splits() == 1 ? &watch : nullptr,
+                       first, std::min(per_split_, count_ - first)};
+      task.emit(batch);
       if (shape_.passes == RangeShape::perhaps_one) check_not_used_up(batch.count);
       task.advance(batch.count * shape_.element_size);
     }
-    visitor.end();
   }
 
  private:
@@ -94,13 +77,9 @@ class RangeReader final : public Reader {
   std::size_t per_split_;
 };
 
-MRJOIN_ON_DEMAND Readable describe_range(RangeShape range) {
-  return {.name = "a range in memory",
-          .in_memory = true,
-          .open = [range = std::move(range),
-                   history = std::make_shared<RangeHistory>()](Storage& storage) {
-            return shared_as<Reader, RangeReader<>>(range, *history, storage.environment());
-          }};
+MRJOIN_ON_DEMAND std::unique_ptr<Reader> open_range(const RangeShape& shape, RangeHistory& history,
+                                                    formats::InputContext& context) {
+  return unique_as<Reader, RangeReader<>>(shape, history, context.storage().environment());
 }
 
 }  // namespace mrjoin::detail

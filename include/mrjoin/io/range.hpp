@@ -1,6 +1,7 @@
 #pragma once
 
 // Not <ranges>, which is slow to compile. These have all that is needed of it.
+#include <atomic>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -8,13 +9,14 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <type_traits>
 #include <utility>
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/by_address.hpp"
 #include "mrjoin/core/task.hpp"
-#include "mrjoin/io/format.hpp"
+#include "mrjoin/io/input_format.hpp"
 
 namespace mrjoin {
 namespace detail {
@@ -103,7 +105,16 @@ struct RangeShape {
   bool has_random_access;
 };
 
-MRJOIN_ON_DEMAND Readable describe_range(RangeShape range);
+// What all runs over one range share.
+struct RangeHistory {
+  std::mutex beginning;
+  std::atomic<bool> is_used = false;
+  std::atomic<std::size_t> last_count = 0;
+};
+
+// The shape and the history outlive the reader.
+MRJOIN_ON_DEMAND std::unique_ptr<Reader> open_range(const RangeShape& shape, RangeHistory& history,
+                                                    formats::InputContext& context);
 
 // Is told whenever a range that may be slow is asked for its next element.
 class RangeWatch {
@@ -117,7 +128,7 @@ class RangeWatch {
   virtual void after_waiting() = 0;
 };
 
-struct RangeBatch : ItemBatch {
+struct RangeBatch {
   const void* elements = nullptr;
   std::mutex* beginning = nullptr;  // `begin` may change a view that several runs share
   RangeWatch* watch = nullptr;      // null if the range is read in several splits
@@ -151,48 +162,50 @@ class Range {
   using Item = std::iter_value_t<Iterator>;
 
   explicit Range(std::shared_ptr<const void> elements)
-      : readable_(describe_range({std::move(elements), open, sizeof(Item),
-                                  MultiPass<Iterator>         ? RangeShape::many
-                                  : std::is_const_v<Elements> ? RangeShape::perhaps_one
-                                                              : RangeShape::one,
-                                  is_divisible})) {}
+      : shape_{std::move(elements), measure, sizeof(Item),
+               MultiPass<Iterator>         ? RangeShape::many
+               : std::is_const_v<Elements> ? RangeShape::perhaps_one
+                                           : RangeShape::one,
+               is_divisible} {}
 
-  const Readable& describe() const { return readable_; }
+  static std::string name() { return "a range in memory"; }
+  std::unique_ptr<Reader> open(formats::InputContext& context) const {
+    return open_range(shape_, *history_, context);
+  }
 
-  struct ItemLoop {
-    template <class Visit>
-    [[gnu::always_inline]] static void for_each(ItemBatch& items, Visit&& visit) {
-      auto& batch = static_cast<RangeBatch&>(items);
-      Elements& elements = elements_at(batch.elements);
-      RangeWatch* const watch = batch.watch;
-      auto element = begin_in(elements, batch);
-      const std::size_t count = batch.count;
-      std::size_t done = 0;
-      for (; is_counted ? done < count : element != end_of(elements); ++element, ++done) {
-        auto&& item = *element;
-        if (may_be_slow && watch != nullptr) watch->after_waiting();
-        visit(item);
-        if (may_be_slow && watch != nullptr) watch->before_waiting();
-      }
+  using Batch = RangeBatch;
+
+  template <class Visit>
+  [[gnu::always_inline]] static void for_each(Batch& batch, ReadTask& /*task*/, Visit&& visit) {
+    Elements& elements = elements_at(batch.elements);
+    RangeWatch* const watch = batch.watch;
+    auto element = begin_in(elements, batch);
+    const std::size_t count = batch.count;
+    std::size_t done = 0;
+    for (; is_counted ? done < count : element != end_of(elements); ++element, ++done) {
+      auto&& item = *element;
       if (may_be_slow && watch != nullptr) watch->after_waiting();
-      batch.count = done;
+      visit(item);
+      if (may_be_slow && watch != nullptr) watch->before_waiting();
     }
-  };
+    if (may_be_slow && watch != nullptr) watch->after_waiting();
+    batch.count = done;
+  }
 
   struct AddressLoop {
     template <class Visit>
     [[gnu::always_inline]] static void for_each(ItemBatch& batch, Visit&& visit) {
       if constexpr (!std::random_access_iterator<Iterator>) {
-        check_addresses(static_cast<RangeBatch&>(batch));
+        check_addresses(batch.as<RangeBatch>());
       }
-      ItemLoop::for_each(batch, [&](const Item& item) __attribute__((always_inline)) {
+      FormatLoop<Range>::for_each(batch, [&](const Item& item) __attribute__((always_inline)) {
         visit(Address<Item>{std::addressof(item)});
       });
     }
   };
 
   using Carried = std::conditional_t<is_stored, Address<Item>, Item>;
-  using CarriedLoop = std::conditional_t<is_stored, AddressLoop, ItemLoop>;
+  using CarriedLoop = std::conditional_t<is_stored, AddressLoop, FormatLoop<Range>>;
 
  private:
   static Elements& elements_at(const void* erased) {
@@ -223,7 +236,7 @@ class Range {
     }
   }
 
-  static OpenRange open(const std::shared_ptr<const void>& erased) {
+  static OpenRange measure(const std::shared_ptr<const void>& erased) {
     const Plain& given = *static_cast<const Plain*>(erased.get());
     OpenRange range{erased, std::nullopt, guess_size(given)};
     // A filtered view remembers where it began, which may have changed since the last run.
@@ -241,7 +254,8 @@ class Range {
     return range;
   }
 
-  Readable readable_;
+  RangeShape shape_;
+  std::shared_ptr<RangeHistory> history_ = std::make_shared<RangeHistory>();
 };
 
 }  // namespace detail

@@ -8,7 +8,6 @@
 
 #include "mrjoin/core/environment.hpp"
 #include "mrjoin/io/range.hpp"
-#include "mrjoin/io/reader.hpp"
 #include "mrjoin/platform/threads.hpp"
 
 namespace mrjoin::detail {
@@ -20,7 +19,7 @@ namespace mrjoin::detail {
 template <OnDemand...>
 class FlushingWatch final : public RangeWatch {
  public:
-  FlushingWatch(Task& task, BatchVisitor& visitor) : task_(task), visitor_(visitor) {}
+  explicit FlushingWatch(ReadTask& reading) : reading_(reading), task_(reading.task()) {}
 
   ~FlushingWatch() override {
     if (!working_) working_.lock();
@@ -33,7 +32,7 @@ class FlushingWatch final : public RangeWatch {
     task_.check_stop();
     if (!task_.has_live_output()) return;
     if (!has_thread_) {
-      flush();
+      reading_.flush();
       has_thread_ = ++flushes_ % 4096 == 0 && task_.environment().options().threads != 1 &&
                     thread_.start([this] { flush_until_ended(); }) == 0;
     }
@@ -47,22 +46,17 @@ class FlushingWatch final : public RangeWatch {
   }
 
  private:
-  void flush() {
-    visitor_.flush();
-    task_.flush_output();
-  }
-
   void flush_until_ended() noexcept {
     std::unique_lock lock(mutex_);
     try {
-      while (!ended_.wait_for(lock, stop_poll_time, [&] { return has_ended_; })) flush();
+      while (!ended_.wait_for(lock, stop_poll_time, [&] { return has_ended_; })) reading_.flush();
     } catch (...) {
       failure_ = std::current_exception();
     }
   }
 
+  ReadTask& reading_;
   Task& task_;
-  BatchVisitor& visitor_;
   std::size_t flushes_ = 0;
   bool has_thread_ = false;
   std::mutex mutex_;

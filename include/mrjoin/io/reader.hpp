@@ -1,13 +1,15 @@
-// An input that is open: a file, a range, or the result of a step of the plan.
+// The engine's side of a reader: what takes its items, and what counts the rows that it passes
+// over.
 #pragma once
 
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+#include <string_view>
+#include <utility>
 
 #include "mrjoin/core/environment.hpp"
-#include "mrjoin/core/source.hpp"
+#include "mrjoin/io/bad_rows.hpp"
 #include "mrjoin/io/format.hpp"
 
 namespace mrjoin::detail {
@@ -16,6 +18,7 @@ namespace mrjoin::detail {
 struct SkippedRows {
   std::atomic<std::uint64_t> bad = 0;
   std::atomic<std::uint64_t> blank = 0;
+  std::atomic<std::uint64_t> warnings = 0;
 
   void add_bad(Environment& environment, std::uint64_t count) {
     if (count == 0) return;
@@ -28,15 +31,6 @@ struct SkippedRows {
     environment.count("blank_rows", count);
     blank += count;
   }
-};
-
-// How a result lies in a directory. Other destinations heed only the order.
-struct OutputShape {
-  enum class Parts : std::uint8_t { one, per_split, per_worker };
-
-  bool ordered = false;
-  Parts parts = Parts::one;
-  char phase = 'm';  // as in part-m-00000: 'r' after a shuffle
 };
 
 // What one worker does with a reader's items.
@@ -55,26 +49,49 @@ class BatchVisitor {
   virtual void flush() {}
 };
 
-class Reader {
+// An origin whose bad rows may be skipped.
+class SkippingOrigin : public Origin {
  public:
-  Reader() = default;
-  Reader(const Reader&) = delete;
-  Reader& operator=(const Reader&) = delete;
-  virtual ~Reader() = default;
+  SkippingOrigin(Environment& environment, SkippedRows& skipped, BadRows policy)
+      : environment_(environment), skipped_(skipped), policy_(policy) {}
 
-  // These mean what they do in `BasicSource`.
-  virtual std::size_t splits() const = 0;
-  virtual std::uint64_t size_hint() const = 0;
-  virtual Lineage lineage() const { return {}; }
-  virtual std::size_t useful_workers() const { return splits(); }
-  virtual void read(Task& task, BatchVisitor& visitor) = 0;
+  void skip(std::string_view cause) final {
+    if (!may_skip()) Origin::skip(cause);
+    count_bad(cause, "skipped");
+  }
 
-  virtual OutputShape shape() const { return {.ordered = true}; }
-  // Shared, because a join reports it after the reader is gone.
-  const std::shared_ptr<SkippedRows>& skipped() const { return skipped_; }
+  void begin_batch() final { in_rows_ = true; }
+  void end_batch() final {
+    in_rows_ = false;
+    skipped_.add_bad(environment_, std::exchange(bad_rows_, 0));
+  }
+
+ protected:
+  // The same for all calls during one row, and for no other row.
+  virtual std::pair<std::size_t, std::uint64_t> row_place() = 0;
+
+  // A row counts once, however often its mapper says that it is bad.
+  void count_bad(std::string_view cause, std::string_view fate) {
+    if (const auto place = row_place(); std::exchange(last_bad_, place) == place) return;
+    ++bad_rows_;
+    if (!warns() || skipped_.warnings++ >= most_warnings) return;
+    environment_.warn(message(printable(file()), ":", line(), ": ", fate, " a bad row: ", cause));
+  }
+
+  bool warns() const { return skipped_.warnings.load(std::memory_order_relaxed) < most_warnings; }
 
  private:
-  std::shared_ptr<SkippedRows> skipped_ = std::make_shared<SkippedRows>();
+  static constexpr std::uint64_t most_warnings = 3;  // for an input
+
+  bool may_skip() const { return in_rows_ && policy_ == BadRows::skip; }
+  bool shows_cause() const final { return !may_skip() || warns(); }
+
+  Environment& environment_;
+  SkippedRows& skipped_;
+  BadRows policy_;
+  bool in_rows_ = false;  // rather than in a mapper's `setup` or `cleanup`
+  std::uint64_t bad_rows_ = 0;
+  std::pair<std::size_t, std::uint64_t> last_bad_{SIZE_MAX, 0};
 };
 
 }  // namespace mrjoin::detail

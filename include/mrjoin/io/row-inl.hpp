@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -12,20 +13,19 @@
 
 namespace mrjoin {
 
-MRJOIN_INLINE void Row::set_chunk(const char* text, const detail::Layout& layout, bool quotes,
+MRJOIN_INLINE void Row::set_chunk(const char* text, const detail::Dialect& dialect,
+                                  const detail::ColumnPlaces& places, bool quotes,
                                   bool stray_quotes) {
-  const detail::Dialect& dialect = layout.dialect;
   text_ = text;
-  layout_ = &layout;
+  dialect_ = &dialect;
+  places_ = &places;
   quote_ = dialect.quotes ? '"' : no_quote;
   own_delimiter_ = dialect.delimiter.size() == 1 ? dialect.delimiter[0] : ',';
-  const bool sliceable =
-      dialect.delimiter.size() == 1 && !dialect.skip_space && layout.order.empty();
+  const bool sliceable = dialect.delimiter.size() == 1 && !dialect.skip_space;
   // With quoting off, the index does not look for quotes, which output must still escape.
   only_quoted_special_ = sliceable && dialect.quotes && !stray_quotes && !dialect.escape;
-  sliceable_ = sliceable ? size_ : 0;
+  sliceable_ = sliceable ? places.in_place : 0;
   chunk_verbatim_ = quotes ? 0 : sliceable_;
-  set_field_count(size_);
 }
 
 [[gnu::noinline]] MRJOIN_INLINE std::string_view Row::locate(std::size_t column) const {
@@ -34,19 +34,22 @@ MRJOIN_INLINE void Row::set_chunk(const char* text, const detail::Layout& layout
                      detail::message("there is no column at position ", column,
                                      " (from 0); the columns are ", detail::listed(names())));
   }
-  return field(layout_->order.empty() ? column : layout_->order[column]);
+  using detail::ColumnPlaces;
+  const std::size_t place = places_->fields.empty() ? column : places_->fields[column];
+  if (place < ColumnPlaces::constant || place == ColumnPlaces::absent) return field(place);
+  return places_->constants[place - ColumnPlaces::constant];
 }
 
 MRJOIN_INLINE std::string_view Row::field(std::size_t index) const {
   if (index >= field_count_) return "";
   const std::size_t bound = bounds_[index];
-  const std::size_t start = index == 0 ? bound : layout_->dialect.past_delimiter(text_, bound - 1);
+  const std::size_t start = index == 0 ? bound : dialect_->past_delimiter(text_, bound - 1);
   return {text_ + start, bounds_[index + 1] - 1 - start};
 }
 
 [[gnu::noinline]] MRJOIN_INLINE std::string_view Row::unquote(std::string_view field) const {
   const std::string_view inner = field.substr(1, field.size() - 2);
-  const std::optional<char> escape = layout_->dialect.escape;
+  const std::optional<char> escape = dialect_->escape;
   if (inner.find(escape.value_or('"')) == std::string_view::npos &&
       (!escape || inner.find('"') == std::string_view::npos)) {
     return inner;
@@ -59,14 +62,14 @@ MRJOIN_INLINE std::string_view Row::field(std::size_t index) const {
 [[gnu::noinline]] MRJOIN_INLINE std::string_view Row::rewrite(std::size_t first, std::size_t count,
                                                               std::string_view delimiter) const {
   const std::size_t end = first + count;
-  const bool keeps_form = only_quoted_special_ && delimiter.size() == 1 &&
-                          delimiter[0] == own_delimiter_ && end <= direct_;
+  const bool same_delimiter = delimiter.size() == 1 && delimiter[0] == own_delimiter_;
+  const bool keeps_form = only_quoted_special_ && same_delimiter && end <= direct_;
   // Under those conditions a field changes only if it has quotes that it does not need.
   const auto stays = [&](std::string_view field) __attribute__((always_inline)) {
     return keeps_form && (!is_quoted(field) ||
                           detail::holds_special(field.substr(1, field.size() - 2), delimiter[0]));
   };
-  std::size_t column = first;
+  std::size_t column = same_delimiter ? std::clamp(verbatim_, first, end) : first;
   while (column < end && stays(raw(column))) ++column;
   if (column == end) return slice(first, count);
   detail::ByteBuffer text = std::move(scratch());  // `unquote` may move the other buffers

@@ -20,7 +20,8 @@
 
 namespace mrjoin {
 namespace detail {
-struct Layout;
+struct ColumnPlaces;
+struct Dialect;
 class DelimitedCursor;
 struct RowLoop;
 }  // namespace detail
@@ -103,7 +104,8 @@ class Row {
   Row(const detail::Columns& columns, const std::vector<std::string>& nulls, detail::Origin& origin)
       : columns_(columns), nulls_(nulls), origin_(origin), size_(columns.size()) {}
 
-  void set_chunk(const char* text, const detail::Layout& layout, bool quotes, bool stray_quotes);
+  void set_chunk(const char* text, const detail::Dialect& dialect,
+                 const detail::ColumnPlaces& places, bool quotes, bool stray_quotes);
 
   // Fewer fields than columns make a padded row.
   void set_field_count(std::size_t count) {
@@ -186,7 +188,8 @@ class Row {
   std::size_t size_;
 
   const char* text_ = nullptr;
-  const detail::Layout* layout_ = nullptr;
+  const detail::Dialect* dialect_ = nullptr;
+  const detail::ColumnPlaces* places_ = nullptr;
   int quote_ = no_quote;
   char own_delimiter_ = ',';
   bool only_quoted_special_ = false;  // no unquoted field holds what output would have to quote

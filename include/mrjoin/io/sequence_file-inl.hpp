@@ -1,16 +1,18 @@
 #pragma once
 
+#include <memory>
+#include <utility>
+
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/sequence_file.hpp"
 #include "mrjoin/io/sequence_file/reader.hpp"
 
 namespace mrjoin::detail {
 
-MRJOIN_ON_DEMAND Readable describe_sequence_files(const InputPlace& place, Writable key_type,
-                                                  Writable value_type) {
-  return place.describe([=](Storage& storage) {
-    return shared_as<Reader, SequenceReader<>>(storage, place, key_type, value_type);
-  });
+MRJOIN_ON_DEMAND std::unique_ptr<Reader> open_sequence_files(Storage& storage,
+                                                             const InputPlace& place,
+                                                             StoredType key, StoredType value) {
+  return unique_as<Reader, SequenceReader<>>(storage, place, std::move(key), std::move(value));
 }
 
 }  // namespace mrjoin::detail

@@ -7,13 +7,17 @@
 //   float, bool                FloatWritable, BooleanWritable
 //   double                     DoubleWritable            FloatWritable
 //   Nothing                    NullWritable              anything, which it ignores
+//   any other with a Codec     BytesWritable, with its signature in the metadata
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include "mrjoin/config.hpp"
+#include "mrjoin/io/input_format.hpp"
 #include "mrjoin/io/input_place.hpp"
 #include "mrjoin/io/output/target.hpp"
 #include "mrjoin/io/sequence_file/encoder.hpp"
@@ -22,17 +26,19 @@
 namespace mrjoin {
 namespace detail {
 
-MRJOIN_ON_DEMAND Readable describe_sequence_files(const InputPlace& place, Writable key_type,
-                                                  Writable value_type);
+MRJOIN_ON_DEMAND std::unique_ptr<Reader> open_sequence_files(Storage& storage,
+                                                             const InputPlace& place,
+                                                             StoredType key, StoredType value);
 
 }  // namespace detail
 
 // As an input. Its mapper gets a pair, whose views are valid until `map` returns.
 // `path` is as for `Delimited`. A compressed file needs its format in `Options::compressions`.
-template <class Key, class Value>
+// With one argument, the `Item` of a join or a job, it gives those.
+template <class Key, class Value = void>
 class SequenceFile {
  public:
-  using Item = std::pair<Key, Value>;
+  using Item = std::conditional_t<std::is_void_v<Value>, Key, std::pair<Key, Value>>;
 
   explicit SequenceFile(std::string path) : place_{std::move(path)} {}
 
@@ -41,18 +47,30 @@ class SequenceFile {
   template <detail::InputStream Stream>
   explicit SequenceFile(Stream& stream) : place_(detail::InputPlace::of_stream(stream)) {}
 
-  // For the engine.
-  using ItemLoop = detail::PairLoop<Key, Value>;
-  detail::Readable describe() const {
-    return detail::describe_sequence_files(place_, detail::writable_of<Key>(),
-                                           detail::writable_of<Value>());
+  std::string name() const { return place_.name(); }
+  bool is_read_once() const { return place_.is_open(); }
+  std::unique_ptr<formats::Reader> open(formats::InputContext& context) const {
+    using Parts = detail::StoredParts<Item>;
+    return detail::open_sequence_files(context.storage(), place_,
+                                       detail::stored_type_of<typename Parts::Key>(),
+                                       detail::stored_type_of<typename Parts::Value>());
   }
+
+  using Batch = detail::SequenceBatch;
+  template <class Visit>
+  [[gnu::always_inline]] static void for_each(Batch& batch, formats::ReadTask& /*task*/,
+                                              Visit&& visit) {
+    detail::for_each_record<Item>(batch, visit);
+  }
+
+  // For the engine: whether other processes can share the reading.
+  bool has_lineage() const { return !place_.is_open(); }
 
  private:
   detail::InputPlace place_;
 };
 
-// As the format of a job's output: `Output::file("out.seq", SequenceFileFormat{})`.
+// As the format of an output: `Output::file("out.seq", SequenceFileFormat{})`.
 struct SequenceFileFormat {
   Compression compression{};
   // Compress each value alone, as Hadoop's RECORD mode does. Blocks are far smaller and faster.
@@ -65,19 +83,14 @@ struct SequenceFileFormat {
 namespace detail {
 
 struct SequenceOutput : SequenceFileFormat {
-  static std::string extension() { return {}; }
-
   template <class Item>
-  SequenceEncoder encoder(const EncoderContext& context) const {
-    static_assert(is_instance<Item, std::pair>,
-                  "mrjoin: a SequenceFile holds keys and values: pass the join to a Job whose "
-                  "mapper writes them");
-    const auto chosen = [](Writable usual, bool binary) {
-      return usual == Writable::text && binary ? Writable::bytes : usual;
+  SequenceEncoder writer(const OutputContext& context) const {
+    const auto chosen = [](StoredType usual, bool binary) {
+      return usual.writable == Writable::text && binary ? StoredType{Writable::bytes} : usual;
     };
-    return {chosen(writable_of<typename Item::first_type>(), binary_keys),
-            chosen(writable_of<typename Item::second_type>(), binary_values), compression,
-            !per_record, context.nonce};
+    return {chosen(stored_type_of<typename StoredParts<Item>::Key>(), binary_keys),
+            chosen(stored_type_of<typename StoredParts<Item>::Value>(), binary_values), compression,
+            !per_record, context.nonce()};
   }
 };
 

@@ -7,7 +7,9 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
+#include "mrjoin/io/list_input.hpp"
 #include "mrjoin/io/output/destination.hpp"
 #include "mrjoin/io/output/target.hpp"
 #include "mrjoin/io/text/text_file.hpp"
@@ -52,6 +54,9 @@ class Storage {
   virtual Listing list(const std::string& path, const TopReader* /*top*/) {
     return {list_input(environment_, path)};
   }
+
+  // Throws a UsageError where other processes share the reading.
+  virtual void require_local(std::string_view /*what*/) {}
 
   // Null for a report that another process writes.
   virtual std::unique_ptr<Destination> open(const Target& target) {

@@ -88,8 +88,8 @@ struct FormattedText {
   std::string extension() const { return extension_of(text); }
 
   template <class Item>
-  TextEncoder<Formatter> encoder(const EncoderContext& context) const {
-    return {text, formatter, &context.environment};
+  TextEncoder<Formatter> writer(const OutputContext& context) const {
+    return {text, formatter, &context.environment()};
   }
 };
 

@@ -55,8 +55,8 @@ constexpr bool has_text_form() {
 }
 
 // The fewest digits that read back the same, with an exponent only if it is huge or tiny.
-template <class T>
-std::string_view number_text(T value, std::array<char, 48>& digits) {
+template <class T, std::size_t Room>
+std::string_view number_text(T value, std::array<char, Room>& digits) {
   const auto convert = [&](auto... format) {
     return std::to_chars(digits.data(), &digits.back(), value, format...).ptr;
   };

@@ -24,6 +24,13 @@ class Window {
     bytes_.clear();
   }
 
+  // Takes the stream of another window, and a copy of that one's bytes from `start` on.
+  void take_over(Window& from, std::size_t start) {
+    open(std::move(from.stream_), from.offset_ + start);
+    bytes_.room(from.size() - start + 1 + padding);
+    bytes_.append(from.view().substr(start));
+  }
+
   // Reads until the window holds `size` bytes, or the stream ends. Returns whether it holds them.
   bool fill(std::size_t size) { return fill(size, size); }
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <tuple>
 
-#include "mrjoin/core/codec.hpp"
+#include "mrjoin/core/signature.hpp"
 
 namespace mrjoin {
 
@@ -43,7 +43,9 @@ struct Codec<Descending<T>> {
   static void decode(Decoder& in, Descending<T>& to) {
     const auto bytes = std::make_shared<const std::string>(inverted(in.take_text()));
     if constexpr (detail::holds_view<T>()) in.unescaped_.push_back(bytes);
-    Decoder(*bytes, detail::Encoding::ordered, in.unescaped_)(to.value);
+    Decoder inner(*bytes, detail::Encoding::ordered, in.unescaped_);
+    inner.limit_to(bytes->data() + bytes->size());
+    inner(to.value);
   }
 
  private:
@@ -52,6 +54,12 @@ struct Codec<Descending<T>> {
     for (char& byte : result) byte = static_cast<char>(~byte);
     return result;
   }
+};
+
+template <class T>
+struct detail::NamedWrapper<Descending<T>> {
+  static constexpr std::string_view name = "descending";
+  using Parts = std::tuple<T>;
 };
 
 }  // namespace mrjoin

@@ -10,8 +10,23 @@
 #include "mrjoin/plan/steps.hpp"
 
 namespace mrjoin {
+namespace detail {
+
+// Of a format, a join or a job.
+template <class Source>
+PlanPtr node_of(const Source& source) {
+  if constexpr (InputFormat<Source>) {
+    return read_node(describe_format(source));
+  } else {
+    return source.describe();
+  }
+}
+
+}  // namespace detail
+
 // Where records come from, and the mapper that gives them keys. `Format` is `Delimited`, `Lines`,
-// `SequenceFile`, `in_memory`, a join or a `Job`. It holds copies of both, and reads nothing yet.
+// `SequenceFile`, `in_memory`, any other input format, a join or a `Job`. It holds copies of both,
+// and reads nothing yet.
 template <class Format, class UserMapper>
 class Input {
   static_assert(
@@ -55,12 +70,8 @@ class Input {
  private:
   template <class MapperContext, class Mapper>
   detail::PlanInput describe(const Mapper& mapper) const {
-    auto tasks = detail::map_tasks<typename Format::ItemLoop, MapperContext>(mapper);
-    if constexpr (std::same_as<decltype(format_.describe()), detail::PlanPtr>) {
-      return {format_.describe(), std::move(tasks)};
-    } else {
-      return {detail::read_node(format_.describe()), std::move(tasks)};
-    }
+    auto tasks = detail::map_tasks<typename detail::LoopType<Format>::type, MapperContext>(mapper);
+    return {detail::node_of(format_), std::move(tasks)};
   }
 
   Format format_;

@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "mrjoin/io/range.hpp"
-#include "mrjoin/io/row.hpp"
 #include "mrjoin/mapreduce/input.hpp"
 #include "mrjoin/mapreduce/item_view.hpp"
 
@@ -66,7 +65,7 @@ struct CarriedItems {
   using ItemLoop = std::conditional_t<is_instance<Format, Range>, typename Format::CarriedLoop,
                                       PrefetchLoop<typename Format::CarriedLoop, Item>>;
 
-  auto describe() const { return format.describe(); }
+  PlanPtr describe() const { return node_of(format); }
 
   Format format;
 };
@@ -81,7 +80,8 @@ auto carried_items(Format format) {
 }
 
 template <class T>
-concept IsFormat = requires { typename std::remove_cvref_t<T>::ItemLoop; };
+concept IsFormat =
+    InputFormat<std::remove_cvref_t<T>> || requires { typename std::remove_cvref_t<T>::ItemLoop; };
 
 template <class Source>
 struct FormatOfType : std::type_identity<Range<std::remove_cvref_t<Source>>> {};
@@ -92,7 +92,7 @@ struct FormatOfType<Source> : std::remove_cvref<Source> {};
 template <class Format>
 concept NeedsMapper = !requires {
   typename Format::Carried;
-} && (std::same_as<typename Format::Item, Row> || holds_view<typename Format::Item>());
+} && (!std::is_copy_constructible_v<typename Format::Item> || holds_view<typename Format::Item>());
 
 }  // namespace detail
 

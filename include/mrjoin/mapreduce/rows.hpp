@@ -97,7 +97,7 @@ struct EncodedOutput {
     return place;
   }
   template <class Carried>
-  static ItemEncoder encoder(const EncoderContext& /*context*/) {
+  static ItemEncoder writer(const OutputContext& /*context*/) {
     return {};
   }
 

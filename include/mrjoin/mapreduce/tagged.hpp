@@ -2,13 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <utility>
 #include <variant>
 
-#include "mrjoin/core/codec.hpp"
 #include "mrjoin/core/record.hpp"
+#include "mrjoin/core/signature.hpp"
 #include "mrjoin/plan/record_writer.hpp"
 
 namespace mrjoin {
@@ -94,6 +95,12 @@ struct Codec<Tagged<Ts...>> {
 
 template <class... Ts>
 inline constexpr bool detail::starts_with_tag<Tagged<Ts...>> = true;
+
+template <class... Ts>
+struct detail::NamedWrapper<Tagged<Ts...>> {
+  static constexpr std::string_view name = "tagged";
+  using Parts = std::tuple<Ts...>;
+};
 
 template <class... Ts>
 struct detail::IsView<Tagged<Ts...>> : std::bool_constant<(detail::holds_view<Ts>() || ...)> {};

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -25,7 +26,7 @@ struct DecodeLoop {
   [[gnu::always_inline]] static void for_each(ItemBatch& batch, Visit&& visit) {
     RecordDecoder decoder;
     [[maybe_unused]] Decode decode;
-    for (const auto& each : static_cast<StepBatch<typename Decode::From>&>(batch).elements) {
+    for (const auto& each : batch.as<const std::span<const typename Decode::From>>()) {
       decoder.next_record();
       if constexpr (std::is_trivially_destructible_v<Decode> && sizeof(Decode) <= 512) {
         visit(Decode()(decoder, each));
@@ -35,6 +36,13 @@ struct DecodeLoop {
     }
   }
 };
+
+// Of a format, a join or a job.
+template <class Source>
+struct LoopType : std::type_identity<FormatLoop<Source>> {};
+template <class Source>
+  requires requires { typename Source::ItemLoop; }
+struct LoopType<Source> : std::type_identity<typename Source::ItemLoop> {};
 
 // For a consumer that reads the elements behind a step's addresses, which are in no order.
 template <class Loop, class Carried>
@@ -111,24 +119,26 @@ class TypedReduceTask final : public ReduceTask {
 template <class ItemLoop, class Item, class Out>
 class TypedWriteTask final : public WriteTask {
  public:
-  TypedWriteTask(const Out& output, const EncoderContext& context)
-      : encoder_(output.template encoder<Item>(context)) {}
+  TypedWriteTask(const Out& output, const OutputContext& context)
+      : writer_(output.template writer<Item>(context)) {}
 
-  std::string header() override { return encoder_.header(); }
-  ByteBuffer& seal() override { return encoder_.seal(); }
+  std::string header() override {
+    if constexpr (requires { writer_.header(); }) return writer_.header();
+    return {};
+  }
+  ByteBuffer& seal() override { return writer_.seal(); }
 
   void write(ItemBatch& batch, std::size_t piece_size, FunctionRef<void()> send) override {
     ItemLoop::for_each(batch, [&](const Item& item) __attribute__((always_inline)) {
-      encoder_.append(item);
-      if (encoder_.size() >= piece_size) [[unlikely]] {
+      writer_.append(item);
+      if (writer_.size() >= piece_size) [[unlikely]] {
         send();
       }
     });
   }
 
  private:
-  decltype(std::declval<const Out&>().template encoder<Item>(
-      std::declval<EncoderContext>())) encoder_;
+  decltype(std::declval<const Out&>().template writer<Item>(std::declval<OutputContext>())) writer_;
 };
 
 template <class ItemLoop, class Context, class User>
@@ -148,7 +158,7 @@ ReduceTaskMaker reduce_tasks(const User& reducer) {
 // The output must outlive the run.
 template <class ItemLoop, class Item, class Out>
 WriteTaskMaker write_tasks(const Out& output) {
-  return [&output](const EncoderContext& context) {
+  return [&output](const OutputContext& context) {
     return unique_as<WriteTask, TypedWriteTask<ItemLoop, Item, Out>>(output, context);
   };
 }

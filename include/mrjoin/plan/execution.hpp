@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/core/file.hpp"
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/engine/cache_store.hpp"
 #include "mrjoin/io/storage.hpp"
@@ -23,14 +24,17 @@ class Execution {
   Execution(Runner& runner, const Target& output, const Target* report = nullptr)
       : runner_(runner),
         output_(runner.storage().open(output)),
-        report_(report != nullptr ? runner.storage().open(*report) : nullptr) {}
+        context_(runner.environment(), *output_, random_bits()),
+        report_(report != nullptr ? runner.storage().open(*report) : nullptr) {
+    if (output.frame) output_ = output.frame(std::move(output_), context_);
+  }
 
   // Runs the plan, but shows nothing yet where the output can be held back. `upstream` of the
   // result has every join.
   Counters write(const PlanNode& plan, const WriteTaskMaker& make_writer) {
     for_each_node(plan, [&](const PlanNode& node) { node.check_runner(runner_); });
     for_each_node(plan, [&](const PlanNode& node) { fill_cache(node.cache()); });
-    write_items(runner_, open(plan), make_writer, *output_);
+    write_items(runner_, open(plan), make_writer, *output_, context_);
     Counters counters = runner_.environment().counters();
     for (const auto& join : joins_) counters.upstream.push_back(join->report());
     return counters;
@@ -79,6 +83,7 @@ class Execution {
 
   Runner& runner_;
   std::unique_ptr<Destination> output_;
+  OutputContext context_;
   std::unique_ptr<Destination> report_;
   std::vector<std::unique_ptr<OpenJoin>> joins_;
 };

@@ -60,7 +60,7 @@ class StoredRecordsTask final : public WriteTask {
   ByteBuffer& seal() override { return bytes_; }
 
   void write(ItemBatch& batch, std::size_t piece_size, FunctionRef<void()> send) override {
-    for (const Record& record : static_cast<StepBatch<Record>&>(batch).elements) {
+    for (const Record& record : batch.as<const Batch>()) {
       bytes_.set_end(stored::write(bytes_.room(stored::size(record)), record));
       if (bytes_.size() >= piece_size) send();
     }
@@ -106,7 +106,7 @@ MRJOIN_ON_DEMAND BuiltLookup build_lookup(PlanInput input, std::unique_ptr<Looku
   const auto open = [&](Environment& /*environment*/, const Target& /*target*/) {
     return unique_as<Destination, LookupDestination<>>(node->index, *runner);
   };
-  const auto write = [](const EncoderContext& /*context*/) {
+  const auto write = [](const OutputContext& /*context*/) {
     return unique_as<WriteTask, StoredRecordsTask<>>();
   };
   node->counters =

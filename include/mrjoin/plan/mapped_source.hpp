@@ -6,8 +6,7 @@
 #include <memory>
 #include <utility>
 
-#include "mrjoin/io/reader.hpp"
-#include "mrjoin/plan/typed_loops.hpp"
+#include "mrjoin/plan/node.hpp"
 
 namespace mrjoin::detail {
 
@@ -26,7 +25,7 @@ class MappedSource final : public Source {
   void read(Task& task, const Sink& sink) override {
     TaskState state{task, cache_, {task, sink, form_}};
     Mapping mapping(make_mapper_, state);
-    reader_->read(task, mapping);
+    read_items(*reader_, task, mapping);
   }
 
  private:

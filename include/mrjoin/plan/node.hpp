@@ -8,11 +8,19 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/io/input_format.hpp"
 #include "mrjoin/io/reader.hpp"
 #include "mrjoin/join/join_writer.hpp"
 #include "mrjoin/plan/plan.hpp"
 
 namespace mrjoin::detail {
+
+// One worker's share of them.
+inline void read_items(Reader& reader, Task& task, BatchVisitor& visitor) {
+  ReadTask reading(task, visitor, *reader.skipped());
+  reader.read(reading);
+  reading.end_file();
+}
 
 // One of a node's inputs, with its mapper applied.
 struct OpenInput {
@@ -128,15 +136,8 @@ class StepReader final : public Reader {
   std::size_t useful_workers() const override { return source_->useful_workers(); }
   OutputShape shape() const override { return shape_; }
 
-  void read(Task& task, BatchVisitor& visitor) override {
-    Origin nowhere;
-    bool begun = false;
-    source_->read(task, [&](std::span<const Element> elements) {
-      if (!std::exchange(begun, true)) visitor.begin(nowhere);
-      StepBatch<Element> batch{{}, elements};
-      visitor.visit(batch);
-    });
-    if (begun) visitor.end();
+  void read(ReadTask& task) override {
+    source_->read(task.task(), [&](std::span<const Element> elements) { task.emit(elements); });
   }
 
  private:

@@ -18,9 +18,11 @@ class ReadNode final : public PlanNode {
   std::string name() const override { return input_.name; }
 
   void check_runner(Runner& runner) const override {
-    if (!input_.in_memory) return;
+    if (!input_.is_local) return;
     runner.require_shared_memory("read " + input_.name,
-                                 "write it to a file, or use add_cache_object");
+                                 "it reads only files of text and SequenceFiles, with no " +
+                                     message(Option::union_columns) +
+                                     "; for an object, use add_cache_object");
   }
 
   ReaderPtr open(const Opening& opening) const override {

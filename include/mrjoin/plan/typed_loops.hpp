@@ -6,14 +6,13 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <span>
 #include <string>
 #include <string_view>
 
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/engine/distributed_cache.hpp"
 #include "mrjoin/engine/tape.hpp"
-#include "mrjoin/io/format.hpp"
+#include "mrjoin/io/input_format.hpp"
 #include "mrjoin/io/output/target.hpp"
 #include "mrjoin/plan/record_writer.hpp"
 
@@ -67,12 +66,6 @@ class WriteTask {
 // Each holds the user's object. Workers call them at once, for a copy each.
 using MapTaskMaker = std::function<std::unique_ptr<MapTask>(TaskState&)>;
 using ReduceTaskMaker = std::function<std::unique_ptr<ReduceTask>(TaskState&)>;
-using WriteTaskMaker = std::function<std::unique_ptr<WriteTask>(const EncoderContext&)>;
-
-// A batch of what a step of the plan gives: a job's records, or a join's matches.
-template <class Element>
-struct StepBatch : ItemBatch {
-  std::span<const Element> elements;
-};
+using WriteTaskMaker = std::function<std::unique_ptr<WriteTask>(const OutputContext&)>;
 
 }  // namespace mrjoin::detail

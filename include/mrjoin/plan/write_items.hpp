@@ -6,11 +6,9 @@
 #include <memory>
 #include <utility>
 
-#include "mrjoin/core/file.hpp"
 #include "mrjoin/engine/stage_steps.hpp"
 #include "mrjoin/io/output/piece_queue.hpp"
-#include "mrjoin/io/reader.hpp"
-#include "mrjoin/plan/typed_loops.hpp"
+#include "mrjoin/plan/node.hpp"
 
 namespace mrjoin::detail {
 
@@ -43,11 +41,10 @@ class PieceSender final : public BatchVisitor {
 
 // Leaves the commit to the caller.
 inline void write_items(Runner& runner, ReaderPtr reader, const WriteTaskMaker& make_writer,
-                        Destination& destination) {
+                        Destination& destination, const OutputContext& context) {
   using enum OutputShape::Parts;
   Environment& environment = runner.environment();
   const OutputShape shape = reader->shape();
-  const EncoderContext context{environment, destination, random_bits()};
   const std::size_t workers = Workers::count(environment, reader->useful_workers());
   const std::size_t parts = shape.parts == per_split    ? reader->splits()
                             : shape.parts == per_worker ? workers
@@ -60,10 +57,16 @@ inline void write_items(Runner& runner, ReaderPtr reader, const WriteTaskMaker& 
   runner.finish(reader->lineage(), workers, reader->size_hint(), [&](Task& task) {
     PieceQueue own_queue(destination, false, environment.resources());
     PieceSender sender(task, make_writer(context), side_by_side ? own_queue : shared_queue, shape);
-    if (shape.ordered || shape.parts == per_split) task.on_split_end([&] { sender.send(true); });
+    if (shape.ordered || shape.parts == per_split) {
+      task.on_split_end([&] {
+        sender.send(true);
+        if (side_by_side && shape.parts == per_split) destination.end_part(*task.split());
+      });
+    }
     if (destination.is_live()) task.on_flush([&] { sender.send(false); });
-    reader->read(task, sender);
+    read_items(*reader, task, sender);
     sender.send(false);
+    if (side_by_side && shape.parts == per_worker) destination.end_part(task.worker());
   });
   reader.reset();  // with its tables and stored records, whose memory the destination may need
   destination.assemble([&](std::size_t count, FunctionRef<void(std::size_t)> work) {

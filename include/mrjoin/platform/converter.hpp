@@ -1,5 +1,10 @@
 #pragma once
 
+#include <locale.h>  // NOLINT(*-deprecated-headers): <clocale> has no uselocale
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
+
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
@@ -55,6 +60,22 @@ class Converter {
 
  private:
   iconv_t state_;
+};
+
+// While it lives, the C library takes this thread's text for UTF-8, if it has such a locale.
+class Utf8Locale {
+ public:
+  Utf8Locale() : own_(::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr)), before_(::uselocale(own_)) {}
+  Utf8Locale(const Utf8Locale&) = delete;
+  Utf8Locale& operator=(const Utf8Locale&) = delete;
+  ~Utf8Locale() {
+    ::uselocale(before_);
+    if (own_ != nullptr) ::freelocale(own_);
+  }
+
+ private:
+  locale_t own_;
+  locale_t before_;
 };
 
 }  // namespace mrjoin::detail::platform

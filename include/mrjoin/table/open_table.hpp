@@ -10,9 +10,9 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/io/delimited.hpp"
 #include "mrjoin/io/text/delimited_reader.hpp"
-#include "mrjoin/table/output_plan.hpp"
-#include "mrjoin/table/table_settings.hpp"
+#include "mrjoin/table/table_source.hpp"
 
 namespace mrjoin::detail {
 
@@ -22,56 +22,83 @@ inline std::optional<std::size_t> as_position(std::string_view text) {
   return position;
 }
 
-// A table whose header has been read.
 template <OnDemand...>
-struct OpenTable {
-  OpenTable(const Table& table, Storage& storage) : has_header(table.options.header) {
+class TextTable final : public TableSource {
+ public:
+  TextTable(const Table& table, Storage& storage) {
+    has_header = table.options.header;
     DelimitedOptions options = table.options;
     for (const std::string& column : table.key) {
       if (has_header && !as_position(column)) options.columns.push_back(column);
     }
-    reader = std::make_shared<DelimitedReader>(storage, InputPlace{table.path}, std::move(options));
-    if (const std::shared_ptr<const Layout> layout = reader->layout()) {
-      delimiter = layout->dialect.delimiter;
-      shape.columns = {layout, &layout->columns};
-    } else {
-      shape.columns = std::make_shared<const Columns>(columns_of_nothing(table));
-    }
-    for (const std::string& column : table.key) shape.key.push_back(find(column, table));
+    if (options.union_columns)
+      storage.require_local(message("read parts with ", Option::union_columns));
+    const auto reader =
+        std::make_shared<DelimitedReader>(storage, InputPlace{table.path}, std::move(options));
+    if (const auto layout = reader->layout()) delimiter = layout->dialect.delimiter;
+    shape.columns = reader->columns();
+    reader_ = reader;
   }
 
-  std::shared_ptr<DelimitedReader> reader;
-  TableShape shape;
-  std::string delimiter;  // empty if the table has one column or none
-  bool has_header;
+  PlanInput describe(const std::string& path, const SideSettings& settings) override {
+    return describe_table<Delimited>({path, &reader_, true}, settings);
+  }
 
  private:
-  // An input without a single line has just the columns that its key needs.
-  static Columns columns_of_nothing(const Table& table) {
-    std::size_t width = 0;
-    for (const std::string& column : table.key) {
-      width = std::max(width, as_position(column).value_or(0));
-    }
-    std::vector<std::string> names = Columns::numbered(std::min(width, max_columns)).take_names();
-    std::set<std::string> known(names.begin(), names.end());
-    for (const std::string& column : table.key) {
-      if (!as_position(column) && known.insert(column).second) names.push_back(column);
-    }
-    return Columns(std::move(names));
-  }
-
-  // Digits are a position if there is such a column, and otherwise a name, as 2024 may be.
-  std::size_t find(const std::string& column, const Table& table) const {
-    const Columns& columns = *shape.columns;
-    const std::optional<std::size_t> position = as_position(column);
-    if (position && *position >= 1 && *position <= columns.size()) return *position - 1;
-    if (const auto found = columns.find(column)) return *found;
-    throw InputError(table.path == "-" ? "standard input" : table.path, 0,
-                     position ? message("there is no column ", *position, ", counting from 1; the ",
-                                        "columns are ", listed(columns.names()), " (see ",
-                                        Option::delimiter, ")")
-                              : columns.why_not(column));
-  }
+  ReaderPtr reader_;
 };
+
+// An input without a single line has just the columns that its key needs.
+template <OnDemand...>
+Columns columns_of_nothing(const Table& table) {
+  std::size_t width = 0;
+  for (const std::string& column : table.key) {
+    width = std::max(width, as_position(column).value_or(0));
+  }
+  std::vector<std::string> names = Columns::numbered(std::min(width, max_columns)).take_names();
+  std::set<std::string> known(names.begin(), names.end());
+  for (const std::string& column : table.key) {
+    if (!as_position(column) && known.insert(column).second) names.push_back(column);
+  }
+  return Columns(std::move(names));
+}
+
+// Digits are a position if there is such a column, and otherwise a name, as 2024 may be.
+inline std::size_t find_key_column(const Columns& columns, const std::string& column,
+                                   const Table& table) {
+  const std::optional<std::size_t> position = as_position(column);
+  if (position && *position >= 1 && *position <= columns.size()) return *position - 1;
+  if (const auto found = columns.find(column)) return *found;
+  throw InputError(
+      InputPlace{table.path}.name(), 0,
+      position ? message("there is no column ", *position, ", counting from 1; the ",
+                         "columns are ", listed(columns.names()), " (see ", Option::delimiter, ")")
+               : columns.why_not(column));
+}
+
+// Text is tried first, so that it is listed and opened only once. Its first bytes tell if it is
+// none.
+template <OnDemand...>
+std::unique_ptr<TableSource> open_table(const Table& table, TableFormat other_format,
+                                        Storage& storage) {
+  std::unique_ptr<TableSource> source;
+  try {
+    source = unique_as<TableSource, TextTable<>>(table, storage);
+  } catch (const ParquetIsNoText&) {
+    storage.require_local("read Parquet");
+    if (other_format == nullptr) throw;
+    if (const auto status = platform::status_of(table.path);
+        table.path == "-" || (status && status->is_pipe())) {
+      throw InputError(InputPlace{table.path}.name(), 0,
+                       "Parquet is read from its end, so it cannot come through a pipe");
+    }
+    source = other_format->open(table, storage);
+  }
+  TableShape& shape = source->shape;
+  if (!shape.columns) shape.columns = std::make_shared<const Columns>(columns_of_nothing(table));
+  for (const std::string& column : table.key)
+    shape.key.push_back(find_key_column(*shape.columns, column, table));
+  return source;
+}
 
 }  // namespace mrjoin::detail

@@ -7,19 +7,19 @@
 
 namespace mrjoin::detail {
 
-template <class Out>
-JoinReport run_table_join(const TableSettings& settings, const Out& output, Runner& runner) {
-  return TableRun<Out>::run(settings, output, runner);
+MRJOIN_ON_DEMAND JoinReport run_table_join(const TableSettings& settings, TableOutput& output,
+                                           Runner& runner) {
+  return TableRun<>::run(settings, output, runner);
 }
 
-template <class Out>
-std::string explain_table_join(const TableSettings& settings, Runner& runner) {
-  return TableRun<Out>::explain(settings, runner);
+MRJOIN_ON_DEMAND JoinReport run_table_join(const TableSettings& settings, const TextOutput& output,
+                                           Runner& runner) {
+  TextTableOutput<> text(output);
+  return TableRun<>::run(settings, text, runner);
 }
 
-#ifdef MRJOIN_COMPILED
-template JoinReport run_table_join(const TableSettings&, const TextOutput&, Runner&);
-template std::string explain_table_join<TextOutput>(const TableSettings&, Runner&);
-#endif
+MRJOIN_ON_DEMAND std::string explain_table_join(const TableSettings& settings, Runner& runner) {
+  return TableRun<>::explain(settings, runner);
+}
 
 }  // namespace mrjoin::detail

@@ -18,14 +18,22 @@
 namespace mrjoin {
 namespace detail {
 
+class TableOutput;
+
+MRJOIN_ON_DEMAND JoinReport run_table_join(const TableSettings& settings, const TextOutput& output,
+                                           Runner& runner);
+MRJOIN_ON_DEMAND JoinReport run_table_join(const TableSettings& settings, TableOutput& output,
+                                           Runner& runner);
+MRJOIN_ON_DEMAND std::string explain_table_join(const TableSettings& settings, Runner& runner);
+
+// Text, or a format that has columns of its own.
 template <class Out>
-JoinReport run_table_join(const TableSettings& settings, const Out& output, Runner& runner);
-template <class Out>
-std::string explain_table_join(const TableSettings& settings, Runner& runner);
+concept OutputForTables = std::same_as<Out, TextOutput> ||
+                          requires(const Out& output) { output.format.for_tables(output.place); };
 
 }  // namespace detail
 
-// Joins two tables of delimited text by their key columns, with no mapper to write.
+// Joins two tables by their key columns, with no mapper to write.
 //
 // The output has all left columns, and then the right ones that are not keys. A row with no left
 // side takes its key from the right. Values are never reformatted, and are quoted only if they must
@@ -71,16 +79,23 @@ class TableJoin {
   // Also writes the report there, as JSON and with the care that `Output::file` takes.
   TableJoin& report_file(std::string path) { return set(settings_.report_file, std::move(path)); }
 
+  // An input in that format is known by its content, and read so. It is otherwise an error.
+  TableJoin& also_read(TableFormat format) { return set(settings_.other_format, format); }
+
   // Templates only so that a program which does not call them does not compile them.
 
-  template <std::same_as<TextOutput> Out>
+  template <detail::OutputForTables Out>
   JoinReport run(const Out& output, Options options = {}) const {
     return run(output, *detail::local_runner(std::move(options)));
   }
 
-  template <std::same_as<TextOutput> Out>
+  template <detail::OutputForTables Out>
   JoinReport run(const Out& output, Runner& runner) const {
-    return detail::run_table_join(settings_, output, runner);
+    if constexpr (std::same_as<Out, TextOutput>) {
+      return detail::run_table_join(settings_, output, runner);
+    } else {
+      return detail::run_table_join(settings_, *output.format.for_tables(output.place), runner);
+    }
   }
 
   // The fields of each row that `run` would write, the header first if there is one.
@@ -108,7 +123,7 @@ class TableJoin {
   }
   template <class Out = TextOutput>
   std::string explain(Runner& runner) const {
-    return detail::explain_table_join<Out>(settings_, runner);
+    return detail::explain_table_join(settings_, runner);
   }
 
  private:

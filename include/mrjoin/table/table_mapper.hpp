@@ -1,14 +1,21 @@
 // The mapper of a table join's sides, and the formatter that puts their values together again.
 //
 // A value is the row's place in its input, if the output is to be ordered, and then its segments.
-// Each but the last has its size before it.
+// Each but the last has its size before it. A segment is text as the output has it, or for an
+// output with types a cell for each column:
+//
+//   null                  | 0 |
+//   of a fixed width      | 1 | value |
+//   text or other bytes   | size + 1 | bytes |   or   | 255 | size (32) | bytes |
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "mrjoin/io/row.hpp"
@@ -32,10 +39,38 @@ struct SideSettings {
   std::string delimiter;  // of the output
   bool with_place;
   std::string null_counter;  // counts null keys that are written as ordinary ones
+  bool writes_cells = false;
+  std::vector<std::size_t> text_segments{};  // whose cells are text, whatever their columns hold
 };
 
-class TableMapper : public Mapper<Row, MaybeText, std::string_view> {
+inline constexpr std::uint8_t long_cell = 255;
+
+[[gnu::always_inline]] inline void append_cell(ByteBuffer& to, std::string_view bytes) {
+  char* end = to.room(5 + bytes.size());
+  if (bytes.size() + 1 < long_cell) [[likely]] {
+    *end++ = static_cast<char>(bytes.size() + 1);
+  } else {
+    *end++ = static_cast<char>(long_cell);
+    store(std::exchange(end, end + 4), static_cast<std::uint32_t>(bytes.size()));
+  }
+  to.set_end(copy_bytes(end, bytes));
+}
+
+// Empty text is null.
+template <class Row>
+void append_text_cells(const Row& row, OutputPlan::ColumnRun run, ByteBuffer& to) {
+  for (std::size_t column = run.first; column < run.first + run.count; ++column) {
+    const std::string_view text = row[column];
+    text.empty() ? to.append_raw('\0') : append_cell(to, text);
+  }
+}
+
+// `Row` has the accessors of `mrjoin::Row`. If it has types, it also has `append_cells`.
+template <class Row>
+class TableMapper {
  public:
+  using Context = mrjoin::Context<MaybeText, std::string_view>;
+
   // The settings outlive the run.
   explicit TableMapper(const SideSettings& settings)
       : settings_(settings),
@@ -45,7 +80,8 @@ class TableMapper : public Mapper<Row, MaybeText, std::string_view> {
     plain_key_ = settings.key.size() == 1 && settings.nulls.empty() && !comparison.trim &&
                  !comparison.ignore_case && !comparison.numeric;
     key_column_ = settings.key[0];
-    if (settings.with_place || settings.delimiter.size() != 1 || settings.segments.size() != 1) {
+    if (settings.with_place || settings.writes_cells || settings.delimiter.size() != 1 ||
+        settings.segments.size() != 1) {
       return;
     }
     const OutputPlan::Segment& runs = settings.segments[0];
@@ -117,6 +153,11 @@ class TableMapper : public Mapper<Row, MaybeText, std::string_view> {
       if (!last) value.append_raw(std::uint32_t{0});
       const std::size_t start = value.size();
       for (const OutputPlan::ColumnRun& run : segment) {
+        if (settings_.writes_cells) {
+          append_cells(row, run, static_cast<std::size_t>(&segment - settings_.segments.data()),
+                       value);
+          continue;
+        }
         if (&run != segment.data()) {
           delimiter.size() == 1 ? value.append_raw(delimiter[0]) : value.append(delimiter);
         }
@@ -126,6 +167,16 @@ class TableMapper : public Mapper<Row, MaybeText, std::string_view> {
       if (value.size() - start > UINT32_MAX) context.reject("its output would be over 4 GiB long");
       store(value.data() + start - 4, static_cast<std::uint32_t>(value.size() - start));
     }
+  }
+
+  void append_cells(const Row& row, OutputPlan::ColumnRun run, std::size_t segment,
+                    ByteBuffer& value) const {
+    if constexpr (requires { row.append_cells(run.first, run.count, value); }) {
+      const auto& as_text = settings_.text_segments;
+      if (std::find(as_text.begin(), as_text.end(), segment) == as_text.end())
+        return row.append_cells(run.first, run.count, value);
+    }
+    append_text_cells(row, run, value);
   }
 
   const SideSettings& settings_;
@@ -138,6 +189,16 @@ class TableMapper : public Mapper<Row, MaybeText, std::string_view> {
   TableKey key_;
   std::uint64_t rows_ = 0;
 };
+
+// `parts` has room for each segment of the value.
+inline void split_segments(std::string_view value, std::vector<std::string_view>& parts) {
+  for (std::string_view& part : parts) {
+    part = value;
+    if (&part == &parts.back()) break;
+    part = value.substr(4, load<std::uint32_t>(value.data()));
+    value.remove_prefix(4 + part.size());
+  }
+}
 
 class TableFormatter {
  public:
@@ -158,8 +219,8 @@ class TableFormatter {
   template <class Item>
   [[gnu::always_inline]] void operator()(const Item& item, TextWriter& out) {
     if (right_width_ == 0 || !item.left) [[unlikely]] {
-      if (item.left) split(*item.left, parts_.left);
-      if (item.right) split(*item.right, parts_.right);
+      if (item.left) split_segments(*item.left, parts_.left);
+      if (item.right) split_segments(*item.right, parts_.right);
       return follow_steps(item.left.has_value(), item.right.has_value(), out);
     }
     out.raw(*item.left);
@@ -167,15 +228,6 @@ class TableFormatter {
   }
 
  private:
-  static void split(std::string_view value, std::vector<std::string_view>& parts) {
-    for (std::string_view& part : parts) {
-      part = value;
-      if (&part == &parts.back()) break;
-      part = value.substr(4, load<std::uint32_t>(value.data()));
-      value.remove_prefix(4 + part.size());
-    }
-  }
-
   [[gnu::always_inline]] void follow_steps(bool left, bool right, TextWriter& out) {
     for (const OutputPlan::Step& step : plan_->steps()) {
       if (!step.side) {

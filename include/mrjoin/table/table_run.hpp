@@ -13,13 +13,11 @@
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/output.hpp"
 #include "mrjoin/io/output/links.hpp"
-#include "mrjoin/mapreduce/job.hpp"
-#include "mrjoin/mapreduce/join.hpp"
 #include "mrjoin/plan/execution.hpp"
 #include "mrjoin/table/diagnose.hpp"
 #include "mrjoin/table/near_misses.hpp"
 #include "mrjoin/table/open_table.hpp"
-#include "mrjoin/table/row_order.hpp"
+#include "mrjoin/table/table_output.hpp"
 
 namespace mrjoin::detail {
 
@@ -46,40 +44,22 @@ Target report_target(const std::string& path, const Target& output) {
   return target;
 }
 
-// A table whose header has been read, as a format. It can be opened once.
-struct OpenedRows {
-  using Item = Row;
-  using ItemLoop = RowLoop;
-
-  Readable describe() const {
-    // The reader is given away, so that it goes as soon as it has been read.
-    return {.name = name, .open = [reader = reader](Storage& /*storage*/) -> ReaderPtr {
-              return std::move(*reader);
-            }};
-  }
-
-  std::string name;
-  std::shared_ptr<DelimitedReader>* reader;
-};
-
-// It is a template only so that a program with no `TableJoin` does not compile its loops.
-template <class Out>
+template <OnDemand...>
 class TableRun {
  public:
-  static JoinReport run(const TableSettings& settings, Out output, Runner& runner) {
-    const Target target = output.template target<SideValues>();
+  static JoinReport run(const TableSettings& settings, TableOutput& output, Runner& runner) {
+    const Target target = output.target();
     std::optional<Target> report_file;
     if (!settings.report_file.empty()) report_file = report_target(settings.report_file, target);
     Execution execution(runner, target, report_file ? &*report_file : nullptr);
-    TextFormat& format = output.format.text;
-    if (!format.quotes) throw UsageError("a TableJoin cannot write its output without quoting");
-    TableRun table(settings, format.delimiter, runner.storage());
-    format.delimiter = table.delimiter_;
-    if (format.columns.empty() &&
-        (table.tables_.left.has_header || table.tables_.right.has_header)) {
-      format.columns = table.output_.take_header();
-    }
-    Counters counters = table.write(std::move(output), execution);
+    TableRun table(settings, output.delimiter(), runner.storage());
+    const WriteTaskMaker writer =
+        output.writer({{table.tables_.left.get(), table.tables_.right.get()},
+                       table.output_,
+                       table.sides_,
+                       settings.kind,
+                       settings.order != RowOrder::any});
+    Counters counters = execution.write(*table.plan(), writer);
     JoinReport report = table.report(execution.joins()[0]->state, std::move(counters));
     execution.commit(report_file ? report.json() : "");
     return report;
@@ -89,7 +69,7 @@ class TableRun {
     TableRun table(settings, "", runner.storage());
     std::string text = explain_plan(table.plan(), runner);
     for (const JoinSide side : both_sides) {
-      const OpenTable<>& open = table.tables_[side];
+      const TableSource& open = *table.tables_[side];
       std::vector<std::string> key;
       key.reserve(open.shape.key.size());
       for (const std::size_t column : open.shape.key) {
@@ -104,19 +84,16 @@ class TableRun {
   }
 
  private:
-  using Side = Input<OpenedRows, TableMapper>;
-  using DecodeRow = DecodeMatch<JoinKind::full, Side, Side>;
-
   TableRun(const TableSettings& settings, const std::string& delimiter, Storage& storage)
       : settings_(settings),
         key_columns_(check_keys(settings)),
-        tables_{OpenTable(settings.tables.left, storage),
-                OpenTable(settings.tables.right, storage)},
-        delimiter_(!delimiter.empty()                 ? delimiter
-                   : !tables_.left.delimiter.empty()  ? tables_.left.delimiter
-                   : !tables_.right.delimiter.empty() ? tables_.right.delimiter
-                                                      : ","),
-        output_({tables_.left.shape, tables_.right.shape}, settings.kind, settings.output,
+        tables_{open_table(settings.tables.left, settings.other_format, storage),
+                open_table(settings.tables.right, settings.other_format, storage)},
+        delimiter_(!delimiter.empty()                  ? delimiter
+                   : !tables_.left->delimiter.empty()  ? tables_.left->delimiter
+                   : !tables_.right->delimiter.empty() ? tables_.right->delimiter
+                                                       : ","),
+        output_({tables_.left->shape, tables_.right->shape}, settings.kind, settings.output,
                 storage.environment().resources().record_limit),
         sides_{side_settings(JoinSide::left), side_settings(JoinSide::right)},
         diagnoser_(settings.diagnose
@@ -128,7 +105,7 @@ class TableRun {
   SideSettings side_settings(JoinSide side) const {
     KeyComparison comparison = settings_.comparison;
     comparison.nulls_equal |= settings_.diagnose;  // it needs their bytes
-    return {.key = tables_[side].shape.key,
+    return {.key = tables_[side]->shape.key,
             .nulls = settings_.tables[side].options.nulls,
             .comparison = comparison,
             .segments = output_.segments(side),
@@ -139,8 +116,7 @@ class TableRun {
 
   PlanPtr plan() {
     const auto input = [&](JoinSide side) {
-      const OpenedRows rows{name_of_path(settings_.tables[side].path), &tables_[side].reader};
-      return Side(rows, TableMapper(sides_[side])).describe();
+      return tables_[side]->describe(settings_.tables[side].path, sides_[side]);
     };
     const auto key_text = [columns = key_columns_](std::string_view key) {
       return table_key_text(key, columns);
@@ -158,21 +134,8 @@ class TableRun {
     if (settings_.order == RowOrder::any) return join;
     const OrderMapper mapper(settings_.order, key_columns_, settings_.comparison.numeric);
     return reduce_node(
-        {{std::move(join), map_tasks<DecodeLoop<DecodeRow>, OrderMapper::Context>(mapper)}},
+        {{std::move(join), map_tasks<DecodeLoop<DecodeTableRow>, OrderMapper::Context>(mapper)}},
         {.reducer = reduce_tasks(DropSortKey{}), .is_stateless = true}, {});
-  }
-
-  Counters write(Out output, Execution& execution) {
-    TableFormatter formatter(output_, settings_.kind);
-    if (settings_.order == RowOrder::any) {
-      const auto text = std::move(output).formatted(formatter);
-      return execution.write(*plan(),
-                             write_tasks<DecodeLoop<DecodeRow>, typename DecodeRow::Item>(text));
-    }
-    const auto text = std::move(output).formatted(
-        [formatter](const auto& item, TextWriter& out) mutable { formatter(item.second, out); });
-    using Sorted = DecodeLoop<DecodePair<Nothing, SideValues>>;
-    return execution.write(*plan(), write_tasks<Sorted, std::pair<Nothing, SideValues>>(text));
   }
 
   JoinReport report(const JoinState& state, Counters counters) const {
@@ -193,7 +156,7 @@ class TableRun {
 
   const TableSettings& settings_;
   std::size_t key_columns_;
-  Sides<OpenTable<>> tables_;
+  Sides<std::unique_ptr<TableSource>> tables_;
   std::string delimiter_;
   OutputPlan output_;
   Sides<SideSettings> sides_;

@@ -10,6 +10,14 @@
 #include "mrjoin/join/join_settings.hpp"
 
 namespace mrjoin {
+namespace detail {
+
+struct TableReading;
+
+}  // namespace detail
+
+// A format other than text that a `TableJoin` can read, such as `parquet_tables()`.
+using TableFormat = const detail::TableReading*;
 
 // One side of a `TableJoin`.
 struct Table {
@@ -54,6 +62,7 @@ struct TableSettings {
   std::uint64_t max_rows = UINT64_MAX;
   bool diagnose = false;
   std::string report_file{};
+  TableFormat other_format = nullptr;
 };
 
 }  // namespace detail

@@ -15,6 +15,7 @@
 
 #include "mrjoin/cluster/engines/engine.hpp"
 #include "mrjoin/cluster/paths.hpp"
+#include "mrjoin/io/list_input.hpp"
 #include "mrjoin/io/text/open_text.hpp"
 #include "mrjoin/io/text/text_file.hpp"
 
@@ -33,6 +34,9 @@ inline ClusterInput list_on_cluster(Engine& engine, const std::string& path) {
     throw UsageError(
         "a cluster cannot read a pipe: put the data in a file that its nodes can read");
   }
+  if (message("/", path, "/").find("/**/") != std::string::npos) {
+    throw UsageError("a cluster cannot read ** in a glob: write a * for each level");
+  }
   ClusterInput input{.path = path, .glob = literal(path)};
   auto entries = engine.list(input.glob);
   if (!entries && input.glob != path) {
@@ -42,7 +46,11 @@ inline ClusterInput list_on_cluster(Engine& engine, const std::string& path) {
   if (!entries) throw IoError("open", path, ENOENT);
   for (const Engine::Entry& entry : *entries) {
     if (is_hidden_part(entry.name) || is_in_hidden_match(entry.name, input.glob)) continue;
-    if (entry.is_directory) throw subdirectory_error(entry.name);
+    if (entry.is_directory) {
+      throw InputError(entry.name, 0,
+                       "a cluster cannot read a subdirectory; name the files with a quoted glob, "
+                       "such as 'data/*/*.csv'");
+    }
     if (entry.size > 0) input.files.push_back({entry.name, entry.size, entries->size() > 1});
     input.size_hint += entry.size;
   }

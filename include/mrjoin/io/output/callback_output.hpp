@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstddef>
-#include <string>
 #include <string_view>
 #include <utility>
 
@@ -16,8 +15,6 @@ namespace mrjoin::detail {
 
 class ItemEncoder {
  public:
-  static std::string header() { return {}; }
-
   template <class Item>
   void append(const Item& item) {
     prefetch_elements(item);  // here in parallel, for the one thread that will copy them
@@ -101,7 +98,7 @@ class CallbackOutput {
   }
 
   template <class Carried>
-  static ItemEncoder encoder(const EncoderContext& /*context*/) {
+  static ItemEncoder writer(const OutputContext& /*context*/) {
     return {};
   }
 

@@ -83,7 +83,6 @@ class ShelfFiller {
  public:
   explicit ShelfFiller(ItemShelf<Held>& shelf) : shelf_(shelf) {}
 
-  static std::string header() { return {}; }
   // So that stretches are short enough to share out.
   std::size_t size() const {
     return static_cast<std::size_t>(block_->end() - unsent_) * sizeof(Held);
@@ -274,8 +273,9 @@ class ContainerOutput {
   }
 
   template <class Carried>
-  static auto encoder(const EncoderContext& context) {
-    return ShelfFiller<Held<Carried>>(static_cast<ItemShelf<Held<Carried>>&>(context.destination));
+  static auto writer(const OutputContext& context) {
+    return ShelfFiller<Held<Carried>>(
+        static_cast<ItemShelf<Held<Carried>>&>(context.destination()));
   }
 
  private:

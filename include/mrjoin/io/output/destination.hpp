@@ -43,6 +43,8 @@ class Destination {
   virtual bool separates_parts() const { return false; }
   // Calls for one part never overlap, nor do any others unless it separates parts.
   virtual void write(std::size_t part, std::string_view piece) = 0;
+  // No more pieces will come for that part. It is not called for all parts.
+  virtual void end_part(std::size_t /*part*/) {}
   // After the last piece, for work that the workers can share.
   virtual void assemble(ShareOut /*share_out*/) {}
   // Must precede `commit`. It writes what is held back, and does all else that may fail without

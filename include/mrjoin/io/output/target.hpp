@@ -1,19 +1,11 @@
 // What every output has in common.
 //
-// Workers turn items into bytes side by side, each with an encoder of its own, and a destination
-// takes the pieces. An output is a copyable description with
+// An output is a place and a format (io/output_format.hpp), or stays in the program. It has
 //
 //   template <class Item> Target target() const;
-//   template <class Item> auto encoder(const EncoderContext&) const;
+//   template <class Item> auto writer(const OutputContext&) const;
 //
-// and with `takes_addresses` if it wants items as they travel (core/by_address.hpp). An encoder has
-//
-//   std::string header();          // what each file starts with, even one that gets no items
-//   void append(const Item&);
-//   std::size_t size() const;      // about how many bytes were appended since the last piece
-//   ByteBuffer& seal();            // those items as a piece, which the caller leaves empty
-//
-// Pieces of different encoders must make a valid file in any order.
+// and `takes_addresses` if it wants items as they travel (core/by_address.hpp).
 #pragma once
 
 #include <cstdint>
@@ -22,17 +14,9 @@
 #include <string>
 
 #include "mrjoin/io/output/destination.hpp"
+#include "mrjoin/io/output_format.hpp"
 
 namespace mrjoin::detail {
-
-class Environment;
-
-// The same for all of a run's encoders.
-struct EncoderContext {
-  Environment& environment;
-  Destination& destination;
-  std::uint64_t nonce;  // random
-};
 
 // A destination that is not open yet.
 struct Target {
@@ -44,6 +28,10 @@ struct Target {
   std::function<std::unique_ptr<Destination>(Environment&, const Target&)> open_here{};
   std::string extension{};  // of part files, such as ".gz"
   bool is_plain_text = false;
+  std::string local_format{};  // its name, if only this process can write it
+  // Puts a format's file writers in front of the destination, if it has any.
+  std::function<std::unique_ptr<Destination>(std::unique_ptr<Destination>, const OutputContext&)>
+      frame{};
 };
 
 }  // namespace mrjoin::detail

@@ -10,16 +10,21 @@
 
 namespace mrjoin::detail {
 
-MRJOIN_INLINE SequenceEncoder::SequenceEncoder(Writable key, Writable value,
+MRJOIN_INLINE SequenceEncoder::SequenceEncoder(const StoredType& key, const StoredType& value,
                                                Compression compression, bool blocks,
                                                std::uint64_t nonce)
-    : key_type_(key),
-      value_type_(value),
-      header_{.key_class = class_of(key),
-              .value_class = class_of(value),
+    : key_type_(key.writable),
+      value_type_(value.writable),
+      header_{.key_class = class_of(key.writable),
+              .value_class = class_of(value.writable),
+              .key_signature = key.signature,
+              .value_signature = value.signature,
               .compression = compression,
               .blocks = blocks && compression != nullptr,
               .sync = std::string(sync_escape).append(marker_size, '\0')} {
+  if (compression != nullptr && compression->compress == nullptr) {
+    throw UsageError(message("a SequenceFile cannot be compressed with ", compression->name));
+  }
   store(&header_.sync[sync_escape.size()], std::array{nonce, rehash(nonce, 1)});
 }
 

@@ -5,9 +5,11 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 #include "mrjoin/config.hpp"
+#include "mrjoin/core/by_address.hpp"
 #include "mrjoin/core/hash.hpp"
 #include "mrjoin/io/sequence_file/header.hpp"
 
@@ -15,17 +17,23 @@ namespace mrjoin::detail {
 
 class SequenceEncoder {
  public:
-  SequenceEncoder(Writable key, Writable value, Compression compression, bool blocks,
-                  std::uint64_t nonce);
+  SequenceEncoder(const StoredType& key, const StoredType& value, Compression compression,
+                  bool blocks, std::uint64_t nonce);
 
   std::string header() const { return encode_header(header_); }
 
-  template <class Key, class Value>
-  void append(const std::pair<Key, Value>& item) {
+  // A job's item or a join's. The value of the latter is both its sides.
+  template <class Item>
+  void append(const Item& item) {
+    const auto parts = parts_of(item);
     const std::size_t keys_before = keys_.size();
     const std::size_t values_before = values_.size();
-    write_writable(keys_, key_type_, item.first);
-    write_writable(values_, value_type_, item.second);
+    write_writable(keys_, key_type_, std::get<0>(parts));
+    if constexpr (is_instance<Item, std::pair>) {
+      write_writable(values_, value_type_, item.second);
+    } else {
+      write_writable(values_, value_type_, std::tie(item.left, item.right));
+    }
     if (keys_.size() + values_.size() > INT32_MAX) {
       throw Error("a record is larger than 2 GiB, which a SequenceFile cannot hold");
     }

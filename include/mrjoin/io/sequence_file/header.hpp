@@ -30,9 +30,17 @@ inline constexpr std::array<std::pair<std::string_view, std::string_view>, 6> co
     {"ZStandardCodec", "zstd"},
 }};
 
+// The metadata of a file with encoded keys or values.
+inline constexpr std::string_view encoding_entry = "mrjoin.encoding";
+inline constexpr std::string_view key_entry = "mrjoin.key";
+inline constexpr std::string_view value_entry = "mrjoin.value";
+inline constexpr std::string_view encoding_version = "1";
+
 struct SequenceHeader {
   std::string key_class;
   std::string value_class;
+  std::string key_signature{};  // empty unless they are encoded
+  std::string value_signature{};
   Compression compression = nullptr;
   bool blocks = false;  // records are compressed together, not each value alone
   std::string sync;
@@ -51,7 +59,15 @@ inline std::string encode_header(const SequenceHeader& header) {
     put_text(out, message(codec_package, codec));
     break;
   }
-  put_int32(out, 0);  // pairs of metadata
+  const bool is_encoded = !header.key_signature.empty() || !header.value_signature.empty();
+  put_int32(out, is_encoded ? 3 : 0);  // pairs of metadata
+  if (is_encoded) {
+    for (const std::string_view text :
+         {encoding_entry, encoding_version, key_entry, std::string_view(header.key_signature),
+          value_entry, std::string_view(header.value_signature)}) {
+      put_text(out, text);
+    }
+  }
   out.append(std::string_view(header.sync).substr(sync_escape.size()));
   return std::string(out.view());
 }

@@ -4,12 +4,12 @@
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/io/format.hpp"
+#include "mrjoin/core/by_address.hpp"
 #include "mrjoin/io/sequence_file/writable.hpp"
 
 namespace mrjoin::detail {
 
-struct SequenceBatch : ItemBatch {
+struct SequenceBatch {
   SequenceBatch() = default;
   SequenceBatch(const SequenceBatch&) = delete;
   SequenceBatch& operator=(const SequenceBatch&) = delete;
@@ -24,20 +24,39 @@ struct SequenceBatch : ItemBatch {
   Writable value_type = Writable::null;
 };
 
-template <class Key, class Value>
-struct PairLoop {
-  template <class Visit>
-  static void for_each(ItemBatch& items, Visit&& visit) {
-    auto& batch = static_cast<SequenceBatch&>(items);
-    std::pair<Key, Value> item;
-    for (std::string_view key, value; batch.next(key, value);) {
-      if (!read_writable(key, batch.key_type, item.first) ||
-          !read_writable(value, batch.value_type, item.second)) {
-        batch.throw_damaged();
-      }
-      visit(std::as_const(item));
-    }
-  }
+// What is stored as the key and as the value of a job's item or a join's.
+template <class Item>
+struct StoredParts {
+  using Key = typename Item::first_type;
+  using Value = typename Item::second_type;
 };
+template <template <class...> class Row, class RowKey, class Left, class Right>
+struct StoredParts<Row<RowKey, Left, Right>> {
+  using Key = RowKey;
+  using Value = std::pair<Left, Right>;
+};
+
+template <class Item, class Visit>
+void for_each_record(SequenceBatch& batch, Visit&& visit) {
+  Unescaped unescaped;
+  const auto read = [&]<class T>(std::string_view bytes, Writable stored, T& to) {
+    if constexpr (HasWritable<T>) {
+      return read_writable(bytes, stored, to);
+    } else {
+      return read_encoded(bytes, unescaped, to);
+    }
+  };
+  Item item{};
+  for (std::string_view key, value; batch.next(key, value); unescaped.clear()) {
+    bool is_whole = read(key, batch.key_type, std::get<0>(parts_of(item)));
+    if constexpr (is_instance<Item, std::pair>) {
+      is_whole = is_whole && read(value, batch.value_type, item.second);
+    } else {
+      is_whole = is_whole && read_encoded(value, unescaped, item.left, item.right);
+    }
+    if (!is_whole) batch.throw_damaged();
+    visit(std::as_const(item));
+  }
+}
 
 }  // namespace mrjoin::detail

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "mrjoin/core/handles.hpp"
+#include "mrjoin/io/input_format.hpp"
 #include "mrjoin/io/reader.hpp"
 #include "mrjoin/io/sequence_file/pair_loop.hpp"
 #include "mrjoin/io/sequence_file/scanner.hpp"
@@ -21,8 +22,11 @@ template <OnDemand...>
 class SequenceReader final : public Reader {
  public:
   // The types are those that the program would write.
-  SequenceReader(Storage& storage, const InputPlace& place, Writable key_type, Writable value_type)
-      : environment_(storage.environment()), key_type_(key_type), value_type_(value_type) {
+  SequenceReader(Storage& storage, const InputPlace& place, StoredType key_type,
+                 StoredType value_type)
+      : environment_(storage.environment()),
+        key_type_(std::move(key_type)),
+        value_type_(std::move(value_type)) {
     Listing listing = storage.find(place, nullptr);
     split_ = environment_.resources().split;
     files_ = std::move(listing.files);
@@ -35,7 +39,7 @@ class SequenceReader final : public Reader {
   std::uint64_t size_hint() const override { return size_hint_; }
   Lineage lineage() const override { return lineage_; }
 
-  void read(Task& task, BatchVisitor& visitor) override {
+  void read(ReadTask& task) override {
     Cursor cursor(environment_);
     const InputFile* current = nullptr;
     std::shared_ptr<const File> file;
@@ -45,7 +49,7 @@ class SequenceReader final : public Reader {
       const InputFile& input = files_[place.file];
       const bool new_file = &input != current;
       if (new_file) {
-        if (current != nullptr) visitor.end();
+        task.end_file();
         current = &input;
         header = header_if_large(input);
         file = header ? std::make_shared<File>(input.open(environment_)) : nullptr;
@@ -57,14 +61,16 @@ class SequenceReader final : public Reader {
       } else {
         cursor.scanner.open(read_input(environment_, input), input.name());
       }
-      if (new_file) visitor.begin(cursor);
+      if (new_file) task.begin(cursor);
       const SequenceHeader& stored = cursor.scanner.header();
-      cursor.key_type = checked(cursor.scanner, stored.key_class, key_type_, "keys");
-      cursor.value_type = checked(cursor.scanner, stored.value_class, value_type_, "values");
-      visitor.visit(cursor);
+      cursor.key_type =
+          checked(cursor.scanner, stored.key_class, stored.key_signature, key_type_, "keys");
+      cursor.value_type = checked(cursor.scanner, stored.value_class, stored.value_signature,
+                                  value_type_, "values");
+      task.emit(static_cast<SequenceBatch&>(cursor));
       task.advance(header ? split_ : cursor.scanner.offset());
     }
-    if (current != nullptr) visitor.end();
+    task.end_file();
   }
 
  private:
@@ -96,23 +102,28 @@ class SequenceReader final : public Reader {
       } else {
         splits_.add_file(size == 0 && input.is_part ? 0 : 1);
       }
-      size_hint_ = add_sizes(size_hint_, size);
+      size_hint_ = add_sizes(size_hint_, input.size_hint());
     }
   }
 
-  static Writable checked(const SequenceScanner& scanner, const std::string& name, Writable wanted,
+  static Writable checked(const SequenceScanner& scanner, const std::string& name,
+                          const std::string& signature, const StoredType& wanted,
                           std::string_view what) {
     const Writable stored = writable_named(name);
-    if (can_read(wanted, stored)) return stored;
-    throw InputError(scanner.file(), 0,
-                     message("its ", what, " are ", in_quotes(name), ", but the program reads ",
-                             class_of(wanted)));
+    if (wanted.writable == Writable::null ||
+        (can_read(wanted.writable, stored) && signature == wanted.signature))
+      return stored;
+    throw InputError(
+        scanner.file(), 0,
+        message("its ", what, " are ", signature.empty() ? in_quotes(name) : printable(signature),
+                ", but the program reads ",
+                wanted.signature.empty() ? class_of(wanted.writable) : wanted.signature));
   }
 
   Environment& environment_;
   std::size_t split_ = 0;
-  Writable key_type_;
-  Writable value_type_;
+  StoredType key_type_;
+  StoredType value_type_;
   InputFiles files_;
   SplitMap splits_;
   Lineage lineage_;

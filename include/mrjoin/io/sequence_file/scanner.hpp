@@ -135,7 +135,18 @@ class SequenceScanner {
     header_.compression = compressed ? compression_of_codec(take_sized()) : nullptr;
     const std::int64_t metadata = take_int32();
     if (metadata < 0) damaged();
-    for (std::int64_t i = 0; i < 2 * metadata; ++i) take_sized();
+    header_.key_signature.clear();
+    header_.value_signature.clear();
+    for (std::int64_t i = 0; i < metadata; ++i) {
+      const std::string name(take_sized());
+      const std::string_view text = take_sized();
+      if (name == key_entry) header_.key_signature = text;
+      if (name == value_entry) header_.value_signature = text;
+      if (name == encoding_entry && text != encoding_version) {
+        throw InputError(file_, 0,
+                         message("a later mrjoin wrote it, in encoding ", in_quotes(text)));
+      }
+    }
     header_.sync = message(sync_escape, take(marker_size));
     header_.size = offset();
   }

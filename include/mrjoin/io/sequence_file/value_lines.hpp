@@ -17,10 +17,13 @@ class ValueLines final : public ByteStream {
       : scanner_(environment) {
     scanner_.open(std::move(stream), file);
     stored_ = writable_named(scanner_.header().value_class);
-    if (!can_read(Writable::text, stored_)) {
-      throw InputError(file, 0,
-                       message("its values are ", in_quotes(scanner_.header().value_class),
-                               ", and only Text and BytesWritable can be read as lines"));
+    const std::string& signature = scanner_.header().value_signature;
+    if (!can_read(Writable::text, stored_) || !signature.empty()) {
+      throw InputError(
+          file, 0,
+          message("its values are ",
+                  in_quotes(signature.empty() ? scanner_.header().value_class : signature),
+                  ", and only Text and BytesWritable can be read as lines"));
     }
   }
 

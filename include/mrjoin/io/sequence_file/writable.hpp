@@ -12,7 +12,7 @@
 #include <type_traits>
 
 #include "mrjoin/core/error.hpp"
-#include "mrjoin/core/traits.hpp"
+#include "mrjoin/core/signature.hpp"
 #include "mrjoin/io/sequence_file/wire.hpp"
 
 namespace mrjoin::detail {
@@ -44,22 +44,32 @@ inline Writable writable_named(std::string_view name) {
   return Writable{index};
 }
 
-// What a T is written as.
 template <class T>
-constexpr Writable writable_of() {
-  if constexpr (std::same_as<T, Nothing>) {
-    return Writable::null;
+concept HasWritable = std::same_as<T, Nothing> || Text<T> || std::same_as<T, bool> ||
+                      (std::signed_integral<T> && (sizeof(T) == 4 || sizeof(T) == 8)) ||
+                      std::same_as<T, float> || std::same_as<T, double>;
+
+// How keys or values lie in a file.
+struct StoredType {
+  Writable writable = Writable::null;
+  // Of a type that has no Writable, whose encoding is in a BytesWritable.
+  std::string signature{};
+};
+
+template <class T>
+StoredType stored_type_of() {
+  if constexpr (!HasWritable<T>) {
+    return {Writable::bytes, signature_of<T>()};
+  } else if constexpr (std::same_as<T, Nothing>) {
+    return {Writable::null};
   } else if constexpr (Text<T>) {
-    return Writable::text;
+    return {Writable::text};
   } else if constexpr (std::same_as<T, bool>) {
-    return Writable::boolean;
-  } else if constexpr (std::signed_integral<T> && sizeof(T) >= 4) {
-    return sizeof(T) == 4 ? Writable::int32 : Writable::int64;
+    return {Writable::boolean};
+  } else if constexpr (std::signed_integral<T>) {
+    return {sizeof(T) == 4 ? Writable::int32 : Writable::int64};
   } else {
-    static_assert(std::same_as<T, float> || std::same_as<T, double>,
-                  "mrjoin: a SequenceFile's key and value are each a string, bool, int32_t, "
-                  "int64_t, float, double or mrjoin::Nothing");
-    return sizeof(T) == 4 ? Writable::float32 : Writable::float64;
+    return {sizeof(T) == 4 ? Writable::float32 : Writable::float64};
   }
 }
 
@@ -92,7 +102,7 @@ inline std::optional<std::int64_t> read_bits(WireReader& in, Writable stored) {
 }
 
 // Returns whether `bytes` are exactly one such Writable.
-template <class T>
+template <HasWritable T>
 bool read_writable(std::string_view bytes, Writable stored, T& to) {
   WireReader in(bytes);
   if constexpr (std::same_as<T, Nothing>) {
@@ -115,9 +125,26 @@ bool read_writable(std::string_view bytes, Writable stored, T& to) {
   return in.rest().empty();
 }
 
+// The same for encoded values. Views may point into `bytes` and `unescaped`.
+template <class... Ts>
+bool read_encoded(std::string_view bytes, Unescaped& unescaped, Ts&... to) try {
+  if (!read_writable(bytes, Writable::bytes, bytes)) return false;
+  Decoder in(bytes, Encoding::value, unescaped);
+  in.limit_to(bytes.data() + bytes.size());
+  in(to...);
+  return in.position() == bytes.data() + bytes.size();
+} catch (const PastTheEnd&) {
+  return false;
+}
+
 template <class T>
 void write_writable(ByteBuffer& to, Writable stored, const T& value) {
-  if constexpr (Text<T>) {
+  if constexpr (!HasWritable<T>) {
+    const std::size_t start = to.size();
+    put_int32(to, 0);
+    Encoder(to, Encoding::value)(value);
+    store(to.data() + start, reverse_bytes(static_cast<std::uint32_t>(to.size() - start - 4)));
+  } else if constexpr (Text<T>) {
     stored == Writable::text ? put_vint(to, value.size()) : put_int32(to, value.size());
     to.append(value);
   } else if constexpr (std::same_as<T, bool>) {

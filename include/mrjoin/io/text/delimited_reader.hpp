@@ -1,47 +1,41 @@
-// Hands the rows of delimited text to a visitor, and deals with blank and bad ones.
+// Emits the rows of delimited text, and deals with blank and bad ones.
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "mrjoin/io/text/header.hpp"
+#include "mrjoin/io/text/more_columns.hpp"
 #include "mrjoin/io/text/quoting.hpp"
 #include "mrjoin/io/text/row_loop.hpp"
 #include "mrjoin/io/text/text_cursor.hpp"
 
 namespace mrjoin::detail {
 
-// The first few bad rows of an input get a warning each.
-class BadRowWarnings {
- public:
-  bool are_wanted() const { return given_.load(std::memory_order_relaxed) < most; }
-  // Returns whether the caller may give one.
-  bool claim() { return are_wanted() && given_++ < most; }
-
- private:
-  static constexpr std::uint64_t most = 3;
-
-  std::atomic<std::uint64_t> given_ = 0;
-};
-
 // One worker's.
 class DelimitedCursor final : private RowBatch, public TextCursor {
  public:
-  DelimitedCursor(TextFiles& files, Task& task, const DelimitedOptions& options,
-                  BadRowWarnings& warnings)
-      : TextCursor(files, task, *this),
+  // `all_columns` is null unless the input has others than those of its first file.
+  DelimitedCursor(TextFiles& files, ReadTask& task, const DelimitedOptions& options,
+                  const Columns* all_columns)
+      : TextCursor(files, task, *this, options.bad_rows),
         options_(options),
-        environment_(task.environment()),
-        skipped_(files.skipped()),
-        warnings_(warnings),
-        columns_(files.first()->layout->columns),
+        has_more_columns_(all_columns != nullptr),
+        columns_(has_more_columns_ ? *all_columns : files.first()->layout->columns),
         row_(columns_, options.nulls, *this) {
     row = &row_;
+  }
+
+  void read(ReadTask& task) {
+    TextCursor::read([&] {
+      prepare_chunk();
+      task.emit(static_cast<RowBatch&>(*this), whole);
+    });
   }
 
   std::size_t column(std::string_view name) override {
@@ -49,40 +43,42 @@ class DelimitedCursor final : private RowBatch, public TextCursor {
     throw InputError(file(), options_.header ? layout().data_line - 1 : 0, columns_.why_not(name));
   }
 
-  void skip(std::string_view cause) override {
-    if (!may_skip()) Origin::skip(cause);
-    count_bad(cause, "skipped");
-  }
-
  private:
-  void deliver(BatchVisitor& visitor) override {
-    const Dialect& dialect = layout().dialect;
-    const bool has_quotes = dialect.quotes ? index().has_quotes() : lent.find('"') != lent.npos;
-    row_.set_chunk(RowBatch::text, layout(), has_quotes, index().has_stray_quotes());
-    trailing_delimiter = layout().trailing_delimiter;
+  void on_file(const InputFile& file) override {
+    const Layout& own = layout();
+    width = own.columns.size();
+    trailing_delimiter = own.trailing_delimiter;
+    places_ = has_more_columns_ ? place_columns(columns_, own, file) : ColumnPlaces{own.order};
+    places_.in_place = places_.fields.empty() ? width : 0;
+    while (places_.in_place < places_.fields.size() &&
+           places_.fields[places_.in_place] == places_.in_place)
+      ++places_.in_place;
     is_suspect = {};
-    for (const char byte : {' ', '\t', '\r', '\n', '"', dialect.delimiter[0], dialect.comment[0]}) {
+    for (const char byte :
+         {' ', '\t', '\r', '\n', '"', own.dialect.delimiter[0], own.dialect.comment[0]}) {
       is_suspect[static_cast<unsigned char>(byte)] = true;
     }
-    in_rows_ = true;
-    visitor.visit(*this);
-    in_rows_ = false;
-    skipped_.add_bad(environment_, std::exchange(bad_rows_, 0));
+  }
+
+  void prepare_chunk() {
+    const Dialect& dialect = layout().dialect;
+    const bool has_quotes = dialect.quotes ? index().has_quotes() : whole.find('"') != whole.npos;
+    row_.set_chunk(RowBatch::text, dialect, places_, has_quotes, index().has_stray_quotes());
+    row_.set_field_count(width);
   }
 
   std::size_t admit(const std::uint32_t* row_bounds, std::size_t fields) override {
     const Dialect& dialect = layout().dialect;
     const char* const data = RowBatch::text;
-    const std::string_view whole(data + row_bounds[0], row_bounds[fields] - row_bounds[0] - 1);
-    if (dialect.is_comment(whole)) return 0;
-    if (is_blank(whole, dialect)) {
+    const std::string_view line_text(data + row_bounds[0], row_bounds[fields] - row_bounds[0] - 1);
+    if (dialect.is_comment(line_text)) return 0;
+    if (is_blank(line_text, dialect)) {
       ++blank_rows;
       return 0;
     }
     if (trailing_delimiter && fields > 1 && ends_empty(dialect, data, row_bounds + fields)) {
       --fields;
     }
-    const std::size_t width = columns_.size();
     if (fields == width) return fields;
     const auto cause = [&] {
       return message("the row has ", counted(fields, "field"), ", but ",
@@ -93,10 +89,11 @@ class DelimitedCursor final : private RowBatch, public TextCursor {
     };
     const bool pad = options_.bad_rows == BadRows::pad && fields < width;
     if (!pad && options_.bad_rows != BadRows::skip) {
-      throw InputError(file(), line(),
-                       message(cause(), ": ", in_quotes(whole), " (see ", Option::bad_rows, ")"));
+      throw InputError(
+          file(), line(),
+          message(cause(), ": ", in_quotes(line_text), " (see ", Option::bad_rows, ")"));
     }
-    count_bad(warnings_.are_wanted() ? cause() : std::string(), pad ? "padded" : "skipped");
+    count_bad(warns() ? cause() : std::string(), pad ? "padded" : "skipped");
     return pad ? fields : 0;
   }
 
@@ -106,26 +103,11 @@ class DelimitedCursor final : private RowBatch, public TextCursor {
     return start == *last - 1 || (start + 2 == *last - 1 && dialect.quotes && text[start] == '"');
   }
 
-  // A row counts once, however often its mapper says that it is bad.
-  void count_bad(std::string_view cause, std::string_view fate) {
-    if (std::exchange(last_bad_, row_place()) == row_place()) return;
-    ++bad_rows_;
-    if (!warnings_.claim()) return;
-    environment_.warn(message(printable(file()), ":", line(), ": ", fate, " a bad row: ", cause));
-  }
-
-  bool may_skip() const { return in_rows_ && options_.bad_rows == BadRows::skip; }
-  bool shows_cause() const override { return !may_skip() || warnings_.are_wanted(); }
-
   const DelimitedOptions& options_;
-  Environment& environment_;
-  SkippedRows& skipped_;
-  BadRowWarnings& warnings_;
+  bool has_more_columns_;
   const Columns& columns_;
+  ColumnPlaces places_;
   Row row_;
-  bool in_rows_ = false;  // rather than in a mapper's `setup` or `cleanup`
-  std::uint64_t bad_rows_ = 0;
-  std::pair<std::size_t, std::uint64_t> last_bad_{SIZE_MAX, 0};
 };
 
 class DelimitedReader final : public Reader {
@@ -137,7 +119,9 @@ class DelimitedReader final : public Reader {
                {options_.encoding,
                 [this](Window& window, const TextFile& file, const TextFile* first) {
                   return inspect(window, file, first);
-                }}) {}
+                }}) {
+    if (files_.first() != nullptr) all_columns_ = add_other_columns();
+  }
 
   std::size_t splits() const override { return files_.splits().splits(); }
   std::uint64_t size_hint() const override { return files_.size_hint(); }
@@ -148,8 +132,15 @@ class DelimitedReader final : public Reader {
     return files_.first() != nullptr ? files_.first()->layout : nullptr;
   }
 
-  void read(Task& task, BatchVisitor& visitor) override {
-    if (files_.first() != nullptr) DelimitedCursor(files_, task, options_, warnings_).read(visitor);
+  // Null if it has no file with rows or a header.
+  std::shared_ptr<const Columns> columns() const {
+    if (all_columns_ || files_.first() == nullptr) return all_columns_;
+    return {layout(), &layout()->columns};
+  }
+
+  void read(ReadTask& task) override {
+    if (files_.first() != nullptr)
+      DelimitedCursor(files_, task, options_, all_columns_.get()).read(task);
   }
 
  private:
@@ -159,7 +150,15 @@ class DelimitedReader final : public Reader {
   }
 
   Layout inspect(Window& window, const TextFile& file, const TextFile* first) {
-    Layout layout = HeaderFinder(window, file.name, options_, environment_)
+    // A column that a folder gives is not to be sought in the header.
+    std::optional<DelimitedOptions> in_file;
+    for (const auto& [name, value] :
+         options_.header ? file.input.folder_columns() : FolderColumns()) {
+      std::erase_if(
+          (in_file ? *in_file : in_file.emplace(options_)).columns,
+          [&folder = name](const std::string& each) { return loosely_equal(each, folder); });
+    }
+    Layout layout = HeaderFinder(window, file.name, in_file ? *in_file : options_, environment_)
                         .find(first != nullptr ? first->layout.get() : nullptr);
     if (!options_.header) return layout;
     if (layout.columns.size() == 0) {
@@ -168,16 +167,38 @@ class DelimitedReader final : public Reader {
           file.name, 0,
           message("it is empty, where a header was expected (see ", Option::no_header, ")"));
     }
-    if (first != nullptr) {
+    if (first != nullptr && !options_.union_columns) {
       layout.order = align_columns(first->layout->columns, layout.columns, file.name, first->name);
     }
     return layout;
   }
 
+  // Those of other parts, and then those of folders. Null if there are none.
+  std::shared_ptr<const Columns> add_other_columns() const {
+    const TextFile& first = *files_.first();
+    const InputFiles& inputs = files_.inputs();
+    const bool unites = options_.union_columns && options_.header && inputs.size() > 1;
+    std::optional<ColumnUnion> all;
+    const auto add = [&](const std::string& name) {
+      (all ? *all : all.emplace(first.layout->columns)).add(name);
+    };
+    for (std::size_t file = 0; unites && file < inputs.size(); ++file) {
+      if (inputs[file].name() == first.name) continue;
+      const std::shared_ptr<const Layout> layout = files_.peek(file);
+      for (const std::string& name : layout->columns.names()) add(name);
+    }
+    for (const InputFile& input : inputs) {
+      if (input.status.size == 0) continue;
+      if (!options_.union_columns) require_same_folder_columns(input, first.input);
+      for (const auto& [name, value] : input.folder_columns()) add(name);
+    }
+    return all ? std::make_shared<const Columns>(all->take_names()) : nullptr;
+  }
+
   Environment& environment_;
   DelimitedOptions options_;
-  BadRowWarnings warnings_;
   TextFiles files_;
+  std::shared_ptr<const Columns> all_columns_;
 };
 
 }  // namespace mrjoin::detail

@@ -261,9 +261,10 @@ inline std::vector<std::uint32_t> align_columns(const Columns& input, const Colu
     order.push_back(static_cast<std::uint32_t>(*field));
   }
   if (order.size() == input.size() && order.size() == part.size()) return order;
-  throw InputError(file, 0,
-                   message("its columns are ", listed(part.names()), ", but those of ",
-                           printable(first_file), " are ", listed(input.names())));
+  throw InputError(
+      file, 0,
+      message("its columns are ", listed(part.names()), ", but those of ", printable(first_file),
+              " are ", listed(input.names()), " (see ", Option::union_columns, ")"));
 }
 
 }  // namespace mrjoin::detail

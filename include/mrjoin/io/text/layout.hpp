@@ -1,13 +1,25 @@
 // What the first lines of a text file say.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "mrjoin/io/text/columns.hpp"
 #include "mrjoin/io/text/dialect.hpp"
 
 namespace mrjoin::detail {
+
+// Where one file has each of the input's columns.
+struct ColumnPlaces {
+  static constexpr std::uint32_t constant = 1U << 31U;  // plus an index into `constants`
+  static constexpr std::uint32_t absent = UINT32_MAX;
+
+  std::vector<std::uint32_t> fields{};   // empty if each is the field of its own position
+  std::vector<std::string> constants{};  // as they would stand in the file
+  std::size_t in_place = 0;              // leading columns that are at their own positions
+};
 
 struct Layout {
   Dialect dialect{};

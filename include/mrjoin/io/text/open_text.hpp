@@ -26,21 +26,35 @@ inline std::string_view compression_of(std::string_view first_bytes) {
   if (first_bytes.starts_with("\x28\xb5\x2f\xfd") || first_bytes.starts_with("\x50\x2a\x4d\x18")) {
     return "zstd";
   }
+  if (first_bytes.starts_with("PK\x03\x04")) return "zip";
+  if (first_bytes.starts_with({"\xfd"
+                               "7zXZ",
+                               6}))
+    return "xz";  // with the zero
+  // After its level, bzip2 has the mark of a block or of the end.
+  if (first_bytes.starts_with("BZh") &&
+      (first_bytes.ends_with("1AY&SY") || first_bytes.ends_with("\x17rE8P\x90")))
+    return "bzip2";
   return {};
 }
 
+// A `TableJoin` that can read Parquet catches it.
+class ParquetIsNoText : public InputError {
+ public:
+  explicit ParquetIsNoText(std::string_view file)
+      : InputError(file, 0,
+                   "this is not text, but a Parquet file: in a program, read it with "
+                   "<mrjoin/formats/parquet.hpp>; for the command, install libparquet and build it "
+                   "again") {}
+};
+
 // Read as text, these would give a puzzling error at best.
 inline void refuse_other_formats(std::string_view first_bytes, const std::string& file) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 6> formats{{
-      {"PK\x03\x04", "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 2> formats{{
       {"\xd0\xcf\x11\xe0", "an Excel workbook; save it as CSV"},
-      {"PAR1\x15", "a Parquet file; export it as CSV"},
-      {"\xfd"
-       "7zXZ",
-       "compressed with xz; pipe it in through xzcat"},
       {"\x04\x22\x4d\x18", "compressed with lz4; pipe it in through lz4cat"},
-      {"BZh91AY&SY", "compressed with bzip2; pipe it in through bzcat"},
   }};
+  if (first_bytes.starts_with("PAR1\x15")) throw ParquetIsNoText(file);
   for (const auto& [magic, what] : formats) {
     if (first_bytes.starts_with(magic)) {
       throw InputError(file, 0, message("this is not text, but ", what));

@@ -22,17 +22,17 @@ struct RowBatch : TextChunk {
   virtual std::size_t admit(const std::uint32_t* row_bounds, std::size_t fields) = 0;
 
   Row* row = nullptr;
+  std::size_t width = 0;  // the fields of a row of this file
   bool trailing_delimiter = false;
   std::array<bool, 256> is_suspect{};  // the bytes that a blank line or a comment can start with
 };
 
 struct RowLoop {
   template <class Visit>
-  [[gnu::always_inline]] static void for_each(ItemBatch& items, Visit&& visit) {
-    auto& batch = static_cast<RowBatch&>(items);
+  [[gnu::always_inline]] static void for_each(RowBatch& batch, Visit&& visit) {
     Row& row = *batch.row;
     const char* const text = batch.text;
-    const std::size_t width = row.size();
+    const std::size_t width = batch.width;
     const std::size_t plain_width = batch.trailing_delimiter ? 0 : width;
     batch.for_each_row(
         [&](const std::uint32_t* bounds, std::size_t fields) __attribute__((always_inline)) {
@@ -45,10 +45,7 @@ struct RowLoop {
             if (fields == 0) return;
             row.set_field_count(fields);
           }
-          try {
-            visit(std::as_const(row));
-          } catch (const SkipRow&) {  // NOLINT(bugprone-empty-catch): `reject` has counted it
-          }
+          visit(std::as_const(row));
           if (fields != width) row.set_field_count(width);
         });
   }

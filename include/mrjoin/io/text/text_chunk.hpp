@@ -2,13 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
-
-#include "mrjoin/io/format.hpp"
+#include <string_view>
 
 namespace mrjoin::detail {
 
 // Whole rows of text, and where their fields lie, as `RowIndex` has that.
-struct TextChunk : ItemBatch {
+struct TextChunk {
   // Calls `visit(bounds, fields)`. The row's first bound is its start.
   template <class Visit>
   [[gnu::always_inline]] void for_each_row(Visit&& visit) {
@@ -24,6 +23,7 @@ struct TextChunk : ItemBatch {
     }
   }
 
+  std::string_view whole;  // all the rows
   const char* text = nullptr;
   std::uint32_t* bounds = nullptr;
   const std::uint32_t* ends = nullptr;

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "mrjoin/core/handles.hpp"
+#include "mrjoin/io/input_format.hpp"
 #include "mrjoin/io/text/row_index.hpp"
 #include "mrjoin/io/text/text_chunk.hpp"
 #include "mrjoin/io/text/text_files.hpp"
@@ -18,38 +19,45 @@
 
 namespace mrjoin::detail {
 
-class TextCursor : public Origin {
+class TextCursor : public SkippingOrigin {
  public:
   // The chunk is of the format's own kind.
-  TextCursor(TextFiles& files, Task& task, TextChunk& chunk)
-      : files_(files), task_(task), resources_(task.environment().resources()), chunk_(chunk) {}
+  TextCursor(TextFiles& files, ReadTask& reading, TextChunk& chunk, BadRows bad_rows)
+      : SkippingOrigin(reading.task().environment(), files.skipped(), bad_rows),
+        files_(files),
+        reading_(reading),
+        task_(reading.task()),
+        resources_(task_.environment().resources()),
+        chunk_(chunk) {}
 
-  void read(BatchVisitor& visitor) {
-    bool begun = false;
+  // Calls `emit` whenever it has filled the chunk.
+  void read(FunctionRef<void()> emit) {
     while (const auto split = task_.next_split(files_.splits().splits())) {
       const SplitMap::Place place = files_.splits().locate(*split);
       if (place.file != file_number_) {
-        if (begun) visitor.end();
+        reading_.end_file();
         open(place.file);
-        begun = layout_->columns.size() > 0;
-        if (!begun) continue;
-        visitor.begin(*this);
+        if (layout_->columns.size() == 0) continue;
+        on_file(file_->input);
+        reading_.begin(*this);
       }
       for (bool more = true; more;) {
-        more = file_->relay ? index_split(place.split) : index_stream();
-        chunk_.lent = indexed_text();
+        more = file_->relay          ? index_split(place.split)
+               : file_->stream_relay ? index_in_turn(place)
+                                     : index_stream();
+        chunk_.whole = indexed_text();
         chunk_.text = text();
         chunk_.bounds = index_.bounds();
         chunk_.ends = index_.ends();
         chunk_.rows = index_.rows();
         chunk_.has_cr = index_.has_cr();
-        deliver(visitor);
+        emit();
         files_.skipped().add_blank(task_.environment(), std::exchange(chunk_.blank_rows, 0));
         finish_chunk();
       }
       files_.finish(place);
     }
-    if (begun) visitor.end();
+    reading_.end_file();
   }
 
   const char* text() const { return window_.view().data(); }
@@ -71,10 +79,9 @@ class TextCursor : public Origin {
   }
 
  protected:
-  virtual void deliver(BatchVisitor& visitor) { visitor.visit(chunk_); }
+  virtual void on_file(const InputFile& /*file*/) {}
 
-  // The same for all calls during one row, and for no other row.
-  std::pair<std::size_t, std::uint64_t> row_place() const {
+  std::pair<std::size_t, std::uint64_t> row_place() final {
     return {file_number_, window_.offset() + chunk_.row_start};
   }
 
@@ -122,6 +129,27 @@ class TextCursor : public Origin {
     complete_index(consumed_ + resources_.split);
     consumed_ = index_.next();
     return consumed_ < window_.size() || !window_.at_end();
+  }
+
+  // A split of a shared stream is its next chunk. The last one is all that is left, and one that
+  // has read far ahead for a huge row goes on too, so that little is copied for the next worker.
+  bool index_in_turn(SplitMap::Place place) {
+    StreamRelay& relay = *file_->stream_relay;
+    if (!has_stream_) {
+      consumed_ = 0;
+      has_stream_ = relay.take(place.split, task_, window_, next_line_);
+    }
+    if (!has_stream_) {
+      index_.start(0);
+      start_chunk(0, line_);
+      return false;
+    }
+    const bool more = index_stream();
+    const bool is_last = place.split + 1 == files_.splits().splits_of(place.file);
+    if (more && (is_last || window_.size() - consumed_ > 2 * resources_.split)) return true;
+    if (!fault_) relay.pass(window_, consumed_, next_line_, !more);
+    has_stream_ = false;
+    return false;
   }
 
   // A split has the rows that start inside it. It is one chunk.
@@ -200,6 +228,7 @@ class TextCursor : public Origin {
   }
 
   TextFiles& files_;
+  ReadTask& reading_;
   Task& task_;
   const Resources& resources_;
   TextChunk& chunk_;
@@ -212,6 +241,7 @@ class TextCursor : public Origin {
   RowIndex index_;
   std::optional<RowScan> fault_;
   Deadline next_flush_{};
+  bool has_stream_ = false;  // of a file with a `StreamRelay`
 
   // Positions in the window.
   std::size_t chunk_start_ = 0;

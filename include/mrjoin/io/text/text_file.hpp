@@ -54,14 +54,52 @@ class RowStartRelay {
   Position position_;
 };
 
-// A file that is being read. A large plain one is read in many splits. Any other is one split, and
-// is read as a stream.
+// Compressed text can be unpacked only in order. So workers take turns: each unpacks and indexes
+// one chunk, passes the stream on, and joins that chunk's rows while the next one unpacks.
+class StreamRelay {
+ public:
+  // The window is at the first row.
+  StreamRelay(Window& window, std::uint64_t line) : line_(line) { rest_.take_over(window, 0); }
+
+  // Returns false if the stream has ended before that split.
+  bool take(std::size_t split, const Task& task, Window& window, std::uint64_t& line) {
+    std::unique_lock lock(mutex_);
+    await_task(task.environment(), passed_, lock, [&] { return split_ == split || has_ended_; });
+    if (has_ended_) return false;
+    window.take_over(rest_, 0);
+    line = line_;
+    return true;
+  }
+
+  void pass(Window& window, std::size_t consumed, std::uint64_t line, bool has_ended) {
+    {
+      const std::lock_guard lock(mutex_);
+      rest_.take_over(window, consumed);
+      line_ = line;
+      has_ended_ = has_ended;
+      ++split_;
+    }
+    passed_.notify_all();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable passed_;
+  std::size_t split_ = 0;
+  Window rest_;
+  std::uint64_t line_;
+  bool has_ended_ = false;
+};
+
+// A file that is being read. A large plain one is read in many splits, and so is a large stream
+// that is the whole input. Any other is one split.
 struct TextFile {
   InputFile input;
   std::string name;
-  std::shared_ptr<const Layout> layout{};  // set once its top has been read
-  std::unique_ptr<RowStartRelay> relay{};  // of a file in many splits
-  std::unique_ptr<Window> window{};        // of a stream whose top has been read
+  std::shared_ptr<const Layout> layout{};       // set once its top has been read
+  std::unique_ptr<RowStartRelay> relay{};       // of a plain file in many splits
+  std::unique_ptr<StreamRelay> stream_relay{};  // of a stream in many splits
+  std::unique_ptr<Window> window{};             // of a stream whose top has been read
 };
 
 // How to read the top of an input's files.

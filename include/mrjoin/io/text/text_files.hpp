@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "mrjoin/core/handles.hpp"
+#include "mrjoin/io/input_format.hpp"
 #include "mrjoin/io/reader.hpp"
 #include "mrjoin/io/storage.hpp"
 #include "mrjoin/io/text/open_text.hpp"
@@ -38,6 +39,20 @@ class TextFiles {
   // The first file that has columns, or null.
   const TextFile* first() const { return first_.get(); }
 
+  const InputFiles& inputs() const { return inputs_; }
+
+  // Reads the top of a file that is not the first, only to look at it.
+  std::shared_ptr<const Layout> peek(std::size_t number) const {
+    if (inputs_[number].size_hint() == unknown_size) {
+      throw UsageError(message(printable(inputs_[number].name()), " can be read only once, but ",
+                               Option::union_columns, " reads its top twice"));
+    }
+    const std::shared_ptr<TextFile> file = describe(number);
+    Window window;
+    read_top(*file, open_bytes(*file).stream, window);
+    return file->layout;
+  }
+
   // The file with its layout. If it has no relay, `window` is made to start at its first row.
   std::shared_ptr<const TextFile> open(std::size_t number, Window& window) {
     std::unique_lock lock(mutex_);
@@ -55,9 +70,9 @@ class TextFiles {
     return file;
   }
 
-  // Call it after each split. A file is forgotten after its last.
+  // Call it after each split. One of several files is forgotten after its last.
   void finish(SplitMap::Place place) {
-    if (place.split + 1 < splits_.splits_of(place.file)) return;
+    if (place.split + 1 < splits_.splits_of(place.file) || inputs_.size() == 1) return;
     const std::lock_guard lock(mutex_);
     std::erase_if(begun_, [&](const BegunFile& each) { return each.number == place.file; });
   }
@@ -113,7 +128,7 @@ class TextFiles {
     environment_.check_stop();
     const InputFile& input = inputs_[number];
     const bool large = input.is_regular() && input.size() > environment_.resources().split;
-    size_hint_ = add_sizes(size_hint_, input.size());
+    size_hint_ = add_sizes(size_hint_, input.size_hint());
     if (first_ && !large) return 1;
     const std::shared_ptr<TextFile> file = describe(number);
     OpenedText text = open_bytes(*file);
@@ -127,10 +142,24 @@ class TextFiles {
     const std::size_t splits = !has_columns ? 0 : large && text.is_plain ? count_splits(*file) : 1;
     if (first_ && splits > 0) return splits;  // its top is read again when its turn comes
     begin(*file, splits > 1);
-    if (splits == 1) file->window = std::move(window);
     if (splits > 0) begun_.push_back({number, file});
     if (!first_ && has_columns) first_ = file;
-    return splits;
+    return splits == 1 ? begin_stream(*file, std::move(window)) : splits;
+  }
+
+  // Returns the number of its splits. How much a stream will unpack to is not known, so that is
+  // generous, and those past its end are empty.
+  std::size_t begin_stream(TextFile& file, std::unique_ptr<Window> window) const {
+    constexpr std::uint64_t high_ratio = 32;
+    const Resources& resources = environment_.resources();
+    const std::uint64_t size = file.input.size_hint();
+    if (inputs_.size() > 1 || resources.workers == 1 || size == unknown_size ||
+        size <= resources.split) {
+      file.window = std::move(window);
+      return 1;
+    }
+    file.stream_relay = std::make_unique<StreamRelay>(*window, file.layout->data_line);
+    return size / resources.split * (file.input.archive ? 2 : high_ratio);
   }
 
   Environment& environment_;

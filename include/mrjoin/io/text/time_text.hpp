@@ -28,6 +28,16 @@ struct DaysAndNanoseconds {
 
 inline constexpr std::int64_t nanoseconds_per_day = 86'400'000'000'000;
 
+// A count of `unit` nanoseconds.
+template <std::integral Count>
+DaysAndNanoseconds split_days(Count count, std::int64_t unit) {
+  const std::int64_t per_day = nanoseconds_per_day / unit;
+  using Wide = std::common_type_t<Count, std::int64_t>;
+  const auto rest = static_cast<std::int64_t>(count % static_cast<Wide>(per_day));
+  const auto days = static_cast<std::int64_t>(count / static_cast<Wide>(per_day));
+  return {days - (rest < 0 ? 1 : 0), (rest + (rest < 0 ? per_day : 0)) * unit};
+}
+
 using TimeText = std::array<char, 64>;
 
 // `unit` is the type's, in nanoseconds, which decides how much of the time is shown.
@@ -61,7 +71,7 @@ struct TimeTraits<std::chrono::local_time<Duration>> : TimeTraits<Duration> {
 };
 template <>
 struct TimeTraits<std::chrono::year_month_day> {
-  static constexpr TimeKind kind = TimeKind::local;
+  static constexpr TimeKind kind = TimeKind::utc;
   static constexpr std::int64_t unit = nanoseconds_per_day;
 };
 
@@ -71,37 +81,36 @@ std::string_view time_text(T time, TimeText& text) {
   if constexpr (std::same_as<T, std::chrono::year_month_day>) {
     return format_date(time, text);
   } else {
-    constexpr std::int64_t per_day = nanoseconds_per_day / Traits::unit;
-    const auto count = (time - T()).count();
-    using Wide = std::common_type_t<decltype(count), std::int64_t>;
-    const auto rest = static_cast<std::int64_t>(count % Wide{per_day});
-    const auto days = static_cast<std::int64_t>(count / Wide{per_day});
-    return format_time(
-        {days - (rest < 0 ? 1 : 0), (rest + (rest < 0 ? per_day : 0)) * Traits::unit}, Traits::kind,
-        Traits::unit, text);
+    return format_time(split_days((time - T()).count(), Traits::unit), Traits::kind, Traits::unit,
+                       text);
   }
 }
 
-// It neither rounds nor wraps: a time that a T cannot hold is none.
+// These two neither round nor wrap: a time that a T cannot hold is none.
+
 template <ChronoTime T>
-bool parse_time_as(std::string_view text, T& time) {
+bool convert_time(DaysAndNanoseconds from, T& time) {
   using Traits = TimeTraits<T>;
   if constexpr (std::same_as<T, std::chrono::year_month_day>) {
+    using std::chrono::sys_days;
     using std::chrono::year;
-    std::chrono::sys_days day;
-    if (!parse_time_as(text, day)) return false;
-    time = T(day);
-    return day >= std::chrono::sys_days(year::min() / 1 / 1) &&
-           day <= std::chrono::sys_days(year::max() / 12 / 31);
+    sys_days day;
+    if (!convert_time(from, day)) return false;
+    time = day;
+    return day >= sys_days(year::min() / 1 / 1) && day <= sys_days(year::max() / 12 / 31);
   } else {
-    const std::optional<DaysAndNanoseconds> parsed = parse_time(text, Traits::kind);
-    if (!parsed || parsed->nanoseconds % Traits::unit != 0) return false;
-    const __int128_t count = __int128_t{parsed->days} * (nanoseconds_per_day / Traits::unit) +
-                             parsed->nanoseconds / Traits::unit;
+    const __int128_t count = __int128_t{from.days} * (nanoseconds_per_day / Traits::unit) +
+                             from.nanoseconds / Traits::unit;
     const auto narrowed = static_cast<typename T::rep>(count);
     time = T() + typename Traits::Duration(narrowed);
-    return narrowed == count;
+    return narrowed == count && from.nanoseconds % Traits::unit == 0;
   }
+}
+
+template <ChronoTime T>
+bool parse_time_as(std::string_view text, T& time) {
+  const std::optional<DaysAndNanoseconds> parsed = parse_time(text, TimeTraits<T>::kind);
+  return parsed && convert_time(*parsed, time);
 }
 
 template <ChronoTime T>

@@ -1,0 +1,225 @@
+// One column of a batch in Arrow's layout, and its values as numbers or as text.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "mrjoin/formats/columns/column_type.hpp"
+#include "mrjoin/io/text_writer.hpp"
+
+namespace mrjoin::detail {
+
+// Enough for any value that is not bytes already. A decimal may have 77 digits and 128 zeros.
+using ValueText = std::array<char, 224>;
+
+[[gnu::always_inline]] inline std::int64_t load_signed(const char* from, std::size_t width) {
+  if (width >= 8) return load<std::int64_t>(from);
+  return width == 4   ? load<std::int32_t>(from)
+         : width == 2 ? load<std::int16_t>(from)
+                      : load<std::int8_t>(from);
+}
+
+[[gnu::always_inline]] inline std::uint64_t load_unsigned(const char* from, std::size_t width) {
+  return static_cast<std::uint64_t>(load_signed(from, width)) &
+         (~std::uint64_t{0} >> (64 - 8 * width));
+}
+
+inline float half_to_float(std::uint16_t bits) {
+  const unsigned exponent = bits >> 10U & 31U;
+  const unsigned fraction = bits & 1023U;
+  const float size =
+      exponent == 0
+          ? static_cast<float>(fraction) / (1U << 24U)
+          : std::bit_cast<float>((exponent == 31 ? 255U : exponent + 112) << 23U | fraction << 13U);
+  return bits >= 0x8000 ? -size : size;
+}
+
+// Of a little-endian two's complement number. It has all the digits of its scale.
+inline std::string_view decimal_text(std::string_view number, std::int64_t scale, ValueText& text) {
+  std::array<std::uint32_t, 8> limbs{};
+  const bool is_negative = static_cast<signed char>(number.back()) < 0;
+  std::size_t used = number.size() / 4;
+  for (std::uint64_t i = 0, carry = is_negative ? 1 : 0; i < used; ++i, carry >>= 32U) {
+    carry += load<std::uint32_t>(&number[4 * i]) ^ (is_negative ? UINT32_MAX : 0);
+    limbs.at(i) = static_cast<std::uint32_t>(carry);
+  }
+  char* const end = text.data() + text.size();
+  char* first = end;
+  for (std::int64_t zeros = -scale; zeros > 0; --zeros) *--first = '0';
+  for (std::int64_t digits = 0; used > 0 || digits <= scale; ++digits) {
+    if (digits == scale && scale > 0) *--first = '.';
+    std::uint64_t rest = 0;
+    for (std::size_t i = used; i-- > 0; rest %= 10) {
+      rest = rest << 32U | limbs.at(i);
+      limbs.at(i) = static_cast<std::uint32_t>(rest / 10);
+    }
+    *--first = static_cast<char>('0' + rest);
+    while (used > 0 && limbs.at(used - 1) == 0) --used;
+  }
+  if (is_negative) *--first = '-';
+  return {first, end};
+}
+
+class ColumnData {
+ public:
+  static constexpr std::size_t no_value = SIZE_MAX;
+
+  ColumnData() = default;  // all null
+
+  // The text outlives it.
+  explicit ColumnData(std::string_view constant)
+      : type_{ColumnType::constant}, constant_(constant) {}
+
+  // The array outlives it. `offset` is that of its parent.
+  ColumnData(const ArrowSchema& field, const ArrowArray& array, std::int64_t offset)
+      : type_(column_type(format_of(field))) {
+    if (type_.kind <= ColumnType::null) return;
+    const bool has_dictionary = field.dictionary != nullptr;
+    if (has_dictionary) {
+      indices_ = layer_of(array, offset);
+      index_width_ = column_type(field.format).width;
+    }
+    const ArrowArray& values = has_dictionary ? *array.dictionary : array;
+    values_ = layer_of(values, has_dictionary ? 0 : offset);
+    more_buffers_ = values.buffers + 2;
+    is_date_ = format_of(field) == "tdm";
+  }
+
+  static ColumnData unreadable() {
+    ColumnData column;
+    column.type_ = {};
+    return column;
+  }
+
+  const ColumnType& type() const { return type_; }
+
+  // Where the row's value is, for the functions below; or `no_value` for a null.
+  [[gnu::always_inline]] std::size_t locate(std::size_t row) const {
+    if (index_width_ != 0) {
+      if (!indices_.has(row += indices_.offset)) return no_value;
+      row = load_unsigned(indices_.data + row * index_width_, index_width_);
+    }
+    row += values_.offset;
+    return type_.kind > ColumnType::null && values_.has(row) ? row : no_value;
+  }
+
+  // Of any type but boolean.
+  [[gnu::always_inline]] std::string_view bytes(std::size_t at) const {
+    const char* const value = values_.data + at * type_.width;
+    if (type_.kind < ColumnType::bytes) return {value, type_.width};
+    if (type_.kind == ColumnType::bytes) {
+      const std::int64_t start = load_signed(value, type_.width);
+      return {buffer(0) + start,
+              static_cast<std::size_t>(load_signed(value + type_.width, type_.width) - start)};
+    }
+    if (type_.kind == ColumnType::constant) return constant_;
+    const std::size_t size = load<std::uint32_t>(value);
+    return {size <= 12 ? value + 4
+                       : buffer(load<std::uint32_t>(value + 8)) + load<std::uint32_t>(value + 12),
+            size};
+  }
+
+  bool boolean(std::size_t at) const { return bit(values_.data, at); }
+  std::int64_t signed_number(std::size_t at) const {
+    return load_signed(values_.data + at * type_.width, type_.width);
+  }
+  std::uint64_t unsigned_number(std::size_t at) const {
+    return load_unsigned(values_.data + at * type_.width, type_.width);
+  }
+
+  double floating(std::size_t at) const {
+    const char* const value = values_.data + at * type_.width;
+    return type_.width == 8   ? load<double>(value)
+           : type_.width == 4 ? load<float>(value)
+                              : half_to_float(load<std::uint16_t>(value));
+  }
+
+  DaysAndNanoseconds time(std::size_t at) const {
+    return split_days(signed_number(at), type_.unit);
+  }
+
+  [[gnu::always_inline]] std::string_view text(std::size_t at, ValueText& scratch) const {
+    return type_.kind >= ColumnType::fixed_bytes ? bytes(at) : print(at, scratch);
+  }
+
+ private:
+  struct Layer {
+    bool has(std::size_t at) const { return validity == nullptr || bit(validity, at); }
+
+    const char* validity = nullptr;
+    const char* data = nullptr;
+    std::size_t offset = 0;
+  };
+
+  static bool bit(const char* bits, std::size_t at) {
+    return (load<std::uint8_t>(bits + at / 8) >> at % 8 & 1U) != 0;
+  }
+
+  static Layer layer_of(const ArrowArray& array, std::int64_t offset) {
+    return {array.null_count == 0 ? nullptr : static_cast<const char*>(array.buffers[0]),
+            static_cast<const char*>(array.buffers[1]),
+            static_cast<std::size_t>(array.offset + offset)};
+  }
+
+  const char* buffer(std::size_t index) const {
+    return static_cast<const char*>(more_buffers_[index]);
+  }
+
+  std::string_view print(std::size_t at, ValueText& text) const {
+    switch (type_.kind) {
+      case ColumnType::boolean:
+        return boolean(at) ? "true" : "false";
+      case ColumnType::signed_integer:
+        return number_text(signed_number(at), text);
+      case ColumnType::unsigned_integer:
+        return number_text(unsigned_number(at), text);
+      case ColumnType::floating:
+        return type_.width == 8 ? number_text(floating(at), text)
+                                : number_text(static_cast<float>(floating(at)), text);
+      case ColumnType::decimal:
+        return decimal_text(bytes(at), type_.unit, text);
+      case ColumnType::uuid:
+        return print_uuid(bytes(at), text);
+      default:
+        return print_time(time(at), text);
+    }
+  }
+
+  static std::string_view print_uuid(std::string_view uuid, ValueText& text) {
+    char* end = text.data();
+    for (std::size_t i = 0; i < uuid.size(); ++i) {
+      if (i >= 4 && i <= 10 && i % 2 == 0) *end++ = '-';
+      for (const unsigned shift : {4U, 0U})
+        *end++ = "0123456789abcdef"[load<std::uint8_t>(&uuid[i]) >> shift & 15U];
+    }
+    return {text.data(), end};
+  }
+
+  // With no more digits of a second than it needs, in threes.
+  std::string_view print_time(DaysAndNanoseconds value, ValueText& text) const {
+    std::int64_t unit =
+        is_date_ ? nanoseconds_per_day : std::max<std::int64_t>(type_.unit, 1'000'000'000);
+    while (unit <= 1'000'000'000 && value.nanoseconds % unit != 0) unit /= 1000;
+    const TimeKind kind = type_.kind == ColumnType::duration ? TimeKind::duration
+                          : type_.is_utc                     ? TimeKind::utc
+                                                             : TimeKind::local;
+    TimeText whole;
+    std::string_view shown = format_time(value, kind, unit, whole);
+    if (type_.kind == ColumnType::time_of_day) shown.remove_prefix(shown.find('T') + 1);
+    return {text.data(), copy_bytes(text.data(), shown)};
+  }
+
+  ColumnType type_{ColumnType::null};
+  Layer values_;
+  const void* const* more_buffers_ = nullptr;
+  Layer indices_;
+  std::size_t index_width_ = 0;  // 0 if it has no dictionary
+  std::string_view constant_;
+  bool is_date_ = false;  // though it counts milliseconds
+};
+
+}  // namespace mrjoin::detail

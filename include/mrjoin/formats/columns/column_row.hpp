@@ -1,0 +1,208 @@
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/formats/columns/column_data.hpp"
+#include "mrjoin/formats/row_text.hpp"
+#include "mrjoin/io/fields.hpp"
+#include "mrjoin/io/input_format.hpp"
+#include "mrjoin/table/table_mapper.hpp"
+
+namespace mrjoin {
+namespace detail {
+
+// Some rows of a batch of columns.
+struct ColumnBatch {
+  const Columns& names;
+  std::span<const ColumnData> columns;
+  std::size_t first;
+  std::size_t count;
+};
+
+struct ColumnLoop;
+
+}  // namespace detail
+
+// A row of typed columns, with the accessors of `Row`. It and every view that it gives are valid
+// until `map` returns. A null is empty text, and any other value has the text that it prints as.
+class ColumnRow {
+ public:
+  ColumnRow(const ColumnRow&) = delete;
+  ColumnRow& operator=(const ColumnRow&) = delete;
+  ~ColumnRow() = default;
+
+  std::size_t size() const { return batch_.columns.size(); }
+  const std::vector<std::string>& names() const { return batch_.names.names(); }
+
+  [[gnu::always_inline]] std::string_view operator[](std::size_t column) const {
+    const detail::ColumnData& data = data_of(column);
+    const std::size_t at = data.locate(row_);
+    return at == data.no_value ? "" : data.text(at, printed_[column]);
+  }
+  [[gnu::always_inline]] std::string_view operator[](std::string_view name) const {
+    return (*this)[position(name)];
+  }
+
+  // A value that is no T rejects the row. An optional is empty for a null.
+  template <class T>
+  [[gnu::always_inline]] T get(std::size_t column) const {
+    T value{};
+    if (!convert(column, value)) [[unlikely]] {
+      reject(column, detail::describe_type<detail::WithoutOptional<T>>);
+    }
+    return value;
+  }
+  template <class T>
+  [[gnu::always_inline]] T get(std::string_view name) const {
+    return get<T>(position(name));
+  }
+
+  template <class T>
+  std::optional<T> try_get(std::size_t column) const {
+    T value{};
+    return convert(column, value) ? std::optional<T>(std::move(value)) : std::nullopt;
+  }
+  template <class T>
+  std::optional<T> try_get(std::string_view name) const {
+    return try_get<T>(position(name));
+  }
+
+  template <std::size_t Count>
+  Fields<Count> fields(std::size_t first) const {
+    return {',', text(first, Count, ",")};
+  }
+  std::string_view text(std::size_t first, std::size_t count, std::string_view delimiter) const {
+    return detail::delimited_text(*this, first, count, delimiter, scratch_.next());
+  }
+
+  // For the engine: as table/table_mapper.hpp draws them.
+  [[gnu::always_inline]] void append_cells(std::size_t first, std::size_t count,
+                                           detail::ByteBuffer& to) const {
+    for (const detail::ColumnData& data : batch_.columns.subspan(first, count)) {
+      const std::size_t at = data.locate(row_);
+      if (at == data.no_value) {
+        to.append_raw('\0');
+      } else if (data.type().kind == detail::ColumnType::boolean) {
+        to.append_raw(std::array{true, data.boolean(at)});
+      } else if (data.type().has_fixed_width()) {
+        char* const cell = to.room(1 + data.type().width);
+        *cell = 1;
+        to.set_end(detail::copy_bytes(cell + 1, data.bytes(at)));
+      } else {
+        detail::append_cell(to, data.bytes(at));
+      }
+    }
+  }
+
+ private:
+  friend struct detail::ColumnLoop;
+
+  ColumnRow(const detail::ColumnBatch& batch, formats::ReadTask& task)
+      : batch_(batch),
+        task_(task),
+        memory_(size() * sizeof(detail::ValueText)),
+        printed_(memory_.as<detail::ValueText>()) {}
+
+  [[gnu::always_inline]] std::size_t position(std::string_view name) const {
+    const std::optional<std::size_t> column = batch_.names.find(name);
+    return column ? *column : task_.origin().column(name);  // which throws
+  }
+
+  [[gnu::always_inline]] const detail::ColumnData& data_of(std::size_t column) const {
+    if (column >= size() || batch_.columns[column].type().kind == detail::ColumnType::unreadable)
+        [[unlikely]] {
+      refuse(column);
+    }
+    return batch_.columns[column];
+  }
+
+  template <class T>
+  [[gnu::always_inline]] bool convert(std::size_t column, T& value) const {
+    using Type = detail::ColumnType;
+    using Plain = detail::WithoutOptional<T>;
+    static_assert(detail::ReadFromFields<Plain>,
+                  "mrjoin: get reads numbers, bool, times, strings and optionals of those");
+    const detail::ColumnData& data = data_of(column);
+    const std::size_t at = data.locate(row_);
+    if (at == data.no_value) return detail::Optional<T> || detail::Text<T>;
+    const Type::Kind kind = data.type().kind;
+    if constexpr (detail::Optional<T>) {
+      return (!detail::Text<Plain> && kind >= Type::bytes && data.bytes(at).empty()) ||
+             convert(column, value.emplace());
+    } else {
+      if constexpr (std::is_arithmetic_v<T> && !std::same_as<T, bool>) {
+        if (kind == Type::signed_integer)
+          return detail::convert_number(data.signed_number(at), value);
+        if (kind == Type::unsigned_integer)
+          return detail::convert_number(data.unsigned_number(at), value);
+      }
+      if constexpr (std::floating_point<T>) {
+        if (kind == Type::floating) return detail::convert_number(data.floating(at), value);
+      }
+      if constexpr (detail::ChronoTime<T>) {
+        constexpr detail::TimeKind wanted = detail::TimeTraits<T>::kind;
+        if (wanted == detail::TimeKind::duration
+                ? kind == Type::duration || kind == Type::time_of_day
+                : kind == Type::timestamp &&
+                      (wanted == detail::TimeKind::utc || !data.type().is_utc)) {
+          return detail::convert_time(data.time(at), value);
+        }
+      }
+      return detail::convert_text(data.text(at, printed_[column]), value);
+    }
+  }
+
+  [[noreturn, gnu::cold]] void refuse(std::size_t column) const {
+    using detail::message;
+    throw InputError(task_.origin().file(), 0,
+                     column < size()
+                         ? message("column ", detail::in_quotes(names()[column]),
+                                   " is nested, or of another type that cannot be read")
+                         : message("there is no column at position ", column,
+                                   " (from 0); the columns are ", detail::listed(names())));
+  }
+
+  [[noreturn, gnu::cold]] void reject(std::size_t column, std::string (*wanted)()) const {
+    task_.origin().reject([&] {
+      const bool is_null = batch_.columns[column].locate(row_) == detail::ColumnData::no_value;
+      return detail::message("column ", detail::in_quotes(names()[column]), " holds ",
+                             is_null ? "a null" : detail::in_quotes((*this)[column]),
+                             ", which is not ", wanted());
+    });
+  }
+
+  const detail::ColumnBatch& batch_;
+  formats::ReadTask& task_;
+  std::size_t row_ = 0;
+  detail::Buffer memory_;
+  detail::ValueText* printed_;  // one for each column
+  mutable detail::RowScratch scratch_;
+};
+
+namespace detail {
+
+struct ColumnLoop {
+  template <class Visit>
+  [[gnu::always_inline]] static void for_each(const ColumnBatch& batch, ReadTask& task,
+                                              Visit&& visit) {
+    ColumnRow row(batch, task);
+    for (row.row_ = batch.first; row.row_ < batch.first + batch.count; ++row.row_) {
+      row.scratch_.clear();
+      visit(std::as_const(row));
+      task.set_line(task.line() + 1);
+    }
+  }
+};
+
+}  // namespace detail
+
+}  // namespace mrjoin

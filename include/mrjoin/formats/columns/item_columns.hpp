@@ -1,0 +1,135 @@
+// The items of a join or a job as columns: one for each field that text would have.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <chrono>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+#include <vector>
+
+#include "mrjoin/formats/columns/column_builder.hpp"
+#include "mrjoin/io/fields.hpp"
+
+namespace mrjoin::detail {
+
+// A time in the coarsest of Arrow's units that holds it.
+template <ChronoTime T>
+struct ArrowTime {
+  using Traits = TimeTraits<T>;
+  static constexpr bool is_date =
+      Traits::kind != TimeKind::duration && Traits::unit == nanoseconds_per_day;
+  static constexpr std::size_t precision = Traits::unit % 1'000'000'000 == 0 ? 0
+                                           : Traits::unit % 1'000'000 == 0   ? 1
+                                           : Traits::unit % 1000 == 0        ? 2
+                                                                             : 3;
+
+  static std::string format() {
+    if (is_date) return "tdD";
+    const std::string_view unit = std::string_view("smun").substr(precision, 1);
+    if (Traits::kind == TimeKind::duration) return message("tD", unit);
+    return message("ts", unit, Traits::kind == TimeKind::utc ? ":UTC" : ":");
+  }
+
+  static auto value(T time) {
+    if constexpr (std::same_as<T, std::chrono::year_month_day>) {
+      return static_cast<std::int32_t>(std::chrono::sys_days(time).time_since_epoch().count());
+    } else {
+      constexpr std::int64_t unit =
+          is_date ? Traits::unit : std::array{1'000'000'000, 1'000'000, 1000, 1}.at(precision);
+      std::conditional_t<is_date, std::int32_t, std::int64_t> count = 0;
+      if (__builtin_mul_overflow((time - T()).count(), Traits::unit / unit, &count))
+        throw Error("a time is too far from 1970 for a column");
+      return count;
+    }
+  }
+};
+
+// Calls `visit(value)` for each field, with a pointer that is null where the field is absent.
+template <class T, class Visit>
+[[gnu::always_inline]] inline void for_each_field(const T* value, Visit&& visit) {
+  if constexpr (Optional<T>) {
+    for_each_field(value != nullptr && *value ? std::addressof(**value) : nullptr, visit);
+  } else if constexpr (TupleLike<T>) {
+    for_each_index<std::tuple_size_v<T>>([&](auto i) __attribute__((always_inline)) {
+      for_each_field<Element<i, T>>(
+          value != nullptr ? std::addressof(std::get<i>(*value)) : nullptr, visit);
+    });
+  } else if constexpr (HasFields<T> && fields_count<T> == 0) {
+    if (value == nullptr) return for_each_field<FieldsOf<T>>(nullptr, visit);
+    const FieldsOf<T> fields = fields_of(*value);
+    for_each_field(&fields, visit);
+  } else {
+    static_assert(Text<T> || ChronoTime<T> || std::is_enum_v<T> ||
+                      (std::is_arithmetic_v<T> && sizeof(T) <= 8),
+                  "mrjoin: a column holds numbers, strings or times: give a struct `auto fields() "
+                  "{ return std::tie(a, b); }`, and use no vector, Tagged or Fields");
+    visit(value);
+  }
+}
+
+template <class T>
+std::string arrow_format() {
+  if constexpr (Text<T> || std::same_as<T, char>) {
+    return "u";
+  } else if constexpr (ChronoTime<T>) {
+    return ArrowTime<T>::format();
+  } else if constexpr (std::is_enum_v<T>) {
+    return arrow_format<decltype(+std::underlying_type_t<T>())>();
+  } else {
+    const char* const letters = std::same_as<T, bool>    ? "b"
+                                : std::floating_point<T> ? "-efg"
+                                : std::is_signed_v<T>    ? "csil"
+                                                         : "CSIL";
+    return {letters[std::countr_zero(sizeof(T))]};
+  }
+}
+
+// With no names, they are column1, column2 and so on.
+template <class Item>
+ColumnSchema schema_of(const std::vector<std::string>& names) {
+  ColumnSchema schema{names, {}};
+  for_each_field<Item>(
+      nullptr, [&]<class T>(const T* /*field*/) { schema.formats.push_back(arrow_format<T>()); });
+  if (names.empty()) schema.names = Columns::numbered(schema.formats.size()).take_names();
+  if (schema.names.size() == schema.formats.size()) return schema;
+  throw UsageError(message("the output names ", counted(names.size(), "column"),
+                           ", but its items have ", counted(schema.formats.size(), "field")));
+}
+
+class ItemColumnWriter : public ColumnPieces {
+ public:
+  using ColumnPieces::ColumnPieces;
+
+  template <class Item>
+  [[gnu::always_inline]] void append(const Item& item) {
+    ColumnBuilder* next = columns();
+    std::size_t bytes = 0;
+    for_each_field(&item, [&]<class T>(const T* field) __attribute__((always_inline)) {
+      ColumnBuilder& column = *next++;
+      bytes += Text<T> ? 4 : sizeof(T);
+      if (field == nullptr) return column.add_null(row());
+      if constexpr (Text<T>) {
+        column.add(*field);
+        bytes += field->size();
+      } else if constexpr (std::same_as<T, char>) {
+        column.add({field, 1});
+      } else if constexpr (ChronoTime<T>) {
+        column.add_number(ArrowTime<T>::value(*field));
+      } else if constexpr (std::is_enum_v<T>) {
+        column.add_number(+static_cast<std::underlying_type_t<T>>(*field));
+      } else {
+        column.add_number(*field);
+      }
+    });
+    end_row(bytes);
+  }
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,132 @@
+// Parquet, over Apache Arrow's libparquet. With CMake, link Parquet::parquet_shared.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/formats/columns/item_columns.hpp"
+#include "mrjoin/formats/columns/table_columns.hpp"
+#include "mrjoin/formats/parquet/reader.hpp"
+#include "mrjoin/formats/parquet/writer.hpp"
+#include "mrjoin/join.hpp"
+
+namespace mrjoin {
+
+// As an input. Its mapper gets a `ColumnRow`. `path` is a file, a glob or a directory.
+class Parquet {
+ public:
+  using Item = ColumnRow;
+
+  explicit Parquet(std::string path, ParquetOptions options = {})
+      : path_(std::move(path)), options_(std::move(options)) {}
+
+  std::string name() const { return path_; }
+  std::unique_ptr<formats::Reader> open(formats::InputContext& context) const {
+    return std::make_unique<detail::ParquetReader>(context, path_, options_);
+  }
+
+  using Batch = const detail::ColumnBatch;
+  template <class Visit>
+  [[gnu::always_inline]] static void for_each(Batch& batch, formats::ReadTask& task,
+                                              Visit&& visit) {
+    detail::ColumnLoop::for_each(batch, task, visit);
+  }
+
+ private:
+  std::string path_;
+  ParquetOptions options_;
+};
+
+// As the format of an output: `Output::file("out.parquet", ParquetFormat{{"id", "name"}})`.
+struct ParquetFormat {
+  // One for each field of an item. Default: column1, column2 and so on, or those of a `TableJoin`.
+  std::vector<std::string> columns{};
+  // As libparquet names it: uncompressed, snappy, gzip, zstd, lz4 or brotli.
+  std::string compression = "snappy";
+
+  static std::string extension() { return ".parquet"; }
+
+  template <class Item>
+  detail::ItemColumnWriter writer(const formats::OutputContext& /*context*/) const {
+    return detail::ItemColumnWriter(detail::schema_of<Item>(columns));
+  }
+  template <class Item>
+  detail::ParquetFileWriter file_writer(const formats::OutputContext& context,
+                                        formats::FileSink& sink) const {
+    return file_writer_of(detail::schema_of<Item>(columns), context, sink);
+  }
+
+  // The rest is for the engine.
+
+  detail::ParquetFileWriter file_writer_of(detail::ColumnSchema schema,
+                                           const formats::OutputContext& context,
+                                           formats::FileSink& sink) const {
+    return {std::move(schema), compression, context, sink};
+  }
+
+  template <std::same_as<ParquetFormat> Self = ParquetFormat>
+  auto for_tables(const detail::Target& place) const {
+    return std::make_unique<detail::ColumnTableOutput<Self>>(place, *this);
+  }
+};
+
+namespace detail {
+
+template <OnDemand...>
+class ParquetTable final : public TableSource {
+ public:
+  ParquetTable(const Table& table, Storage& storage) {
+    formats::InputContext context(storage);
+    reader_ = std::make_shared<ParquetReader>(
+        context, table.path,
+        ParquetOptions{.bad_rows = table.options.bad_rows,
+                       .union_columns = table.options.union_columns});
+    shape.columns = std::make_shared<const Columns>(parquet().names());
+    for (std::size_t column = 0; column < shape.columns->size(); ++column)
+      shape.types.push_back(parquet().format(column));
+  }
+
+  PlanInput describe(const std::string& path, const SideSettings& settings) override {
+    std::vector<bool> wanted(shape.types.size());
+    const auto want = [&](std::size_t column) {
+      wanted[column] = true;
+      if (column_type(shape.types[column]).kind != ColumnType::unreadable) return;
+      throw InputError(
+          path, 0,
+          message("column ", in_quotes(shape.columns->names()[column]),
+                  " is nested, or of another type that cannot be read; leave it out with ",
+                  Option::select));
+    };
+    for (const std::size_t column : settings.key) want(column);
+    for (const OutputPlan::Segment& segment : settings.segments) {
+      for (const OutputPlan::ColumnRun run : segment) {
+        for (std::size_t i = 0; i < run.count; ++i) want(run.first + i);
+      }
+    }
+    parquet().read_only(std::move(wanted), settings.writes_cells);
+    return describe_table<Parquet>({path, &reader_, false}, settings);
+  }
+
+ private:
+  ParquetReader& parquet() const { return static_cast<ParquetReader&>(*reader_); }
+
+  ReaderPtr reader_;
+};
+
+}  // namespace detail
+
+// For `TableJoin::also_read`.
+template <detail::OnDemand...>
+TableFormat parquet_tables() {
+  using namespace detail;
+  static constexpr TableReading reading{[](const Table& table, Storage& storage) {
+    return unique_as<TableSource, ParquetTable<>>(table, storage);
+  }};
+  return &reading;
+}
+
+}  // namespace mrjoin

@@ -1,0 +1,182 @@
+// Joins libparquet's files, memory and errors to ours.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include <arrow/buffer.h>
+#include <arrow/io/interfaces.h>
+#include <arrow/memory_pool.h>
+#include <arrow/result.h>
+#include <parquet/exception.h>
+
+#include "mrjoin/core/error.hpp"
+#include "mrjoin/io/input_format.hpp"
+#include "mrjoin/io/output_format.hpp"
+
+namespace mrjoin::detail {
+
+// What the library calls of ours, and what that has thrown.
+class Callbacks {
+ public:
+  template <class Step>
+  arrow::Status guard(Step step) noexcept {
+    try {
+      step();
+      return arrow::Status::OK();
+    } catch (...) {
+      failure_ = std::current_exception();
+      return arrow::Status::IOError("stopped");
+    }
+  }
+
+  // Runs a call into the library, which reports errors both as a Status and as exceptions.
+  template <class Call, class Fail>
+  auto call(Call into_library, Fail fail) {
+    std::string cause;
+    try {
+      auto result = into_library();
+      if constexpr (std::same_as<decltype(result), arrow::Status>) {
+        if (result.ok()) return;
+        cause = result.message();
+      } else {
+        if (result.ok()) return std::move(result).ValueUnsafe();
+        cause = result.status().message();
+      }
+    } catch (const parquet::ParquetException& error) {
+      cause = error.what();
+    }
+    if (failure_) std::rethrow_exception(failure_);
+    throw fail(printable(cause));
+  }
+
+ private:
+  std::exception_ptr failure_;
+};
+
+// NOLINTBEGIN(readability-identifier-naming): the library's names
+
+// One worker's memory for reading: its own share of the budget, and then what is free of the pool.
+class BudgetedPool final : public arrow::ProxyMemoryPool {
+ public:
+  BudgetedPool(std::size_t own, MemoryReservation more, Callbacks& callbacks)
+      : ProxyMemoryPool(arrow::system_memory_pool()),
+        own_(own),
+        more_(std::move(more)),
+        callbacks_(callbacks) {}
+
+  arrow::Status Allocate(std::int64_t size, std::int64_t alignment, std::uint8_t** out) override {
+    ARROW_RETURN_NOT_OK(take(size));
+    return ProxyMemoryPool::Allocate(size, alignment, out);
+  }
+  arrow::Status Reallocate(std::int64_t old_size, std::int64_t size, std::int64_t alignment,
+                           std::uint8_t** memory) override {
+    ARROW_RETURN_NOT_OK(take(size - old_size));
+    return ProxyMemoryPool::Reallocate(old_size, size, alignment, memory);
+  }
+  void Free(std::uint8_t* memory, std::int64_t size, std::int64_t alignment) override {
+    used_ -= size;
+    ProxyMemoryPool::Free(memory, size, alignment);
+  }
+
+  std::string file;  // for the message
+
+ private:
+  arrow::Status take(std::int64_t bytes) {
+    const auto needed = static_cast<std::size_t>(used_ + bytes);
+    const std::size_t have = own_ + more_.bytes();
+    if (needed <= have || more_.grow(needed - have)) {
+      used_ += bytes;
+      return arrow::Status::OK();
+    }
+    return callbacks_.guard([&] {
+      throw BudgetError(message(
+          printable(file), ": a page of each column that is read takes over ", readable_size(have),
+          ", which is all that the budget has for one worker: raise ", Option::memory, ", lower ",
+          Option::threads, ", or write the file with smaller pages"));
+    });
+  }
+
+  std::size_t own_;
+  MemoryReservation more_;
+  Callbacks& callbacks_;
+  std::int64_t used_ = 0;
+};
+
+class ListedFile final : public arrow::io::RandomAccessFile {
+ public:
+  ListedFile(const formats::FileList& files, std::size_t number, arrow::MemoryPool& pool,
+             Callbacks& callbacks)
+      : files_(files), number_(number), pool_(pool), callbacks_(callbacks) {}
+
+  arrow::Result<std::int64_t> GetSize() override {
+    return static_cast<std::int64_t>(files_.bytes(number_));
+  }
+
+  arrow::Result<std::int64_t> Read(std::int64_t size, void* to) override {
+    size = std::clamp<std::int64_t>(*GetSize() - position_, 0, size);
+    ARROW_RETURN_NOT_OK(callbacks_.guard([&] {
+      files_.read(number_, static_cast<std::uint64_t>(position_),
+                  {static_cast<char*>(to), static_cast<std::size_t>(size)});
+    }));
+    position_ += size;
+    return size;
+  }
+
+  arrow::Result<std::shared_ptr<arrow::Buffer>> Read(std::int64_t size) override {
+    size = std::clamp<std::int64_t>(*GetSize() - position_, 0, size);
+    ARROW_ASSIGN_OR_RAISE(std::shared_ptr<arrow::Buffer> buffer,
+                          arrow::AllocateBuffer(size, &pool_));
+    ARROW_RETURN_NOT_OK(Read(size, buffer->mutable_data()));
+    return buffer;
+  }
+
+  arrow::Status Seek(std::int64_t position) override {
+    position_ = position;
+    return arrow::Status::OK();
+  }
+  arrow::Result<std::int64_t> Tell() const override { return position_; }
+  arrow::Status Close() override { return arrow::Status::OK(); }
+  bool closed() const override { return false; }
+
+ private:
+  const formats::FileList& files_;
+  std::size_t number_;
+  arrow::MemoryPool& pool_;
+  Callbacks& callbacks_;
+  std::int64_t position_ = 0;
+};
+
+class SinkStream final : public arrow::io::OutputStream {
+ public:
+  SinkStream(formats::FileSink& sink, Callbacks& callbacks) : sink_(&sink), callbacks_(callbacks) {}
+
+  // What is written after this goes nowhere.
+  void abandon() { sink_ = nullptr; }
+
+  arrow::Status Write(const void* data, std::int64_t size) override {
+    position_ += size;
+    return callbacks_.guard([&] {
+      if (sink_ != nullptr)
+        sink_->write({static_cast<const char*>(data), static_cast<std::size_t>(size)});
+    });
+  }
+  arrow::Result<std::int64_t> Tell() const override { return position_; }
+  arrow::Status Close() override { return arrow::Status::OK(); }
+  bool closed() const override { return false; }
+
+ private:
+  formats::FileSink* sink_;
+  Callbacks& callbacks_;
+  std::int64_t position_ = 0;
+};
+
+// NOLINTEND(readability-identifier-naming)
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,286 @@
+// Shares the row groups of Parquet files out among workers.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <arrow/c/bridge.h>
+#include <arrow/record_batch.h>
+#include <parquet/arrow/reader.h>
+#include <parquet/arrow/schema.h>
+
+#include "mrjoin/formats/columns/column_row.hpp"
+#include "mrjoin/formats/parquet/library.hpp"
+#include "mrjoin/io/text/more_columns.hpp"
+
+namespace mrjoin {
+
+struct ParquetOptions {
+  // Only these are decoded, and a row has them in this order. Default: all.
+  std::vector<std::string> columns{};
+  // For a row that its mapper rejects.
+  BadRows bad_rows = BadRows::error;
+  // Parts may have different columns, which are null where a part lacks them.
+  bool union_columns{};
+};
+
+namespace detail {
+
+// One worker's view of one file.
+class ParquetFile {
+  template <class Call>
+  auto call(Call into_library) {
+    return callbacks_.call(into_library, [&](const std::string& cause) {
+      return InputError(name_, 0, "it cannot be read as Parquet: " + cause);
+    });
+  }
+
+ public:
+  ParquetFile(const formats::FileList& files, std::size_t number, std::size_t memory,
+              MemoryReservation more)
+      : name_(files.name(number)), pool_(memory, std::move(more), callbacks_) {
+    pool_.file = name_;
+    // A page at a time, rather than a whole column of a row group.
+    parquet::ReaderProperties pages(&pool_);
+    pages.enable_buffered_stream();
+    pages.set_buffer_size(16 * kib);
+    pages.set_page_checksum_verification(true);
+    parquet::ArrowReaderProperties arrays(false);
+    arrays.set_pre_buffer(false);
+    arrays.set_arrow_extensions_enabled(true);
+    parquet::arrow::FileReaderBuilder builder;
+    call([&] {
+      return builder.Open(std::make_shared<ListedFile>(files, number, pool_, callbacks_), pages);
+    });
+    reader_ = call([&] { return builder.memory_pool(&pool_)->properties(arrays)->Build(); });
+    std::shared_ptr<arrow::Schema> schema;
+    call([&] { return reader_->GetSchema(&schema); });
+    call([&] { return arrow::ExportSchema(*schema, &schema_); });
+    names_ = Columns(schema->field_names());
+  }
+
+  const std::string& name() const { return name_; }
+  const Columns& names() const { return names_; }
+  const ArrowSchema& field(std::size_t index) const { return *schema_.children[index]; }
+  const parquet::FileMetaData& metadata() const { return *reader_->parquet_reader()->metadata(); }
+
+  // Calls `visit(array)` for each batch of those flat fields.
+  template <class Visit>
+  void read(int row_group, const std::vector<std::size_t>& fields, Visit visit) {
+    std::vector<int> leaves;
+    leaves.reserve(fields.size());
+    for (const std::size_t field : fields)
+      leaves.push_back(reader_->manifest().schema_fields[field].column_index);
+    const auto group = metadata().RowGroup(row_group);
+    const std::int64_t row_bytes =
+        group->total_byte_size() / std::max<std::int64_t>(group->num_rows(), 1);
+    reader_->set_batch_size(std::clamp<std::int64_t>(
+        std::int64_t{256 * kib} / std::max<std::int64_t>(row_bytes, 1), 1, 4096));
+    const auto batches = call([&] { return reader_->GetRecordBatchReader({row_group}, leaves); });
+    std::int64_t rows = 0;
+    while (const std::shared_ptr<arrow::RecordBatch> batch =
+               call([&] { return batches->Next(); })) {
+      Released<ArrowArray> array;
+      call([&] { return batch->Validate(); });
+      call([&] { return arrow::ExportRecordBatch(*batch, &array); });
+      rows += array.length;
+      visit(array);
+    }
+    if (rows != group->num_rows())
+      throw InputError(name_, 0, "it is damaged: a row group has other rows than its footer says");
+  }
+
+ private:
+  std::string name_;
+  Callbacks callbacks_;
+  BudgetedPool pool_;
+  std::unique_ptr<parquet::arrow::FileReader> reader_;
+  Released<ArrowSchema> schema_;
+  Columns names_;
+};
+
+class ParquetReader final : public formats::Reader {
+ public:
+  // It reads every footer, and keeps only how many row groups each file has.
+  ParquetReader(formats::InputContext& context, const std::string& path, ParquetOptions options)
+      : context_(context), options_(std::move(options)), files_(context.files(path)) {
+    std::optional<ColumnUnion> all;
+    for (std::size_t number = 0; number < files_->size(); ++number) {
+      if (files_->bytes(number) == 0 && files_->size() > 1) {
+        splits_.add_file(0);
+        continue;
+      }
+      const ParquetFile file(*files_, number, mib, context.reservation());
+      splits_.add_file(static_cast<std::size_t>(file.metadata().num_row_groups()));
+      for (int group = 0; group < file.metadata().num_row_groups(); ++group) {
+        size_hint_ +=
+            static_cast<std::uint64_t>(file.metadata().RowGroup(group)->total_byte_size());
+      }
+      if (!all) {
+        first_name_ = file.name();
+        all.emplace(file.names());
+      }
+      for (const std::string& name :
+           options_.union_columns ? file.names().names() : std::vector<std::string>())
+        all->add(name);
+      for (std::size_t i = 0; i < file.names().size(); ++i) {
+        std::string& known = formats_[ColumnUnion::loose(file.names().names()[i])];
+        if (known.empty() || known == "n") known = format_of(file.field(i));
+      }
+    }
+    if (all) choose_columns(*all);
+  }
+
+  const Columns& names() const { return names_; }
+
+  // A column that only folders have is text.
+  std::string format(std::size_t column) const {
+    const auto found = formats_.find(ColumnUnion::loose(names_.names()[column]));
+    return found != formats_.end() ? found->second : "u";
+  }
+
+  // The others are not decoded, and are null. With `in_one_type`, all parts must agree on these.
+  void read_only(std::vector<bool> wanted, bool in_one_type) {
+    wanted_ = std::move(wanted);
+    in_one_type_ = in_one_type;
+  }
+
+  std::size_t splits() const override { return splits_.splits(); }
+  std::uint64_t size_hint() const override { return size_hint_; }
+
+  void read(formats::ReadTask& task) override {
+    std::optional<Part> part;
+    while (const auto split = task.next_split(splits())) {
+      const auto [number, row_group] = splits_.locate(*split);
+      if (!part || part->number != number)
+        place_columns(part.emplace(*this, number, task.memory()));
+      task.begin_file(part->file.name(), options_.bad_rows, &names_.names());
+      const parquet::FileMetaData& metadata = part->file.metadata();
+      for (; part->groups_counted < static_cast<int>(row_group); ++part->groups_counted) {
+        part->rows_before +=
+            static_cast<std::uint64_t>(metadata.RowGroup(part->groups_counted)->num_rows());
+      }
+      task.set_line(part->rows_before + 1);
+      part->file.read(part->groups_counted, part->fields, [&](const ArrowArray& array) {
+        for (std::size_t i = 0; i < part->fields.size(); ++i) {
+          part->data[part->columns[i]] = {part->file.field(part->fields[i]), *array.children[i],
+                                          array.offset};
+        }
+        task.emit(ColumnBatch{names_, part->data, 0, static_cast<std::size_t>(array.length)});
+      });
+      task.advance(
+          static_cast<std::uint64_t>(metadata.RowGroup(part->groups_counted)->total_byte_size()));
+    }
+  }
+
+ private:
+  // The file that a worker is reading.
+  struct Part {
+    Part(const ParquetReader& reader, std::size_t file_number, std::size_t memory)
+        : number(file_number),
+          file(*reader.files_, number, memory, reader.context_.reservation()),
+          folders(reader.files_->folder_columns(number)),
+          data(reader.names_.size()) {}
+
+    std::size_t number;
+    ParquetFile file;
+    FolderColumns folders;
+    std::vector<ColumnData> data;      // for each of the input's columns
+    std::vector<std::size_t> fields;   // of the file, that are decoded
+    std::vector<std::size_t> columns;  // that those are
+    int groups_counted = 0;
+    std::uint64_t rows_before = 0;
+  };
+
+  void choose_columns(ColumnUnion& all) {
+    for (std::size_t number = 0; number < files_->size(); ++number) {
+      for (const auto& [name, value] : files_->folder_columns(number)) all.add(name);
+    }
+    all_names_ = Columns(all.take_names());
+    std::vector<std::string> chosen;
+    for (const std::string& name : options_.columns) {
+      const std::optional<std::size_t> column = all_names_.find(name);
+      if (!column) throw InputError(first_name_, 0, all_names_.why_not(name));
+      if (std::count(chosen.begin(), chosen.end(), all_names_.names()[*column]) > 0)
+        throw UsageError(message("the column ", in_quotes(name), " is asked for twice"));
+      chosen.push_back(all_names_.names()[*column]);
+    }
+    names_ = chosen.empty() ? all_names_ : Columns(std::move(chosen));
+    wanted_.assign(names_.size(), true);
+  }
+
+  void place_columns(Part& part) const {
+    const Columns& own = part.file.names();
+    const auto refuse = [&] {
+      throw InputError(
+          part.file.name(), 0,
+          message("its columns are ", listed(own.names()), ", but those of the input are ",
+                  listed(all_names_.names()), " (see ", Option::union_columns, ")"));
+    };
+    for (const std::string& name : own.names()) {
+      if (!all_names_.mentions(name) && options_.columns.empty()) refuse();
+    }
+    for (std::size_t column = 0; column < names_.size(); ++column) {
+      const std::string& name = names_.names()[column];
+      const bool is_in_place =
+          options_.columns.empty() && column < own.size() && own.names()[column] == name;
+      const auto folder =
+          std::find_if(part.folders.begin(), part.folders.end(),
+                       [&](const auto& each) { return loosely_equal(each.first, name); });
+      if (const std::optional<std::size_t> field = is_in_place ? column : own.find(name)) {
+        if (wanted_[column]) place_field(part, column, *field);
+      } else if (folder != part.folders.end()) {
+        require_type(part, column, "u");
+        if (!folder->second.empty()) part.data[column] = ColumnData(folder->second);
+      } else if (!options_.union_columns) {
+        refuse();
+      }
+    }
+  }
+
+  void place_field(Part& part, std::size_t column, std::size_t field) const {
+    const std::string_view own_format = format_of(part.file.field(field));
+    if (own_format != "n") require_type(part, column, own_format);
+    if (column_type(own_format).kind == ColumnType::unreadable) {
+      part.data[column] = ColumnData::unreadable();
+    } else {
+      part.fields.push_back(field);
+      part.columns.push_back(column);
+    }
+  }
+
+  void require_type(const Part& part, std::size_t column, std::string_view own_format) const {
+    if (!in_one_type_ || !wanted_[column] ||
+        written_format(own_format) == written_format(format(column)))
+      return;
+    throw InputError(part.file.name(), 0,
+                     message("its column ", in_quotes(names_.names()[column]),
+                             " has another type than in an earlier part, and the output can have "
+                             "only one; write text instead"));
+  }
+
+  formats::InputContext context_;
+  ParquetOptions options_;
+  std::unique_ptr<const formats::FileList> files_;
+  SplitMap splits_;
+  std::uint64_t size_hint_ = 0;
+  std::string first_name_;
+  std::map<std::string, std::string>
+      formats_;  // by loose names, as the first part with each has it
+  Columns all_names_;
+  Columns names_;
+  std::vector<bool> wanted_;
+  bool in_one_type_ = false;
+};
+
+}  // namespace detail
+
+}  // namespace mrjoin

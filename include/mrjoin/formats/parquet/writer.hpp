@@ -1,0 +1,115 @@
+// Writes pieces of columns as one Parquet file.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <arrow/array.h>
+#include <arrow/c/bridge.h>
+#include <arrow/record_batch.h>
+#include <arrow/util/compression.h>
+#include <arrow/util/thread_pool.h>
+#include <parquet/arrow/writer.h>
+
+#include "mrjoin/formats/columns/column_builder.hpp"
+#include "mrjoin/formats/parquet/library.hpp"
+
+namespace mrjoin::detail {
+
+class ParquetFileWriter {
+  template <class Call>
+  auto call(Call into_library) {
+    return callbacks_.call(into_library, [](const std::string& cause) {
+      return Error("Parquet cannot be written: " + cause);
+    });
+  }
+
+ public:
+  ParquetFileWriter(ColumnSchema schema, const std::string& compression,
+                    const OutputContext& context, formats::FileSink& sink)
+      : schema_(std::move(schema)),
+        group_limit_(std::min(context.memory() / 2, 128 * mib)),
+        stream_(std::make_shared<SinkStream>(sink, callbacks_)) {
+    Released<ArrowSchema> exported;
+    export_schema(schema_, exported);
+    arrow_schema_ = call([&] { return arrow::ImportSchema(&exported); });
+    // Each column has a page and a dictionary in the making.
+    const auto page = static_cast<std::int64_t>(
+        std::clamp(group_limit_ / 4 / (schema_.names.size() + 1), 4 * kib, 256 * kib));
+    parquet::WriterProperties::Builder pages;
+    pages.memory_pool(arrow::system_memory_pool())
+        ->data_pagesize(page)
+        ->dictionary_pagesize_limit(page)
+        ->disable_dictionary();
+    pages.compression(call([&] { return arrow::util::Codec::GetCompressionType(compression); }));
+    for (std::size_t i = 0; i < schema_.names.size(); ++i) {
+      // For numbers, a dictionary doubles the time and seldom saves much.
+      if (schema_.formats[i] == "u") pages.enable_dictionary(schema_.names[i]);
+    }
+    parquet::ArrowWriterProperties::Builder arrays;
+    arrays.store_schema();
+    if (context.threads() > 1) {
+      threads_ = call(
+          [&] { return arrow::internal::ThreadPool::Make(static_cast<int>(context.threads())); });
+      arrays.set_use_threads(true)->set_executor(threads_.get());
+    }
+    writer_ = call([&] {
+      return parquet::arrow::FileWriter::Open(*arrow_schema_, arrow::system_memory_pool(), stream_,
+                                              pages.build(), arrays.build());
+    });
+  }
+  ParquetFileWriter(const ParquetFileWriter&) = delete;
+  ParquetFileWriter& operator=(const ParquetFileWriter&) = delete;
+  // The library would give a failed run's file a footer, with which it looks whole.
+  ~ParquetFileWriter() { stream_->abandon(); }
+
+  void add(std::string_view piece) {
+    if (group_bytes_ >= group_limit_) {
+      call([&] { return writer_->NewBufferedRowGroup(); });
+      group_bytes_ = 0;
+    }
+    group_bytes_ += piece.size();
+    Released<ArrowArray> array;
+    export_piece(piece, schema_, array);
+    const std::shared_ptr<arrow::RecordBatch> batch =
+        call([&] { return arrow::ImportRecordBatch(&array, arrow_schema_); });
+    require_utf8(*batch);
+    call([&] { return writer_->WriteRecordBatch(*batch); });
+  }
+
+  void finish() {
+    call([&] { return writer_->Close(); });
+  }
+
+ private:
+  // Other readers would refuse the file.
+  void require_utf8(const arrow::RecordBatch& batch) const {
+    for (std::size_t i = 0; i < schema_.names.size(); ++i) {
+      if (schema_.formats[i] != "u") continue;
+      const arrow::StringArray texts(batch.column_data(static_cast<int>(i)));
+      std::uint64_t all_bits = 0;  // the data is padded with zeros
+      for (std::int64_t at = 0; at < texts.total_values_length(); at += 8)
+        all_bits |= load<std::uint64_t>(reinterpret_cast<const char*>(texts.raw_data()) + at);
+      if ((all_bits & 0x8080808080808080) == 0 || texts.ValidateUTF8().ok()) continue;
+      throw Error(message("column ", in_quotes(schema_.names[i]),
+                          " holds text that is not UTF-8, as that of Parquet must be (see ",
+                          Option::encoding, ")"));
+    }
+  }
+
+  ColumnSchema schema_;
+  std::size_t group_limit_;
+  std::size_t group_bytes_ = 0;
+  Callbacks callbacks_;
+  std::shared_ptr<SinkStream> stream_;
+  std::shared_ptr<arrow::Schema> arrow_schema_;
+  std::shared_ptr<arrow::internal::ThreadPool> threads_;
+  std::unique_ptr<parquet::arrow::FileWriter> writer_;
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,66 @@
+// What rows that are not text share, to give the accessors of `Row`.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <deque>
+#include <string_view>
+#include <type_traits>
+
+#include "mrjoin/core/traits.hpp"
+#include "mrjoin/io/text/parse.hpp"
+#include "mrjoin/io/text/quoting.hpp"
+
+namespace mrjoin::detail {
+
+// Buffers for the texts of one row. Each stays where it is until `clear`.
+class RowScratch {
+ public:
+  void clear() { used_ = 0; }
+
+  ByteBuffer& next() {
+    if (used_ == buffers_.size()) buffers_.emplace_back();
+    buffers_[used_].clear();
+    return buffers_[used_++];
+  }
+
+ private:
+  std::deque<ByteBuffer> buffers_;
+  std::size_t used_ = 0;
+};
+
+// As `Row::text`.
+template <class AnyRow>
+std::string_view delimited_text(const AnyRow& row, std::size_t first, std::size_t count,
+                                std::string_view delimiter, ByteBuffer& to) {
+  for (std::size_t column = first; column < first + count; ++column) {
+    if (column > first) to.append(delimiter);
+    append_field(to, row[column], delimiter);
+  }
+  return to.empty() ? "" : to.view();
+}
+
+template <class T>
+concept ReadFromFields =
+    Text<T> || ChronoTime<T> || (std::is_arithmetic_v<T> && !std::same_as<T, char>);
+
+// As `Row::get` reads it.
+template <class T>
+bool convert_text(std::string_view text, T& value) {
+  if constexpr (Text<T>) {
+    value = text;
+    return true;
+  } else {
+    return parse_loosely(text, value);
+  }
+}
+
+// Returns whether the number is a T.
+template <class T, class From>
+[[gnu::always_inline]] inline bool convert_number(From number, T& value) {
+  value = static_cast<T>(number);
+  if constexpr (std::integral<T>) return std::cmp_equal(+value, number);
+  return true;
+}
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,101 @@
+// Where a table join writes, in whichever format.
+#pragma once
+
+#include <concepts>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "mrjoin/io/output.hpp"
+#include "mrjoin/mapreduce/job.hpp"
+#include "mrjoin/mapreduce/join.hpp"
+#include "mrjoin/table/row_order.hpp"
+#include "mrjoin/table/table_source.hpp"
+
+namespace mrjoin::detail {
+
+// What the rows of a table join are made of. It outlives the run.
+struct TableLayout {
+  Sides<const TableSource*> tables;
+  OutputPlan& plan;
+  Sides<SideSettings>& sides;
+  JoinKind kind;
+  bool is_sorted;
+};
+
+class TableOutput {
+ public:
+  TableOutput() = default;
+  TableOutput(const TableOutput&) = delete;
+  TableOutput& operator=(const TableOutput&) = delete;
+  virtual ~TableOutput() = default;
+
+  virtual Target target() const = 0;
+  // Empty for that of the inputs.
+  virtual std::string delimiter() const { return {}; }
+  // Called once. It may change how the sides write their values. This output outlives the result.
+  virtual WriteTaskMaker writer(const TableLayout& layout) = 0;
+};
+
+struct TableSide {
+  using Key = MaybeText;
+  using Carried = std::string_view;
+};
+using DecodeTableRow = DecodeMatch<JoinKind::full, TableSide, TableSide>;
+using SortedTableRow = std::pair<Nothing, SideValues>;
+
+// The optional `left` and `right` values of a row, whether or not it has been sorted.
+template <class Item>
+[[gnu::always_inline]] inline const auto& values_of(const Item& item) {
+  if constexpr (std::same_as<Item, SortedTableRow>) {
+    return item.second;
+  } else {
+    return item;
+  }
+}
+
+template <class Out>
+WriteTaskMaker write_table_rows(const Out& output, bool is_sorted) {
+  if (!is_sorted)
+    return write_tasks<DecodeLoop<DecodeTableRow>, typename DecodeTableRow::Item>(output);
+  return write_tasks<DecodeLoop<DecodePair<Nothing, SideValues>>, SortedTableRow>(output);
+}
+
+template <OnDemand...>
+class TextTableOutput final : public TableOutput {
+ public:
+  explicit TextTableOutput(TextOutput output) : output_(std::move(output)) {
+    if (!output_.format.text.quotes)
+      throw UsageError("a TableJoin cannot write its output without quoting");
+  }
+
+  Target target() const override { return output_.target<SideValues>(); }
+  std::string delimiter() const override { return output_.format.text.delimiter; }
+
+  WriteTaskMaker writer(const TableLayout& layout) override {
+    TextFormat& format = output_.format.text;
+    format.delimiter = layout.sides.left.delimiter;
+    if (format.columns.empty() &&
+        (layout.tables.left->has_header || layout.tables.right->has_header)) {
+      format.columns = layout.plan.take_header();
+    }
+    formatted_.emplace(std::move(output_).formatted(Formatter{{layout.plan, layout.kind}}));
+    return write_table_rows(*formatted_, layout.is_sorted);
+  }
+
+ private:
+  struct Formatter {
+    template <class Item>
+    [[gnu::always_inline]] void operator()(const Item& item, TextWriter& out) {
+      format(values_of(item), out);
+    }
+
+    TableFormatter format;
+  };
+
+  TextOutput output_;
+  std::optional<FileOutput<FormattedText<Formatter>>> formatted_;
+};
+
+}  // namespace mrjoin::detail

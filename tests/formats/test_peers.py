@@ -1,0 +1,313 @@
+"""Arrow streams and Parquet files, to and from pyarrow, DuckDB and Polars.
+
+MRJOIN_BUILD names a build with Parquet, which has the targets `mrjoin_cli` and `arrow_bridge`.
+"""
+
+import csv
+import ctypes
+import gc
+import io
+import os
+import subprocess
+import uuid
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from pathlib import Path
+
+import duckdb
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+BUILD = Path(os.environ["MRJOIN_BUILD"])
+BRIDGE = ctypes.CDLL(str(BUILD / "tests/libarrow_bridge.so"))
+LONG = "more than twelve bytes, " * 20
+
+# A type, two values, and the text of each.
+FLAT = {
+    "bool": (pa.bool_(), [True, False], ["true", "false"]),
+    "i8": (pa.int8(), [-128, 7], ["-128", "7"]),
+    "i16": (pa.int16(), [-32768, 7], ["-32768", "7"]),
+    "i32": (pa.int32(), [-(2**31), 7], ["-2147483648", "7"]),
+    "i64": (pa.int64(), [-(2**63), 7], [str(-(2**63)), "7"]),
+    "u8": (pa.uint8(), [255, 0], ["255", "0"]),
+    "u16": (pa.uint16(), [65535, 0], ["65535", "0"]),
+    "u32": (pa.uint32(), [2**32 - 1, 0], ["4294967295", "0"]),
+    "u64": (pa.uint64(), [2**64 - 1, 0], [str(2**64 - 1), "0"]),
+    "f16": (pa.float16(), [-1.5, 2**-24], ["-1.5", "5.9604645e-08"]),
+    "f32": (pa.float32(), [0.1, float("inf")], ["0.1", "inf"]),
+    "f64": (pa.float64(), [0.1, 1e300], ["0.1", "1e+300"]),
+    "decimal": (pa.decimal128(9, 2), [Decimal("-0.05"), Decimal("12.50")], ["-0.05", "12.50"]),
+    "decimal38": (pa.decimal128(38, 0), [1 - 10**38, 0], ["-" + "9" * 38, "0"]),
+    "decimal76": (pa.decimal256(76, 1), [Decimal("9" * 75), 0], ["9" * 75 + ".0", "0.0"]),
+    "date": (pa.date32(), [date(1, 2, 3), date(2024, 2, 29)], ["0001-02-03", "2024-02-29"]),
+    "time": (pa.time32("ms"), [time(0), time(1, 2, 3, 4000)], ["00:00:00", "01:02:03.004"]),
+    "time_us": (pa.time64("us"), [time(23), time(0, 0, 0, 1)], ["23:00:00", "00:00:00.000001"]),
+    "local": (
+        pa.timestamp("ns"),
+        [-1, 0],
+        ["1969-12-31T23:59:59.999999999", "1970-01-01T00:00:00"],
+    ),
+    "utc": (
+        pa.timestamp("us", "UTC"),
+        [500_000, 0],
+        ["1970-01-01T00:00:00.500Z", "1970-01-01T00:00:00Z"],
+    ),
+    "duration": (pa.duration("ms"), [-1500, 0], ["-PT1.500S", "PT0S"]),
+    "text": (pa.string(), ['a,"é"\n', LONG], ['a,"é"\n', LONG]),
+    "large": (pa.large_string(), ["a", LONG], ["a", LONG]),
+    "view": (pa.string_view(), ["twelve bytes", LONG], ["twelve bytes", LONG]),
+    "binary": (pa.binary(), [b"\x01", b"b"], ["\x01", "b"]),
+    "fixed": (pa.binary(2), [b"ab", b"cd"], ["ab", "cd"]),
+    "uuid": (
+        pa.uuid(),
+        [uuid.UUID(int=n).bytes for n in (0x0123456789ABCDEF << 60, 1)],
+        [str(uuid.UUID(int=n)) for n in (0x0123456789ABCDEF << 60, 1)],
+    ),
+}
+
+
+def column(name, repeat=1):
+    kind, values, _ = FLAT[name]
+    return pa.array([values[0], None, values[1]] * repeat, kind)
+
+
+def texts_of(name, repeat=1):
+    first, second = FLAT[name][2]
+    return [first, None, second] * repeat
+
+
+def stream(function, *arguments):
+    """Calls a function of the bridge, and reads the stream that it gives."""
+    given = [(ctypes.c_void_p * 5)() if hasattr(a, "__arrow_c_stream__") else a for a in arguments]
+    for source, struct in zip(arguments, given, strict=True):
+        if source is not struct:
+            pa.RecordBatchReader.from_stream(source)._export_to_c(ctypes.addressof(struct))
+    out = (ctypes.c_void_p * 5)()
+    getattr(BRIDGE, function)(*given, out)
+    return pa.RecordBatchReader._import_from_c(ctypes.addressof(out))
+
+
+def through_mrjoin(source):
+    return stream("texts", source, ctypes.c_uint64(1)).read_all()["text"].to_pylist()
+
+
+def sample(n):
+    return {
+        "n": n,
+        "small": n % 100 - 50,
+        "large": 2**64 - 1 - n if n % 3 else None,
+        "x": n / 2,
+        "flag": n % 2 == 1,
+        "colour": 1,
+        "text": "t" * (n % 20) if n % 7 else None,
+        "day": date(1970, 1, 1) + timedelta(n - 5),
+        "time": datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=n - 5),
+        "length": timedelta(minutes=n),
+    }
+
+
+@pytest.mark.parametrize("name", FLAT)
+def test_a_stream_of_each_type_with_nulls_offsets_and_dictionaries(name):
+    values, texts = column(name, 7), texts_of(name, 7)
+    assert through_mrjoin(pa.table({"c": values}).slice(10)) == texts[10:]
+    indices = pa.array([0, None, 2, 1, 0], pa.uint8())
+    coded = pa.DictionaryArray.from_arrays(indices, values.slice(3))
+    assert through_mrjoin(pa.table({"c": coded}).slice(1)) == [None, texts[2], None, texts[0]]
+
+
+def test_streams_of_duckdb_and_polars_keep_their_order():
+    expected = [f"{n}{LONG[: n % 30]}" if n % 5 else None for n in range(50_000)]
+    assert through_mrjoin(pl.DataFrame({"c": expected})) == expected
+    query = "select if(n % 5 = 0, null, n || left(?, n % 30)) from range(50000) as t(n)"
+    assert through_mrjoin(duckdb.sql(query, params=[LONG])) == expected
+
+
+def test_rows_of_the_cached_side_follow_a_stream_of_unknown_length():
+    table = pa.Table.from_batches(pa.table({"c": range(9000)}).to_batches(1000))
+    result = stream("texts", table, ctypes.c_uint64(9002)).read_all()
+    assert result["line"].to_pylist()[:9000] == list(range(1, 9001))
+    assert result["text"].to_pylist()[8999:] == ["8999", None, None]
+
+
+def test_our_stream_is_valid_and_all_read_it():
+    table = stream("samples", 30_000).read_all()
+    table.validate(full=True)
+    assert table.to_pylist() == [sample(n) for n in range(30_000)]
+    assert stream("samples_again", table.slice(1), False).read_all() == table.slice(1)
+    assert pl.DataFrame(stream("samples", 30_000)).equals(pl.DataFrame(table))
+    ours = stream("samples", 30_000)  # noqa: F841
+    totals = "select count(large), sum(small), max(day), count(distinct text) from "
+    assert duckdb.sql(totals + "ours").fetchall() == duckdb.sql(totals + '"table"').fetchall()
+    assert stream("samples", 0).read_all() == table.slice(0, 0)
+
+
+def test_a_batch_outlives_its_stream_whose_release_ends_an_endless_run():
+    reader = stream("samples", -1)
+    batch = reader.read_next_batch()
+    reader.close()
+    assert batch.to_pylist()[0] == sample(0)
+
+
+def test_errors_pass_through_both_ends_and_everything_is_released():
+    gc.collect()
+    before = pa.total_allocated_bytes()
+
+    def batches():
+        yield pa.record_batch({"c": range(10_000)})
+        raise ValueError("the producer has failed")
+
+    failing = pa.RecordBatchReader.from_batches(pa.schema({"c": pa.int64()}), batches())
+    with pytest.raises(OSError, match="the producer has failed"):
+        through_mrjoin(failing)
+    with pytest.raises(OSError, match='column "c" is nested'):
+        through_mrjoin(pa.table({"c": [[1]]}))
+    del failing
+    gc.collect()
+    assert pa.total_allocated_bytes() == before
+
+
+def test_a_value_that_does_not_fit_is_a_bad_row():
+    table = stream("samples", 3).read_all().set_column(1, "small", [[1, 128, None]])
+    with pytest.raises(OSError, match='stream:2: column "small" holds "128"'):
+        stream("samples_again", table, False).read_all()
+    assert stream("samples_again", table, True).read_all()["n"].to_pylist() == [0]
+
+
+def test_typed_items_go_to_parquet_and_come_back(tmp_path):
+    path = tmp_path / "samples"
+    BRIDGE.write_samples(30_000, bytes(path))
+    table = pq.read_table(path)
+    assert table.to_pylist() == [sample(n) for n in range(30_000)]
+    pq.write_table(table.append_column("nested", [[[1]] * 30_000]), path, row_group_size=700)
+    assert stream("read_samples", bytes(path)).read_all().to_pylist() == table.to_pylist()
+
+
+def mrjoin(folder, arguments, status=0):
+    command = [BUILD / "mrjoin", *arguments.split()]
+    ran = subprocess.run(command, cwd=folder, capture_output=True, check=False)
+    assert ran.returncode == status, ran.stderr
+    if status != 0:
+        return ran.stderr.decode()
+    return list(csv.reader(io.StringIO(ran.stdout.decode(), newline="")))
+
+
+def write_with_duckdb(table, path):
+    duckdb.from_arrow(table).write_parquet(str(path), row_group_size=2048)
+
+
+# How each writes, and the types that it lacks or changes.
+WRITERS = {
+    "pyarrow": (lambda table, path: pq.write_table(table, path, row_group_size=100), ()),
+    "duckdb": (write_with_duckdb, ("f16", "decimal76", "duration")),
+    "polars": (
+        lambda table, path: pl.DataFrame(table).write_parquet(path, row_group_size=100),
+        ("decimal76", "uuid"),
+    ),
+}
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+def test_every_flat_type_prints_and_passes_through(tmp_path, writer):
+    write, lacking = WRITERS[writer]
+    names = [name for name in FLAT if name not in lacking]
+    write(pa.table({"k": range(4500), **{n: column(n, 1500) for n in names}}), tmp_path / "a")
+    (tmp_path / "b").write_text("k,w\n" + "".join(f"{k},{k % 2 or ''}\n" for k in range(4500)))
+
+    header, *rows = mrjoin(tmp_path, "--on k --order left a b")
+    assert header == ["k", *names, "w"]
+    for at, name in enumerate(names, 1):
+        assert [row[at] or None for row in rows] == texts_of(name, 1500), name
+
+    mrjoin(tmp_path, "--on k --order left --strategy reduce-side --threads 3 -o o.parquet a b")
+    ours, theirs = pq.read_table(tmp_path / "o.parquet"), pq.read_table(tmp_path / "a")
+    for name in theirs.column_names:
+        assert ours[name] == theirs[name].cast(ours[name].type), name
+        assert ours[name].type == theirs[name].type or ours[name].type in (pa.string(), pa.binary())
+    assert ours["w"].to_pylist() == [None, "1"] * 2250
+
+    common = ",".join(["k", *(n for n in names if n not in ("f16", "decimal76", "duration"))])
+    mrjoin(tmp_path, f"--on k --select {common} -o o.parquet a b")
+    a, out = tmp_path / "a", tmp_path / "o.parquet"
+    assert not duckdb.sql(
+        f"select {common} from read_parquet('{a}') except from '{out}'"
+    ).fetchall()
+    assert pl.read_parquet(out).sort("k").equals(pl.read_parquet(a, columns=common.split(",")))
+
+
+def test_a_key_that_either_side_fills_keeps_its_type_only_if_both_have_it(tmp_path):
+    pq.write_table(pa.table({"k": [1, None], "v": [0.5, 1.5]}), tmp_path / "a")
+    pq.write_table(pa.table({"k": [1, 2], "w": [True, False]}), tmp_path / "b")
+    (tmp_path / "c").write_text("k\n1\nx\n")
+    options = "--on k --how full --order left --indicator i -o o.parquet a "
+    mrjoin(tmp_path, options + "b")
+    assert pq.read_table(tmp_path / "o.parquet").to_pydict() == {
+        "k": [1, None, 2],
+        "v": [0.5, 1.5, None],
+        "w": [True, None, False],
+        "i": ["both", "left_only", "right_only"],
+    }
+    mrjoin(tmp_path, options + "c")
+    assert pq.read_table(tmp_path / "o.parquet")["k"].to_pylist() == ["1", None, "x"]
+
+
+def test_folders_give_columns_and_parts_may_differ(tmp_path):
+    table = pa.table({"k": [1, 2], "v": [3, 4], "city": ["New York/2", None]})
+    pq.write_to_dataset(table, tmp_path / "a", partition_cols=["city"])
+    (tmp_path / "b").write_text("k\n1\n2\n3\n")
+    rows = [["k", "v", "city"], ["1", "3", "New York/2"], ["2", "4", ""]]
+    assert mrjoin(tmp_path, "--on k --order key a b") == rows
+    mrjoin(tmp_path, "--on k --output-format parquet --output-dir out a b")
+    assert pq.read_table(tmp_path / "out").sort_by("k") == table
+
+    pq.write_table(pa.table({"w": [5], "K": ["3"]}), tmp_path / "a/more")
+    assert "--union-columns" in mrjoin(tmp_path, "--on k a b", status=1)
+    united = mrjoin(tmp_path, "--on k --order key --union-columns a b")
+    assert (united[0], united[3]) == (["k", "v", "w", "city"], ["3", "", "5", ""])
+    assert "another type" in mrjoin(tmp_path, "--on k --union-columns -o o.parquet a b", status=1)
+
+
+def test_empty_cut_nested_and_damaged_files(tmp_path):
+    table = pa.table({"k": range(5000), "list": [[1]] * 5000, "v": [f"v{n}" for n in range(5000)]})
+    pq.write_table(table, tmp_path / "a", write_page_checksum=True)
+    pq.write_table(table.select(["k"]).slice(0, 0), tmp_path / "empty")
+    assert 'column "list" is nested' in mrjoin(tmp_path, "--on k a empty", status=1)
+    assert mrjoin(tmp_path, "--on k --select v,k empty a") == [["v", "k"]]
+    mrjoin(tmp_path, "--on k --select v,k -o o.parquet empty a")
+    assert pq.read_table(tmp_path / "o.parquet") == table.select(["v", "k"]).slice(0, 0)
+
+    whole = (tmp_path / "a").read_bytes()
+    for broken in (whole[:-1], whole[:500], whole[:500] + bytes(100) + whole[600:]):
+        (tmp_path / "broken").write_bytes(broken)
+        said = mrjoin(tmp_path, "--on k --select v broken a", status=1)
+        assert "broken: it cannot be read as Parquet" in said
+
+
+def test_text_that_is_not_utf8_is_refused(tmp_path):
+    (tmp_path / "a").write_bytes(b"k,v\n1,caf\xe9\n")
+    assert "--encoding" in mrjoin(tmp_path, "--on k -o o.parquet a a", status=1)
+    assert not (tmp_path / "o.parquet").exists()
+    mrjoin(tmp_path, "--on k --encoding latin1 -o o.parquet a a")
+    assert pq.read_table(tmp_path / "o.parquet")["v"].to_pylist() == ["café"]
+
+
+def peak_mib(folder, arguments):
+    command = ["time", "-f%M", BUILD / "mrjoin", "-q", *arguments.split()]
+    ran = subprocess.run(command, cwd=folder, capture_output=True, check=True)
+    return int(ran.stderr.split()[-1]) / 1024
+
+
+def test_one_huge_row_group_keeps_to_the_budget_or_is_refused(tmp_path):
+    rows = 1_000_000
+    table = pa.table({"k": range(rows), "v": [f"{n:0100}" for n in range(rows)]})
+    options = {"row_group_size": rows, "compression": "none", "use_dictionary": False}
+    pq.write_table(table, tmp_path / "a", **options)
+    pq.write_table(table.slice(0, 1).select(["k"]), tmp_path / "b")
+    join = "--on k --how left --memory 16M -o o.parquet "
+    loaded = peak_mib(tmp_path, join + "b b")
+    assert peak_mib(tmp_path, join + "a b") < loaded + 16
+    assert pq.read_table(tmp_path / "o.parquet") == table
+
+    pq.write_table(table, tmp_path / "a", data_page_size=2**30, max_rows_per_page=rows, **options)
+    assert "raise --memory" in mrjoin(tmp_path, join + "a b", status=1)
