@@ -230,8 +230,9 @@ def test_every_flat_type_prints_and_passes_through(tmp_path, writer):
     common = ",".join(["k", *(n for n in names if n not in ("f16", "decimal76", "duration"))])
     mrjoin(tmp_path, f"--on k --select {common} -o o.parquet a b")
     a, out = tmp_path / "a", tmp_path / "o.parquet"
+    quoted = ",".join(f'"{name}"' for name in common.split(","))
     assert not duckdb.sql(
-        f"select {common} from read_parquet('{a}') except from '{out}'"
+        f"select {quoted} from read_parquet('{a}') except from '{out}'"
     ).fetchall()
     assert pl.read_parquet(out).sort("k").equals(pl.read_parquet(a, columns=common.split(",")))
 

@@ -62,33 +62,51 @@ class Callbacks {
 
 // NOLINTBEGIN(readability-identifier-naming): the library's names
 
-// One worker's memory for reading: its own share of the budget, and then what is free of the pool.
-class BudgetedPool final : public arrow::ProxyMemoryPool {
+// The library's system pool can hold several times what is in use, as glibc seldom gives a freed
+// aligned block out again. So this one aligns plain blocks. The byte before says by how much.
+class HeapPool : public arrow::ProxyMemoryPool {
  public:
-  BudgetedPool(std::size_t own, MemoryReservation more, Callbacks& callbacks)
-      : ProxyMemoryPool(arrow::system_memory_pool()),
-        own_(own),
-        more_(std::move(more)),
-        callbacks_(callbacks) {}
+  HeapPool() : ProxyMemoryPool(arrow::system_memory_pool()) {}
 
   arrow::Status Allocate(std::int64_t size, std::int64_t alignment, std::uint8_t** out) override {
+    if (size < 0 || alignment > 128) return arrow::Status::Invalid("a size is out of range");
     ARROW_RETURN_NOT_OK(take(size));
-    return ProxyMemoryPool::Allocate(size, alignment, out);
+    const auto step = static_cast<std::size_t>(alignment);
+    auto* block = new std::uint8_t[static_cast<std::size_t>(size) + step];
+    const std::size_t skipped = step - reinterpret_cast<std::uintptr_t>(block) % step;
+    block[skipped - 1] = static_cast<std::uint8_t>(skipped);
+    *out = block + skipped;
+    return arrow::Status::OK();
   }
   arrow::Status Reallocate(std::int64_t old_size, std::int64_t size, std::int64_t alignment,
                            std::uint8_t** memory) override {
-    ARROW_RETURN_NOT_OK(take(size - old_size));
-    return ProxyMemoryPool::Reallocate(old_size, size, alignment, memory);
+    std::uint8_t* old = *memory;
+    ARROW_RETURN_NOT_OK(Allocate(size, alignment, memory));
+    std::copy_n(old, std::min(old_size, size), *memory);
+    Free(old, old_size, alignment);
+    return arrow::Status::OK();
   }
-  void Free(std::uint8_t* memory, std::int64_t size, std::int64_t alignment) override {
-    used_ -= size;
-    ProxyMemoryPool::Free(memory, size, alignment);
+  void Free(std::uint8_t* memory, std::int64_t size, std::int64_t /*alignment*/) override {
+    give_back(size);
+    delete[] (memory - memory[-1]);
   }
+
+ private:
+  virtual arrow::Status take(std::int64_t /*bytes*/) { return arrow::Status::OK(); }
+  virtual void give_back(std::int64_t /*bytes*/) {}
+};
+
+// One worker's memory for reading: its own share of the budget, and then what is free of the pool.
+class BudgetedPool final : public HeapPool {
+ public:
+  BudgetedPool(std::size_t own, MemoryReservation more, Callbacks& callbacks)
+      : own_(own), more_(std::move(more)), callbacks_(callbacks) {}
 
   std::string file;  // for the message
 
  private:
-  arrow::Status take(std::int64_t bytes) {
+  void give_back(std::int64_t bytes) override { used_ -= bytes; }
+  arrow::Status take(std::int64_t bytes) override {
     const auto needed = static_cast<std::size_t>(used_ + bytes);
     const std::size_t have = own_ + more_.bytes();
     if (needed <= have || more_.grow(needed - have)) {

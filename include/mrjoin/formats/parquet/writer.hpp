@@ -42,7 +42,7 @@ class ParquetFileWriter {
     const auto page = static_cast<std::int64_t>(
         std::clamp(group_limit_ / 4 / (schema_.names.size() + 1), 4 * kib, 256 * kib));
     parquet::WriterProperties::Builder pages;
-    pages.memory_pool(arrow::system_memory_pool())
+    pages.memory_pool(&pool_)
         ->data_pagesize(page)
         ->dictionary_pagesize_limit(page)
         ->disable_dictionary();
@@ -59,8 +59,8 @@ class ParquetFileWriter {
       arrays.set_use_threads(true)->set_executor(threads_.get());
     }
     writer_ = call([&] {
-      return parquet::arrow::FileWriter::Open(*arrow_schema_, arrow::system_memory_pool(), stream_,
-                                              pages.build(), arrays.build());
+      return parquet::arrow::FileWriter::Open(*arrow_schema_, &pool_, stream_, pages.build(),
+                                              arrays.build());
     });
   }
   ParquetFileWriter(const ParquetFileWriter&) = delete;
@@ -106,6 +106,7 @@ class ParquetFileWriter {
   std::size_t group_limit_;
   std::size_t group_bytes_ = 0;
   Callbacks callbacks_;
+  HeapPool pool_;
   std::shared_ptr<SinkStream> stream_;
   std::shared_ptr<arrow::Schema> arrow_schema_;
   std::shared_ptr<arrow::internal::ThreadPool> threads_;
