@@ -63,7 +63,7 @@ def compare_joins(suite: Suite, key: str, left: Path, right: Path) -> list[Entra
 
     def check() -> None:
         scan = f"read_{'parquet' if is_parquet else 'csv'}('{suite.output}')"
-        digests.add(duckdb.sql(f"select count(*), sum(hash(t)) from {scan} as t").fetchone())
+        digests.add(duckdb.sql(f"select count(*), sum(hash(t)) from {scan} as t").fetchall()[0])
         if len(digests) > 1:
             raise RunError("its rows differ from those of the engine before it")
 

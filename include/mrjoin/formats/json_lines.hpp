@@ -53,7 +53,11 @@ class JsonRow {
     return get_or_reject<T>(position);
   }
   template <class T>
-  T get(std::string_view path) const {
+  [[gnu::always_inline]] T get(std::string_view path) const {
+    if constexpr (std::is_arithmetic_v<T> && !std::same_as<T, bool>) {
+      T number{};
+      if (find_number(path, number)) return number;
+    }
     return get_or_reject<T>(path);
   }
 
@@ -96,6 +100,27 @@ class JsonRow {
           error == simdjson::INCORRECT_TYPE ? "" : ": ",
           error == simdjson::INCORRECT_TYPE ? "" : simdjson::error_message(error));
     });
+    return false;
+  }
+
+  // The usual case, in which a literal name is compared without a call.
+  template <class T>
+  [[gnu::always_inline]] bool find_number(std::string_view name, T& number) const {
+    const simdjson::dom::object::iterator end = object_.end();
+    for (simdjson::dom::object::iterator member = object_.begin(); member != end; ++member) {
+      if (detail::equal_bytes(name, member.key())) return take_number(member.value(), number);
+    }
+    return false;
+  }
+
+  template <class T>
+  [[gnu::flatten]] static bool take_number(Element value, T& number) {
+    if (value.type() == Type::INT64)
+      return detail::convert_number(value.get_int64().value_unsafe(), number);
+    if constexpr (std::floating_point<T>) {
+      if (value.type() == Type::DOUBLE)
+        return detail::convert_number(value.get_double().value_unsafe(), number);
+    }
     return false;
   }
 
@@ -158,12 +183,7 @@ class JsonRow {
   template <class T>
   bool convert(Element value, T& to) const {
     if constexpr (std::is_arithmetic_v<T> && !std::same_as<T, bool>) {
-      if (value.type() == Type::INT64)
-        return detail::convert_number(value.get_int64().value_unsafe(), to);
-    }
-    if constexpr (std::floating_point<T>) {
-      if (value.type() == Type::DOUBLE)
-        return detail::convert_number(value.get_double().value_unsafe(), to);
+      if (take_number(value, to)) return true;
     }
     return detail::convert_text(text_of(value), to);
   }

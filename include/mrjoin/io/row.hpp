@@ -120,8 +120,8 @@ class Row {
   }
 
   [[gnu::always_inline]] std::size_t position(std::string_view name) const {
-    const std::optional<std::size_t> column = columns_.find(name);
-    return column ? *column : origin_.column(name);  // which throws
+    const std::size_t column = columns_.position(name);
+    return column < columns_.size() ? column : origin_.column(name);  // which throws
   }
 
   [[gnu::always_inline]] std::string_view slice(std::size_t first, std::size_t count) const {

@@ -113,8 +113,8 @@ class ColumnRow {
         printed_(memory_.as<detail::ValueText>()) {}
 
   [[gnu::always_inline]] std::size_t position(std::string_view name) const {
-    const std::optional<std::size_t> column = batch_.names.find(name);
-    return column ? *column : task_.origin().column(name);  // which throws
+    const std::size_t column = batch_.names.position(name);
+    return column < size() ? column : task_.origin().column(name);  // which throws
   }
 
   [[gnu::always_inline]] const detail::ColumnData& data_of(std::size_t column) const {

@@ -33,7 +33,7 @@ class ParquetFileWriter {
   ParquetFileWriter(ColumnSchema schema, const std::string& compression,
                     const OutputContext& context, formats::FileSink& sink)
       : schema_(std::move(schema)),
-        group_limit_(std::min(context.memory() / 2, 128 * mib)),
+        group_limit_(std::min(context.memory() / 2, 32 * mib)),
         stream_(std::make_shared<SinkStream>(sink, callbacks_)) {
     Released<ArrowSchema> exported;
     export_schema(schema_, exported);
@@ -69,24 +69,32 @@ class ParquetFileWriter {
   ~ParquetFileWriter() { stream_->abandon(); }
 
   void add(std::string_view piece) {
-    if (group_bytes_ >= group_limit_) {
-      call([&] { return writer_->NewBufferedRowGroup(); });
-      group_bytes_ = 0;
-    }
-    group_bytes_ += piece.size();
+    waiting_bytes_ += piece.size();
     Released<ArrowArray> array;
     export_piece(piece, schema_, array);
-    const std::shared_ptr<arrow::RecordBatch> batch =
-        call([&] { return arrow::ImportRecordBatch(&array, arrow_schema_); });
-    require_utf8(*batch);
-    call([&] { return writer_->WriteRecordBatch(*batch); });
+    waiting_.push_back(call([&] { return arrow::ImportRecordBatch(&array, arrow_schema_); }));
+    require_utf8(*waiting_.back());
+    if (waiting_bytes_ >= std::min(group_limit_ / 8, 2 * mib)) write_waiting();
   }
 
   void finish() {
+    if (!waiting_.empty()) write_waiting();
     call([&] { return writer_->Close(); });
   }
 
  private:
+  // Threads take a column each, and a single piece has too little work to wake them for.
+  void write_waiting() {
+    if (group_bytes_ >= group_limit_) {
+      call([&] { return writer_->NewBufferedRowGroup(); });
+      group_bytes_ = 0;
+    }
+    group_bytes_ += std::exchange(waiting_bytes_, 0);
+    const auto batch = call([&] { return arrow::ConcatenateRecordBatches(waiting_, &pool_); });
+    waiting_.clear();
+    call([&] { return writer_->WriteRecordBatch(*batch); });
+  }
+
   // Other readers would refuse the file.
   void require_utf8(const arrow::RecordBatch& batch) const {
     for (std::size_t i = 0; i < schema_.names.size(); ++i) {
@@ -107,6 +115,8 @@ class ParquetFileWriter {
   std::size_t group_bytes_ = 0;
   Callbacks callbacks_;
   HeapPool pool_;
+  arrow::RecordBatchVector waiting_;
+  std::size_t waiting_bytes_ = 0;
   std::shared_ptr<SinkStream> stream_;
   std::shared_ptr<arrow::Schema> arrow_schema_;
   std::shared_ptr<arrow::internal::ThreadPool> threads_;

@@ -54,11 +54,16 @@ class Columns {
 
   // The one column of that name: exactly, or else ignoring case and surrounding spaces.
   [[gnu::always_inline]] std::optional<std::size_t> find(std::string_view name) const {
+    const std::size_t column = position(name);
+    return column < repeated ? std::optional(column) : std::nullopt;
+  }
+
+  // As `find`, but at least `size()` if there is none. An optional would stall a mapper's loop.
+  [[gnu::always_inline]] std::size_t position(std::string_view name) const {
     const std::uint32_t column = slots_[slot_of(name)];
     if (column == vacant) [[unlikely]] {
-      return find_loosely(name);
+      return find_loosely(name).value_or(vacant);
     }
-    if (column >= repeated) return std::nullopt;
     return column;
   }
 
