@@ -1,8 +1,7 @@
 // Work on Parquet and JSON Lines. It prints its result, and then the seconds of the work alone.
 //
-//   formats parquet|json LEFT RIGHT   joins three columns of the left with two of the right
-//   formats floor LEFT RIGHT JOINED OUTPUT   libparquet alone reads both, and writes the joined
-//   rows
+//   formats parquet|json LEFT RIGHT          joins three columns of one with two of the other
+//   formats floor LEFT RIGHT JOINED OUTPUT   libparquet alone reads both, and writes the join
 
 #include <chrono>
 #include <cstdint>

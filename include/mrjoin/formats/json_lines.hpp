@@ -215,8 +215,8 @@ class JsonLines {
 
   template <class From>
     requires std::constructible_from<Lines, From, LinesOptions>
-  explicit JsonLines(From&& from,
-                     JsonLinesOptions options = {})  // NOLINT(*-forwarding-reference-overload)
+  // NOLINTNEXTLINE(*-forwarding-reference-overload): the constraint excludes a JsonLines
+  explicit JsonLines(From&& from, JsonLinesOptions options = {})
       : lines_(std::forward<From>(from), {.bad_rows = options.bad_rows}) {}
 
   std::string name() const { return lines_.name(); }

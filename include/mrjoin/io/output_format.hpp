@@ -13,8 +13,8 @@
 //
 // If pieces do not make a file by being laid end to end, the format also has
 //
-//   template <class Item> auto file_writer(const formats::OutputContext&, formats::FileSink&)
-//   const;
+//   template <class Item>
+//   auto file_writer(const formats::OutputContext&, formats::FileSink&) const;
 //
 // whose result, one for each file, has `void add(std::string_view piece)` and `void finish()`. It
 // can write an index or a footer.

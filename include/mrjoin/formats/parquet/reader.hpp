@@ -273,8 +273,8 @@ class ParquetReader final : public formats::Reader {
   SplitMap splits_;
   std::uint64_t size_hint_ = 0;
   std::string first_name_;
-  std::map<std::string, std::string>
-      formats_;  // by loose names, as the first part with each has it
+  // By loose names, as the first part with each has it.
+  std::map<std::string, std::string> formats_;
   Columns all_names_;
   Columns names_;
   std::vector<bool> wanted_;
