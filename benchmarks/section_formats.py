@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 import duckdb
-import pyarrow.csv
-import pyarrow.parquet
+import pyarrow.csv  # type: ignore[import-untyped]
+import pyarrow.parquet  # type: ignore[import-untyped]
 
 import contest
 import markdown
@@ -63,7 +63,7 @@ def compare_joins(suite: Suite, key: str, left: Path, right: Path) -> list[Entra
 
     def check() -> None:
         scan = f"read_{'parquet' if is_parquet else 'csv'}('{suite.output}')"
-        digests.add(duckdb.sql(f"select count(*), sum(hash(t)) from {scan} as t").fetchall()[0])
+        digests.add(duckdb.execute(f"select count(*), sum(hash(t)) from {scan} as t").fetchall()[0])
         if len(digests) > 1:
             raise RunError("its rows differ from those of the engine before it")
 
@@ -77,7 +77,14 @@ def compare_joins(suite: Suite, key: str, left: Path, right: Path) -> list[Entra
                 check=False,
                 capture_output=True,
             )
-        floor = [suite.program("formats"), "floor", left, right, joined, suite.output]
+        floor: list[str | Path] = [
+            suite.program("formats"),
+            "floor",
+            left,
+            right,
+            joined,
+            suite.output,
+        ]
         entrants.append(Entrant("floor", [[Variant(floor, times_itself=True)]], refusal=NO_LIBRARY))
     contest.hold(suite, f"{left.name} with {right.name}", entrants)
     return entrants
