@@ -104,10 +104,11 @@ void read_and_write(const std::vector<std::string>& paths) {
 
 void run(const std::string& work, [[maybe_unused]] const std::vector<std::string>& paths) {
 #ifdef MRJOIN_WITH_JSON
-  if (work == "json")
+  if (work == "json") {
     return time([&] {
       return sum_of_join(mrjoin::JsonLines(paths.at(0)), mrjoin::JsonLines(paths.at(1)));
     });
+  }
 #endif
 #ifdef MRJOIN_WITH_PARQUET
   if (work == "floor") return read_and_write(paths);
@@ -124,8 +125,9 @@ void run(const std::string& work, [[maybe_unused]] const std::vector<std::string
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc < 4)
+  if (argc < 4) {
     throw std::invalid_argument("usage: formats parquet|json|floor LEFT RIGHT [JOINED OUTPUT]");
+  }
   run(argv[1], {argv + 2, argv + argc});
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

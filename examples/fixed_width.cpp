@@ -33,6 +33,7 @@ int main(int argc, char** argv) {
   const auto placed =
       inner_join(keyed(FixedWidth<Reading>{argv[1]}, &Reading::sensor), keyed(sensors, &Sensor::id),
                  mrjoin::MapSideJoin(mrjoin::JoinSide::right));
-  for (const auto& [id, reading, sensor] : placed.rows())
+  for (const auto& [id, reading, sensor] : placed.rows()) {
     std::cout << sensor.place << ' ' << reading.celsius << '\n';
+  }
 }

@@ -83,8 +83,9 @@ using AsParquet = AsText;
 Points random_points(std::size_t count) {
   test::Random random(1);
   Points points(count);
-  for (std::int64_t id = 0; Point & point : points)
+  for (std::int64_t id = 0; Point & point : points) {
     point = {id++, static_cast<double>(random.below(1000)) / 7 + 100};
+  }
   return points;
 }
 
@@ -107,8 +108,9 @@ Points read(const std::string& path, const mrjoin::Options& options = {},
     out.write({}, As::point_of(item));
   };
   Points points;
-  for (const auto& row : mrjoin::Job(mrjoin::Input(As::input(path), map)).collect(options))
+  for (const auto& row : mrjoin::Job(mrjoin::Input(As::input(path), map)).collect(options)) {
     points.push_back(row.second);
+  }
   return points;
 }
 

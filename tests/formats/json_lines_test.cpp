@@ -27,8 +27,9 @@ auto values_of(const std::string& text, Read read) {
     out.write({}, read(row));
   };
   std::vector<Value> values;
-  for (const auto& row : mrjoin::Job(mrjoin::Input(mrjoin::JsonLines(stream), map)).collect())
+  for (const auto& row : mrjoin::Job(mrjoin::Input(mrjoin::JsonLines(stream), map)).collect()) {
     values.push_back(row.second);
+  }
   return values;
 }
 
@@ -40,8 +41,9 @@ TEST_CASE("fields are found by name, by path and by position, and have a text", 
   const auto texts = values_of(line, [](const mrjoin::JsonRow& row) {
     Strings all = row.names();
     for (const char* path :
-         {"s", "a.b", "a.c.0", "a.c.1", "a.c.1.0", "a.c.9", "s.x", "none", "big"})
+         {"s", "a.b", "a.c.0", "a.c.1", "a.c.1.0", "a.c.9", "s.x", "none", "big"}) {
       all.emplace_back(row[path]);
+    }
     all.emplace_back(row.text(0, 2, ","));
     return all;
   });
@@ -66,9 +68,10 @@ TEST_CASE("a number is never rounded or wrapped, and a null is an empty optional
 TEST_CASE("a bad line is a bad row, at any split size", "[json]") {
   const test::Folder folder;
   std::string text;
-  for (int i = 0; i < 300; ++i)
+  for (int i = 0; i < 300; ++i) {
     text += i % 100 == 50 ? "{\"n\":\n[1]\n{\"n\":1} x\n{\"n\":\"x\"}\n"
                           : "{\"n\":" + std::to_string(i) + "}\n";
+  }
   const auto map = [](const mrjoin::JsonRow& row, mrjoin::Context<int, mrjoin::Nothing>& out) {
     out.write(row.get<int>("n"), {});
   };

@@ -67,8 +67,9 @@ TEST_CASE("a file's own column comes before its folder's", "[inputs]") {
 
 TEST_CASE("** in a glob is any depth, and gives no file twice", "[inputs]") {
   const test::Folder folder;
-  for (const std::string name : {"1.csv", "[a]/b/2.csv", "c/c/3.csv", "c/4.txt", "_hidden/5.csv"})
+  for (const std::string name : {"1.csv", "[a]/b/2.csv", "c/c/3.csv", "c/4.txt", "_hidden/5.csv"}) {
     folder.write("in/" + name, "k\n" + name);
+  }
   CHECK(test::read_rows(folder / "in/**/*.csv").texts() ==
         Strings{"1.csv", "[a]/b/2.csv", "c/c/3.csv"});
   CHECK(test::read_rows(folder / "i*/**/c/**").texts() == Strings{"c/4.txt", "c/c/3.csv"});

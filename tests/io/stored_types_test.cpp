@@ -46,8 +46,9 @@ std::vector<Item> read(const std::string& path) {
   std::vector<Item> items;
   const auto nothing = [](const Item& /*item*/) { return mrjoin::Nothing{}; };
   for (const auto& each :
-       mrjoin::Job(mrjoin::keyed(mrjoin::SequenceFile<Item>(path), nothing)).collect())
+       mrjoin::Job(mrjoin::keyed(mrjoin::SequenceFile<Item>(path), nothing)).collect()) {
     items.push_back(each.second);
+  }
   return items;
 }
 

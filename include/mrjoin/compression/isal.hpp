@@ -75,8 +75,9 @@ class IsalStream final : public PackedStream {
       if (result != ISAL_DECOMP_OK) damaged("it cannot be unpacked");
       const bool is_finished = state_.block_state == ISAL_BLOCK_FINISH;
       may_hold_more_ = state_.avail_out == 0 && !is_finished;
-      if (offered.empty() && !was_full && !is_finished && state_.avail_out == to.size())
+      if (offered.empty() && !was_full && !is_finished && state_.avail_out == to.size()) {
         cut_short();
+      }
     }
     return to.size() - state_.avail_out;
   }

@@ -187,8 +187,9 @@ class ZipArchive final : public Archive {
   ByteStreamPtr open(std::size_t index, const std::string& name) override {
     std::unique_ptr<ArchiveHandle> handle = handle_before(index);
     while (handle->entries() <= index) {
-      if (handle->next_entry() == nullptr)
+      if (handle->next_entry() == nullptr) {
         throw InputError(file_, 0, "the file changed while it was being read");
+      }
     }
     return std::make_unique<MemberStream>(*this, std::move(handle), name);
   }
@@ -248,8 +249,9 @@ class ZipArchive final : public Archive {
 inline std::shared_ptr<Archive> open_zip(ReadAt read, std::uint64_t size, const std::string& file) {
   std::string mark(4, '\0');
   if (size < mark.size() || read(0, mark) < mark.size() ||
-      (mark != "PK\x03\x04" && mark != "PK\x05\x06"))
+      (mark != "PK\x03\x04" && mark != "PK\x05\x06")) {
     return nullptr;
+  }
   return std::make_shared<ZipArchive>(std::move(read), size, file);
 }
 

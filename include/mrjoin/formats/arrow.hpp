@@ -49,8 +49,9 @@ class ArrowStreamReader final : public formats::Reader {
                                ", and not structs of columns"));
     }
     std::vector<std::string> names;
-    for (const ArrowSchema* field : fields())
+    for (const ArrowSchema* field : fields()) {
       names.emplace_back(field->name != nullptr ? field->name : "");
+    }
     names_ = Columns(std::move(names));
   }
 
@@ -109,8 +110,9 @@ class ArrowStreamReader final : public formats::Reader {
       throw InputError(
           name, 0, "a batch does not have the columns of the schema, or has rows that are null");
     }
-    for (std::size_t i = 0; i < fields().size(); ++i)
+    for (std::size_t i = 0; i < fields().size(); ++i) {
       batch->columns.emplace_back(*fields()[i], *array.children[i], array.offset);
+    }
     rows_before_ += std::exchange(rows_, static_cast<std::size_t>(array.length));
     next_row_ = 0;
     batch_ = batch;
@@ -139,7 +141,7 @@ struct ColumnOutput {
     return place;
   }
   template <class Item>
-  ItemColumnWriter writer(const OutputContext& /*context*/) const {
+  auto writer(const OutputContext& /*context*/) const {
     return ItemColumnWriter(schema);
   }
 
@@ -189,8 +191,9 @@ class ArrowStream {
 
   explicit ArrowStream(ArrowArrayStream* stream, ArrowStreamOptions options = {})
       : options_(options) {
-    if (stream == nullptr || stream->release == nullptr)
+    if (stream == nullptr || stream->release == nullptr) {
       throw UsageError("this Arrow stream has been released");
+    }
     static_cast<ArrowArrayStream&>(taken_->stream) = *stream;
     stream->release = nullptr;
   }

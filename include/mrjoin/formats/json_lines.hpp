@@ -115,11 +115,13 @@ class JsonRow {
 
   template <class T>
   [[gnu::flatten]] static bool take_number(Element value, T& number) {
-    if (value.type() == Type::INT64)
+    if (value.type() == Type::INT64) {
       return detail::convert_number(value.get_int64().value_unsafe(), number);
+    }
     if constexpr (std::floating_point<T>) {
-      if (value.type() == Type::DOUBLE)
+      if (value.type() == Type::DOUBLE) {
         return detail::convert_number(value.get_double().value_unsafe(), number);
+      }
     }
     return false;
   }
@@ -144,8 +146,9 @@ class JsonRow {
       const std::string_view step = path.substr(0, dot);
       std::size_t index = 0;
       const bool is_index = value.is_array() && detail::parse_exactly(step, index);
-      if ((is_index ? value.at(index) : value.at_key(step)).get(value) != simdjson::SUCCESS)
+      if ((is_index ? value.at(index) : value.at_key(step)).get(value) != simdjson::SUCCESS) {
         return {};
+      }
     }
     return unless_null(value);
   }
@@ -172,9 +175,10 @@ class JsonRow {
                   "mrjoin: get reads numbers, bool, times, strings and optionals of those");
     const bool is_blank =
         !value || (!detail::Text<Plain> && value->is_string() && text_of(value).empty());
-    if (is_blank)
+    if (is_blank) {
       return detail::Optional<T> || detail::Text<T> ? std::optional<T>(std::in_place)
                                                     : std::nullopt;
+    }
     Plain result{};
     return convert(*value, result) ? std::optional<T>(std::in_place, std::move(result))
                                    : std::nullopt;
@@ -289,8 +293,9 @@ class JsonLinesWriter {
   }
 
   void append_string(std::string_view text) {
-    if (!simdjson::validate_utf8(text))
+    if (!simdjson::validate_utf8(text)) {
       throw Error(message(in_quotes(text), " is not UTF-8, as JSON must be"));
+    }
     char* end = piece_.room(6 * text.size() + 2);
     *end++ = '"';
     for (const char byte : text) {

@@ -86,8 +86,9 @@ class ParquetTable final : public TableSource {
         ParquetOptions{.bad_rows = table.options.bad_rows,
                        .union_columns = table.options.union_columns});
     shape.columns = std::make_shared<const Columns>(parquet().names());
-    for (std::size_t column = 0; column < shape.columns->size(); ++column)
+    for (std::size_t column = 0; column < shape.columns->size(); ++column) {
       shape.types.push_back(parquet().format(column));
+    }
   }
 
   PlanInput describe(const std::string& path, const SideSettings& settings) override {

@@ -31,8 +31,9 @@ using ReaderPtr = std::shared_ptr<Reader>;
 struct ItemBatch {
   template <class Batch>
   Batch& as() const {
-    if (type != typeid(Batch))
+    if (type != typeid(Batch)) {
       throw UsageError("a format's reader has emitted something other than its Batch");
+    }
     return *static_cast<Batch*>(const_cast<void*>(items));
   }
 

@@ -103,12 +103,14 @@ class InputLister {
     for (std::string& folder : folders) {
       folder.pop_back();
       if (is_hidden_folder(folder.substr(folder.rfind('/') + 1)) || !is_folder(folder) ||
-          !platform::link_target(folder).empty())
+          !platform::link_target(folder).empty()) {
         continue;
+      }
       std::string literal;
-      for (const char byte : folder)
+      for (const char byte : folder) {
         literal.append(std::string_view("*?[\\").find(byte) != std::string_view::npos ? 1 : 0,
                        '\\') += byte;
+      }
       expand(message(literal, "/**/", rest), paths);
     }
   }

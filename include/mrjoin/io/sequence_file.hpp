@@ -85,7 +85,7 @@ namespace detail {
 struct SequenceOutput : SequenceFileFormat {
   template <class Item>
   SequenceEncoder writer(const OutputContext& context) const {
-    const auto chosen = [](StoredType usual, bool binary) {
+    const auto chosen = [](const StoredType& usual, bool binary) {
       return usual.writable == Writable::text && binary ? StoredType{Writable::bytes} : usual;
     };
     return {chosen(stored_type_of<typename StoredParts<Item>::Key>(), binary_keys),

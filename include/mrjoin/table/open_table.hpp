@@ -31,8 +31,9 @@ class TextTable final : public TableSource {
     for (const std::string& column : table.key) {
       if (has_header && !as_position(column)) options.columns.push_back(column);
     }
-    if (options.union_columns)
+    if (options.union_columns) {
       storage.require_local(message("read parts with ", Option::union_columns));
+    }
     const auto reader =
         std::make_shared<DelimitedReader>(storage, InputPlace{table.path}, std::move(options));
     if (const auto layout = reader->layout()) delimiter = layout->dialect.delimiter;
@@ -96,8 +97,9 @@ std::unique_ptr<TableSource> open_table(const Table& table, TableFormat other_fo
   }
   TableShape& shape = source->shape;
   if (!shape.columns) shape.columns = std::make_shared<const Columns>(columns_of_nothing(table));
-  for (const std::string& column : table.key)
+  for (const std::string& column : table.key) {
     shape.key.push_back(find_key_column(*shape.columns, column, table));
+  }
   return source;
 }
 

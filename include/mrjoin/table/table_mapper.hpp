@@ -173,8 +173,9 @@ class TableMapper {
                     ByteBuffer& value) const {
     if constexpr (requires { row.append_cells(run.first, run.count, value); }) {
       const auto& as_text = settings_.text_segments;
-      if (std::find(as_text.begin(), as_text.end(), segment) == as_text.end())
+      if (std::find(as_text.begin(), as_text.end(), segment) == as_text.end()) {
         return row.append_cells(run.first, run.count, value);
+      }
     }
     append_text_cells(row, run, value);
   }

@@ -57,8 +57,9 @@ template <class Item>
 
 template <class Out>
 WriteTaskMaker write_table_rows(const Out& output, bool is_sorted) {
-  if (!is_sorted)
+  if (!is_sorted) {
     return write_tasks<DecodeLoop<DecodeTableRow>, typename DecodeTableRow::Item>(output);
+  }
   return write_tasks<DecodeLoop<DecodePair<Nothing, SideValues>>, SortedTableRow>(output);
 }
 
@@ -66,8 +67,9 @@ template <OnDemand...>
 class TextTableOutput final : public TableOutput {
  public:
   explicit TextTableOutput(TextOutput output) : output_(std::move(output)) {
-    if (!output_.format.text.quotes)
+    if (!output_.format.text.quotes) {
       throw UsageError("a TableJoin cannot write its output without quoting");
+    }
   }
 
   Target target() const override { return output_.target<SideValues>(); }

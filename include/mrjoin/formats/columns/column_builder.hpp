@@ -56,8 +56,9 @@ class ColumnBuilder {
 
   // Appends the column to a piece, and starts a new one.
   void move_to(ByteBuffer& piece, std::size_t rows) {
-    if (data_.size() > INT32_MAX)
+    if (data_.size() > INT32_MAX) {
       throw Error("a value is larger than 2 GiB, which a column cannot hold");
+    }
     piece.append_raw(std::array{nulls_.size(), data_.size()});
     char* const validity = add_part(piece, {}, (rows + 7) / 8, '\xff');
     for (const std::size_t row : nulls_) flip(validity, row);

@@ -100,7 +100,8 @@ class ColumnData {
   // Where the row's value is, for the functions below; or `no_value` for a null.
   [[gnu::always_inline]] std::size_t locate(std::size_t row) const {
     if (index_width_ != 0) {
-      if (!indices_.has(row += indices_.offset)) return no_value;
+      row += indices_.offset;
+      if (!indices_.has(row)) return no_value;
       row = load_unsigned(indices_.data + row * index_width_, index_width_);
     }
     row += values_.offset;
@@ -193,8 +194,9 @@ class ColumnData {
     char* end = text.data();
     for (std::size_t i = 0; i < uuid.size(); ++i) {
       if (i >= 4 && i <= 10 && i % 2 == 0) *end++ = '-';
-      for (const unsigned shift : {4U, 0U})
+      for (const unsigned shift : {4U, 0U}) {
         *end++ = "0123456789abcdef"[load<std::uint8_t>(&uuid[i]) >> shift & 15U];
+      }
     }
     return {text.data(), end};
   }

@@ -140,10 +140,12 @@ class ColumnRow {
              convert(column, value.emplace());
     } else {
       if constexpr (std::is_arithmetic_v<T> && !std::same_as<T, bool>) {
-        if (kind == Type::signed_integer)
+        if (kind == Type::signed_integer) {
           return detail::convert_number(data.signed_number(at), value);
-        if (kind == Type::unsigned_integer)
+        }
+        if (kind == Type::unsigned_integer) {
           return detail::convert_number(data.unsigned_number(at), value);
+        }
       }
       if constexpr (std::floating_point<T>) {
         if (kind == Type::floating) return detail::convert_number(data.floating(at), value);

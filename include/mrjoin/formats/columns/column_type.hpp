@@ -61,8 +61,9 @@ inline ColumnType column_type(std::string_view format) {
   if (format == uuid_format) return {uuid, 16};
   if (format == "vu" || format == "vz") return {bytes_view, 16};
   if (format.starts_with('t')) return time_type(format);
-  if (std::size_t width = 0; format.starts_with("w:") && parse_exactly(format.substr(2), width))
+  if (std::size_t width = 0; format.starts_with("w:") && parse_exactly(format.substr(2), width)) {
     return {fixed_bytes, width};
+  }
   if (format.starts_with("d:")) {  // precision, scale, and perhaps bits
     const std::string_view rest = format.substr(format.find(',') + 1);
     const std::size_t comma = rest.find(',');

@@ -44,8 +44,9 @@ struct ArrowTime {
       constexpr std::int64_t unit =
           is_date ? Traits::unit : std::array{1'000'000'000, 1'000'000, 1000, 1}.at(precision);
       std::conditional_t<is_date, std::int32_t, std::int64_t> count = 0;
-      if (__builtin_mul_overflow((time - T()).count(), Traits::unit / unit, &count))
+      if (__builtin_mul_overflow((time - T()).count(), Traits::unit / unit, &count)) {
         throw Error("a time is too far from 1970 for a column");
+      }
       return count;
     }
   }

@@ -27,15 +27,17 @@ inline ColumnSchema plan_cells(const TableLayout& layout) {
       continue;
     }
     for (const OutputPlan::ColumnRun run : layout.plan.segments(*step.side)[step.segment]) {
-      for (std::size_t i = 0; i < run.count; ++i)
+      for (std::size_t i = 0; i < run.count; ++i) {
         schema.formats.push_back(format_at(*step.side, run.first + i));
+      }
     }
     // A key column that either side may fill is text, unless they agree.
     if (!step.stand_in ||
         schema.formats.back() ==
             format_at(JoinSide::right,
-                      layout.plan.segments(JoinSide::right)[*step.stand_in][0].first))
+                      layout.plan.segments(JoinSide::right)[*step.stand_in][0].first)) {
       continue;
+    }
     schema.formats.back() = "u";
     layout.sides.left.text_segments.push_back(step.segment);
     layout.sides.right.text_segments.push_back(*step.stand_in);

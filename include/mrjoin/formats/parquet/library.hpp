@@ -181,8 +181,9 @@ class SinkStream final : public arrow::io::OutputStream {
   arrow::Status Write(const void* data, std::int64_t size) override {
     position_ += size;
     return callbacks_.guard([&] {
-      if (sink_ != nullptr)
+      if (sink_ != nullptr) {
         sink_->write({static_cast<const char*>(data), static_cast<std::size_t>(size)});
+      }
     });
   }
   arrow::Result<std::int64_t> Tell() const override { return position_; }

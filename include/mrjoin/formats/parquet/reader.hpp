@@ -77,8 +77,9 @@ class ParquetFile {
   void read(int row_group, const std::vector<std::size_t>& fields, Visit visit) {
     std::vector<int> leaves;
     leaves.reserve(fields.size());
-    for (const std::size_t field : fields)
+    for (const std::size_t field : fields) {
       leaves.push_back(reader_->manifest().schema_fields[field].column_index);
+    }
     const auto group = metadata().RowGroup(row_group);
     const std::int64_t row_bytes =
         group->total_byte_size() / std::max<std::int64_t>(group->num_rows(), 1);
@@ -94,8 +95,9 @@ class ParquetFile {
       rows += array.length;
       visit(array);
     }
-    if (rows != group->num_rows())
+    if (rows != group->num_rows()) {
       throw InputError(name_, 0, "it is damaged: a row group has other rows than its footer says");
+    }
   }
 
  private:
@@ -129,8 +131,9 @@ class ParquetReader final : public formats::Reader {
         all.emplace(file.names());
       }
       for (const std::string& name :
-           options_.union_columns ? file.names().names() : std::vector<std::string>())
+           options_.union_columns ? file.names().names() : std::vector<std::string>()) {
         all->add(name);
+      }
       for (std::size_t i = 0; i < file.names().size(); ++i) {
         std::string& known = formats_[ColumnUnion::loose(file.names().names()[i])];
         if (known.empty() || known == "n") known = format_of(file.field(i));
@@ -160,8 +163,9 @@ class ParquetReader final : public formats::Reader {
     std::optional<Part> part;
     while (const auto split = task.next_split(splits())) {
       const auto [number, row_group] = splits_.locate(*split);
-      if (!part || part->number != number)
+      if (!part || part->number != number) {
         place_columns(part.emplace(*this, number, task.memory()));
+      }
       task.begin_file(part->file.name(), options_.bad_rows, &names_.names());
       const parquet::FileMetaData& metadata = part->file.metadata();
       for (; part->groups_counted < static_cast<int>(row_group); ++part->groups_counted) {
@@ -209,8 +213,9 @@ class ParquetReader final : public formats::Reader {
     for (const std::string& name : options_.columns) {
       const std::optional<std::size_t> column = all_names_.find(name);
       if (!column) throw InputError(first_name_, 0, all_names_.why_not(name));
-      if (std::count(chosen.begin(), chosen.end(), all_names_.names()[*column]) > 0)
+      if (std::count(chosen.begin(), chosen.end(), all_names_.names()[*column]) > 0) {
         throw UsageError(message("the column ", in_quotes(name), " is asked for twice"));
+      }
       chosen.push_back(all_names_.names()[*column]);
     }
     names_ = chosen.empty() ? all_names_ : Columns(std::move(chosen));
@@ -259,8 +264,9 @@ class ParquetReader final : public formats::Reader {
 
   void require_type(const Part& part, std::size_t column, std::string_view own_format) const {
     if (!in_one_type_ || !wanted_[column] ||
-        written_format(own_format) == written_format(format(column)))
+        written_format(own_format) == written_format(format(column))) {
       return;
+    }
     throw InputError(part.file.name(), 0,
                      message("its column ", in_quotes(names_.names()[column]),
                              " has another type than in an earlier part, and the output can have "

@@ -101,8 +101,9 @@ class ParquetFileWriter {
       if (schema_.formats[i] != "u") continue;
       const arrow::StringArray texts(batch.column_data(static_cast<int>(i)));
       std::uint64_t all_bits = 0;  // the data is padded with zeros
-      for (std::int64_t at = 0; at < texts.total_values_length(); at += 8)
+      for (std::int64_t at = 0; at < texts.total_values_length(); at += 8) {
         all_bits |= load<std::uint64_t>(reinterpret_cast<const char*>(texts.raw_data()) + at);
+      }
       if ((all_bits & 0x8080808080808080) == 0 || texts.ValidateUTF8().ok()) continue;
       throw Error(message("column ", in_quotes(schema_.names[i]),
                           " holds text that is not UTF-8, as that of Parquet must be (see ",

@@ -111,8 +111,9 @@ class SequenceReader final : public Reader {
                           std::string_view what) {
     const Writable stored = writable_named(name);
     if (wanted.writable == Writable::null ||
-        (can_read(wanted.writable, stored) && signature == wanted.signature))
+        (can_read(wanted.writable, stored) && signature == wanted.signature)) {
       return stored;
+    }
     throw InputError(
         scanner.file(), 0,
         message("its ", what, " are ", signature.empty() ? in_quotes(name) : printable(signature),

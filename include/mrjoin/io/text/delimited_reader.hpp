@@ -51,8 +51,9 @@ class DelimitedCursor final : private RowBatch, public TextCursor {
     places_ = has_more_columns_ ? place_columns(columns_, own, file) : ColumnPlaces{own.order};
     places_.in_place = places_.fields.empty() ? width : 0;
     while (places_.in_place < places_.fields.size() &&
-           places_.fields[places_.in_place] == places_.in_place)
+           places_.fields[places_.in_place] == places_.in_place) {
       ++places_.in_place;
+    }
     is_suspect = {};
     for (const char byte :
          {' ', '\t', '\r', '\n', '"', own.dialect.delimiter[0], own.dialect.comment[0]}) {
@@ -139,8 +140,9 @@ class DelimitedReader final : public Reader {
   }
 
   void read(ReadTask& task) override {
-    if (files_.first() != nullptr)
+    if (files_.first() != nullptr) {
       DelimitedCursor(files_, task, options_, all_columns_.get()).read(task);
+    }
   }
 
  private:

@@ -32,8 +32,9 @@ class ColumnUnion {
 
   void add(const std::string& name) {
     if (!is_new(name)) return;
-    if (names_.size() == max_columns)
+    if (names_.size() == max_columns) {
       throw Error(message("the parts have more than ", max_columns, " columns in all"));
+    }
     names_.push_back(name);
   }
 

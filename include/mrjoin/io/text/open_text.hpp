@@ -27,14 +27,13 @@ inline std::string_view compression_of(std::string_view first_bytes) {
     return "zstd";
   }
   if (first_bytes.starts_with("PK\x03\x04")) return "zip";
-  if (first_bytes.starts_with({"\xfd"
-                               "7zXZ",
-                               6}))
-    return "xz";  // with the zero
+  using namespace std::string_view_literals;
+  if (first_bytes.starts_with("\3757zXZ\0"sv)) return "xz";
   // After its level, bzip2 has the mark of a block or of the end.
   if (first_bytes.starts_with("BZh") &&
-      (first_bytes.ends_with("1AY&SY") || first_bytes.ends_with("\x17rE8P\x90")))
+      (first_bytes.ends_with("1AY&SY") || first_bytes.ends_with("\x17rE8P\x90"))) {
     return "bzip2";
+  }
   return {};
 }
 
