@@ -20,6 +20,7 @@ int main(int argc, char** argv) {
   const mrjoin::Job job(mrjoin::Input(mrjoin::in_memory(rows), map));
   job.run(mrjoin::Output::file(folder + "none", mrjoin::SequenceFileFormat{}));
   for (const mrjoin::Compression codec : cli::compressions()) {
+    if (codec->compress == nullptr) continue;
     for (const bool per_record : {false, true}) {
       const std::string name = std::string(codec->name) + (per_record ? "-record" : "-block");
       job.run(mrjoin::Output::file(folder + name, mrjoin::SequenceFileFormat{codec, per_record}));

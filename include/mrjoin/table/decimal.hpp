@@ -15,6 +15,7 @@ namespace mrjoin::detail {
 // An object, so that algorithms inline it.
 inline constexpr auto is_digit = [](char byte) { return byte >= '0' && byte <= '9'; };
 
+template <OnDemand...>
 class Decimal {
  public:
   // Whether `append_canonical` would give this very text. Most keys are so, and need no parsing.

@@ -34,8 +34,8 @@ class LikenessKeys final : public SourceFilter {
   void read(Task& task, const Sink& sink) override {
     std::vector<std::uint64_t> likenesses;
     std::vector<Record> records;
-    TableKey number(1, {.trim = true, .numeric = true});
-    TableKey text(1, {.trim = true, .ignore_case = true});
+    TableKey<> number(1, {.trim = true, .numeric = true});
+    TableKey<> text(1, {.trim = true, .ignore_case = true});
     input().read(task, [&](Batch batch) {
       likenesses.assign(batch.size(), 0);
       records.resize(batch.size());

@@ -151,7 +151,7 @@ class GainCounter {
   const KeyVariant& variant_;
   std::size_t columns_;
   bool nulls_equal_;
-  TableKey cleaned_;
+  TableKey<> cleaned_;
   ByteBuffer forms_;
   Sides<Rows> group_;
   Sides<ByteBuffer> example_;  // of the group's keys: unmatched ones, if it has any

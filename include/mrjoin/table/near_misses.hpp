@@ -20,7 +20,7 @@ void warn_of_near_misses(const JoinState& state, std::size_t key_columns, KeyCom
   std::vector<std::string> padded;
   bool all_numbers = true;
   bool any_letter = false;
-  Decimal number;
+  Decimal<> number;
   for (const JoinSide side : both_sides) {
     const SideTally& tally = state.tally(side);
     for (const KeySample& key : std::span(tally.samples).first(tally.sample_count)) {

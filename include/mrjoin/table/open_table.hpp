@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -16,7 +15,8 @@
 
 namespace mrjoin::detail {
 
-inline std::optional<std::size_t> as_position(std::string_view text) {
+template <OnDemand...>
+std::optional<std::size_t> as_position(std::string_view text) {
   std::size_t position = 0;
   if (!parse_exactly(text, position)) return std::nullopt;
   return position;
@@ -57,15 +57,17 @@ Columns columns_of_nothing(const Table& table) {
     width = std::max(width, as_position(column).value_or(0));
   }
   std::vector<std::string> names = Columns::numbered(std::min(width, max_columns)).take_names();
-  std::set<std::string> known(names.begin(), names.end());
+  Counts known;
+  for (const std::string& name : names) ++counter(known, name);
   for (const std::string& column : table.key) {
-    if (!as_position(column) && known.insert(column).second) names.push_back(column);
+    if (!as_position(column) && counter(known, column)++ == 0) names.push_back(column);
   }
   return Columns(std::move(names));
 }
 
 // Digits are a position if there is such a column, and otherwise a name, as 2024 may be.
-inline std::size_t find_key_column(const Columns& columns, const std::string& column,
+template <OnDemand...>
+std::size_t find_key_column(const Columns& columns, const std::string& column,
                                    const Table& table) {
   const std::optional<std::size_t> position = as_position(column);
   if (position && *position >= 1 && *position <= columns.size()) return *position - 1;

@@ -18,6 +18,7 @@ struct SideValues {
   auto fields() { return std::tie(left, right); }
 };
 
+template <OnDemand...>
 class OrderMapper {
  public:
   using Context = mrjoin::Context<std::string_view, SideValues>;
@@ -64,7 +65,7 @@ class OrderMapper {
   std::size_t key_columns_;
   bool numeric_;
   ByteBuffer sort_key_;
-  Decimal number_;
+  Decimal<> number_;
 };
 
 struct DropSortKey : Reducer<std::string_view, SideValues, Nothing, SideValues> {

@@ -17,6 +17,7 @@ namespace mrjoin::detail {
 
 // A key of one column is that column's text. One of several has each in the ordered encoding, so
 // that they cannot run together, and sort column by column. A null column is an empty one.
+template <OnDemand...>
 class TableKey {
  public:
   TableKey(std::size_t columns, KeyComparison comparison)
@@ -40,7 +41,7 @@ class TableKey {
     if (is_null()) text = {};
     has_null_ |= text.empty();
     if (comparison_.numeric && !text.empty()) {
-      if (!Decimal::is_canonical_integer(text)) {
+      if (!Decimal<>::is_canonical_integer(text)) {
         if (!number_.parse(trim(text))) return false;
         cleaned_.clear();
         number_.append_canonical(cleaned_);
@@ -86,7 +87,7 @@ class TableKey {
   std::string_view only_column_;
   ByteBuffer bytes_;
   ByteBuffer cleaned_;
-  Decimal number_;
+  Decimal<> number_;
   bool has_null_ = false;
 };
 
@@ -102,7 +103,8 @@ void for_each_key_column(std::string_view key, std::size_t columns, Visit visit)
   }
 }
 
-inline std::string table_key_text(std::string_view key, std::size_t columns) {
+template <OnDemand...>
+std::string table_key_text(std::string_view key, std::size_t columns) {
   std::string text;
   text.reserve(key.size() + 1);
   for_each_key_column(key, columns, [&](std::string_view column) { (text += column) += ','; });

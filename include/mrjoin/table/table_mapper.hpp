@@ -187,7 +187,7 @@ class TableMapper {
   // Most values are one run of columns, or the two beside the key. For any other, both are empty.
   OutputPlan::ColumnRun before_{0, 0};
   OutputPlan::ColumnRun after_{0, 0};
-  TableKey key_;
+  TableKey<> key_;
   std::uint64_t rows_ = 0;
 };
 
@@ -201,6 +201,7 @@ inline void split_segments(std::string_view value, std::vector<std::string_view>
   }
 }
 
+template <OnDemand...>
 class TableFormatter {
  public:
   // The plan outlives the run.

@@ -93,7 +93,7 @@ class TextTableOutput final : public TableOutput {
       format(values_of(item), out);
     }
 
-    TableFormatter format;
+    TableFormatter<> format;
   };
 
   TextOutput output_;

@@ -22,7 +22,8 @@
 namespace mrjoin::detail {
 
 // Returns their number.
-inline std::size_t check_keys(const TableSettings& settings) {
+template <OnDemand...>
+std::size_t check_keys(const TableSettings& settings) {
   const std::size_t left = settings.tables.left.key.size();
   const std::size_t right = settings.tables.right.key.size();
   if (left == 0 || left != right) {
@@ -132,9 +133,9 @@ class TableRun {
                    .validation = make_validation(settings_.cardinality)},
                   {});
     if (settings_.order == RowOrder::any) return join;
-    const OrderMapper mapper(settings_.order, key_columns_, settings_.comparison.numeric);
+    const OrderMapper<> mapper(settings_.order, key_columns_, settings_.comparison.numeric);
     return reduce_node(
-        {{std::move(join), map_tasks<DecodeLoop<DecodeTableRow>, OrderMapper::Context>(mapper)}},
+        {{std::move(join), map_tasks<DecodeLoop<DecodeTableRow>, OrderMapper<>::Context>(mapper)}},
         {.reducer = reduce_tasks(DropSortKey{}), .is_stateless = true}, {});
   }
 

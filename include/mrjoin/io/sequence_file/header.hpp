@@ -47,7 +47,8 @@ struct SequenceHeader {
   std::uint64_t size = 0;
 };
 
-inline std::string encode_header(const SequenceHeader& header) {
+template <OnDemand...>
+std::string encode_header(const SequenceHeader& header) {
   ByteBuffer out;
   out.append(sequence_file_magic);
   put_text(out, header.key_class);
