@@ -71,7 +71,7 @@ class Budget final : public MemoryPool {
     if (expected_ > small_run) ask_machine();
   }
 
-  bool ask_machine() override {
+  [[gnu::cold]] bool ask_machine() override {
     if (!is_provisional_) return false;
     is_provisional_ = false;
     divide(options_.memory != 0 ? options_.memory : std::max(mib, platform::available_memory() / 4),

@@ -48,7 +48,8 @@ class JoinNode final : public PlanNode {
   }
 
   // The next step of a run takes a map-side join to be as large as its stream.
-  Forecast forecast(std::span<const std::uint64_t> sizes, Runner& runner) const override {
+  [[gnu::cold]] Forecast forecast(std::span<const std::uint64_t> sizes,
+                                  Runner& runner) const override {
     const std::optional<JoinSide> table = probed_table({sizes[0], sizes[1]});
     Forecast forecast{table ? sizes[table == JoinSide::left ? 1 : 0]
                             : std::max(sizes[0], sizes[1])};

@@ -48,9 +48,10 @@ inline std::size_t limit_in(std::string_view text) {
 
 // The lowest of `limit_of(folder)` that is not 0, from the process's control group up to the root,
 // in either version.
-inline std::size_t lowest_limit(std::string_view controller, const std::string& membership,
-                                const std::string& mount,
-                                std::size_t (*limit_of)(const std::string&)) {
+[[gnu::cold]] inline std::size_t lowest_limit(std::string_view controller,
+                                              const std::string& membership,
+                                              const std::string& mount,
+                                              std::size_t (*limit_of)(const std::string&)) {
   std::size_t lowest = SIZE_MAX;
   const std::string groups = kernel_text(membership);
   // A line is "4:cpu,cpuacct:/group", or in version 2 "0::/group".

@@ -26,6 +26,7 @@ struct TableShape {
 
 // A mapper writes its columns as output text already. What neighbours in the output is one segment,
 // so the usual row is two slices, which are copied and never looked into.
+template <OnDemand...>
 class OutputPlan {
  public:
   struct ColumnRun {

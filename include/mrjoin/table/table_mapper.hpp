@@ -35,7 +35,7 @@ struct SideSettings {
   std::vector<std::size_t> key;
   std::vector<std::string> nulls;
   KeyComparison comparison;
-  std::vector<OutputPlan::Segment> segments;
+  std::vector<OutputPlan<>::Segment> segments;
   std::string delimiter;  // of the output
   bool with_place;
   std::string null_counter;  // counts null keys that are written as ordinary ones
@@ -58,7 +58,7 @@ inline constexpr std::uint8_t long_cell = 255;
 
 // Empty text is null.
 template <class Row>
-void append_text_cells(const Row& row, OutputPlan::ColumnRun run, ByteBuffer& to) {
+void append_text_cells(const Row& row, OutputPlan<>::ColumnRun run, ByteBuffer& to) {
   for (std::size_t column = run.first; column < run.first + run.count; ++column) {
     const std::string_view text = row[column];
     text.empty() ? to.append_raw('\0') : append_cell(to, text);
@@ -84,7 +84,7 @@ class TableMapper {
         settings.segments.size() != 1) {
       return;
     }
-    const OutputPlan::Segment& runs = settings.segments[0];
+    const OutputPlan<>::Segment& runs = settings.segments[0];
     if (runs.size() == 1 || runs.size() == 2) before_ = runs[0];
     if (runs.size() == 2) after_ = runs[1];
   }
@@ -110,7 +110,7 @@ class TableMapper {
   }
 
  private:
-  [[gnu::always_inline]] std::string_view text(const Row& row, OutputPlan::ColumnRun run) const {
+  [[gnu::always_inline]] std::string_view text(const Row& row, OutputPlan<>::ColumnRun run) const {
     return row.text(run.first, run.count, {&separator_, 1});
   }
 
@@ -148,11 +148,11 @@ class TableMapper {
     if (settings_.with_place) {
       Encoder(value, Encoding::key)(std::uint64_t{context.split()}, rows_++);
     }
-    for (const OutputPlan::Segment& segment : settings_.segments) {
+    for (const OutputPlan<>::Segment& segment : settings_.segments) {
       const bool last = &segment == &settings_.segments.back();
       if (!last) value.append_raw(std::uint32_t{0});
       const std::size_t start = value.size();
-      for (const OutputPlan::ColumnRun& run : segment) {
+      for (const OutputPlan<>::ColumnRun& run : segment) {
         if (settings_.writes_cells) {
           append_cells(row, run, static_cast<std::size_t>(&segment - settings_.segments.data()),
                        value);
@@ -169,7 +169,7 @@ class TableMapper {
     }
   }
 
-  void append_cells(const Row& row, OutputPlan::ColumnRun run, std::size_t segment,
+  void append_cells(const Row& row, OutputPlan<>::ColumnRun run, std::size_t segment,
                     ByteBuffer& value) const {
     if constexpr (requires { row.append_cells(run.first, run.count, value); }) {
       const auto& as_text = settings_.text_segments;
@@ -185,8 +185,8 @@ class TableMapper {
   bool plain_key_;
   std::size_t key_column_;
   // Most values are one run of columns, or the two beside the key. For any other, both are empty.
-  OutputPlan::ColumnRun before_{0, 0};
-  OutputPlan::ColumnRun after_{0, 0};
+  OutputPlan<>::ColumnRun before_{0, 0};
+  OutputPlan<>::ColumnRun after_{0, 0};
   TableKey<> key_;
   std::uint64_t rows_ = 0;
 };
@@ -205,12 +205,12 @@ template <OnDemand...>
 class TableFormatter {
  public:
   // The plan outlives the run.
-  TableFormatter(const OutputPlan& plan, JoinKind kind)
+  TableFormatter(const OutputPlan<>& plan, JoinKind kind)
       : plan_(&plan),
         semi_(kind == JoinKind::left_semi),
         parts_{std::vector<std::string_view>(plan.segments(JoinSide::left).size()),
                std::vector<std::string_view>(plan.segments(JoinSide::right).size())} {
-    const std::vector<OutputPlan::Step>& steps = plan.steps();
+    const std::vector<OutputPlan<>::Step>& steps = plan.steps();
     if (steps.size() == 2 && steps[0].side == JoinSide::left && steps[1].side == JoinSide::right &&
         !steps[0].stand_in) {
       right_width_ = steps[1].width;
@@ -231,7 +231,7 @@ class TableFormatter {
 
  private:
   [[gnu::always_inline]] void follow_steps(bool left, bool right, TextWriter& out) {
-    for (const OutputPlan::Step& step : plan_->steps()) {
+    for (const OutputPlan<>::Step& step : plan_->steps()) {
       if (!step.side) {
         out(!left ? "right_only" : right || semi_ ? "both" : "left_only");
       } else if (step.side == JoinSide::left ? left : right) {
@@ -244,7 +244,7 @@ class TableFormatter {
     }
   }
 
-  const OutputPlan* plan_;
+  const OutputPlan<>* plan_;
   bool semi_;
   std::size_t right_width_ = 0;  // if a row is the left value and then the right one
   Sides<std::vector<std::string_view>> parts_;

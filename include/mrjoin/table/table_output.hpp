@@ -18,7 +18,7 @@ namespace mrjoin::detail {
 // What the rows of a table join are made of. It outlives the run.
 struct TableLayout {
   Sides<const TableSource*> tables;
-  OutputPlan& plan;
+  OutputPlan<>& plan;
   Sides<SideSettings>& sides;
   JoinKind kind;
   bool is_sorted;

@@ -159,7 +159,7 @@ class TableRun {
   std::size_t key_columns_;
   Sides<std::unique_ptr<TableSource>> tables_;
   std::string delimiter_;
-  OutputPlan output_;
+  OutputPlan<> output_;
   Sides<SideSettings> sides_;
   std::shared_ptr<Diagnoser<>> diagnoser_;  // null unless it is wanted
 };

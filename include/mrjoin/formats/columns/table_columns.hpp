@@ -21,12 +21,12 @@ inline ColumnSchema plan_cells(const TableLayout& layout) {
     return types.empty() ? "u" : written_format(types[column]);
   };
   ColumnSchema schema{layout.plan.take_header(), {}};
-  for (const OutputPlan::Step& step : layout.plan.steps()) {
+  for (const OutputPlan<>::Step& step : layout.plan.steps()) {
     if (!step.side) {
       schema.formats.emplace_back("u");
       continue;
     }
-    for (const OutputPlan::ColumnRun run : layout.plan.segments(*step.side)[step.segment]) {
+    for (const OutputPlan<>::ColumnRun run : layout.plan.segments(*step.side)[step.segment]) {
       for (std::size_t i = 0; i < run.count; ++i) {
         schema.formats.push_back(format_at(*step.side, run.first + i));
       }
@@ -48,7 +48,7 @@ inline ColumnSchema plan_cells(const TableLayout& layout) {
 
 class CellWriter : public ColumnPieces {
  public:
-  CellWriter(const ColumnSchema& schema, const OutputPlan& plan, JoinKind kind)
+  CellWriter(const ColumnSchema& schema, const OutputPlan<>& plan, JoinKind kind)
       : ColumnPieces(schema),
         plan_(plan),
         is_semi_(kind == JoinKind::left_semi),
@@ -66,7 +66,7 @@ class CellWriter : public ColumnPieces {
     if (right) split_segments(*right, parts_.right);
     ColumnBuilder* column = columns();
     std::size_t bytes = left.value_or("").size() + right.value_or("").size();
-    for (const OutputPlan::Step& step : plan_.steps()) {
+    for (const OutputPlan<>::Step& step : plan_.steps()) {
       if (!step.side) {
         column++->add(!left ? "right_only" : right || is_semi_ ? "both" : "left_only");
       } else if (step.side == JoinSide::left ? left : right) {
@@ -98,7 +98,7 @@ class CellWriter : public ColumnPieces {
     }
   }
 
-  const OutputPlan& plan_;
+  const OutputPlan<>& plan_;
   bool is_semi_;
   Sides<std::vector<std::string_view>> parts_;
 };
@@ -141,7 +141,7 @@ class ColumnTableOutput final : public TableOutput {
 
     Format format;
     ColumnSchema schema{};
-    const OutputPlan* plan = nullptr;
+    const OutputPlan<>* plan = nullptr;
     JoinKind kind = JoinKind::inner;
   };
 

@@ -120,7 +120,7 @@ class SequenceScanner {
 
   std::string_view take_sized() { return take(take_vint()); }
 
-  void read_header() {
+  [[gnu::cold]] void read_header() {
     if (peek(sequence_file_magic.size()) != sequence_file_magic) {
       throw InputError(file_, 0,
                        window_.size() == 0 ? "it is empty, where a SequenceFile was expected"

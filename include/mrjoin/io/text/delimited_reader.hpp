@@ -113,7 +113,7 @@ class DelimitedCursor final : private RowBatch, public TextCursor {
 
 class DelimitedReader final : public Reader {
  public:
-  DelimitedReader(Storage& storage, const InputPlace& place, DelimitedOptions options)
+  [[gnu::cold]] DelimitedReader(Storage& storage, const InputPlace& place, DelimitedOptions options)
       : environment_(storage.environment()),
         options_(checked(std::move(options))),
         files_(storage, place, *skipped(),
@@ -151,7 +151,7 @@ class DelimitedReader final : public Reader {
     return options;
   }
 
-  Layout inspect(Window& window, const TextFile& file, const TextFile* first) {
+  [[gnu::cold]] Layout inspect(Window& window, const TextFile& file, const TextFile* first) {
     // A column that a folder gives is not to be sought in the header.
     std::optional<DelimitedOptions> in_file;
     for (const auto& [name, value] :
@@ -176,7 +176,7 @@ class DelimitedReader final : public Reader {
   }
 
   // Those of other parts, and then those of folders. Null if there are none.
-  std::shared_ptr<const Columns> add_other_columns() const {
+  [[gnu::cold]] std::shared_ptr<const Columns> add_other_columns() const {
     const TextFile& first = *files_.first();
     const InputFiles& inputs = files_.inputs();
     const bool unites = options_.union_columns && options_.header && inputs.size() > 1;

@@ -31,7 +31,7 @@ class HeaderFinder {
 
   // Leaves the first line of data at the front of the window. A part without a header takes its
   // delimiter and width from `first_part`, if there is one.
-  Layout find(const Layout* first_part) {
+  [[gnu::cold]] Layout find(const Layout* first_part) {
     for (std::size_t i = 0; i < options_.skip_lines && !lines_.at_end(); ++i) lines_.skip_line();
     Layout layout;
     if (first_part != nullptr && !options_.header) {
@@ -70,7 +70,7 @@ class HeaderFinder {
             .comment = options_.comment};
   }
 
-  std::vector<std::string> possible_delimiters() const {
+  [[gnu::cold]] std::vector<std::string> possible_delimiters() const {
     if (!delimiter_.empty()) return {delimiter_};
     std::vector<std::string> all;
     for (const char byte : candidates) all.push_back({byte});
@@ -78,7 +78,7 @@ class HeaderFinder {
   }
 
   // Passes blank lines, comments and Excel's `sep=;`. Returns whether a line is left.
-  bool skip_to_content() {
+  [[gnu::cold]] bool skip_to_content() {
     for (; !lines_.at_end(); lines_.skip_line()) {
       environment_.check_stop();
       const std::string_view line = lines_.text();
@@ -95,7 +95,7 @@ class HeaderFinder {
     return false;
   }
 
-  Reading read_line(const std::string& delimiter) {
+  [[gnu::cold]] Reading read_line(const std::string& delimiter) {
     Reading reading{dialect(delimiter), {}};
     if (options_.header && !delimiter.empty() && !delimiter.ends_with(' ')) {
       reading.dialect.skip_space = true;
@@ -114,7 +114,7 @@ class HeaderFinder {
         fields.begin(), fields.end(), [](const std::string& each) { return !trim(each).empty(); }));
   }
 
-  bool names_columns(Reading& reading) const {
+  [[gnu::cold]] bool names_columns(Reading& reading) const {
     Columns columns(std::move(reading.row.fields));
     bool all = true;
     for (const std::string& name : options_.columns) all = all && columns.mentions(name);
@@ -123,7 +123,7 @@ class HeaderFinder {
   }
 
   // A title may have a column's name among its words, so a header with a real delimiter wins.
-  bool may_be_spaced() {
+  [[gnu::cold]] bool may_be_spaced() {
     const auto is_delimited = [&] {
       return lines_.text().find_first_of(candidates) != std::string_view::npos;
     };
@@ -137,7 +137,7 @@ class HeaderFinder {
     return !is_delimited() && !lines_.any_below(most_lines, is_header);
   }
 
-  Layout by_names() {
+  [[gnu::cold]] Layout by_names() {
     std::size_t titles = 0;
     std::array<Title, candidates.size() + 1> fullest{};  // for each delimiter that is tried
     std::vector<std::string> widest;
@@ -167,7 +167,8 @@ class HeaderFinder {
                 Option::encoding, " and ", Option::no_header));
   }
 
-  void check_titles(std::size_t titles, Title fullest, std::size_t header_filled) const {
+  [[gnu::cold]] void check_titles(std::size_t titles, Title fullest,
+                                  std::size_t header_filled) const {
     if (fullest.filled >= header_filled) {
       throw InputError(
           file_, fullest.line,
@@ -180,7 +181,7 @@ class HeaderFinder {
   }
 
   // The candidates that split the current line.
-  std::vector<std::string> delimiters_of_line() {
+  [[gnu::cold]] std::vector<std::string> delimiters_of_line() {
     std::vector<std::string> found;
     for (std::string& delimiter : possible_delimiters()) {
       const TopLines::Parsed row = read_line(delimiter).row;
@@ -191,7 +192,7 @@ class HeaderFinder {
     return found;
   }
 
-  Layout by_first_line() {
+  [[gnu::cold]] Layout by_first_line() {
     if (lines_.text().substr(0, 4).find('\0') != std::string_view::npos) {
       throw InputError(file_, lines_.number(),
                        message("this has zero bytes, as UTF-16 text has; if it is, use ",
@@ -206,7 +207,7 @@ class HeaderFinder {
     return accept(read_line(found.empty() ? delimiter_ : found[0]));
   }
 
-  Layout accept(Reading reading) {
+  [[gnu::cold]] Layout accept(Reading reading) {
     lines_.require(reading.row.scan);
     std::vector<std::string>& fields = reading.row.fields;
     const bool one_column = fields.size() == 1 && delimiter_.empty();
@@ -231,7 +232,7 @@ class HeaderFinder {
     return layout;
   }
 
-  void warn_if_title(const std::string& name) {
+  [[gnu::cold]] void warn_if_title(const std::string& name) {
     if (!skip_to_content() || delimiters_of_line().empty()) return;
     environment_.warn(message(printable(file_), " is read as the one column ", in_quotes(name),
                               ", though line ", lines_.number(),
@@ -249,9 +250,10 @@ class HeaderFinder {
 };
 
 // For each of the input's columns, the field of `part` that holds it. Empty if they agree.
-inline std::vector<std::uint32_t> align_columns(const Columns& input, const Columns& part,
-                                                const std::string& file,
-                                                const std::string& first_file) {
+[[gnu::cold]] inline std::vector<std::uint32_t> align_columns(const Columns& input,
+                                                              const Columns& part,
+                                                              const std::string& file,
+                                                              const std::string& first_file) {
   if (part.names() == input.names()) return {};
   std::vector<std::uint32_t> order;
   std::vector<std::uint32_t> uses(part.size());

@@ -48,7 +48,8 @@ class ColumnUnion {
 };
 
 // A file's own column comes before a folder's of the same name.
-inline ColumnPlaces place_columns(const Columns& all, const Layout& layout, const InputFile& file) {
+[[gnu::cold]] inline ColumnPlaces place_columns(const Columns& all, const Layout& layout,
+                                                const InputFile& file) {
   ColumnPlaces places{std::vector<std::uint32_t>(all.size(), ColumnPlaces::absent)};
   for (const auto& [name, value] : file.folder_columns()) {
     const std::optional<std::size_t> column = all.find(name);

@@ -20,7 +20,8 @@ namespace mrjoin::detail {
 // It keeps the columns of the first file, and of those that are being read, but of no others.
 class TextFiles {
  public:
-  TextFiles(Storage& storage, const InputPlace& place, SkippedRows& skipped, TopReader top)
+  [[gnu::cold]] TextFiles(Storage& storage, const InputPlace& place, SkippedRows& skipped,
+                          TopReader top)
       : environment_(storage.environment()), skipped_(skipped), top_(std::move(top)) {
     Listing listing = storage.find(place, &top_);
     inputs_ = std::move(listing.files);
@@ -42,7 +43,7 @@ class TextFiles {
   const InputFiles& inputs() const { return inputs_; }
 
   // Reads the top of a file that is not the first, only to look at it.
-  std::shared_ptr<const Layout> peek(std::size_t number) const {
+  [[gnu::cold]] std::shared_ptr<const Layout> peek(std::size_t number) const {
     if (inputs_[number].size_hint() == unknown_size) {
       throw UsageError(message(printable(inputs_[number].name()), " can be read only once, but ",
                                Option::union_columns, " reads its top twice"));
@@ -123,7 +124,7 @@ class TextFiles {
 
   // Returns the number of the file's splits. Small files are left to the workers, so that ten
   // thousand of them are no serial phase.
-  std::size_t survey(std::size_t number) {
+  [[gnu::cold]] std::size_t survey(std::size_t number) {
     constexpr std::uint64_t usual_ratio = 4;
     environment_.check_stop();
     const InputFile& input = inputs_[number];
@@ -149,7 +150,7 @@ class TextFiles {
 
   // Returns the number of its splits. How much a stream will unpack to is not known, so that is
   // generous, and those past its end are empty.
-  std::size_t begin_stream(TextFile& file, std::unique_ptr<Window> window) const {
+  [[gnu::cold]] std::size_t begin_stream(TextFile& file, std::unique_ptr<Window> window) const {
     constexpr std::uint64_t high_ratio = 32;
     const Resources& resources = environment_.resources();
     const std::uint64_t size = file.input.size_hint();

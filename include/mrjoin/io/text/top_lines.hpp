@@ -37,7 +37,8 @@ inline bool read_further(Window& window, std::size_t start, std::size_t record_l
 
 inline constexpr std::string_view unclosed_quote = "a quote opens here and is not closed";
 
-inline std::string describe_fault(RowScan::Status status, bool at_end, std::size_t record_limit) {
+[[gnu::cold]] inline std::string describe_fault(RowScan::Status status, bool at_end,
+                                                std::size_t record_limit) {
   const std::string hint = message("; if quotes are ordinary text here, use ", Option::no_quotes);
   const std::string limit =
       message(readable_size(record_limit), ", the limit for a row with this ", Option::memory);

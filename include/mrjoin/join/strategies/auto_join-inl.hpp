@@ -77,8 +77,9 @@ MRJOIN_INLINE MatchSourcePtr AutoJoin::join(SourcePtr left, SourcePtr right, Joi
   return std::move(sides).shuffle(state, runner);
 }
 
-MRJOIN_INLINE std::string AutoJoin::explain(std::uint64_t left_bytes, std::uint64_t right_bytes,
-                                            JoinKind kind, Runner& runner) const {
+[[gnu::cold]] MRJOIN_INLINE std::string AutoJoin::explain(std::uint64_t left_bytes,
+                                                          std::uint64_t right_bytes, JoinKind kind,
+                                                          Runner& runner) const {
   using namespace detail;
   const JoinSide side = smaller_side(left_bytes, right_bytes);
   const std::uint64_t bytes = std::min(left_bytes, right_bytes);

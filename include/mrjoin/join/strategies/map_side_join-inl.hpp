@@ -22,6 +22,7 @@ namespace detail {
 }
 
 // Fails as soon as a side is too large to cache, rather than when all of it has been read.
+template <OnDemand...>
 class CacheLimit final : public SourceFilter {
  public:
   CacheLimit(SourcePtr input, JoinSide side) : SourceFilter(std::move(input)), side_(side) {}
@@ -67,7 +68,7 @@ MRJOIN_INLINE MatchSourcePtr MapSideJoin::join(SourcePtr left, SourcePtr right, 
   const JoinSide side = side_to_cache(left->size_hint(), right->size_hint(), state.kind(), runner);
   Sides<SourcePtr> sides{std::move(left), std::move(right)};
   DatasetPtr stored =
-      store_side(runner, shared_as<Source, CacheLimit>(std::move(sides[side]), side));
+      store_side(runner, shared_as<Source, CacheLimit<>>(std::move(sides[side]), side));
   MemoryReservation table = runner.reservation();
   if (!table.grow(cached_table_bytes(*stored))) {
     refuse_to_cache(side, runner.environment().resources());
