@@ -67,8 +67,7 @@ Columns columns_of_nothing(const Table& table) {
 
 // Digits are a position if there is such a column, and otherwise a name, as 2024 may be.
 template <OnDemand...>
-std::size_t find_key_column(const Columns& columns, const std::string& column,
-                                   const Table& table) {
+std::size_t find_key_column(const Columns& columns, const std::string& column, const Table& table) {
   const std::optional<std::size_t> position = as_position(column);
   if (position && *position >= 1 && *position <= columns.size()) return *position - 1;
   if (const auto found = columns.find(column)) return *found;
