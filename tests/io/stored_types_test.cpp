@@ -18,11 +18,14 @@ using namespace std::chrono;
 
 enum class Level : std::uint16_t { low, high = 300 };
 
+// Standard libraries count `std::chrono::days` in different types.
+using LocalDays = std::chrono::local_time<std::chrono::duration<std::int64_t, std::ratio<86400>>>;
+
 // A part of every kind.
 struct Everything {
   std::tuple<bool, std::int8_t, std::uint64_t, float, double, Level> numbers;
   std::vector<std::optional<std::string>> texts;
-  std::tuple<sys_seconds, local_days, year_month_day, milliseconds> times;
+  std::tuple<sys_seconds, LocalDays, year_month_day, milliseconds> times;
   mrjoin::Tagged<int, std::string> tagged;
   mrjoin::Descending<std::string> last;
   auto fields() { return std::tie(numbers, texts, times, tagged, last); }
@@ -35,7 +38,7 @@ using Row = mrjoin::Joined<Key, Everything, std::optional<int>>;
 const std::vector<Everything> values{
     {{true, -3, UINT64_MAX, 0.5F, -1e300, Level::high},
      {"a", std::nullopt, std::string(300, 'b')},
-     {sys_seconds(-1s), local_days(days(9)), 2024y / 2 / 29, 1500ms},
+     {sys_seconds(-1s), LocalDays(days(9)), 2024y / 2 / 29, 1500ms},
      mrjoin::Tagged<int, std::string>::as<1>("t"),
      {std::string("x\0y", 3)}},
     {}};
