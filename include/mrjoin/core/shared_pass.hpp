@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "mrjoin/core/environment.hpp"
@@ -26,12 +27,36 @@ struct SharedPass {
   std::mutex progress_mutex{};
 };
 
-// Waits for another task, which may instead fail and never signal.
+// Waits for another task, which may instead fail and never signal. The longer it has waited, the
+// less often it looks for that.
 template <class Ready>
 void await_task(const Environment& environment, std::condition_variable& signal,
                 std::unique_lock<std::mutex>& lock, Ready ready) {
-  while (!signal.wait_for(lock, stop_poll_time, ready)) environment.check_stop();
+  for (auto time = stop_poll_time; !signal.wait_for(lock, time, ready);) {
+    environment.check_stop();
+    if (time < 8 * stop_poll_time) time *= 2;
+  }
 }
+
+// Keeps a node in a list, linked by its `next`, for as long as it lives.
+template <class Node>
+class Listed {
+ public:
+  Listed(Node*& first, Node& node) : first_(first), node_(node) {
+    node.next = std::exchange(first, &node);
+  }
+  Listed(const Listed&) = delete;
+  Listed& operator=(const Listed&) = delete;
+  ~Listed() {
+    Node** link = &first_;
+    while (*link != &node_) link = &(*link)->next;
+    *link = node_.next;
+  }
+
+ private:
+  Node*& first_;
+  Node& node_;
+};
 
 // Tasks that wait under one mutex, each for a condition of its own. A change wakes only those whose
 // condition it meets, so that threads do not wake just to wait again.
@@ -40,7 +65,8 @@ class Waiters {
   [[MRJOIN_COLD]] void await(const Environment& environment, std::unique_lock<std::mutex>& lock,
                              FunctionRef<bool()> is_ready) {
     if (is_ready()) return;
-    Waiter waiter(first_, is_ready);
+    Waiter waiter{is_ready};
+    const Listed listed(first_, waiter);
     await_task(environment, *waiter.signal, lock, is_ready);
   }
 
@@ -61,24 +87,10 @@ class Waiters {
   // Shared, as its waiter may leave before it is sent.
   using Signal = std::shared_ptr<std::condition_variable>;
 
-  // In the list for as long as it lives.
   struct Waiter {
-    Waiter(Waiter*& list, FunctionRef<bool()> condition)
-        : first(list), next(list), is_ready(condition) {
-      first = this;
-    }
-    Waiter(const Waiter&) = delete;
-    Waiter& operator=(const Waiter&) = delete;
-    ~Waiter() {
-      Waiter** link = &first;
-      while (*link != this) link = &(*link)->next;
-      *link = next;
-    }
-
-    Waiter*& first;
-    Waiter* next;
     FunctionRef<bool()> is_ready;
     Signal signal = shared<std::condition_variable>();
+    Waiter* next = nullptr;
   };
 
   Waiter* first_ = nullptr;

@@ -168,8 +168,10 @@ class PartitionJoiner {
       index_ = {};
     }
     table_.clear();
-    table_.add_pages(*sides[cached].dataset->pages(sides[cached].index, task_),
-                     pages_.at_least(extent.spilled + PageReader::slack));
+    char* const memory = pages_.at_least(extent.spilled + PageReader::slack);
+    // A read into fresh pages takes the process's memory lock for each one.
+    touch_pages(memory, extent.spilled);
+    table_.add_pages(*sides[cached].dataset->pages(sides[cached].index, task_), memory);
     build(extent.records);
     stream(sides[other(cached)], cached, {});
   }

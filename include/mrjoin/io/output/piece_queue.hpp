@@ -40,13 +40,14 @@ class PieceQueue {
       is_early() ? keep_early(full) : make_ready(full);
       if (ends_split && split == turn_) advance_turn(lock);
     }
-    const auto may_go_on = [&] {
-      return ready_bytes_ <= most_ready_ && (!is_early() || early_bytes_ <= most_early_);
+    const auto is_within = [&](std::size_t divisor) {
+      return ready_bytes_ <= most_ready_ / divisor &&
+             (!is_early() || early_bytes_ <= most_early_ / divisor);
     };
-    do {
-      while (can_write()) write_next(lock);
-      waiters_.await(task.environment(), lock, [&] { return may_go_on() || can_write(); });
-    } while (!may_go_on());
+    while (can_write()) write_next(lock);
+    if (is_within(1)) return;
+    // It sleeps until half the room is free. Else all would wake for the room of one piece.
+    waiters_.await(task.environment(), lock, [&] { return is_within(2); });
   }
 
  private:
@@ -112,9 +113,8 @@ class PieceQueue {
     ready_bytes_ -= piece.bytes.capacity();
     // One that grew for a huge row would stay that large.
     if (piece.bytes.capacity() <= largest_spare_) spares_.push_back(std::move(piece));
-    // It still counts as a writer here, since it will take the next piece itself.
-    waiters_.wake_ready(lock);
     --writers_;
+    waiters_.wake_ready(lock);
   }
 
   Destination& destination_;

@@ -107,6 +107,7 @@ class TextCursor : public SkippingOrigin {
  private:
   // The longest that rows from a pipe wait for more to come.
   static constexpr std::chrono::milliseconds patience{20};
+  static constexpr std::size_t no_guess = SIZE_MAX;
 
   [[MRJOIN_COLD]] void open(std::size_t number) {
     open_file_.reset();
@@ -190,10 +191,13 @@ class TextCursor : public SkippingOrigin {
     window_.end_last_line();
 
     SplitRelay& relay = *file_->relay;
-    const auto guess = relay.is_turn_of(split) ? std::nullopt : index_on_a_guess(stop);
+    const std::size_t end = std::min(stop, window_.size());
+    const std::size_t guess = relay.is_turn_of(split) ? no_guess : index_on_a_guess(stop);
+    // The last row may reach past the overhang, and is read further only once the start is sure.
+    if (guess != no_guess && index_.next() >= end && confirm(split, guess)) return false;
     SplitRelay::Start& start = *relay.take(split, task_);
     const std::size_t first = start.offset - offset;
-    if (first >= std::min(stop, window_.size())) {
+    if (first >= end) {
       index_nothing(start.line);
     } else {
       if (guess != first) index_.start(first);
@@ -207,7 +211,7 @@ class TextCursor : public SkippingOrigin {
   }
 
   // Guesses that the first line which parses as a row of the right width is one.
-  [[MRJOIN_COLD]] std::optional<std::size_t> index_on_a_guess(std::size_t stop) {
+  [[MRJOIN_COLD]] std::size_t index_on_a_guess(std::size_t stop) {
     constexpr int most_tries = 16;
     const Dialect& dialect = layout_->dialect;
     const std::string_view view = window_.view();
@@ -225,7 +229,19 @@ class TextCursor : public SkippingOrigin {
       index_.extend(view, stop, limit, dialect);
       return start;
     }
-    return std::nullopt;
+    return no_guess;
+  }
+
+  // Makes the rows indexed from `first` the chunk, if the split does start there.
+  bool confirm(std::size_t split, std::size_t first) {
+    chunk_start_ = first;
+    const SplitRelay::Guess guess{window_.offset() + first, window_.offset() + index_.next(),
+                                  indexed_lines()};
+    const std::optional<std::uint64_t> line = file_->relay->confirm(split, guess, task_);
+    if (!line) return false;
+    start_chunk(first, *line);
+    next_line_ = *line + guess.lines;
+    return true;
   }
 
   [[gnu::noinline]] void complete_index(std::size_t stop) {
@@ -239,8 +255,11 @@ class TextCursor : public SkippingOrigin {
       }
     } while (scan.needs_more() && read_further(window_, index_.next(), resources_.record_limit));
     if (scan.status != RowScan::complete) fault_ = scan;
-    next_line_ =
-        line_ + (index_.has_quoted_line_ends() ? count_lines(indexed_text()) : index_.rows());
+    next_line_ = line_ + indexed_lines();
+  }
+
+  std::uint64_t indexed_lines() const {
+    return index_.has_quoted_line_ends() ? count_lines(indexed_text()) : index_.rows();
   }
 
   // A fault is thrown only now, so that an error in an earlier row comes first.

@@ -1,0 +1,108 @@
+// Passes the place where the next row starts from each split of a file to the next.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "mrjoin/core/shared_pass.hpp"
+#include "mrjoin/io/byte_streams.hpp"
+#include "mrjoin/io/text/layout.hpp"
+
+namespace mrjoin::detail {
+
+// A split of a plain file cannot tell where its first row starts, since it may begin inside quotes.
+// The one before knows as soon as it has indexed its own text. A stream can be read only in order,
+// so its splits take turns: each reads and indexes one chunk, passes the stream on, and joins that
+// chunk's rows while the next one reads.
+class SplitRelay {
+ public:
+  struct Start {
+    std::uint64_t offset;  // in a plain file
+    std::uint64_t line;
+    Window stream{};
+  };
+
+  // The rows that a split has, if the first of them starts at `begin`.
+  struct Guess {
+    std::uint64_t begin;
+    std::uint64_t end;
+    std::uint64_t lines;
+  };
+
+  explicit SplitRelay(const Layout& layout) : start_{layout.data_offset, layout.data_line} {}
+  // The window is at the first row.
+  SplitRelay(const Layout& layout, Window stream)
+      : start_{0, layout.data_line, std::move(stream)} {}
+
+  bool is_turn_of(std::size_t split) {
+    const std::lock_guard lock(mutex_);
+    return split_ == split;
+  }
+
+  // Waits for that split's turn. The caller may change the result until it calls `pass`. It is null
+  // if the stream has ended before.
+  Start* take(std::size_t split, const Task& task) {
+    std::unique_lock lock(mutex_);
+    waiters_.await(task.environment(), lock, [&] { return split_ == split || has_ended_; });
+    return has_ended_ ? nullptr : &start_;
+  }
+
+  void pass(bool has_ended = false) {
+    std::unique_lock lock(mutex_);
+    has_ended_ = has_ended;
+    ++split_;
+    pass_right_guesses();
+    waiters_.wake_ready(lock);
+  }
+
+  // Waits for that split's turn. If the guess is right, it returns the number of the first line,
+  // and the turn has passed. Otherwise the caller must `take` it.
+  [[MRJOIN_COLD]] std::optional<std::uint64_t> confirm(std::size_t split, Guess guess,
+                                                       const Task& task) {
+    std::unique_lock lock(mutex_);
+    Waiting waiting{split, guess};
+    const Listed listed(waiting_, waiting);
+    if (split_ == split) {
+      pass_right_guesses();
+      waiters_.wake_ready(lock);
+    }
+    waiters_.await(task.environment(), lock, [&] { return split_ >= split; });
+    return waiting.line;
+  }
+
+ private:
+  struct Waiting {
+    std::size_t split;
+    Guess guess;
+    std::optional<std::uint64_t> line{};
+    Waiting* next = nullptr;
+  };
+
+  // For the workers that made them. Else each would have to wake before the next could, and a queue
+  // of sleepers would never clear.
+  void pass_right_guesses() {
+    for (Waiting* each = waiting_; each != nullptr;) {
+      if (each->split != split_ || each->guess.begin != start_.offset) {
+        each = each->next;
+        continue;
+      }
+      each->line = start_.line;
+      start_.offset = each->guess.end;
+      start_.line += each->guess.lines;
+      ++split_;
+      each = waiting_;
+    }
+  }
+
+  std::mutex mutex_;
+  Waiters waiters_;
+  Waiting* waiting_ = nullptr;
+  std::size_t split_ = 0;
+  bool has_ended_ = false;
+  Start start_;
+};
+
+}  // namespace mrjoin::detail
