@@ -19,7 +19,7 @@
 
 namespace mrjoin::detail {
 
-// How often a blocked worker looks whether the run has been stopped.
+// How soon a blocked worker looks whether the run has been stopped.
 inline constexpr std::chrono::milliseconds stop_poll_time{20};
 
 // Unwinds a worker after another one has failed. It never reaches the caller, and is no

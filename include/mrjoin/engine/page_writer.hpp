@@ -152,7 +152,7 @@ class PageWriter {
     return std::exchange(slab_rest_, slab_rest_.subspan(size)).data();
   }
 
-  void close_pages(Task& task) {
+  [[MRJOIN_COLD]] void close_pages(Task& task) {
     for (std::size_t partition = 0; partition < open_.size(); ++partition) {
       close_page(task, partition);
     }

@@ -28,6 +28,13 @@ class Delimited {
   explicit Delimited(Stream& stream, DelimitedOptions options = {})
       : place_(detail::InputPlace::of_stream(stream)), options_(std::move(options)) {}
 
+  // Not inlined, as a pipeline moves its inputs several times, and each would be compiled anew.
+  [[gnu::noinline]] Delimited(const Delimited&) = default;
+  [[gnu::noinline]] Delimited(Delimited&&) noexcept = default;
+  Delimited& operator=(const Delimited&) = default;
+  Delimited& operator=(Delimited&&) noexcept = default;
+  [[gnu::noinline]] ~Delimited() = default;
+
   std::string name() const { return place_.name(); }
   bool is_read_once() const { return place_.is_open(); }
   std::unique_ptr<formats::Reader> open(formats::InputContext& context) const;

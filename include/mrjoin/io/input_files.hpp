@@ -3,9 +3,10 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
+#include <cstring>
 #include <deque>
 #include <memory>
 #include <string>
@@ -25,14 +26,13 @@ using FolderColumns = std::vector<std::pair<std::string, std::string>>;
 
 // The value of a folder such as `city=New%20York`, as Hive and Spark write it.
 [[MRJOIN_COLD]] inline std::string folder_value(std::string_view text) {
+  const char* const hex_digits = "0123456789abcdefABCDEF";
   std::string value;
   if (text == "__HIVE_DEFAULT_PARTITION__") return value;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    unsigned char byte = 0;
-    const bool is_escape =
-        text[at] == '%' && at + 2 < text.size() &&
-        std::from_chars(&text[at + 1], &text[at + 1] + 2, byte, 16).ptr == &text[at + 1] + 2;
-    value += is_escape ? static_cast<char>(byte) : text[at];
+    const std::string digits(text.substr(at + 1, 2));
+    const bool is_escape = text[at] == '%' && std::strspn(digits.c_str(), hex_digits) == 2;
+    value += is_escape ? static_cast<char>(std::strtol(digits.c_str(), nullptr, 16)) : text[at];
     at += is_escape ? 2 : 0;
   }
   return value;

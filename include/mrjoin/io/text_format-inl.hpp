@@ -58,7 +58,7 @@ MRJOIN_INLINE ByteBuffer& TextPieces::pack() {
 
 // Warns if lines have another number of fields than the header. A formatter may write any number,
 // so it reads the lines back, but only a worker's first ones, which costs no time.
-MRJOIN_INLINE void TextPieces::check_widths() {
+[[MRJOIN_COLD]] MRJOIN_INLINE void TextPieces::check_widths() {
   const std::size_t columns = format_.columns.size();
   const std::string_view text = lines.bytes.view();
   std::size_t at = 0;

@@ -120,7 +120,7 @@ class Candidates {
   std::size_t size() const { return static_cast<std::size_t>(end_ - begin()); }
 
  private:
-  static constexpr std::size_t record_lead = probe_lead / 2;
+  static constexpr std::size_t record_lead = 48;  // more than for slots, as that loop is quicker
   static constexpr std::size_t second_cache = 512 * kib;
 
   [[gnu::always_inline]] void fetch(const Candidate& candidate) const {

@@ -64,7 +64,7 @@ MRJOIN_INLINE Counters run_plan(const PlanPtr& plan, const PlanOutput& output, R
   return counters;
 }
 
-[[gnu::noinline]] MRJOIN_INLINE JoinReport last_join_of(Counters counters) {
+[[MRJOIN_COLD]] MRJOIN_INLINE JoinReport last_join_of(Counters counters) {
   UpstreamJoin& last = counters.upstream.back();
   JoinReport report{.strategy = std::move(last.strategy),
                     .reason = std::move(last.reason),

@@ -44,6 +44,7 @@ class PieceQueue {
       return ready_bytes_ <= most_ready_ / divisor &&
              (!is_early() || early_bytes_ <= most_early_ / divisor);
     };
+    // No piece is left behind: whoever cannot write has found writers, who are in this loop too.
     while (can_write()) write_next(lock);
     if (is_within(1)) return;
     // It sleeps until half the room is free. Else all would wake for the room of one piece.

@@ -9,7 +9,6 @@
 
 #include "mrjoin/core/buffer.hpp"
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/io/text/block_masks.hpp"
 
 namespace mrjoin::detail {
 

@@ -25,10 +25,10 @@ class SplitRelay {
     Window stream{};
   };
 
-  // The rows that a split has, if the first of them starts at `begin`.
+  // A split's rows, if it has guessed their start rightly.
   struct Guess {
-    std::uint64_t begin;
-    std::uint64_t end;
+    std::uint64_t begin;  // in the file
+    std::uint64_t end;    // where the next row starts
     std::uint64_t lines;
   };
 
@@ -81,8 +81,8 @@ class SplitRelay {
     Waiting* next = nullptr;
   };
 
-  // For the workers that made them. Else each would have to wake before the next could, and a queue
-  // of sleepers would never clear.
+  // Passes the turn on for each waiting worker whose guess is right. Else each would have to wake
+  // before the next could, and a queue of sleepers would never clear.
   void pass_right_guesses() {
     for (Waiting* each = waiting_; each != nullptr;) {
       if (each->split != split_ || each->guess.begin != start_.offset) {

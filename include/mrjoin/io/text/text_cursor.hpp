@@ -193,7 +193,7 @@ class TextCursor : public SkippingOrigin {
     SplitRelay& relay = *file_->relay;
     const std::size_t end = std::min(stop, window_.size());
     const std::size_t guess = relay.is_turn_of(split) ? no_guess : index_on_a_guess(stop);
-    // The last row may reach past the overhang, and is read further only once the start is sure.
+    // An index that stopped early, at a faulty or unfinished row, goes on once the start is sure.
     if (guess != no_guess && index_.next() >= end && confirm(split, guess)) return false;
     SplitRelay::Start& start = *relay.take(split, task_);
     const std::size_t first = start.offset - offset;
@@ -233,7 +233,7 @@ class TextCursor : public SkippingOrigin {
   }
 
   // Makes the rows indexed from `first` the chunk, if the split does start there.
-  bool confirm(std::size_t split, std::size_t first) {
+  [[MRJOIN_COLD]] bool confirm(std::size_t split, std::size_t first) {
     chunk_start_ = first;
     const SplitRelay::Guess guess{window_.offset() + first, window_.offset() + index_.next(),
                                   indexed_lines()};
