@@ -54,7 +54,7 @@ add_mistake(KEYED_ROWS "items are views into a file: write a mapper" BRIEF)
 add_mistake(GENERATED_WITHOUT_CODEC "in no container, so they need a Codec" BRIEF)
 add_mistake(COLLECTED_VIEWS "a view would dangle in what collect.. returns" BRIEF)
 
-# For formats/test_peers.py.
+# For formats/test_arrow_streams.py.
 add_library(arrow_bridge MODULE EXCLUDE_FROM_ALL formats/arrow_bridge.cpp)
 target_link_libraries(arrow_bridge PRIVATE ${mrjoin_library} mrjoin_parquet)
 

@@ -59,6 +59,12 @@ TEST_CASE("subdirectories are read, and those named name=value give a column", "
                     Contains("loop: it is a link to a directory above it"));
 }
 
+TEST_CASE("in a folder's name, only % and two hexadecimal digits are an escape", "[inputs]") {
+  const test::Folder folder;
+  folder.write("in/v=%c3%A9%-1%+1% 1%0x%zz%2541%4/p", "k\n1\n");
+  CHECK(test::read_rows(folder / "in").texts() == Strings{"1|é%-1%+1% 1%0x%zz%41%4"});
+}
+
 TEST_CASE("a file's own column comes before its folder's", "[inputs]") {
   const test::Folder folder;
   folder.write("in/k=1/p", "k,v\n01,a\n");

@@ -86,6 +86,7 @@ class Candidates {
                 second_cache) {
     const auto ask_for_slot = [&](std::size_t i) __attribute__((always_inline)) {
       prefetch(all_[i].slot = shard_of(shards, batch[i]).home(batch[i].hash));
+      if (is_far_) prefetch(all_[i].slot + 2);  // to pass a slot may reach the next line
     };
     for (std::size_t i = 0; i < std::min(probe_lead, batch.size()); ++i) ask_for_slot(i);
     Candidate* kept = all_.data();

@@ -70,8 +70,7 @@ class PageStream final : public arrow::io::InputStream {
 
   static std::shared_ptr<arrow::Buffer> nothing() { return std::make_shared<arrow::Buffer>(""); }
 
-  // If it has fewer bytes than `size`, it moves them to a new buffer, and reads up to `size +
-  // more`.
+  // With fewer bytes than `size`, it moves them to a new buffer, and reads on to `size + more`.
   arrow::Status fill(std::int64_t size, std::int64_t more) {
     if (size <= ahead_->size() || next_ == end_) return arrow::Status::OK();
     const std::int64_t count = std::min(size + more - ahead_->size(), end_ - next_);

@@ -1,18 +1,14 @@
-"""Arrow streams and Parquet files, to and from pyarrow, DuckDB and Polars.
+"""The command on Parquet files, to and from pyarrow, DuckDB and Polars.
 
-MRJOIN_BUILD names a build with Parquet, which has the targets `mrjoin_cli` and `arrow_bridge`.
+MRJOIN_BUILD names a build with Parquet, which has the target `mrjoin_cli`.
 """
 
 import csv
-import ctypes
-import gc
 import gzip
 import io
 import os
 import subprocess
-import uuid
-from datetime import UTC, date, datetime, time, timedelta
-from decimal import Decimal
+from datetime import date, datetime
 from pathlib import Path
 
 import duckdb
@@ -20,170 +16,10 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from flat_types import FLAT, column, texts_of
 from pyarrow.parquet import encryption
 
 BUILD = Path(os.environ["MRJOIN_BUILD"])
-BRIDGE = ctypes.CDLL(str(BUILD / "tests/libarrow_bridge.so"))
-LONG = "more than twelve bytes, " * 20
-
-# A type, two values, and the text of each.
-FLAT = {
-    "bool": (pa.bool_(), [True, False], ["true", "false"]),
-    "i8": (pa.int8(), [-128, 7], ["-128", "7"]),
-    "i16": (pa.int16(), [-32768, 7], ["-32768", "7"]),
-    "i32": (pa.int32(), [-(2**31), 7], ["-2147483648", "7"]),
-    "i64": (pa.int64(), [-(2**63), 7], [str(-(2**63)), "7"]),
-    "u8": (pa.uint8(), [255, 0], ["255", "0"]),
-    "u16": (pa.uint16(), [65535, 0], ["65535", "0"]),
-    "u32": (pa.uint32(), [2**32 - 1, 0], ["4294967295", "0"]),
-    "u64": (pa.uint64(), [2**64 - 1, 0], [str(2**64 - 1), "0"]),
-    "f16": (pa.float16(), [-1.5, 2**-24], ["-1.5", "5.9604645e-08"]),
-    "f32": (pa.float32(), [0.1, float("inf")], ["0.1", "inf"]),
-    "f64": (pa.float64(), [0.1, 1e300], ["0.1", "1e+300"]),
-    "decimal": (pa.decimal128(9, 2), [Decimal("-0.05"), Decimal("12.50")], ["-0.05", "12.50"]),
-    "decimal38": (pa.decimal128(38, 0), [1 - 10**38, 0], ["-" + "9" * 38, "0"]),
-    "decimal76": (pa.decimal256(76, 1), [Decimal("9" * 75), 0], ["9" * 75 + ".0", "0.0"]),
-    "date": (pa.date32(), [date(1, 2, 3), date(2024, 2, 29)], ["0001-02-03", "2024-02-29"]),
-    "time": (pa.time32("ms"), [time(0), time(1, 2, 3, 4000)], ["00:00:00", "01:02:03.004"]),
-    "time_us": (pa.time64("us"), [time(23), time(0, 0, 0, 1)], ["23:00:00", "00:00:00.000001"]),
-    "local": (
-        pa.timestamp("ns"),
-        [-1, 0],
-        ["1969-12-31T23:59:59.999999999", "1970-01-01T00:00:00"],
-    ),
-    "utc": (
-        pa.timestamp("us", "UTC"),
-        [500_000, 0],
-        ["1970-01-01T00:00:00.500Z", "1970-01-01T00:00:00Z"],
-    ),
-    "duration": (pa.duration("ms"), [-1500, 0], ["-PT1.500S", "PT0S"]),
-    "text": (pa.string(), ['a,"é"\n', LONG], ['a,"é"\n', LONG]),
-    "large": (pa.large_string(), ["a", LONG], ["a", LONG]),
-    "view": (pa.string_view(), ["twelve bytes", LONG], ["twelve bytes", LONG]),
-    "binary": (pa.binary(), [b"\x01", b"b"], ["\x01", "b"]),
-    "fixed": (pa.binary(2), [b"ab", b"cd"], ["ab", "cd"]),
-    "uuid": (
-        pa.uuid(),
-        [uuid.UUID(int=n).bytes for n in (0x0123456789ABCDEF << 60, 1)],
-        [str(uuid.UUID(int=n)) for n in (0x0123456789ABCDEF << 60, 1)],
-    ),
-}
-
-
-def column(name, repeat=1):
-    kind, values, _ = FLAT[name]
-    return pa.array([values[0], None, values[1]] * repeat, kind)
-
-
-def texts_of(name, repeat=1):
-    first, second = FLAT[name][2]
-    return [first, None, second] * repeat
-
-
-def stream(function, *arguments):
-    """Calls a function of the bridge, and reads the stream that it gives."""
-    given = [(ctypes.c_void_p * 5)() if hasattr(a, "__arrow_c_stream__") else a for a in arguments]
-    for source, struct in zip(arguments, given, strict=True):
-        if source is not struct:
-            pa.RecordBatchReader.from_stream(source)._export_to_c(ctypes.addressof(struct))
-    out = (ctypes.c_void_p * 5)()
-    getattr(BRIDGE, function)(*given, out)
-    return pa.RecordBatchReader._import_from_c(ctypes.addressof(out))
-
-
-def through_mrjoin(source):
-    return stream("texts", source, ctypes.c_uint64(1)).read_all()["text"].to_pylist()
-
-
-def sample(n):
-    return {
-        "n": n,
-        "small": n % 100 - 50,
-        "large": 2**64 - 1 - n if n % 3 else None,
-        "x": n / 2,
-        "flag": n % 2 == 1,
-        "colour": 1,
-        "text": "t" * (n % 20) if n % 7 else None,
-        "day": date(1970, 1, 1) + timedelta(n - 5),
-        "time": datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=n - 5),
-        "length": timedelta(minutes=n),
-    }
-
-
-@pytest.mark.parametrize("name", FLAT)
-def test_a_stream_of_each_type_with_nulls_offsets_and_dictionaries(name):
-    values, texts = column(name, 7), texts_of(name, 7)
-    assert through_mrjoin(pa.table({"c": values}).slice(10)) == texts[10:]
-    indices = pa.array([0, None, 2, 1, 0], pa.uint8())
-    coded = pa.DictionaryArray.from_arrays(indices, values.slice(3))
-    assert through_mrjoin(pa.table({"c": coded}).slice(1)) == [None, texts[2], None, texts[0]]
-
-
-def test_streams_of_duckdb_and_polars_keep_their_order():
-    expected = [f"{n}{LONG[: n % 30]}" if n % 5 else None for n in range(50_000)]
-    assert through_mrjoin(pl.DataFrame({"c": expected})) == expected
-    query = "select if(n % 5 = 0, null, n || left(?, n % 30)) from range(50000) as t(n)"
-    assert through_mrjoin(duckdb.sql(query, params=[LONG])) == expected
-
-
-def test_rows_of_the_cached_side_follow_a_stream_of_unknown_length():
-    table = pa.Table.from_batches(pa.table({"c": range(9000)}).to_batches(1000))
-    result = stream("texts", table, ctypes.c_uint64(9002)).read_all()
-    assert result["line"].to_pylist()[:9000] == list(range(1, 9001))
-    assert result["text"].to_pylist()[8999:] == ["8999", None, None]
-
-
-def test_our_stream_is_valid_and_all_read_it():
-    table = stream("samples", 30_000).read_all()
-    table.validate(full=True)
-    assert table.to_pylist() == [sample(n) for n in range(30_000)]
-    assert stream("samples_again", table.slice(1), False).read_all() == table.slice(1)
-    assert pl.DataFrame(stream("samples", 30_000)).equals(pl.DataFrame(table))
-    ours = stream("samples", 30_000)  # noqa: F841
-    totals = "select count(large), sum(small), max(day), count(distinct text) from "
-    assert duckdb.sql(totals + "ours").fetchall() == duckdb.sql(totals + '"table"').fetchall()
-    assert stream("samples", 0).read_all() == table.slice(0, 0)
-
-
-def test_a_batch_outlives_its_stream_whose_release_ends_an_endless_run():
-    reader = stream("samples", -1)
-    batch = reader.read_next_batch()
-    reader.close()
-    assert batch.to_pylist()[0] == sample(0)
-
-
-def test_errors_pass_through_both_ends_and_everything_is_released():
-    gc.collect()
-    before = pa.total_allocated_bytes()
-
-    def batches():
-        yield pa.record_batch({"c": range(10_000)})
-        raise ValueError("the producer has failed")
-
-    failing = pa.RecordBatchReader.from_batches(pa.schema({"c": pa.int64()}), batches())
-    with pytest.raises(OSError, match="the producer has failed"):
-        through_mrjoin(failing)
-    with pytest.raises(OSError, match='column "c" is nested'):
-        through_mrjoin(pa.table({"c": [[1]]}))
-    del failing
-    gc.collect()
-    assert pa.total_allocated_bytes() == before
-
-
-def test_a_value_that_does_not_fit_is_a_bad_row():
-    table = stream("samples", 3).read_all().set_column(1, "small", [[1, 128, None]])
-    with pytest.raises(OSError, match='stream:2: column "small" holds "128"'):
-        stream("samples_again", table, False).read_all()
-    assert stream("samples_again", table, True).read_all()["n"].to_pylist() == [0]
-
-
-def test_typed_items_go_to_parquet_and_come_back(tmp_path):
-    path = tmp_path / "samples"
-    BRIDGE.write_samples(30_000, bytes(path))
-    table = pq.read_table(path)
-    assert table.to_pylist() == [sample(n) for n in range(30_000)]
-    pq.write_table(table.append_column("nested", [[[1]] * 30_000]), path, row_group_size=700)
-    assert stream("read_samples", bytes(path)).read_all().to_pylist() == table.to_pylist()
 
 
 def mrjoin(folder, arguments, status=0):
