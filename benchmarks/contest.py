@@ -48,7 +48,7 @@ class Entrant:
 def run_variant(
     suite: Suite, variant: Variant, time_to_beat: float | None = None, touches: int = 0
 ) -> Sample:
-    """`touches` is the memory that an earlier run has taken, with its output."""
+    """`touches` is the memory that an earlier run has taken, with the files that it wrote."""
     # Freeing an old output's pages takes time that is no part of the work.
     shutil.rmtree(suite.scratch)
     suite.spill.mkdir(parents=True)
@@ -112,7 +112,7 @@ def hold(suite: Suite, title: str, entrants: Sequence[Entrant], repeat: int | No
         for entrant in order.sample(entrants, len(entrants)):
             if entrant.chosen and entrant.samples and worth_repeating(entrant, entrants):
                 try:
-                    touches = entrant.samples[0].peak_bytes + entrant.output_bytes
+                    touches = entrant.samples[0].peak_bytes + entrant.samples[0].written_bytes
                     entrant.samples.append(run_variant(suite, entrant.chosen, touches=touches))
                 except RunError as error:
                     entrant.samples.clear()

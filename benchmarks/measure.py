@@ -1,6 +1,7 @@
 """Wall time and peak resident memory of one process."""
 
 import mmap
+import os
 import resource
 import signal
 import statistics
@@ -12,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 Arguments = Sequence[str | Path]
+BLOCK_BYTES = 512  # The unit in which getrusage counts what was written.
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Sample:
     stdout: str = ""
     cpu_seconds: float = 0
     waits: int = 0  # How often a thread went to sleep.
+    written_bytes: int = 0  # To the output and to spill files.
 
 
 class RunError(Exception):
@@ -37,7 +40,8 @@ def warm_memory(size: int) -> None:
     A virtual machine may give free pages back to its host. To touch one again then costs up to
     thirty times as much, and how many a run meets depends on the runs before it.
     """
-    pages = size // mmap.PAGESIZE + 1
+    # To touch more than is free would push the inputs out of the page cache.
+    pages = min(size // mmap.PAGESIZE, os.sysconf("SC_AVPHYS_PAGES")) + 1
     with mmap.mmap(-1, pages * mmap.PAGESIZE, flags=mmap.MAP_PRIVATE) as memory:
         memory.madvise(mmap.MADV_HUGEPAGE)
         memory[:: mmap.PAGESIZE] = bytes(pages)
@@ -68,7 +72,8 @@ def run(arguments: Arguments, *, times_itself: bool = False) -> Sample:
         seconds = float(process.stdout.split()[-1])
     cpu_seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     waits = after.ru_nvcsw - before.ru_nvcsw
-    return Sample(seconds, int(peak_kib) * 1024, process.stdout, cpu_seconds, waits)
+    written = (after.ru_oublock - before.ru_oublock) * BLOCK_BYTES
+    return Sample(seconds, int(peak_kib) * 1024, process.stdout, cpu_seconds, waits, written)
 
 
 def summarise(samples: Sequence[Sample]) -> Sample:
