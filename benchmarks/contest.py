@@ -115,5 +115,7 @@ def hold(suite: Suite, title: str, entrants: Sequence[Entrant], repeat: int | No
                     touches = entrant.samples[0].peak_bytes + entrant.samples[0].written_bytes
                     entrant.samples.append(run_variant(suite, entrant.chosen, touches=touches))
                 except RunError as error:
-                    entrant.samples.clear()
+                    # A peer keeps the times it has, or a slower one would be taken for the fastest.
+                    if not entrant.is_peer:
+                        entrant.samples.clear()
                     suite.fail(f"{title}: {entrant.name}", error)
