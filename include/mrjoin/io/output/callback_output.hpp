@@ -37,18 +37,35 @@ class ItemDecoder {
 
   // Takes one from the front of `piece`. It is valid until the next.
   [[gnu::always_inline]] Item& operator()(std::string_view& piece) {
-    Decoder in(piece, Encoding::value, unused_);
-    bool flag = false;
-    in(flag, carried_);
-    piece.remove_prefix(static_cast<std::size_t>(in.position() - piece.data()));
     if constexpr (has_addresses<Carried>) {
+      if (prefetched_ == 0) prefetch_next_items(piece);
+      --prefetched_;
+      take(piece);
       return resolve_(carried_);
     } else {
+      take(piece);
       return carried_;
     }
   }
 
  private:
+  [[gnu::always_inline]] void take(std::string_view& piece) {
+    Decoder in(piece, Encoding::value, unused_);
+    bool flag = false;
+    in(flag, carried_);
+    piece.remove_prefix(static_cast<std::size_t>(in.position() - piece.data()));
+  }
+
+  // The worker has asked for their elements too, but its core may not share a cache with this one.
+  void prefetch_next_items(std::string_view piece) {
+    constexpr int most = 32;
+    for (; prefetched_ < most && !piece.empty(); ++prefetched_) {
+      take(piece);
+      prefetch_elements(carried_);
+    }
+  }
+
+  int prefetched_ = 0;  // items at the front of the piece
   Unescaped unused_;
   Carried carried_{};
   Resolver<Carried> resolve_;
