@@ -21,6 +21,12 @@ function(add_test_program name)
 endfunction()
 
 add_test_program(library_tests platform core io compression table mapreduce join)
+# A sanitizer brings its own allocator.
+if(NOT CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize")
+  target_sources(library_tests PRIVATE support/eager_allocator.cpp)
+  set_source_files_properties(support/eager_allocator.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                                                                     COMPILE_OPTIONS -O2)
+endif()
 add_test_program(program_tests examples)
 add_test_program(format_tests formats)
 target_link_libraries(format_tests PRIVATE mrjoin_json mrjoin_parquet)

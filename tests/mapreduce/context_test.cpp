@@ -1,5 +1,6 @@
 #include <catch2/catch.hpp>
 #include <mrjoin/join.hpp>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -101,6 +102,26 @@ TEST_CASE("Descending compares as it sorts", "[context]") {
   CHECK((rows.at(0).first != keys[0]));
   CHECK(std::is_sorted(rows.begin(), rows.end()));
   CHECK((rows.at(0) < rows.at(1)));
+}
+
+// It relies on support/eager_allocator.cpp to bring a buffer back to its old address.
+TEST_CASE("a value that grows its batch's buffer several times spoils no record", "[context]") {
+  const auto words_of = [](int number) {
+    const auto count = static_cast<std::size_t>(number * number % 23 * number);
+    return std::vector<std::string>(count, std::to_string(number) + " is the number");
+  };
+  const auto spell = [words_of](int number, mrjoin::Context<int, std::vector<std::string>>& out) {
+    out.write(number, words_of(number));
+  };
+  for (int first = 0; first < 30; ++first) {
+    std::vector<int> numbers(40);
+    std::iota(numbers.begin(), numbers.end(), first);
+    const auto rows = mrjoin::Job(mrjoin::Input(mrjoin::in_memory(numbers), spell)).collect();
+    REQUIRE(rows.size() == numbers.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      REQUIRE((rows[i] == std::pair(numbers[i], words_of(numbers[i]))));
+    }
+  }
 }
 
 }  // namespace context_test

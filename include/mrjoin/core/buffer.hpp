@@ -79,7 +79,7 @@ class ByteBuffer {
   char* end() const { return end_; }
   char* limit() const { return limit_; }
   std::size_t size() const { return static_cast<std::size_t>(end_ - data()); }
-  std::size_t capacity() const { return buffer_.size(); }
+  std::size_t capacity() const { return static_cast<std::size_t>(limit_ - data()); }
   bool empty() const { return end_ == data(); }
   std::string_view view() const { return {data(), size()}; }
 

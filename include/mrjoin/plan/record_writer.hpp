@@ -104,12 +104,15 @@ class RecordWriter {
     return text.data() != nullptr && address_of(text) - lent_begin_ < lent_size_;
   }
 
+  // The address cannot tell: a buffer that grows twice may come back to its old one.
+  [[gnu::always_inline]] bool has_grown() const { return bytes_.capacity() != home_size_; }
+
   template <class Encode>
   [[gnu::always_inline]] std::string_view encoded(Encode encode) {
     const std::size_t start = bytes_.size();
     encode();
     const std::string_view all = bytes_.view();
-    if (all.data() != home_ || all.size() >= batch_bytes) [[unlikely]] {
+    if (has_grown() || all.size() >= batch_bytes) [[unlikely]] {
       follow_moved_bytes();
     }
     return {all.data() + start, all.size() - start};
@@ -119,7 +122,7 @@ class RecordWriter {
   template <bool AllFixed = false>
   [[gnu::always_inline]] char* take_room(std::size_t size) {
     if (static_cast<std::size_t>(bytes_.limit() - bytes_.end()) <= size ||
-        (!AllFixed && bytes_.data() != home_)) [[unlikely]] {
+        (!AllFixed && has_grown())) [[unlikely]] {
       make_room(size);
     }
     char* const room = bytes_.end();
