@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -54,7 +55,7 @@ std::string compression_of(const cli::Request& request) {
                                                             : "");
 }
 
-// Empty unless the output's name promises other content. TableJoin looks at the delimiter.
+// Empty unless an option makes the output something else than its name says.
 std::string warning_of_name(const cli::Request& request) {
   const std::string& file = request.output_file;
   const std::string compression = compression_of(request);
@@ -62,34 +63,19 @@ std::string warning_of_name(const cli::Request& request) {
                               : compression == "gzip" ? ".gz"
                               : compression == "zstd" ? ".zst"
                                                       : "";
-  // What a compressed file holds is told by the ending before.
-  const bool is_packed = !writes_parquet(request) && !fitting.empty() && file.ends_with(fitting);
-  std::string end = file.substr(0, file.size() - (is_packed ? fitting.size() : 0));
-  end.erase(0, end.rfind('.'));
-  for (char& letter : end) letter = mrjoin::detail::lower(letter);
-  const auto is_among = [&](std::initializer_list<std::string_view> ends) {
-    return std::find(ends.begin(), ends.end(), end) != ends.end();
-  };
-  const bool is_text = is_among({".csv", ".tsv", ".txt"});
-  const bool is_foreign =
-      is_among({".xlsx", ".xls", ".ods", ".json", ".jsonl", ".bz2", ".xz", ".zip", ".lz4",
-                ".parquet", ".pq", ".arrow", ".feather", ".orc", ".avro", ".gz", ".zst"});
-  const bool fits = end == fitting || (end == ".pq" && fitting == ".parquet");
-  if (is_text ? fitting.empty() || is_packed : !is_foreign || fits) return {};
-  return mrjoin::detail::message(mrjoin::detail::printable(file), " will hold ",
-                                 writes_parquet(request) ? "Parquet"
-                                 : compression.empty()   ? "plain delimited text"
-                                                         : "text compressed with " + compression,
-                                 ", unlike what its name says; give -o a name that ends in ",
-                                 fitting.empty() || is_packed ? ".csv" + fitting : fitting,
-                                 end.starts_with(".xls") ? ", and add --output-bom for Excel"
-                                 : is_among({".bz2", ".xz", ".zip", ".lz4"}) && fitting.empty()
-                                     ? ", or in .gz or .zst to compress it"
-                                     : "");
+  const auto is_named = [&](std::string_view end) { return file.ends_with(end); };
+  const std::array ends{".csv", ".tsv", ".txt", ".gz", ".zst"};
+  if (fitting.empty() || is_named(fitting) || std::none_of(ends.begin(), ends.end(), is_named))
+    return {};
+  return mrjoin::detail::message(
+      mrjoin::detail::printable(file), " will hold ",
+      writes_parquet(request) ? "Parquet" : "text compressed with " + compression,
+      ", unlike what its name says; give -o a name that ends in ", fitting);
 }
 
 mrjoin::JoinReport write_text(const mrjoin::TableJoin& join, const cli::Request& request,
                               mrjoin::Runner& runner) {
+  if (!request.writes_parquet) mrjoin::detail::refuse_name_of_other_format(request.output_file);
   mrjoin::TextFormat format = request.format;
   if (const std::string name = compression_of(request); !name.empty()) {
     format.compression = cli::output_compression(name);

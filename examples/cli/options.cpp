@@ -73,19 +73,21 @@ OptionGroup keys() {
            [](const Use& use) { set_kind(use); }},
           {"then", "FILE",
            "join the result with one more table; the options after it are that join's", run,
-           nullptr, 2, 0, true},
+           nullptr, 0, true},
           {"trim", "", "compare keys without the spaces at their ends", join,
            [](const Use& use) { use.step.comparison.trim = true; }},
           {"ignore-case", "", "compare keys without the case of their letters", join,
            [](const Use& use) { use.step.comparison.ignore_case = true; }},
           {"unicode", "", "compare keys in normal form C; --ignore-case then folds all scripts",
-           join, [](const Use& use) { use.step.unicode = unicode_rules(); }, 2},
+           join, [](const Use& use) { use.step.unicode = unicode_rules(); }},
           {"numeric", "", "compare keys by value, so that 007 equals 7.0", join,
            [](const Use& use) { use.step.comparison.numeric = true; }},
-          {"numeric-on", "A,B", "the same for these key columns only", join,
-           [](const Use& use) { use.step.numeric_columns = names(use.text); }, 2},
+          {"numeric-on", "A,B", "the same for these columns to join on only", join,
+           [](const Use& use) { use.step.numeric_columns = names(use.text); }},
           {"nulls-equal", "", "let empty keys match each other", join,
            [](const Use& use) { use.step.comparison.nulls_equal = true; }},
+          {"assume-utc", "", "a time with no zone is in UTC, and may meet one with a zone", join,
+           [](const Use& use) { use.step.comparison.assume_utc = true; }},
           {"validate", "1:1|1:m|m:1", "fail if a key repeats on a side marked 1", join,
            [](const Use& use) {
              use.step.cardinality = one_of<mrjoin::Cardinality>(use.text, {{"1:1", one_to_one},
@@ -101,37 +103,34 @@ OptionGroup keys() {
 OptionGroup inexact() {
   using enum mrjoin::AsOfDirection;
   using enum mrjoin::KeepMatch;
-  return {"More than equal keys (--on is optional; the columns hold numbers or ISO 8601 times)",
-          {
-              {"asof", "COLUMN",
-               "the one right row that is closest in it; or --left-asof and --right-asof", columns,
-               [](const Use& use) {
-                 (use.is_left ? made(use.step.as_of).left : made(use.step.as_of).right) =
-                     word(use.text);
-               },
-               2},
-              {"direction", "WAY", "backward (default: at or before), forward or nearest", join,
-               [](const Use& use) {
-                 made(use.step.as_of).direction = one_of<mrjoin::AsOfDirection>(
-                     use.text,
-                     {{"backward", backward}, {"forward", forward}, {"nearest", nearest}});
-               },
-               2},
-              {"within", "N", "no farther than that; times take a unit: ms, s, m, h or d", join,
-               [](const Use& use) { made(use.step.as_of).within = word(use.text); }, 2},
-              {"between", "POINT,LOW,HIGH",
-               "a left column between two right ones; an empty end is unbounded", join,
-               [](const Use& use) { set_between(use); }, 2},
-              {"half-open", "", "HIGH is not included", join,
-               [](const Use& use) { made(use.step.between).half_open = true; }, 2},
-              {"keep", "first|last",
-               "at most one partner for each left row, by the right input's order", join,
-               [](const Use& use) {
-                 use.step.keep =
-                     one_of<mrjoin::KeepMatch>(use.text, {{"first", first}, {"last", last}});
-               },
-               2},
-          }};
+  return {
+      "More than equal keys (--on is optional; the columns hold numbers, times or IP addresses)",
+      {
+          {"asof", "COLUMN",
+           "the one right row that is closest in it; or --left-asof and --right-asof", columns,
+           [](const Use& use) {
+             (use.is_left ? made(use.step.as_of).left : made(use.step.as_of).right) =
+                 word(use.text);
+           }},
+          {"direction", "WAY", "backward (default: at or before), forward or nearest", join,
+           [](const Use& use) {
+             made(use.step.as_of).direction = one_of<mrjoin::AsOfDirection>(
+                 use.text, {{"backward", backward}, {"forward", forward}, {"nearest", nearest}});
+           }},
+          {"within", "N", "no farther than that; times take a unit: ns, us, ms, s, m, h or d", join,
+           [](const Use& use) { made(use.step.as_of).within = word(use.text); }},
+          {"between", "POINT,LOW,HIGH",
+           "a left column between two right ones; an empty end is unbounded", join,
+           [](const Use& use) { set_between(use); }},
+          {"half-open", "", "HIGH is not included", join,
+           [](const Use& use) { made(use.step.between).half_open = true; }},
+          {"keep", "first|last",
+           "at most one partner for each left row, by the right input's order", join,
+           [](const Use& use) {
+             use.step.keep =
+                 one_of<mrjoin::KeepMatch>(use.text, {{"first", first}, {"last", last}});
+           }},
+      }};
 }
 
 OptionGroup result() {
@@ -142,15 +141,15 @@ OptionGroup result() {
           {"select", "A,B", "only these columns, by their output names", run,
            [](const Use& use) { use.request.select = names(use.text); }},
           {"drop", "A,B", "all columns but these", run,
-           [](const Use& use) { use.request.drop = names(use.text); }, 2},
+           [](const Use& use) { use.request.drop = names(use.text); }},
           {"prefix", "TEXT", "put before the names of the right table's columns", join,
-           [](const Use& use) { use.step.prefix = use.text; }, 2},
+           [](const Use& use) { use.step.prefix = use.text; }},
           {"suffix", "TEXT", "for a right column whose name is taken; default: _right", run,
            [](const Use& use) { use.request.suffix = word(use.text); }},
           {"coalesce", "", "write a column of both sides once: the left value, unless it is null",
-           join, [](const Use& use) { use.step.coalesce = true; }, 2},
+           join, [](const Use& use) { use.step.coalesce = true; }},
           {"fill", "TEXT", "written for the columns of a side that is missing", run,
-           [](const Use& use) { use.request.fill = use.text; }, 2},
+           [](const Use& use) { use.request.fill = use.text; }},
           {"indicator", "NAME", "add a column that says both, left_only or right_only", join,
            [](const Use& use) { use.step.indicator = word(use.text); }},
           {"order", "any|left|key", "default: any, which is fastest", run,
@@ -166,24 +165,23 @@ OptionGroup output() {
       "Output (default: standard output)",
       {
           {"output", "FILE", "replaced only on success; a name ending in .gz or .zst is compressed",
-           run, [](const Use& use) { use.request.output_file = word(use.text); }, 1, 'o'},
+           run, [](const Use& use) { use.request.output_file = word(use.text); }, 'o'},
           {"output-dir", "DIR", "part files and _SUCCESS, in a new or empty directory", run,
            [](const Use& use) { use.request.output_dir = word(use.text); }},
           {"many-parts", "", "a part for each thread, in no order, also from a map-side join", run,
-           [](const Use& use) { use.request.many_parts = true; }, 2},
+           [](const Use& use) { use.request.many_parts = true; }},
           {"output-format", "FORMAT",
            "text or parquet; default: parquet for a name ending in .parquet", run,
            [](const Use& use) {
              use.request.writes_parquet =
                  one_of<bool>(use.text, {{"text", false}, {"parquet", true}});
-           },
-           2},
-          {"output-delimiter", "D", "default: the left input's", run,
+           }},
+          {"output-delimiter", "D", "default: what -o's name says, or the left input's", run,
            [](const Use& use) { use.request.format.delimiter = delimiter(use.text); }},
           {"output-no-quotes", "", "quote nothing; a value that would need it is an error", run,
-           [](const Use& use) { use.request.format.quotes = false; }, 2},
+           [](const Use& use) { use.request.format.quotes = false; }},
           {"output-bom", "", "start with a UTF-8 byte-order mark, for Excel", run,
-           [](const Use& use) { use.request.format.byte_order_mark = true; }, 2},
+           [](const Use& use) { use.request.format.byte_order_mark = true; }},
           {"compress", "gzip|zstd", "whatever the name is", run,
            [](const Use& use) {
              use.request.compress =
@@ -203,14 +201,24 @@ OptionGroup inputs() {
            table, [](const Use& use) { use.reading().delimiter = delimiter(use.text); }},
           {"no-header", "", "the first line is a row", table,
            [](const Use& use) { use.reading().header = false; }},
+          {"header", "", "the first line is the header, whatever it looks like", table,
+           [](const Use& use) {
+             use.reading().header = true;
+             use.reading().force_header = true;
+           }},
           {"columns", "A,B,C", "the names of all columns, in place of the header's", table,
-           [](const Use& use) { use.reading().names = names(use.text); }, 2},
+           [](const Use& use) { use.reading().names = names(use.text); }},
           {"no-quotes", "", "a quote is a byte like any other", table,
            [](const Use& use) { use.reading().quotes = false; }},
+          {"quotes", "", "quotes are quotes, even around what looks like rows", table,
+           [](const Use& use) {
+             use.reading().quotes = true;
+             use.reading().force_quotes = true;
+           }},
           {"escape", "BYTE", "inside quotes it makes the next byte data", table,
            [](const Use& use) { use.reading().escape = byte(use.text); }},
           {"escape-unquoted", "", "--escape works outside quotes too, as MySQL writes it", table,
-           [](const Use& use) { use.reading().escape_unquoted = true; }, 2},
+           [](const Use& use) { use.reading().escape_unquoted = true; }},
           {"trailing-delimiter", "", "rows end in a delimiter", table,
            [](const Use& use) { use.reading().trailing_delimiter = true; }},
           {"comment", "PREFIX", "pass over lines that start so", table,
@@ -218,9 +226,13 @@ OptionGroup inputs() {
           {"skip-lines", "N", "pass over the first lines of each file", table,
            [](const Use& use) { use.reading().skip_lines = number(use.text); }},
           {"skip-footer", "N", "pass over its last lines that are not blank", table,
-           [](const Use& use) { use.reading().skip_footer = number(use.text); }, 2},
-          {"null", "TEXT", "a key spelled so is null; may be repeated", table,
-           [](const Use& use) { use.reading().nulls.emplace_back(use.text); }, 1, 0, true},
+           [](const Use& use) { use.reading().skip_footer = number(use.text); }},
+          {"null", "TEXT", "a field spelled so is null, as \\N is; may be repeated", table,
+           [](const Use& use) { use.reading().nulls.emplace_back(use.text); }, 0, true},
+          {"time-format", "FORMAT", "how the times to join on are written, such as %d/%m/%Y", table,
+           [](const Use& use) { use.table().time_format = word(use.text); }},
+          {"decimal-comma", "", "the numbers to join on have a comma for the point", table,
+           [](const Use& use) { use.table().decimal_comma = true; }},
           {"encoding", "NAME", "convert from it, such as CP1252; default: bytes pass through",
            table, [](const Use& use) { use.reading().encoding = word(use.text); }},
           {"bad-rows", "error|skip|pad", "default: error", table,
@@ -229,7 +241,7 @@ OptionGroup inputs() {
                  use.text, {{"error", error}, {"skip", skip}, {"pad", pad}});
            }},
           {"union-columns", "", "parts may have different columns", table,
-           [](const Use& use) { use.reading().union_columns = true; }, 2},
+           [](const Use& use) { use.reading().union_columns = true; }},
       }};
 }
 
@@ -270,8 +282,8 @@ OptionGroup messages() {
           {"diagnose", "", "say which key options would match more rows", run,
            [](const Use& use) { use.request.diagnose = true; }},
           {"quiet", "", "no summary or progress; warnings and errors only", run,
-           [](const Use& use) { use.request.quiet = true; }, 1, 'q'},
-          {"help", "", "print this help", run, [](const Use& use) { use.request.page = help; }, 1,
+           [](const Use& use) { use.request.quiet = true; }, 'q'},
+          {"help", "", "print this help", run, [](const Use& use) { use.request.page = help; },
            'h'},
           {"version", "", "print the version, and the libraries that this build has", run,
            [](const Use& use) {
@@ -282,8 +294,7 @@ OptionGroup messages() {
              use.request.page = one_of<std::string (*)()>(
                  use.text,
                  {{"man", manual_page}, {"bash", bash_completion}, {"zsh", zsh_completion}});
-           },
-           2},
+           }},
       }};
 }
 

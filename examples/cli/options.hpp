@@ -45,8 +45,7 @@ struct Option {
   Scope scope;
   // Null for those that the parser or `mrjoin::cluster::main` takes itself.
   void (*apply)(const Use&);
-  // The release that brought it. An abbreviation keeps the meaning that it first had.
-  int release = 1;
+
   char letter = 0;
   bool may_repeat = false;
 };

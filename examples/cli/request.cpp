@@ -1,7 +1,5 @@
 #include "request.hpp"
 
-#include <getopt.h>
-
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -38,69 +36,54 @@ struct Given {
   std::size_t step;
 };
 
-// By what is typed. getopt takes any start of a name that only one option has, so a start that an
-// earlier release took is entered here in full.
-std::map<std::string, Spelling> all_spellings() {
-  std::vector<Spelling> whole;
+// `typed` is a letter after one dash, or a whole name after two.
+Spelling find_option(std::string_view typed) {
   for (const OptionGroup& group : option_groups()) {
     for (const Option& option : group.options) {
       if (option.apply == nullptr && option.name != "then") continue;
       std::uint8_t sides = 0;
       for (std::string& name : option.names()) {
-        whole.push_back({std::move(name), &option, Sides{sides++}});
+        const bool is_letter = option.letter != 0 && typed == std::string{'-', option.letter};
+        if (is_letter || typed == "--" + name) return {std::move(name), &option, Sides{sides}};
+        ++sides;
       }
     }
   }
-  std::map<std::string, Spelling> all;
-  for (const Spelling& each : whole) all.emplace(each.name, each);
-  for (const Spelling& each : whole) {
-    for (std::string start = each.name; !start.empty(); start.pop_back()) {
-      const auto was_rival = [&](const Spelling& other) {
-        return &other != &each && other.option->release <= each.option->release &&
-               other.name.starts_with(start);
-      };
-      if (std::none_of(whole.begin(), whole.end(), was_rival)) all.emplace(start, each);
-    }
-  }
-  return all;
+  throw UsageError(in_quotes(typed) + " is not an option");
 }
 
-// Leaves `optind` at the first plain argument.
-std::vector<Given> scan(int argc, char** argv) {
-  constexpr int first_code = 256;
-  const std::map<std::string, Spelling> spellings = all_spellings();
-  std::vector<option> table;
-  std::map<int, const Spelling*> by_code;
-  std::string letters = ":";
-  for (const auto& [typed, spelling] : spellings) {
-    const Option& each = *spelling.option;
-    const int code = first_code + static_cast<int>(table.size());
-    table.push_back(
-        {typed.c_str(), each.value.empty() ? no_argument : required_argument, nullptr, code});
-    by_code[code] = &spelling;
-    if (each.letter != 0 && by_code.emplace(each.letter, &spelling).second) {
-      (letters += each.letter) += each.value.empty() ? "" : ":";
-    }
-  }
-  table.push_back({});
-  std::vector<Given> given;
+struct Arguments {
+  std::vector<Given> options;
+  std::vector<std::string> inputs;
+};
+
+// It follows getopt_long, but takes no abbreviations, which any new option would break.
+Arguments scan(std::vector<std::string> words) {
+  Arguments found;
   std::size_t step = 0;
-  opterr = 0;
-  for (int code = 0;
-       // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has started
-       (code = getopt_long(argc, argv, letters.c_str(), table.data(), nullptr)) != -1;) {
-    if (code == ':') throw UsageError(in_quotes(argv[optind - 1]) + " needs a value");
-    if (code == '?') {
-      const bool is_short = optopt > 0 && optopt < first_code;
-      throw UsageError(
-          in_quotes(is_short ? std::string{'-', static_cast<char>(optopt)} : argv[optind - 1]) +
-          " is not an option");
+  bool are_options_over = false;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string word = words[i];
+    if (are_options_over || word.size() < 2 || word[0] != '-') {
+      found.inputs.push_back(word);
+      continue;
     }
-    const Spelling& spelling = *by_code.at(code);
+    are_options_over = word == "--";
+    if (are_options_over) continue;
+    const bool is_long = word.starts_with("--");
+    const std::string typed = word.substr(0, is_long ? word.find('=') : 2);
+    const bool has_rest = typed.size() < word.size();
+    const std::string rest = word.substr(typed.size() + (is_long && has_rest ? 1 : 0));
+    const Spelling spelling = find_option(typed);
+    const bool is_flag = spelling.option->value.empty();
+    if (is_flag && has_rest && is_long) throw UsageError(in_quotes(typed) + " takes no value");
+    if (!is_flag && !has_rest && i + 1 == words.size())
+      throw UsageError(in_quotes(typed) + " needs a value");
     if (spelling.name == "then") ++step;
-    given.push_back({spelling, optarg != nullptr ? optarg : "", step});
+    found.options.push_back({spelling, is_flag ? "" : has_rest ? rest : words[++i], step});
+    if (is_flag && has_rest) words[i--] = "-" + rest;  // more letters follow, as in -qo FILE
   }
-  return given;
+  return found;
 }
 
 class Parser {
@@ -129,7 +112,7 @@ class Parser {
         (request_.output_dir.empty() || request_.order != mrjoin::RowOrder::any)) {
       throw UsageError("--many-parts needs --output-dir, and cannot keep an --order");
     }
-    warn_of_repeats();
+    check_repeats();
     return std::move(request_);
   }
 
@@ -199,7 +182,7 @@ class Parser {
     }
   }
 
-  void warn_of_repeats() {
+  void check_repeats() {
     std::map<std::pair<std::string, std::size_t>, std::string> earlier;
     for (const Given& each : given_) {
       const Option& option = *each.spelling.option;
@@ -207,12 +190,12 @@ class Parser {
       const auto [before, is_new] = earlier.try_emplace(
           {each.spelling.name, option.scope == Option::run ? 0 : each.step}, each.text);
       if (is_new) continue;
-      request_.warnings.push_back(
-          message("--", each.spelling.name, " is given twice, so ", in_quotes(before->second),
-                  " is ignored",
-                  option.value.starts_with("A,B")
-                      ? "; give several columns as one list, with commas between"
-                      : ""));
+      if (option.value.find(',') != std::string_view::npos) {
+        throw UsageError(message("--", each.spelling.name,
+                                 " is given twice; give its columns once, with commas between"));
+      }
+      request_.warnings.push_back(message("--", each.spelling.name, " is given twice, so ",
+                                          in_quotes(before->second), " is ignored"));
       before->second = each.text;
     }
   }
@@ -224,13 +207,8 @@ class Parser {
 }  // namespace
 
 Request parse_request(std::vector<std::string> args) {
-  args.insert(args.begin(), "mrjoin");
-  std::vector<char*> argv;
-  argv.reserve(args.size() + 1);
-  for (std::string& arg : args) argv.push_back(arg.data());
-  argv.push_back(nullptr);
-  Parser parser(scan(static_cast<int>(args.size()), argv.data()));
-  return std::move(parser).parse({argv.begin() + optind, argv.end() - 1});
+  Arguments arguments = scan(std::move(args));
+  return Parser(std::move(arguments.options)).parse(arguments.inputs);
 }
 
 }  // namespace cli

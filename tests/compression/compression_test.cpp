@@ -175,7 +175,8 @@ TEST_CASE("the files of a zip are parts, however many", "[compression]") {
 
 TEST_CASE("a zipped folder gives the rows of the folder, and a tar is refused", "[compression]") {
   const test::Folder folder;
-  for (const std::string name : {"y=1/a", "y=2/a", "y=2/.checkpoints/a", "_temporary/0/a"}) {
+  for (const std::string name :
+       {"y=1/a", "y=2/a", "y=2/.checkpoints/a", "_temporary/0/a", "_SUCCESS"}) {
     folder.write("in/" + name, "k\n" + name);
   }
   REQUIRE(folder.shell("python3 -m zipfile -c in.zip in && tar cf in.tar in && gzip -k in.tar")

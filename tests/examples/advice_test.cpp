@@ -45,8 +45,7 @@ TEST_CASE("advice on reading a file works", "[advice]") {
       {"k,r\n1,x\n\"2,b\n", "--right-no-quotes", "", "k,l,r\n1,a,x\n", "--on k left.csv odd"},
       {"k,l\n1,a\n2,\"a\\\"b\"\n", "--left-escape", R"('\')"},
       {"k\tl\n2\t\"b\n1\ta\n4\t5\"\n", "--left-no-quotes", "", "k\tl\tr\n1\ta\tx\n"},
-      {"k,l\n---\n1,a\n", "--left-comment \"--\"", ""},
-      {"k,l\n---,---\n1,a\n", "--left-comment \"--\"", ""},
+
       {"k,l\n1,a,\n", "--left-trailing-delimiter", ""},
       {"k,l\nx,1,a\n", "--left-columns", "row,k,l --drop row"},
       {unfilled + "1,a,z\n", "--left-columns", "k,l,m --drop m"},
@@ -78,8 +77,8 @@ TEST_CASE("advice on keys works", "[advice]") {
       {"k,l\nX,a\n", "--ignore-case", "--select l", "l\na\n",
        "--left-on k --right-on r odd right.csv"},
       {"k,l\n\xe9,a\n", "--left-encoding CP1252", "", "k,l,r\né,a,x\n", with_other},
-      {"k\nNULL\n1\n", "--null 'NULL'", "", "k\n1\n", "--on k odd odd"},
-      {"k\n\\N\n1\n", R"(--null '\N')", "", "k\n1\n", "--on k odd odd"},
+      {"k\nNULL\n1\n", "--null NULL", "", "k\n1\n", "--on k odd odd"},
+      {"k\nNULL\n", "--null ''", "", "k\nNULL\n", "--on k odd odd"},
       {"k,l\nnone,b\n1,a\n", "--null", "none", "k,l,r\n1,a,x\n", "--on k --numeric odd right.csv"},
       {"k\n?\n2\n", "--null", "'?' --select r", "r\nx\n", "--asof k odd right.csv"},
 #ifdef MRJOIN_WITH_UTF8PROC
@@ -97,8 +96,8 @@ TEST_CASE("advice on the output and the budget works", "[advice]") {
   follow({
       {"k;l\n1;a,b\n", "--output-delimiter", "tab", "k\tl\tr\n1\ta,b\tx\n",
        "--on k --output-no-quotes <(tr ';' , <<<'k;l\n1;\"a,b\"') right.csv"},
-      {"k,l\n1,a\n", "--output-delimiter tab", "&& cat a.tsv", "k\tl\tr\n1\ta\tx\n",
-       "--on k -o a.tsv odd right.csv"},
+      {"k,l\n1,a\n", "--output-format", "text && cat a.xlsx", "k,l,r\n1,a,x\n",
+       "--on k -o a.xlsx odd right.csv"},
       {large, "--memory", "2G 2>&-", "k,l,r\n1,a,x\n", "--on k --memory 1M odd right.csv"},
       {many, "--strategy reduce-side", "2>&-", "k,v\n",
        both + "--how left-anti --strategy map-side"},

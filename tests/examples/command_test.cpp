@@ -65,6 +65,13 @@ TEST_CASE("the exit status tells a failure from wrong usage", "[command]") {
       {"--on k --how outer left.csv right.csv", 2, "left-semi"},
       {"--on k --memory lots left.csv right.csv", 2, "64M"},
       {"--on k --nonsense left.csv right.csv", 2, "--nonsense"},
+      {"--on k --num left.csv right.csv", 2, "--num"},
+      {"--on l --on k left.csv right.csv", 2, "--on is given twice"},
+      {"--on k --select k --select l left.csv right.csv", 2, "--select is given twice"},
+      {"--on k -o a.xlsx left.csv right.csv", 2, "a.xlsx would hold delimited text"},
+      {"--on k -o a.bz2 left.csv right.csv", 2, "a.bz2"},
+      {"--on k --time-format %Y%m%d left.csv right.csv", 1, "--time-format"},
+      {"--on k --decimal-comma left.csv right.csv", 2, "--decimal-comma"},
       {"--on k --many-parts left.csv right.csv", 2, "--output-dir"},
       {"--on k --many-parts --output-dir out --order left left.csv right.csv", 2, "--order"},
       {"--on k --runner flink left.csv right.csv", 2, "spark"},
@@ -104,11 +111,11 @@ TEST_CASE("a join on more than equality says what is wrong", "[command]") {
       {"--between k,lo left.csv spans.csv", 2, "POINT,LOW,HIGH"},
       {"--on k --how cross left.csv right.csv", 2, "takes no columns"},
       {"--left-asof t --right-asof k - right.csv <times.csv", 1,
-       R"(right.csv:2: "1" in column "k" is not an ISO 8601)"},
+       R"(right.csv:2: "1" in column "k" is not a date or a time)"},
       {"--asof k left.csv <(printf 'k\\nNaN')", 1, R"(:2: "NaN" in column "k" is not a number)"},
       {"--between k,lo,hi left.csv spans.csv", 0, "wrong way round in 1 right row"},
       {"--on k --asof t times.csv <(echo k,t)", 0, R"(include "1,2024-03-01T07:00:00.500Z")"},
-      {"--on k --b skip --di left.csv right.csv", 0, "more rows would match"},
+      {"--on k --bad-rows skip --diagnose left.csv right.csv", 0, "more rows would match"},
   }));
   CAPTURE(arguments);
   const test::Ran ran = shell("mrjoin " + arguments);
@@ -258,24 +265,6 @@ TEST_CASE("groff and zsh accept what it generates", "[command]") {
   CHECK(ran.status == 0);
   CHECK(ran.err.empty());
   CHECK_THAT(ran.out, Contains("left-semi"));
-}
-
-TEST_CASE("an abbreviation of the first release keeps its meaning", "[command]") {
-  const auto [brief, full] = GENERATE(table<std::string, std::string>({
-      {"--num", "--numeric"},
-      {"--ma 9", "--max-rows 9"},
-      {"--th 2", "--threads 2"},
-      {"--esc x", "--escape x"},
-      {"--sk 0", "--skip-lines 0"},
-      {"--left-com 1", "--left-comment 1"},
-      {"--right-esca y", "--right-escape y"},
-  }));
-  CAPTURE(brief);
-  const Shell shell;
-  const std::string command = "mrjoin --on k --how full --order key left.csv right.csv ";
-  const test::Ran ran = shell(command + brief);
-  CHECK(ran.status == 0);
-  CHECK(ran.out == shell(command + full).out);
 }
 
 TEST_CASE("options after --then are that join's, and some carry over", "[command]") {

@@ -118,8 +118,8 @@ TEST_CASE("fault: a header in the cached file costs no row its partner", "[examp
 
   folder.write("employees", "name gender age dept_no\nTom male 30 1\n");
   folder.write("depts", "dept_no dept_name\ndept_no dept_name\n1 TSD\n");
-  CHECK_THAT(run(folder, "classic_employees employees depts other").err,
-             Contains("depts:2: column \"dept_no\""));
+  run(folder, "classic_employees employees depts other");
+  CHECK_THAT(folder.shell("cat other/part*").out, Contains("Tom") && Contains("TSD"));
 }
 
 TEST_CASE("fault: identical rows stay", "[examples]") {

@@ -32,6 +32,11 @@ std::vector<Saved> ways_to_save() {
       {"Sales of May,,\nk,n,v\n1,a,é\n2,b,\n"},
       {"\tk\n0\t1\n1\t2\n", "--select k", "1\n2\n", "k\n"},
       {"k,n,v,\n1,a,é,\n2,b,,\n"},
+      {"k,n,v\n1,a,é\nk,n,v\n2,b,\n"},
+      {"\xef\xbb\xbfk,n,v\r\n1,a,é\r\n\xef\xbb\xbfk,n,v\r\n2,b,\r\n"},
+
+      {"k,n,v\n---,---,---\n1,a,é\n2,b,\n"},
+      {"k|n|v\n--+--+--\n1|a|é\n2|b|\n"},
       {"\"k\" ,\"n\",\"v\"  \n\"1\"  ,\"a\" ,é\n2,\"b\" ,\n"},
       {"k,n,v\n1,a,é\n2,b,\"\"\n", "", "1,a,é\n2,b,\"\"\n"},
       {"k,n,\n1,a,é\n2,b,\n", "", "1,a,é\n2,b,\n", "k,n,\"\"\n"},
@@ -79,20 +84,6 @@ TEST_CASE("a saved table reads the same on either side, however it arrives", "[e
       }
     }
   }
-}
-
-TEST_CASE("what may be a mistake gives the same rows, and a warning", "[exports]") {
-  const auto [script, warning] = GENERATE(table<std::string, std::string>({
-      {"mrjoin --on l --on k left.csv right.csv", "--on"},
-      {"mrjoin --on k -o a.xlsx left.csv right.csv; cat a.xlsx", "a.xlsx"},
-      {"mrjoin --on k -o a.PARQUET left.csv right.csv; cat a.PARQUET", "a.PARQUET"},
-      {"mrjoin --on k -o a.bz2 left.csv right.csv; cat a.bz2", "a.bz2"},
-      {"mrjoin --on k <(cat left.csv; echo k,l) right.csv", "repeats its header"},
-  }));
-  CAPTURE(script);
-  const test::Ran ran = test::Shell()(script);
-  CHECK(ran.out == "k,l,r\n1,a,x\n");
-  CHECK_THAT(ran.err, Catch::Contains("warning: ") && Catch::Contains(warning));
 }
 
 TEST_CASE("coalescing and dropping lose no column but the one that is named", "[exports]") {

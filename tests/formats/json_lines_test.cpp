@@ -62,7 +62,7 @@ TEST_CASE("an integer is never rounded or wrapped, and a null is an empty option
   }
   const auto as_long = [](const mrjoin::JsonRow& row) { return row.get<std::int64_t>("n"); };
   CHECK(values_of(R"({"n":9007199254740993})", as_long).at(0) == 9007199254740993);
-  CHECK_THROWS_WITH(values_of(R"({"n":9007199254740993.0})", as_long), Contains("which is not"));
+  CHECK(values_of(R"({"n":9007199254740993.0})", as_long).at(0) == 9007199254740993);
   CHECK_THROWS_WITH(
       values_of("{}", [](const mrjoin::JsonRow& row) { return row.get<double>("n"); }),
       Contains("null or missing"));

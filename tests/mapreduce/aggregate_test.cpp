@@ -95,7 +95,9 @@ TEST_CASE("Keys that a partition's table has no room for are folded later") {
 TEST_CASE("States that take much memory of their own count against the budget") {
   // It counts those of its states that hold memory.
   struct Histogram {
+    // With a constructor, it may have a member that `fields()` leaves out.
     struct State {
+      State() : counts(0) {}
       std::vector<std::int64_t> counts;
       std::shared_ptr<int> token;
       auto fields() { return std::tie(counts); }

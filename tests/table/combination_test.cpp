@@ -114,7 +114,7 @@ Strings rows_of(const std::string& text) {
 
 // What `diagnose` should try: each option that is not in use and could change something.
 std::map<std::string, KeyComparison> other_comparisons(KeyComparison used) {
-  const auto [trim, ignore_case, numeric, nulls_equal] = used;
+  const auto [trim, ignore_case, numeric, nulls_equal, assume_utc] = used;
   std::map<std::string, KeyComparison> ways;
   if (!nulls_equal) ways["--nulls-equal"] = {trim, ignore_case, numeric, true};
   if (numeric) return ways;

@@ -116,7 +116,7 @@ TEST_CASE("the report accounts for every row, and shows near misses", "[table]")
   CHECK_THAT(
       tables.folder.read("report"),
       Contains(
-          R"("left": {"rows": 5, "matched": 2, "unmatched": 3, "null_keys": 1, "bad_rows": 0, "blank_rows": 1, "unmatched_samples": ["2 ", "\\xff\u0009\""]})"));
+          R"("left": {"rows": 5, "matched": 2, "unmatched": 3, "null_keys": 1, "bad_rows": 0, "blank_rows": 1, "header_rows": 0, "unmatched_samples": ["2 ", "\\xff\u0009\""]})"));
 }
 
 TEST_CASE("a diagnosis counts a key however many spellings it has", "[table]") {
@@ -264,13 +264,10 @@ TEST_CASE("a hot key is read a few times, however long it is", "[table]") {
   CHECK(system.bytes < 16 * std::ssize(text));
 }
 
-TEST_CASE("a header that does not fit the rows is warned of", "[table]") {
+TEST_CASE("a header that does not fit the rows is refused", "[table]") {
   Tables tables("k,l\n1,\"a,b\"\n", "k,r\n1,x\n");
-  CHECK(tables.run({.columns = {"a", "b"}}) == "a,b\n1,\"a,b\",x\n");
-  CHECK(tables.report.counters.warnings ==
-        Strings{"the output's header names 2 columns, but a row has 3 fields"});
-  tables.run({.columns = {"a", "b", "c"}});
-  CHECK(tables.report.counters.warnings.empty());
+  CHECK_THROWS_WITH(tables.run({.columns = {"a", "b"}}), Contains("names 2 columns"));
+  CHECK(tables.run({.columns = {"a", "b", "c"}}) == "a,b,c\n1,\"a,b\",x\n");
 }
 
 }  // namespace table_join_test

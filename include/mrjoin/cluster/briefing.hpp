@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +17,7 @@
 #include "mrjoin/core/codec.hpp"
 #include "mrjoin/core/error.hpp"
 #include "mrjoin/engine/join_tally.hpp"
+#include "mrjoin/io/input_files.hpp"
 #include "mrjoin/io/text/layout.hpp"
 
 namespace mrjoin {
@@ -26,7 +28,7 @@ struct Codec<detail::Layout> {
     const detail::Dialect& dialect = layout.dialect;
     out(dialect.delimiter, dialect.quotes, dialect.skip_space, dialect.escape, dialect.comment,
         layout.columns.names(), layout.trailing_delimiter, layout.order, layout.peeked,
-        dialect.escapes_unquoted, layout.last_is_unnamed);
+        dialect.escapes_unquoted, layout.last_is_unnamed, layout.header_lines, layout.doubt);
   }
 
   // For a split that starts with a row.
@@ -35,7 +37,7 @@ struct Codec<detail::Layout> {
     std::vector<std::string> names;
     in(dialect.delimiter, dialect.quotes, dialect.skip_space, dialect.escape, dialect.comment,
        names, layout.trailing_delimiter, layout.order, layout.peeked, dialect.escapes_unquoted,
-       layout.last_is_unnamed);
+       layout.last_is_unnamed, layout.header_lines, layout.doubt);
     layout.columns = detail::Columns(std::move(names));
   }
 };
@@ -57,20 +59,29 @@ struct ClusterFile {
   std::uint64_t size = 0;
   bool is_part = false;
   bool engine_unpacks = false;
+  FolderColumns folder_columns{};
   Cut cut{};
   std::optional<Layout> layout{};  // of text that may be cut
 
-  auto fields() { return std::tie(name, size, is_part, engine_unpacks, cut, layout); }
+  InputFile described() const {
+    return {.path = name,
+            .is_part = is_part,
+            .folders = std::make_shared<const FolderColumns>(folder_columns)};
+  }
+
+  auto fields() {
+    return std::tie(name, size, is_part, engine_unpacks, folder_columns, cut, layout);
+  }
 };
 
 struct ClusterInput {
   std::string path{};
   std::vector<ClusterFile> files{};
   std::uint64_t size_hint = 0;
-  std::string first_name{};  // of the first file that has columns
+  std::size_t first_file = 0;  // that has columns
   std::optional<Layout> first_layout{};
 
-  auto fields() { return std::tie(path, files, size_hint, first_name, first_layout); }
+  auto fields() { return std::tie(path, files, size_hint, first_file, first_layout); }
 };
 
 // What the driver has found out about a dataset, if it had to.

@@ -90,8 +90,9 @@ class ClusterRunner : public LocalRunner, private Storage {
   static Listing describe(const ClusterInput& input, std::size_t number) {
     Listing listing{.number = number, .size_hint = input.size_hint};
     if (input.first_layout) {
-      listing.first = std::make_shared<const TextFile>(
-          TextFile{{}, input.first_name, std::make_shared<const Layout>(*input.first_layout)});
+      const ClusterFile& first = input.files[input.first_file];
+      listing.first = std::make_shared<const TextFile>(TextFile{
+          first.described(), first.name, std::make_shared<const Layout>(*input.first_layout)});
     }
     return listing;
   }

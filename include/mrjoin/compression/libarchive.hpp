@@ -9,21 +9,29 @@
 #include <cstdint>
 #include <exception>
 #include <memory>
-#include <mutex>
 #include <new>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
+#include "mrjoin/compression/zip_directory.hpp"
 #include "mrjoin/core/compression.hpp"
 #include "mrjoin/core/error.hpp"
-#include "mrjoin/io/list_input.hpp"
+#include "mrjoin/io/folders/whole_table.hpp"
 #include "mrjoin/platform/converter.hpp"
 
 namespace mrjoin {
 namespace detail {
+
+// Spreadsheets and other documents are zips too.
+inline void refuse_if_document(std::string_view member, const std::string& file) {
+  if (member == "[Content_Types].xml" || member == "mimetype" || member == "_rels/.rels" ||
+      member.starts_with("docProps/") || member.starts_with("xl/")) {
+    throw InputError(file, 0,
+                     "this is not text, but an Excel workbook or another document; save it as CSV");
+  }
+}
 
 // A libarchive reader, and the bytes that it reads. Exceptions do not pass through the library.
 class ArchiveHandle {
@@ -41,14 +49,13 @@ class ArchiveHandle {
     throw InputError(file_, 0, message("this libarchive was built without ", format_));
   }
 
-  // With a `size`, it may read at any offset. Without, it reads in order.
-  void open(ReadAt read, std::optional<std::uint64_t> size = std::nullopt) {
+  // It reads in order, from `offset` on.
+  void open(ReadAt read, std::uint64_t offset = 0) {
     read_ = std::move(read);
-    size_ = static_cast<la_int64_t>(size.value_or(0));
+    offset_ = offset;
     archive_read_set_read_callback(archive_.get(), read_block);
-    if (size) archive_read_set_seek_callback(archive_.get(), seek);
     archive_read_set_callback_data(archive_.get(), this);
-    if (archive_read_open1(archive_.get()) != ARCHIVE_OK) fail(file_);
+    if (archive_read_open1(archive_.get()) != ARCHIVE_OK) fail();
   }
 
   // Null at the end.
@@ -57,84 +64,84 @@ class ArchiveHandle {
     archive_entry* entry = nullptr;
     const int result = archive_read_next_header(archive_.get(), &entry);
     if (result == ARCHIVE_EOF) return nullptr;
-    if (result < ARCHIVE_WARN) fail(file_);
-    const char* const name = archive_entry_pathname(entry);
-    entry_name_ = name != nullptr ? name : message("file ", entries_ + 1);
-    ++entries_;
+    if (result < ARCHIVE_WARN) fail();
     return entry;
   }
 
-  // The next one that is neither a folder nor hidden, as `__MACOSX/._a.csv` is.
+  // Skips folders and hidden files, such as `__MACOSX/._a.csv`.
   archive_entry* next_data_entry() {
     while (archive_entry* const entry = next_entry()) {
-      if (entry_name_ == "[Content_Types].xml" || entry_name_.starts_with("xl/") ||
-          entry_name_ == "mimetype") {
-        throw InputError(
-            file_, 0,
-            "this is not text, but an Excel workbook or another document; save it as CSV");
-      }
-      if (archive_entry_filetype(entry) == AE_IFREG && !is_hidden(entry_name_)) return entry;
+      const char* const name = archive_entry_pathname(entry);
+      const std::string_view path = name != nullptr ? name : "";
+      refuse_if_document(path, file_);
+      if (archive_entry_filetype(entry) == AE_IFREG && !is_hidden_path(path)) return entry;
     }
     return nullptr;
   }
 
-  const std::string& entry_name() const { return entry_name_; }
-  std::size_t entries() const { return entries_; }
-
-  // Of the current entry, which messages call `name`.
-  std::size_t read(std::span<char> to, const std::string& name) {
+  // Reads from the current entry.
+  std::size_t read(std::span<char> to) {
     const la_ssize_t count = archive_read_data(archive_.get(), to.data(), to.size());
-    if (count < 0) fail(name);
+    if (count < 0) fail();
     return static_cast<std::size_t>(count);
   }
 
+  // libarchive takes a damaged stream after a sound one for the end. Only zeros may pad a file.
+  void require_all_used() {
+    const auto used = static_cast<std::uint64_t>(archive_filter_bytes(archive_.get(), -1));
+    while (content_end_ <= used && next_block() > 0) {
+    }
+    if (content_end_ > used) fail();
+  }
+
  private:
-  static bool is_hidden(std::string_view path) {
+  static bool is_hidden_path(std::string_view path) {
     for (std::size_t slash = 0; (slash = path.find('/')) != path.npos;
          path.remove_prefix(slash + 1)) {
       const std::string_view folder = path.substr(0, slash);
-      if (folder != "." && folder != ".." && is_hidden_folder(folder)) return true;
+      if (folder != "." && folder != ".." && is_hidden(folder, true)) return true;
     }
-    return is_hidden_part(path);
+    return is_hidden(path, false);
   }
 
-  [[noreturn]] void fail(const std::string& name) const {
+  [[noreturn]] void fail() const {
     if (failure_) std::rethrow_exception(failure_);
     const char* const cause = archive_error_string(archive_.get());
-    throw InputError(name, 0,
+    throw InputError(file_, 0,
                      message("its ", format_, " data cannot be read: ",
                              cause != nullptr ? printable(cause) : "it is cut short or damaged"));
+  }
+
+  // Blocks start small, as a zip may have many tiny members.
+  std::size_t next_block() {
+    block_size_ = std::min(2 * block_size_, block_.size());
+    const std::size_t count = read_(offset_, {block_.data(), block_size_});
+    const std::size_t last = std::string_view(block_.data(), count).find_last_not_of('\0');
+    if (last != std::string_view::npos) content_end_ = offset_ + last + 1;
+    offset_ += count;
+    return count;
   }
 
   static la_ssize_t read_block(archive* /*archive*/, void* data, const void** block) noexcept {
     auto& self = *static_cast<ArchiveHandle*>(data);
     try {
       *block = self.block_.data();
-      const std::size_t count = self.read_(static_cast<std::uint64_t>(self.offset_),
-                                           {self.block_.data(), self.block_.size()});
-      self.offset_ += static_cast<la_int64_t>(count);
-      return static_cast<la_ssize_t>(count);
+      return static_cast<la_ssize_t>(self.next_block());
     } catch (...) {
       self.failure_ = std::current_exception();
       return ARCHIVE_FATAL;
     }
   }
 
-  static la_int64_t seek(archive* /*archive*/, void* data, la_int64_t offset, int from) noexcept {
-    auto& self = *static_cast<ArchiveHandle*>(data);
-    offset += from == SEEK_SET ? 0 : from == SEEK_CUR ? self.offset_ : self.size_;
-    return self.offset_ = std::max<la_int64_t>(offset, 0);
-  }
-
   std::string file_;
   std::string_view format_;
   ReadAt read_;
-  la_int64_t offset_ = 0;
-  la_int64_t size_ = 0;
+  std::uint64_t offset_ = 0;
+  std::uint64_t content_end_ = 0;  // after the last byte so far that is not zero
+  std::size_t block_size_ = 2 * kib;
   Buffer block_{32 * kib};
   std::exception_ptr failure_;
-  std::string entry_name_;
-  std::size_t entries_ = 0;
+
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
 };
 
@@ -153,12 +160,14 @@ class ArchiveStream final : public ByteStream {
     handle_.open(
         [this](std::uint64_t /*offset*/, std::span<char> to) { return packed_->read(to); });
     has_ended_ = (is_zip_ ? handle_.next_data_entry() : handle_.next_entry()) == nullptr;
+    if (has_ended_ && !is_zip_) handle_.require_all_used();
   }
 
   std::size_t read(std::span<char> to) override {
     if (has_ended_) return 0;
-    const std::size_t count = handle_.read(to, file_);
+    const std::size_t count = handle_.read(to);
     has_ended_ = count == 0;
+    if (has_ended_ && !is_zip_) handle_.require_all_used();
     if (has_ended_ && is_zip_ && handle_.next_data_entry() != nullptr) {
       throw InputError(file_, 0,
                        "a zip of several files can be read only on this machine, from a file whose "
@@ -175,83 +184,51 @@ class ArchiveStream final : public ByteStream {
   bool has_ended_ = false;
 };
 
+class ZipMemberStream final : public ByteStream {
+ public:
+  ZipMemberStream(ReadAt read, std::uint64_t offset, std::uint64_t size, const std::string& name)
+      : handle_(name, "zip"), name_(name), unread_(size) {
+    handle_.support(archive_read_support_format_zip_streamable);
+    handle_.open(std::move(read), offset);
+    if (handle_.next_entry() == nullptr) disagrees();
+  }
+
+  std::size_t read(std::span<char> to) override {
+    const std::size_t count = handle_.read(to);
+    if (count > unread_ || (count == 0 && unread_ > 0)) disagrees();
+    unread_ -= count;
+    return count;
+  }
+
+ private:
+  [[noreturn]] void disagrees() const {
+    throw InputError(name_, 0, "its zip data is damaged: the directory gives it another size");
+  }
+
+  ArchiveHandle handle_;
+  std::string name_;
+  std::uint64_t unread_;
+};
+
 class ZipArchive final : public Archive {
  public:
   ZipArchive(ReadAt read, std::uint64_t size, std::string file)
       : read_(std::move(read)), size_(size), file_(std::move(file)) {}
 
   std::vector<Member> list() override {
-    std::vector<Member> members;
-    const std::unique_ptr<ArchiveHandle> handle = new_handle();
-    while (archive_entry* const entry = handle->next_data_entry()) {
-      members.push_back({handle->entry_name(),
-                         static_cast<std::uint64_t>(archive_entry_size(entry)),
-                         handle->entries() - 1});
-    }
-    is_large_ = handle->entries() > 64;
+    std::vector<Member> members = ZipDirectory(read_, size_, file_).members();
+    for (const Member& member : members) refuse_if_document(member.name, file_);
     return members;
   }
 
-  ByteStreamPtr open(std::size_t index, const std::string& name) override {
-    std::unique_ptr<ArchiveHandle> handle = handle_before(index);
-    while (handle->entries() <= index) {
-      if (handle->next_entry() == nullptr) {
-        throw InputError(file_, 0, "the file changed while it was being read");
-      }
-    }
-    return std::make_unique<MemberStream>(*this, std::move(handle), name);
+  ByteStreamPtr open(std::uint64_t offset, std::uint64_t size, const std::string& name) override {
+    return std::make_unique<ZipMemberStream>(read_, offset, size, name);
   }
 
  private:
-  class MemberStream final : public ByteStream {
-   public:
-    MemberStream(ZipArchive& zip, std::unique_ptr<ArchiveHandle> handle, std::string name)
-        : zip_(zip), handle_(std::move(handle)), name_(std::move(name)) {}
-
-    std::size_t read(std::span<char> to) override {
-      const std::size_t count = handle_ ? handle_->read(to, name_) : 0;
-      if (count == 0 && handle_ && zip_.is_large_) {
-        const std::lock_guard lock(zip_.mutex_);
-        zip_.idle_.push_back(std::move(handle_));
-      }
-      return count;
-    }
-
-   private:
-    ZipArchive& zip_;
-    std::unique_ptr<ArchiveHandle> handle_;
-    std::string name_;
-  };
-
-  std::unique_ptr<ArchiveHandle> new_handle() const {
-    auto handle = std::make_unique<ArchiveHandle>(file_, "zip");
-    handle->support(archive_read_support_format_zip_seekable);
-    handle->open(read_, size_);
-    return handle;
-  }
-
-  // A new one reads the whole directory, and can only go forward. So where members are many, each
-  // goes on to a later one, or the time would be quadratic.
-  std::unique_ptr<ArchiveHandle> handle_before(std::size_t index) {
-    std::unique_lock lock(mutex_);
-    const auto found = std::find_if(idle_.begin(), idle_.end(),
-                                    [&](const auto& each) { return each->entries() <= index; });
-    if (found == idle_.end()) {
-      idle_.clear();
-      lock.unlock();
-      return new_handle();
-    }
-    std::unique_ptr<ArchiveHandle> handle = std::move(*found);
-    idle_.erase(found);
-    return handle;
-  }
-
   ReadAt read_;
   std::uint64_t size_;
   std::string file_;
-  bool is_large_ = false;
-  std::mutex mutex_;
-  std::vector<std::unique_ptr<ArchiveHandle>> idle_;
 };
 
 inline std::shared_ptr<Archive> open_zip(ReadAt read, std::uint64_t size, const std::string& file) {

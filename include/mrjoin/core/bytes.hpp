@@ -105,6 +105,14 @@ template <class Word>
   return size == 0 || (a[0] == b[0] && a[size / 2] == b[size / 2] && a[size - 1] == b[size - 1]);
 }
 
+inline bool is_ascii(std::string_view text) {
+  std::uint64_t all_bits = load_short(text.substr(text.size() / 8 * 8));
+  for (std::size_t at = 0; at + 8 <= text.size(); at += 8) {
+    all_bits |= load<std::uint64_t>(&text[at]);
+  }
+  return (all_bits & 0x8080808080808080) == 0;
+}
+
 // Into the second cache. AMD's processors drop a prefetch into the first while some 24 are pending,
 // which is less than a batch asks for.
 [[gnu::always_inline]] inline void prefetch(const void* address) {

@@ -38,9 +38,9 @@ using ByteStreamPtr = std::unique_ptr<ByteStream>;
 class Archive {
  public:
   struct Member {
-    std::string name;
+    std::string name;  // with slashes; that of a folder ends in one
     std::uint64_t size;
-    std::size_t index;
+    std::uint64_t offset;  // in the archive
   };
 
   Archive() = default;
@@ -48,10 +48,10 @@ class Archive {
   Archive& operator=(const Archive&) = delete;
   virtual ~Archive() = default;
 
-  // Those that hold data.
+  // In any order.
   virtual std::vector<Member> list() = 0;
-  // The archive outlives the stream. `name` is for messages.
-  virtual ByteStreamPtr open(std::size_t index, const std::string& name) = 0;
+  // `name` is for messages.
+  virtual ByteStreamPtr open(std::uint64_t offset, std::uint64_t size, const std::string& name) = 0;
 };
 
 // Fills `to`, unless the file ends first.

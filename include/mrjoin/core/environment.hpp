@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstddef>
@@ -57,6 +58,15 @@ class Environment {
     kept_.push_back(std::move(object));
   }
 
+  // Returns whether an earlier pass of this run took elements from that single-pass range.
+  bool note_pass_over(std::uintptr_t range, bool took_elements) {
+    const std::lock_guard lock(mutex_);
+    const bool was_read =
+        std::find(read_ranges_.begin(), read_ranges_.end(), range) != read_ranges_.end();
+    if (took_elements) read_ranges_.push_back(range);
+    return was_read;
+  }
+
   void count(std::string_view name, std::uint64_t amount) {
     const std::lock_guard lock(mutex_);
     counter(counters_.values, name) += static_cast<std::int64_t>(amount);
@@ -71,6 +81,7 @@ class Environment {
     if (counters_.warnings.size() > most) return;
     if (counters_.warnings.size() == most) text = "further warnings are left out";
     counters_.warnings.push_back(std::move(text));
+    if (options_.on_warning) options_.on_warning(counters_.warnings.back());
   }
 
   Counters counters() const {
@@ -132,6 +143,7 @@ class Environment {
   mutable std::mutex mutex_;
   Counters counters_;
   std::vector<KnownFile> known_files_;
+  std::vector<std::uintptr_t> read_ranges_;
   std::vector<std::shared_ptr<const void>> kept_;
 };
 

@@ -31,6 +31,12 @@ MRJOIN_INLINE std::size_t utf8_length(std::string_view text) {
   return length;
 }
 
+MRJOIN_INLINE bool is_utf8(std::string_view text) {
+  if (is_ascii(text)) return true;
+  while (!text.empty() && utf8_length(text) > 0) text.remove_prefix(utf8_length(text));
+  return text.empty();
+}
+
 // The code point of one well-formed character.
 inline char32_t code_point(std::string_view character) {
   char32_t code = static_cast<unsigned char>(character[0]);

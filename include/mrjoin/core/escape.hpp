@@ -14,6 +14,8 @@ inline bool is_control(char byte) { return static_cast<unsigned char>(byte) < ' 
 // The length of the well-formed UTF-8 character at the front of `text`, or 0 if there is none.
 std::size_t utf8_length(std::string_view text);
 
+bool is_utf8(std::string_view text);
+
 std::string hex(char byte);
 
 // Spells out what a terminal would not show faithfully, so that texts which differ look different.

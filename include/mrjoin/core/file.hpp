@@ -175,7 +175,9 @@ inline std::string hidden_name() { return message(hidden_prefix, random_bits());
 inline std::string temp_folder(const Options& options) {
   if (!options.temp_dir.empty()) return options.temp_dir;
   const char* folder = platform::environment_variable("TMPDIR");
-  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
+  if (folder != nullptr && *folder != '\0') return folder;
+  // To spill to a folder in memory would free none.
+  return platform::is_in_memory("/tmp") && platform::may_write("/var/tmp") ? "/var/tmp" : "/tmp";
 }
 
 // A file for one run's own data. It has no name, so nothing is left of it however the run ends.

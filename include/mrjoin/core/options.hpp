@@ -26,7 +26,8 @@ struct Options {
   std::size_t memory{};
   // An upper limit: a small budget or input uses fewer. Default: the cores available.
   std::size_t threads{};
-  // Default: $TMPDIR, or /tmp. Files there have no name, so even a killed process leaves none.
+  // Default: $TMPDIR, or /tmp, or /var/tmp if /tmp is in memory. Files there have no name, so even
+  // a killed process leaves none.
   std::string temp_dir{};
   // The most bytes of a file that a worker takes at a time. The default fits the cache.
   std::size_t split_size{};
@@ -42,6 +43,10 @@ struct Options {
 #endif
   // Not owned. Default: the real one.
   System* system{};
+
+  // Gets each warning as it arises, which `collect()` and `to_arrow_stream` have no report for. It
+  // is called from any worker, but never from two at once.
+  std::function<void(const std::string&)> on_warning{};
 };
 
 }  // namespace mrjoin

@@ -58,8 +58,12 @@ struct TopLevelCodec<T> {
   }
 };
 
+// A type may say for itself when it is null as a key, with a static `is_null(key)` here.
 template <class T>
-inline constexpr bool is_never_null = false;
+struct NullRule {};
+
+template <class T>
+concept HasNullRule = requires(const T& key) { NullRule<T>::is_null(key); };
 
 // As in SQL, a composite key is null if any part of it is.
 template <class T>
@@ -70,7 +74,9 @@ bool has_null_part(const T& key) {
     return !key || has_null_part(*key);
   } else if constexpr (TupleLike<T>) {
     return std::apply([](const auto&... part) { return (has_null_part(part) || ...); }, key);
-  } else if constexpr (HasFields<T> && !is_never_null<T>) {
+  } else if constexpr (HasNullRule<T>) {
+    return NullRule<T>::is_null(key);
+  } else if constexpr (HasFields<T>) {
     return has_null_part(fields_of(key));
   } else {
     return false;
@@ -130,6 +136,8 @@ class RecordDecoder {
       value(bytes, to ? *to : to.emplace(), Encoding::key);
     }
   }
+
+  Unescaped& unescaped() { return unescaped_; }
 
  private:
   Unescaped unescaped_;

@@ -20,6 +20,7 @@ inline std::string summarize(std::string_view name, const SideReport& side) {
   if (side.null_keys > 0) text += message(" (", counted(side.null_keys, "null key"), ")");
   if (side.bad_rows > 0) text += message(", ", side.bad_rows, " bad");
   if (side.blank_rows > 0) text += message(", ", side.blank_rows, " blank");
+  if (side.header_rows > 0) text += message(", ", counted(side.header_rows, "header line"));
   if (!side.unmatched_samples.empty()) {
     text += message("; unmatched keys include ", listed(side.unmatched_samples));
   }
@@ -56,8 +57,8 @@ inline std::string side_json(const SideReport& side) {
   return message(R"({"rows": )", side.rows, R"(, "matched": )", known(side.matched),
                  R"(, "unmatched": )", known(side.unmatched), R"(, "null_keys": )",
                  known(side.null_keys), R"(, "bad_rows": )", side.bad_rows, R"(, "blank_rows": )",
-                 side.blank_rows, R"(, "unmatched_samples": )",
-                 json_strings(side.unmatched_samples), "}");
+                 side.blank_rows, R"(, "header_rows": )", side.header_rows,
+                 R"(, "unmatched_samples": )", json_strings(side.unmatched_samples), "}");
 }
 
 inline std::string diagnosis_json(const KeyDiagnosis& gain) {

@@ -35,6 +35,7 @@ struct SideReport {
   // another pass to find `matched`, `unmatched` and `null_keys`. They are then 0, and null in the
   // JSON.
   bool matches_known = true;
+  std::uint64_t header_rows = 0;  // repeats of the header, and rules of dashes below it
 };
 
 // What one way of comparing keys would gain, from `TableJoin::diagnose`.

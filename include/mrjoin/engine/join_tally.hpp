@@ -34,13 +34,15 @@ struct SideTally {
   std::uint64_t filtered = 0;  // those of the unmatched that were kept out of the shuffle
   std::uint64_t bad_rows = 0;
   std::uint64_t blank_rows = 0;
+  std::uint64_t header_rows = 0;
+  bool has_doubtful_keys = false;
   std::size_t sample_count = 0;
   std::array<KeySample, most_samples> samples;  // the least that were met, in order
 
   template <OnDemand...>
   auto fields() {
-    return std::tie(matched, unmatched, null_keys, filtered, bad_rows, blank_rows, sample_count,
-                    samples);
+    return std::tie(matched, unmatched, null_keys, filtered, bad_rows, blank_rows, header_rows,
+                    has_doubtful_keys, sample_count, samples);
   }
 };
 

@@ -98,6 +98,16 @@ class ArrowStreamReader final : public formats::Reader {
     throw InputError(name, 0, cause != nullptr ? cause : std::generic_category().message(error));
   }
 
+  // A count of -1 says that the producer has not counted them.
+  static bool has_null_rows(const ArrowArray& array) {
+    if (array.null_count >= 0 || array.buffers[0] == nullptr) return array.null_count > 0;
+    const auto* const validity = static_cast<const std::uint8_t*>(array.buffers[0]);
+    for (std::int64_t row = array.offset; row < array.offset + array.length; ++row) {
+      if ((validity[row / 8] >> row % 8 & 1) == 0) return true;
+    }
+    return false;
+  }
+
   // Returns false at the end, and after a failure.
   bool fetch() {
     batch_.reset();
@@ -106,7 +116,7 @@ class ArrowStreamReader final : public formats::Reader {
     ArrowArray& array = batch->array;
     check(stream_.get_next(&stream_, &array));
     if (array.release == nullptr) return false;
-    if (array.n_children != schema_.n_children || array.null_count > 0) {
+    if (array.n_children != schema_.n_children || has_null_rows(array)) {
       throw InputError(
           name, 0, "a batch does not have the columns of the schema, or has rows that are null");
     }
@@ -173,6 +183,7 @@ struct GivenStream {
     if (rest.empty()) return;
     const auto piece = std::make_shared<JoinedPieces>(schema);
     piece->add_from(rest);
+    piece->require_utf8(schema);
     JoinedPieces::export_to(piece, to);
   }
 

@@ -1,10 +1,13 @@
 // Parquet, over Apache Arrow's libparquet. With CMake, link Parquet::parquet_shared.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -81,7 +84,9 @@ namespace detail {
 template <OnDemand...>
 class ParquetTable final : public TableSource {
  public:
-  ParquetTable(const Table& table, Storage& storage) {
+  ParquetTable(const Table& table, const std::vector<ColumnQuestions>& questions,
+               Storage& storage) {
+    nulls = NullTexts(table.options.nulls, false);
     formats::InputContext context(storage);
     reader_ = std::make_shared<ParquetReader>(
         context, table.path,
@@ -96,8 +101,24 @@ class ParquetTable final : public TableSource {
     shape.columns =
         std::make_shared<const Columns>(given.empty() ? parquet().names().names() : given);
     for (std::size_t column = 0; column < shape.columns->size(); ++column) {
-      shape.types.push_back(parquet().format(column));
+      shape.types.push_back(widest_format(column));
     }
+    first_values.resize(shape.columns->size());
+    for (const ColumnQuestions& asked : questions) peek(asked, notation_of(table));
+  }
+
+  ValueKind type_of(std::size_t column) const override {
+    ValueKind kind = ValueKind::text;
+    for (const std::string& format : parquet().formats(column))
+      kind = common_kind(kind, kind_of_format(format));
+    return kind;
+  }
+
+  bool prints_canonically(std::size_t column) const override {
+    const ParquetReader::Formats& all = parquet().formats(column);
+    return std::all_of(all.begin(), all.end(), [](const std::string& format) {
+      return format.size() == 1 && format.find_first_of("csilCSILbn") == 0;
+    });
   }
 
   PlanInput describe(const std::string& path, const SideSettings& settings) override {
@@ -111,19 +132,43 @@ class ParquetTable final : public TableSource {
                   " is nested, or of another type that cannot be read; leave it out with ",
                   Option::drop, " or ", Option::select));
     };
-    for (const std::size_t column : settings.key.columns) want(column);
-    for (const std::size_t column : settings.key.ordered) want(column);
+    for (const KeyColumn& column : settings.key_columns) want(column.position);
     for (const Segment& segment : *settings.segments) {
       for (const ColumnRun run : segment.runs) {
         for (std::size_t i = 0; i < run.count; ++i) want(run.first + i);
       }
     }
-    parquet().read_only(std::move(wanted), settings.writes_cells);
+    parquet().read_only(std::move(wanted),
+                        settings.writes_cells ? shape.types : std::vector<std::string>());
     return describe_table<Parquet>({path, &reader_, false}, settings);
   }
 
  private:
   ParquetReader& parquet() const { return static_cast<ParquetReader&>(*reader_); }
+
+  // A part whose type has none in common with the others is refused once an output needs one.
+  std::string widest_format(std::size_t column) const {
+    std::string widest = "n";
+    for (const std::string& format : parquet().formats(column)) {
+      if (std::string common = common_format(widest, format); !common.empty())
+        widest = std::move(common);
+    }
+    return widest;
+  }
+
+  void peek(ColumnQuestions asked, const Notation& notation) {
+    const std::optional<std::size_t> column = key_column(*shape.columns, asked.column);
+    if (!column || (type_of(*column) != ValueKind::text && type_of(*column) != ValueKind::number))
+      return;
+    asked.questions.kind &= type_of(*column) == ValueKind::text;
+    FirstValuesFinder<> finder(asked.questions, notation, nulls);
+    if (!finder.wants_more()) return;
+    parquet().peek(*column, [&](std::string_view text) {
+      finder.add(text);
+      return finder.wants_more();
+    });
+    first_values[*column] = finder.found();
+  }
 
   ReaderPtr reader_;
 };
@@ -134,9 +179,10 @@ class ParquetTable final : public TableSource {
 template <detail::OnDemand...>
 TableFormat parquet_tables() {
   using namespace detail;
-  static constexpr TableReading reading{[](const Table& table, Storage& storage) {
-    return unique_as<TableSource, ParquetTable<>>(table, storage);
-  }};
+  static constexpr TableReading reading{
+      [](const Table& table, const std::vector<ColumnQuestions>& questions, Storage& storage) {
+        return unique_as<TableSource, ParquetTable<>>(table, questions, storage);
+      }};
   return &reading;
 }
 

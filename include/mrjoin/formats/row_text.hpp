@@ -35,7 +35,8 @@ std::string_view delimited_text(const AnyRow& row, std::size_t first, std::size_
                                 std::string_view delimiter, ByteBuffer& to) {
   for (std::size_t column = first; column < first + count; ++column) {
     if (column > first) to.append(delimiter);
-    append_field(to, row[column], delimiter);
+    const std::string_view text = row[column];
+    text.empty() && !row.is_null(column) ? to.append(R"("")") : append_field(to, text, delimiter);
   }
   return to.empty() ? "" : to.view();
 }
@@ -60,6 +61,8 @@ template <class T, class From>
 [[gnu::always_inline]] inline bool convert_number(From number, T& value) {
   value = static_cast<T>(number);
   if constexpr (std::integral<T>) return std::cmp_equal(+value, number);
+  if constexpr (std::floating_point<From>)
+    return __builtin_isfinite(value) || !__builtin_isfinite(number);
   return true;
 }
 

@@ -29,7 +29,8 @@ struct DelimitedOptions {
   std::string comment{};
   // So many lines at the top of each file are passed over.
   std::size_t skip_lines{};
-  // Texts, besides the empty one, that `Row::get` reads as an empty optional.
+  // Texts that are null, as an empty field and `\N` are. Naming any also says that `NULL` is a
+  // value, unless it is among them.
   std::vector<std::string> nulls{};
   // A name that iconv knows, to convert from. Default: bytes pass through.
   std::string encoding{};
@@ -44,6 +45,10 @@ struct DelimitedOptions {
   // `escape` works outside quotes too, as MySQL writes it, and with t, n, r or 0 gives that byte.
   // A field that is one of `nulls` before that is empty.
   bool escape_unquoted{};
+  // The first line is the header, even if it looks like a row, a comment or a title.
+  bool force_header{};
+  // Quotes are quotes, even where they enclose what looks like several rows.
+  bool force_quotes{};
 };
 
 }  // namespace mrjoin

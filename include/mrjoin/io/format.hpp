@@ -11,6 +11,9 @@
 #include <typeinfo>
 
 #include "mrjoin/core/error.hpp"
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/io/folders/folder_columns.hpp"
+#include "mrjoin/io/nulls.hpp"
 
 namespace mrjoin::formats {
 
@@ -74,6 +77,22 @@ class Origin {
   // The current item is bad. Throws an InputError, unless the reader has been told to pass over
   // bad items, and then counts it.
   virtual void skip(std::string_view cause) { throw InputError(file(), line(), cause); }
+
+  // For `Context::skip`, which is the user's own decision.
+  virtual void skip_on_request(FunctionRef<std::string()> describe) { skip_lazily(describe); }
+
+  // Says whether the view is that of a null field of the current item. A view with no address
+  // stands for an empty string in an optional. Only views that pass `null_filter` need to be asked
+  // about.
+  virtual Nullness classify(std::string_view view) {
+    return view.data() == null_view.data() ? Nullness::null : Nullness::value;
+  }
+  virtual const TextFilter& null_filter() const {
+    static constexpr TextFilter only_empty;
+    return only_empty;
+  }
+
+  virtual FolderColumns folder_columns() const { return {}; }
 
   // These come around each batch.
   virtual void begin_batch() {}

@@ -5,8 +5,6 @@
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
-#include <cstring>
 #include <deque>
 #include <memory>
 #include <string>
@@ -18,25 +16,10 @@
 #include "mrjoin/core/file.hpp"
 #include "mrjoin/core/folder.hpp"
 #include "mrjoin/core/task.hpp"
+#include "mrjoin/io/folders/folder_columns.hpp"
 #include "mrjoin/io/input_place.hpp"
 
 namespace mrjoin::detail {
-
-using FolderColumns = std::vector<std::pair<std::string, std::string>>;
-
-// The value of a folder such as `city=New%20York`, as Hive and Spark write it.
-[[MRJOIN_COLD]] inline std::string folder_value(std::string_view text) {
-  const char* const hex_digits = "0123456789abcdefABCDEF";
-  std::string value;
-  if (text == "__HIVE_DEFAULT_PARTITION__") return value;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const std::string digits(text.substr(at + 1, 2));
-    const bool is_escape = text[at] == '%' && std::strspn(digits.c_str(), hex_digits) == 2;
-    value += is_escape ? static_cast<char>(std::strtol(digits.c_str(), nullptr, 16)) : text[at];
-    at += is_escape ? 2 : 0;
-  }
-  return value;
-}
 
 // Only a description, and a small one, so that any number of them need no descriptors.
 struct InputFile {
@@ -45,11 +28,11 @@ struct InputFile {
   platform::FileStatus status{};  // when it was listed
   const InputPlace* open_place = nullptr;  // if the program has opened it; it outlives the run
 
-  // Where the folders that give columns start in `path`, or 0.
-  std::size_t folders_from = 0;
+  std::shared_ptr<const FolderColumns> folders{};  // null if its folders give no columns
+
   // Of a file inside an archive, whose status has its size when unpacked.
   std::shared_ptr<Archive> archive{};
-  std::size_t member = 0;
+  std::uint64_t member = 0;  // its offset there
 
   bool is_standard_input() const { return path == "-"; }
   bool is_open() const { return open_place != nullptr || is_standard_input(); }
@@ -59,18 +42,7 @@ struct InputFile {
   std::uint64_t size() const { return is_regular() ? status.size : unknown_size; }
   std::uint64_t size_hint() const { return archive ? status.size : size(); }
 
-  [[MRJOIN_COLD]] FolderColumns folder_columns() const {
-    FolderColumns columns;
-    std::string_view rest = folders_from == 0 ? "" : std::string_view(path).substr(folders_from);
-    for (std::size_t slash = 0; (slash = rest.find('/')) != rest.npos;
-         rest.remove_prefix(slash + 1)) {
-      const std::size_t sign = rest.find('=');
-      if (sign == 0 || sign > slash) continue;
-      columns.emplace_back(folder_value(rest.substr(0, sign)),
-                           folder_value(rest.substr(sign + 1, slash - sign - 1)));
-    }
-    return columns;
-  }
+  FolderColumns folder_columns() const { return folders ? *folders : FolderColumns(); }
 
   [[MRJOIN_COLD]] File open(Environment& environment) const {
     if (is_open()) return {environment, descriptor(), name(), false};

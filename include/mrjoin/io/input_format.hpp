@@ -103,8 +103,10 @@ class ReadTask {
 
   // The rest is for the engine.
 
-  ReadTask(Task& task, detail::BatchVisitor& visitor, detail::SkippedRows& skipped)
-      : task_(task), visitor_(visitor), skipped_(skipped) {}
+  // `nowhere` is the origin of items that come outside any file.
+  ReadTask(Task& task, detail::BatchVisitor& visitor, detail::SkippedRows& skipped,
+           detail::Origin& nowhere)
+      : task_(task), visitor_(visitor), skipped_(skipped), nowhere_(nowhere) {}
 
   Task& task() const { return task_; }
   detail::Origin& origin() { return origin_ != nullptr ? *origin_ : nowhere_; }
@@ -118,7 +120,7 @@ class ReadTask {
   Task& task_;
   detail::BatchVisitor& visitor_;
   detail::SkippedRows& skipped_;
-  detail::Origin nowhere_;
+  detail::Origin& nowhere_;
   std::unique_ptr<detail::Origin> named_file_;
   detail::Origin* origin_ = nullptr;  // null between files
   std::uint64_t line_ = 0;

@@ -4,11 +4,13 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/io/output/callback_output.hpp"
 #include "mrjoin/io/output/container_output.hpp"
+#include "mrjoin/io/output/file_names.hpp"
 #include "mrjoin/io/output/framed_destination.hpp"
 #include "mrjoin/io/output/target.hpp"
 #include "mrjoin/io/sequence_file.hpp"
@@ -42,7 +44,8 @@ struct FileOutput {
   template <class Formatter>
     requires is_instance<Format, FormattedText>
   FileOutput<FormattedText<Formatter>> formatted(Formatter formatter) && {
-    return {std::move(place), {std::move(format.text), std::move(formatter)}};
+    return {std::move(place),
+            {std::move(format.text), std::move(formatter), format.named_delimiter}};
   }
 
   // For a directory. Where a map-side join or a map-only job would write one part, in the order of
@@ -60,6 +63,9 @@ struct FileOutput {
     std::string extension;
     if constexpr (requires { format.extension(); }) extension = format.extension();
     Target target = with_format(place, extension, is_text);
+    if constexpr (is_text) {
+      if (format.is_default) refuse_name_of_other_format(place.path);
+    }
     if constexpr (!is_text && !std::same_as<Format, SequenceOutput>) {
       target.local_format = extension.empty() ? "a format of your own" : extension + " files";
     }
@@ -81,7 +87,8 @@ struct FileOutput {
 };
 
 inline FileOutput<FormattedText<AllFields>> file_output(Target target, TextFormat format) {
-  return {std::move(target), {std::move(format), {}}};
+  const std::string_view named = delimiter_named_by(target.kind == Target::file ? target.path : "");
+  return {std::move(target), {std::move(format), {}, named}};
 }
 
 inline FileOutput<SequenceOutput> file_output(Target target, SequenceFileFormat format) {
@@ -107,8 +114,16 @@ struct Output {
   // Replaced only if the run succeeds, and never if it is an input. Links are followed. A device
   // or a named pipe is written to instead.
   template <class Format = TextFormat>
-  static auto file(std::string path, Format format = {}) {
+  static auto file(std::string path, Format format) {
     return detail::file_output(detail::file_target(std::move(path)), std::move(format));
+  }
+
+  // The same as text. A name that promises another format, such as x.parquet, is a UsageError.
+  template <std::same_as<TextFormat> Format = TextFormat>
+  static auto file(std::string path) {
+    auto output = file(std::move(path), Format{});
+    output.format.is_default = true;
+    return output;
   }
 
   // Part files and `_SUCCESS`, as Hadoop writes them. The directory must be new or empty.

@@ -49,6 +49,7 @@ class RangeReader final : public Reader {
                        first, std::min(per_split_, count_ - first)};
       task.emit(batch);
       if (shape_.passes == RangeShape::perhaps_one) check_not_used_up(batch.count);
+      if (range_.source != 0) check_not_shared(batch.count, task.task().environment());
       task.advance(batch.count * shape_.element_size);
     }
   }
@@ -67,6 +68,14 @@ class RangeReader final : public Reader {
     }
     history_.last_count = count;
     history_.is_used = false;
+  }
+
+  // Each `keyed` or `in_memory` has its own history, so only the run can tell that two share a
+  // range.
+  void check_not_shared(std::size_t count, Environment& environment) const {
+    if (environment.note_pass_over(range_.source, count > 0) && count == 0) {
+      refuse_second_pass("another input of this run has taken all its elements");
+    }
   }
 
   // These two are the plan's.

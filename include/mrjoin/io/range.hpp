@@ -88,11 +88,31 @@ std::uint64_t guess_size(const Elements& elements) {
   }
 }
 
+// Says what a single-pass range takes its elements from, or 0 if that is not known. A view that can
+// be copied, such as that of a stream, is known by the pointer that it starts with.
+template <class Elements>
+std::uintptr_t source_of(const Elements& elements) {
+  if constexpr (requires {
+                  { elements.base() } -> std::ranges::range;
+                }) {
+    return source_of(elements.base());
+  } else if constexpr (std::ranges::forward_range<Elements>) {
+    return 0;
+  } else if constexpr (!CopiedView<Elements>) {
+    return reinterpret_cast<std::uintptr_t>(std::addressof(elements));
+  } else if constexpr (sizeof(Elements) >= sizeof(void*)) {
+    return load<std::uintptr_t>(reinterpret_cast<const char*>(std::addressof(elements)));
+  } else {
+    return 0;
+  }
+}
+
 // What one run reads of a range.
 struct OpenRange {
   std::shared_ptr<const void> elements;
   std::optional<std::size_t> count;  // unless counting could use it up, or never end
   std::uint64_t size_hint;
+  std::uintptr_t source = 0;  // from `source_of`
 };
 
 // A range without its type.
@@ -240,6 +260,7 @@ class Range {
   static OpenRange measure(const std::shared_ptr<const void>& erased) {
     const Plain& given = *static_cast<const Plain*>(erased.get());
     OpenRange range{erased, std::nullopt, guess_size(given)};
+    if constexpr (!MultiPass<Iterator>) range.source = source_of(given);
     // A filtered view remembers where it began, which may have changed since the last run.
     if constexpr (!std::is_const_v<Elements> && CopiedView<Plain>) {
       range.elements = std::make_shared<Plain>(given);

@@ -20,6 +20,7 @@ namespace mrjoin::detail {
 struct SkippedRows {
   std::atomic<std::uint64_t> bad = 0;
   std::atomic<std::uint64_t> blank = 0;
+  std::atomic<std::uint64_t> headers = 0;  // repeats of the header, and rules below it
   std::atomic<std::uint64_t> warnings = 0;
 
   void add_bad(Environment& environment, std::uint64_t count) {
@@ -33,6 +34,17 @@ struct SkippedRows {
     environment.count("blank_rows", count);
     blank += count;
   }
+
+  void add_headers(Environment& environment, std::uint64_t count) {
+    if (count == 0) return;
+    environment.count("header_rows", count);
+    headers += count;
+  }
+
+  // Only an input's first few bad rows get a warning.
+  bool wants_warning() const { return warnings.load(std::memory_order_relaxed) < most_warnings; }
+  bool claim_warning() { return wants_warning() && warnings++ < most_warnings; }
+  static constexpr std::uint64_t most_warnings = 3;
 };
 
 // What one worker does with a reader's items.
@@ -86,22 +98,23 @@ class SkippingOrigin : public Origin {
   void count_bad(std::string_view cause, std::string_view fate) {
     if (const auto place = row_place(); std::exchange(last_bad_, place) == place) return;
     ++bad_rows_;
-    if (!warns() || skipped_.warnings++ >= most_warnings) return;
+    if (!skipped_.claim_warning()) return;
     environment_.warn(message(printable(file()), ":", line(), ": ", fate, " a bad row: ", cause));
   }
 
-  bool warns() const { return skipped_.warnings.load(std::memory_order_relaxed) < most_warnings; }
+  bool warns() const { return skipped_.wants_warning(); }
+
+  // False in a mapper's `setup` and `cleanup`.
+  bool is_in_rows() const { return in_rows_; }
 
  private:
-  static constexpr std::uint64_t most_warnings = 3;  // for an input
-
   bool may_skip() const { return in_rows_ && policy_ == BadRows::skip; }
   bool shows_cause() const final { return !may_skip() || warns(); }
 
   Environment& environment_;
   SkippedRows& skipped_;
   BadRows policy_;
-  bool in_rows_ = false;  // rather than in a mapper's `setup` or `cleanup`
+  bool in_rows_ = false;
   std::uint64_t bad_rows_ = 0;
   std::pair<std::size_t, std::uint64_t> last_bad_{SIZE_MAX, 0};
 };

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/io/row.hpp"
@@ -18,6 +20,7 @@ MRJOIN_INLINE void Row::set_chunk(const char* text, const detail::Dialect& diale
                                   const detail::ColumnPlaces& places, bool is_verbatim,
                                   bool stray_quotes) {
   text_ = text;
+  gave_empty_string_in_ = nullptr;
   dialect_ = &dialect;
   places_ = &places;
   quote_ = dialect.quotes || dialect.escapes_unquoted ? '"' : no_quote;
@@ -32,9 +35,10 @@ MRJOIN_INLINE void Row::set_chunk(const char* text, const detail::Dialect& diale
 
 [[gnu::noinline]] MRJOIN_INLINE std::string_view Row::locate(std::size_t column) const {
   if (column >= size_) {
-    throw InputError(origin_.file(), origin_.line(),
-                     detail::message("there is no column at position ", column,
-                                     " (from 0); the columns are ", detail::listed(names())));
+    throw InputError(
+        origin_.file(), origin_.line(),
+        detail::message("there is no column at position ", column, " (from 0); the columns are ",
+                        detail::listed(columns_.names())));
   }
   using detail::ColumnPlaces;
   const std::size_t place = places_->fields.empty() ? column : places_->fields[column];
@@ -43,7 +47,7 @@ MRJOIN_INLINE void Row::set_chunk(const char* text, const detail::Dialect& diale
 }
 
 MRJOIN_INLINE std::string_view Row::field(std::size_t index) const {
-  if (index >= field_count_) return "";
+  if (index >= field_count_) return detail::null_view;
   const std::size_t bound = bounds_[index];
   const std::size_t start = index == 0 ? bound : dialect_->past_delimiter(text_, bound - 1);
   const std::string_view text(text_ + start, bounds_[index + 1] - 1 - start);
@@ -53,7 +57,7 @@ MRJOIN_INLINE std::string_view Row::field(std::size_t index) const {
 [[MRJOIN_COLD]] MRJOIN_INLINE std::string_view Row::as_if_quoted(std::string_view field) const {
   if (dialect_->quotes && field.starts_with('"')) return field;
   for (const std::string& null : options_.nulls) {
-    if (field == null) return "";
+    if (field == null) return detail::null_view;
   }
   const char escape = *dialect_->escape;
   // MySQL's null must not turn into the letter.
@@ -118,6 +122,31 @@ MRJOIN_INLINE std::string_view Row::field(std::size_t index) const {
   return (scratch_[slot] = std::move(text)).view();
 }
 
+MRJOIN_INLINE detail::Nullness Row::classify(std::string_view view) const {
+  using enum detail::Nullness;
+  if (view.data() == nullptr) return gave_empty_string_in_ == bounds_ ? null : value;
+  const bool is_null = view.empty() || nulls_.holds(view);
+  const bool is_doubtful = nulls_.doubts_word() && view == detail::null_word;
+  if ((!is_null && !is_doubtful) || !is_whole_field(view)) return value;
+  return is_null ? null : doubtful;
+}
+
+MRJOIN_INLINE bool Row::is_whole_field(std::string_view view) const {
+  const auto is_same = [&](std::string_view other) {
+    return other.data() == view.data() && other.size() == view.size();
+  };
+  const std::vector<std::string>& constants = places_->constants;
+  if (is_same(detail::null_view) || std::any_of(constants.begin(), constants.end(), is_same)) {
+    return true;
+  }
+  const std::uintptr_t offset =
+      reinterpret_cast<std::uintptr_t>(view.data()) - reinterpret_cast<std::uintptr_t>(text_);
+  if (offset < bounds_[0] || offset >= bounds_[field_count_]) return false;
+  const std::uint32_t* const next = std::upper_bound(bounds_, bounds_ + field_count_, offset);
+  const std::string_view found = field(static_cast<std::size_t>(next - bounds_ - 1));
+  return is_same(is_quoted(found) ? detail::inside_quotes(found) : found);
+}
+
 MRJOIN_INLINE detail::ByteBuffer& Row::scratch() const {
   if (scratch_used_ == scratch_.size()) scratch_.emplace_back();
   scratch_[scratch_used_].clear();
@@ -127,8 +156,11 @@ MRJOIN_INLINE detail::ByteBuffer& Row::scratch() const {
 [[gnu::noinline]] MRJOIN_INLINE void Row::reject(std::size_t column,
                                                  std::string (*wanted)()) const {
   origin_.reject([&] {
-    return detail::message("column ", detail::in_quotes(names()[column]), " holds ",
-                           detail::in_quotes((*this)[column]), ", which is not ", wanted());
+    const std::string_view text = (*this)[column];
+    const bool is_null = is_spelled_null(column, text);
+    return detail::message("column ", detail::in_quotes(columns_.names()[column]), " holds ",
+                           is_null ? "the null " : "", detail::in_quotes(text), ", which is not ",
+                           wanted(), is_null ? detail::how_to_read_nulls : "");
   });
 }
 

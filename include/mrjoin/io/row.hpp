@@ -38,7 +38,10 @@ class Row {
   ~Row() = default;
 
   std::size_t size() const { return size_; }
-  const std::vector<std::string>& names() const { return columns_.names(); }
+  const std::vector<std::string>& names() const {
+    are_names_used_ = true;
+    return columns_.names();
+  }
 
   [[gnu::always_inline]] std::string_view operator[](std::size_t column) const {
     const std::string_view field = raw(column);
@@ -48,12 +51,16 @@ class Row {
     return (*this)[position(name)];
   }
 
+  // True for an empty field without quotes, for `\N`, and for one of `DelimitedOptions::nulls`.
+  bool is_null(std::size_t column) const { return is_null(column, (*this)[column]); }
+  bool is_null(std::string_view name) const { return is_null(position(name)); }
+
   // A number, a bool, a time or a string. Other text rejects the row, naming file, line and column.
-  // An optional of one of them is empty if the field is empty or one of `DelimitedOptions::nulls`.
+  // So does a null, though an empty field is an empty string. An optional is empty for a null.
   template <class T>
   [[gnu::always_inline]] T get(std::size_t column) const {
     T value{};
-    if (!convert((*this)[column], value)) [[unlikely]] {
+    if (!convert(column, value)) [[unlikely]] {
       reject(column, detail::describe_type<detail::WithoutOptional<T>>);
     }
     return value;
@@ -67,7 +74,7 @@ class Row {
   template <class T>
   [[gnu::always_inline]] std::optional<T> try_get(std::size_t column) const {
     T value{};
-    return convert((*this)[column], value) ? std::optional<T>(std::move(value)) : std::nullopt;
+    return convert(column, value) ? std::optional<T>(std::move(value)) : std::nullopt;
   }
   template <class T>
   [[gnu::always_inline]] std::optional<T> try_get(std::string_view name) const {
@@ -103,7 +110,12 @@ class Row {
   friend struct detail::RowLoop;
 
   Row(const detail::Columns& columns, const DelimitedOptions& options, detail::Origin& origin)
-      : columns_(columns), options_(options), origin_(origin), size_(columns.size()) {}
+      : columns_(columns),
+        options_(options),
+        origin_(origin),
+        size_(columns.size()),
+        nulls_(options.nulls, true),
+        has_named_nulls_(!options.nulls.empty()) {}
 
   void set_chunk(const char* text, const detail::Dialect& dialect,
                  const detail::ColumnPlaces& places, bool is_verbatim, bool stray_quotes);
@@ -121,8 +133,8 @@ class Row {
   }
 
   [[gnu::always_inline]] std::size_t position(std::string_view name) const {
-    const std::size_t column = columns_.position(name);
-    return column < columns_.size() ? column : origin_.column(name);  // which throws
+    const std::size_t column = quick_names_->position(name);
+    return column < size_ ? column : origin_.column(name);
   }
 
   [[gnu::always_inline]] std::string_view slice(std::size_t first, std::size_t count) const {
@@ -152,18 +164,35 @@ class Row {
   // An empty buffer that no view of this row points into.
   detail::ByteBuffer& scratch() const;
 
-  // Where escapes work outside quotes, `as_if_quoted` has made nulls empty.
-  bool is_null(std::string_view text) const {
-    const std::vector<std::string>& nulls = options_.nulls;
-    return std::find(nulls.begin(), nulls.end(), text) != nulls.end() && !options_.escape_unquoted;
+  // `text` is the column's.
+  [[gnu::always_inline]] bool is_null(std::size_t column, std::string_view text) const {
+    return text.empty() ? raw(column).empty() : is_spelled_null(column, text);
+  }
+  // Where escapes work outside quotes, an escaped `\\N` is a value, and `raw` gives it in quotes.
+  [[gnu::always_inline]] bool is_spelled_null(std::size_t column, std::string_view text) const {
+    return nulls_.holds(text) && !(options_.escape_unquoted && is_quoted(raw(column)));
+  }
+  detail::Nullness classify(std::string_view view) const;
+  bool is_whole_field(std::string_view view) const;
+
+  // Returns whether the field is a T. `value` is a new one.
+  template <class T>
+  [[gnu::always_inline]] bool convert(std::size_t column, T& value) const {
+    const std::string_view text = (*this)[column];
+    if constexpr (detail::Optional<T>) {
+      if (text.empty() && !detail::Text<typename T::value_type>) return true;
+      if (is_null(column, text)) return true;
+      if (text.empty()) gave_empty_string_in_ = bounds_;
+      return convert(text, value.emplace());
+    } else {
+      const bool may_be_null = detail::Text<T> || has_named_nulls_;
+      return !(may_be_null && is_spelled_null(column, text)) && convert(text, value);
+    }
   }
 
-  // Returns whether the text is a T. `value` is a new one.
   template <class T>
-  [[gnu::always_inline]] bool convert(std::string_view text, T& value) const {
-    if constexpr (detail::Optional<T>) {
-      return text.empty() || is_null(text) || convert(text, value.emplace());
-    } else if constexpr (detail::Text<T>) {
+  [[gnu::always_inline]] static bool convert(std::string_view text, T& value) {
+    if constexpr (detail::Text<T>) {
       value = text;
       return true;
     } else {
@@ -195,6 +224,12 @@ class Row {
   const DelimitedOptions& options_;
   detail::Origin& origin_;
   std::size_t size_;
+  detail::NullTexts nulls_;
+  bool has_named_nulls_;
+
+  // While the header is in doubt this has no names, so that the origin hears of any that is used.
+  const detail::Columns* quick_names_ = &columns_;
+  mutable bool are_names_used_ = false;
 
   const char* text_ = nullptr;
   const detail::Dialect* dialect_ = nullptr;
@@ -210,6 +245,8 @@ class Row {
 
   const std::uint32_t* bounds_ = nullptr;
   std::size_t field_count_ = 0;
+  // The bounds of the last row for which `get` gave an optional that holds an empty string.
+  mutable const std::uint32_t* gave_empty_string_in_ = nullptr;
   mutable std::vector<detail::ByteBuffer> scratch_;
   mutable std::size_t scratch_used_ = 0;
 };

@@ -7,18 +7,23 @@
 #include <string_view>
 
 #include "mrjoin/config.hpp"
-#include "mrjoin/core/environment.hpp"
+#include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/text/columns.hpp"
 #include "mrjoin/io/text/dialect.hpp"
+#include "mrjoin/io/text/row_index.hpp"
 #include "mrjoin/io/text_format.hpp"
 
 namespace mrjoin::detail {
 
-MRJOIN_INLINE TextPieces::TextPieces(const TextFormat& format, Environment* environment)
-    : lines(format.delimiter.empty() ? "\t" : format.delimiter, format.quotes),
+MRJOIN_INLINE TextPieces::TextPieces(const TextFormat& format, std::string_view default_delimiter,
+                                     bool has_one_width)
+    : lines(!format.delimiter.empty()    ? format.delimiter
+            : !default_delimiter.empty() ? std::string(default_delimiter)
+                                         : "\t",
+            format.quotes),
       format_(format),
-      environment_(environment),
-      unchecked_bytes_(format.columns.empty() ? 0 : 64 * kib) {}
+      has_one_width_(has_one_width),
+      checks_widths_(!format.columns.empty()) {}
 
 [[MRJOIN_COLD]] MRJOIN_INLINE std::string TextPieces::header() {
   if (format_.byte_order_mark) lines.bytes.append_long("\xef\xbb\xbf");
@@ -26,7 +31,7 @@ MRJOIN_INLINE TextPieces::TextPieces(const TextFormat& format, Environment* envi
   for (const std::string& name : format_.columns) {
     // A reader would take these for a mark, for part of a delimiter, or for a trailing one.
     const bool has_comma_by_tab =
-        format_.delimiter == "\t" && (name.starts_with(',') || trim(name).ends_with(','));
+        lines.delimiter == "\t" && (name.starts_with(',') || trim(name).ends_with(','));
     const bool misleads = name.starts_with("\xef\xbb\xbf") || name.starts_with("\xff\xfe") ||
                           name.starts_with("\xfe\xff") || name.starts_with(' ') ||
                           has_comma_by_tab || (name.empty() && &name == &format_.columns.back());
@@ -46,7 +51,7 @@ MRJOIN_INLINE TextPieces::TextPieces(const TextFormat& format, Environment* envi
 }
 
 MRJOIN_INLINE ByteBuffer& TextPieces::seal() {
-  check_widths();
+  if (checks_widths_ && !lines.bytes.empty()) check_widths();
   return format_.compression != nullptr && !lines.bytes.empty() ? pack() : lines.bytes;
 }
 
@@ -56,24 +61,23 @@ MRJOIN_INLINE ByteBuffer& TextPieces::pack() {
   return packed_;
 }
 
-// Warns if lines have another number of fields than the header. A formatter may write any number,
-// so it reads the lines back, but only a worker's first ones, which costs no time.
-[[MRJOIN_COLD]] MRJOIN_INLINE void TextPieces::check_widths() {
-  const std::size_t columns = format_.columns.size();
+// A formatter may write any number of fields, so the lines are read back as an input would be.
+MRJOIN_INLINE void TextPieces::check_widths() {
+  *lines.bytes.room(1 + 2 * block_size) = '\0';  // the scanner looks past the end
   const std::string_view text = lines.bytes.view();
-  std::size_t at = 0;
-  while (at < std::min(text.size(), unchecked_bytes_)) {
-    std::size_t fields = 0;
-    const RowScan scan =
-        scan_row(text, at, text.size(), {.delimiter = lines.delimiter, .quotes = lines.quotes},
-                 [&](std::size_t /*end*/) { ++fields; });
-    at = scan.status == RowScan::complete ? scan.at : SIZE_MAX;
-    if (scan.status != RowScan::complete || fields == columns) continue;
-    environment_->warn(message("the output's header names ", counted(columns, "column"),
-                               ", but a row has ", counted(fields, "field")));
-    at = SIZE_MAX;
+  if (!index_) index_ = shared<RowIndex>();
+  index_->start(0);
+  index_->extend(text, text.size(), text.size(),
+                 {.delimiter = lines.delimiter, .quotes = lines.quotes});
+  const std::uint32_t* const ends = index_->ends();
+  for (std::size_t row = 0; row < index_->rows(); ++row) {
+    const std::size_t fields = ends[row + 1] - ends[row];
+    if (fields == format_.columns.size()) continue;
+    throw UsageError(message(
+        "the output's header names ", counted(format_.columns.size(), "column"), ", but a row has ",
+        counted(fields, "field"), "; give TextFormat::columns a name for each field"));
   }
-  unchecked_bytes_ -= std::min(at, unchecked_bytes_);
+  checks_widths_ = !has_one_width_ || !lines.quotes;
 }
 
 MRJOIN_INLINE std::string extension_of(const TextFormat& format) {

@@ -12,6 +12,7 @@
 #include "mrjoin/core/traits.hpp"
 #include "mrjoin/io/fields.hpp"
 #include "mrjoin/io/text/line_buffer.hpp"
+#include "mrjoin/io/text/parse.hpp"
 #include "mrjoin/io/text/quoting.hpp"
 #include "mrjoin/io/text/time_text.hpp"
 
@@ -39,6 +40,22 @@ constexpr std::size_t text_width() {
   }
 }
 
+// Whether every T is the same number of fields.
+template <class T>
+constexpr bool has_fixed_width() {
+  if constexpr (Optional<T>) {
+    return has_fixed_width<typename T::value_type>();
+  } else if constexpr (TupleLike<T>) {
+    bool all = true;
+    for_each_index<std::tuple_size_v<T>>([&](auto i) { all &= has_fixed_width<Element<i, T>>(); });
+    return all;
+  } else if constexpr (HasFields<T>) {
+    return has_fixed_width<FieldsOf<T>>();
+  } else {
+    return Text<T> || std::is_arithmetic_v<T> || std::is_enum_v<T> || ChronoTime<T>;
+  }
+}
+
 template <class T>
 constexpr bool has_text_form() {
   if constexpr (Optional<T> || Vector<T>) {
@@ -62,8 +79,18 @@ std::string_view number_text(T value, std::array<char, Room>& digits) {
   };
   if constexpr (std::floating_point<T>) {
     const T size = value < 0 ? -value : value;
-    const bool plain = size >= T{1} / 100'000 && size < static_cast<T>(1e16);
-    return {digits.data(), plain ? convert(std::chars_format::fixed) : convert()};
+    if (size >= static_cast<T>(1e16))
+      return {digits.data(), convert(std::chars_format::scientific)};
+    if constexpr (std::same_as<T, float>) {
+      // In fixed form a large float would get its exact digits, and not the fewest.
+      if (size >= 0x1p24F) {
+        const char* const end = convert(std::chars_format::scientific);
+        double fewest = 0;
+        parse_exactly(std::string_view(digits.data(), end), fewest);
+        return number_text(fewest, digits);
+      }
+    }
+    return {digits.data(), size >= T{1} / 100'000 ? convert(std::chars_format::fixed) : convert()};
   } else {
     return {digits.data(), convert()};
   }
@@ -73,7 +100,7 @@ std::string_view number_text(T value, std::array<char, Room>& digits) {
 
 // Builds one line of text output. `out(a, b)` appends values as fields, quoted where they need it.
 // Tuples, vectors and structs with `fields()` are flattened; an empty optional leaves its fields
-// empty; `Nothing` is no field.
+// empty, and one that holds an empty string is `""`; `Nothing` is no field.
 class TextWriter {
  public:
   TextWriter(const TextWriter&) = delete;
@@ -193,6 +220,9 @@ class TextWriter {
     } else if constexpr (std::is_enum_v<T>) {
       write(+static_cast<std::underlying_type_t<T>>(value));
     } else if constexpr (detail::Optional<T>) {
+      if constexpr (detail::Text<typename T::value_type>) {
+        if (value && value->empty() && lines_.quotes) return raw(R"("")");
+      }
       value ? write(*value) : blanks(detail::text_width<T>());
     } else if constexpr (detail::Vector<T>) {
       for (const auto& element : value) write_part(element);

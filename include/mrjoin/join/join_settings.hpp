@@ -22,6 +22,7 @@ namespace detail {
 
 struct JoinSettings;
 class JoinTable;
+class KeyLayout;
 
 // Something that reads both sides before the strategy does. It is an object, rather than a flag, so
 // that a program has only those that it uses.
@@ -62,6 +63,8 @@ struct JoinSettings {
   std::function<bool(std::string_view left, std::string_view right)> predicate{};
   // An encoded key, for people.
   std::function<std::string(JoinSide side, std::string_view key)> key_text{};
+  // Takes keys apart. Null if whole keys must be equal.
+  std::shared_ptr<const KeyLayout> key_layout{};
   // Whether a key has a NaN where the join needs an order. Null if none can.
   Sides<bool (*)(std::string_view key)> has_nan{};
   // They run in this order. Either may be null.

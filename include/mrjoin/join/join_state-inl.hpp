@@ -61,6 +61,7 @@ MRJOIN_INLINE void JoinState::add_rows_out(std::uint64_t rows) {
   sum.filtered += tally.filtered;
   sum.bad_rows += tally.bad_rows;
   sum.blank_rows += tally.blank_rows;
+  sum.header_rows += tally.header_rows;
   for (std::size_t i = 0; i < tally.sample_count; ++i) {
     if (!has_sample(sum, tally.samples[i].bytes)) add_sample(sum, tally.samples[i]);
   }
@@ -90,7 +91,8 @@ MRJOIN_INLINE void JoinState::add_rows_out(std::uint64_t rows) {
     return {.rows = *rows_alone_[side] + sum.unmatched,
             .bad_rows = sum.bad_rows,
             .blank_rows = sum.blank_rows,
-            .matches_known = false};
+            .matches_known = false,
+            .header_rows = sum.header_rows};
   }
   return {.rows = sum.matched + sum.unmatched,
           .matched = sum.matched,
@@ -98,7 +100,8 @@ MRJOIN_INLINE void JoinState::add_rows_out(std::uint64_t rows) {
           .null_keys = sum.null_keys,
           .bad_rows = sum.bad_rows,
           .blank_rows = sum.blank_rows,
-          .unmatched_samples = std::move(samples)};
+          .unmatched_samples = std::move(samples),
+          .header_rows = sum.header_rows};
 }
 
 }  // namespace mrjoin

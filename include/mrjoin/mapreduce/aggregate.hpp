@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "mrjoin/core/owned_memory.hpp"
 #include "mrjoin/mapreduce/folds.hpp"
 #include "mrjoin/mapreduce/job.hpp"
 #include "mrjoin/mapreduce/joined.hpp"
@@ -30,42 +31,46 @@ using FoldResult = decltype(result_of(std::declval<Fold&>(), std::declval<typena
 template <class Key, class Carried, class Fold>
 class TypedFoldTask final : public FoldTask {
   using State = typename Fold::State;
+  static constexpr bool owns_memory = !std::is_trivially_destructible_v<State>;
+
+  struct Entry {
+    State state{};
+    [[no_unique_address]] std::conditional_t<owns_memory, MemoryGauge, Nothing> gauge{};
+  };
 
  public:
   explicit TypedFoldTask(const Fold& fold) : fold_(fold) {}  // NOLINT(*-pass-by-value)
 
-  StateShape shape() const override {
-    return {sizeof(State), alignof(State), !std::is_trivially_destructible_v<State>};
-  }
-  void construct(void* state) override { new (state) State{}; }
-  void destroy(void* state) noexcept override { std::destroy_at(static_cast<State*>(state)); }
+  StateShape shape() const override { return {sizeof(Entry), alignof(Entry), owns_memory}; }
+  void construct(void* state) override { new (state) Entry{}; }
+  void destroy(void* state) noexcept override { std::destroy_at(static_cast<Entry*>(state)); }
 
-  void fold(Batch batch, void* const* states) override {
-    RecordDecoder decoder;
-    Carried value{};
-    State other{};
+  std::ptrdiff_t fold(Batch batch, void* const* states) override {
+    std::ptrdiff_t growth = 0;
     for (const Record& record : batch) {
-      auto* const state = static_cast<State*>(*states++);
-      if (state == nullptr) continue;
-      decoder.next_record();
+      auto* const entry = static_cast<Entry*>(*states++);
+      if (entry == nullptr) continue;
+      decoder_.next_record();
       if ((record.tag & FoldTag::has_state) == 0) {
-        decoder.value(record.value, value);
-        fold_.add(*state, convert<Resolved<Carried>>(value));
+        decoder_.value(record.value, value_);
+        fold_.add(entry->state, convert<Resolved<Carried>>(value_));
       } else {
-        decoder.value(record.value, other);
-        fold_.merge(*state, std::as_const(other));
+        decoder_.value(record.value, other_);
+        fold_.merge(entry->state, std::as_const(other_));
       }
+      if constexpr (owns_memory) growth += entry->gauge.update(entry->state, record.value.size());
     }
+    return growth;
   }
 
   void write_state(const void* state, ByteBuffer& to) override {
-    TopLevelCodec<State>::encode(to, *static_cast<const State*>(state), Encoding::value);
+    TopLevelCodec<State>::encode(to, static_cast<const Entry*>(state)->state, Encoding::value);
   }
 
   void write_result(const Record& key, const void* state, ByteBuffer& to) override {
     try {
       TopLevelCodec<FoldResult<Fold>>::encode(
-          to, result_of(fold_, *static_cast<const State*>(state)), Encoding::value);
+          to, result_of(fold_, static_cast<const Entry*>(state)->state), Encoding::value);
     } catch (const SumTooLarge&) {
       throw Error(
           message("the sum for ",
@@ -77,6 +82,9 @@ class TypedFoldTask final : public FoldTask {
 
  private:
   Fold fold_;
+  RecordDecoder decoder_;
+  Carried value_{};
+  State other_{};
 };
 
 }  // namespace detail
@@ -104,6 +112,9 @@ auto aggregate(const Input<Format, UserMapper>& input, const Fold& fold) {
     static_assert(!lacks_codec<typename Typed::State>() && !lacks_codec<FoldResult<Typed>>(),
                   "mrjoin: a fold's State and result need a Codec: give them `auto fields() { "
                   "return std::tie(a, b); }`");
+    static_assert(!loses_members<typename Typed::State>() && !loses_members<FoldResult<Typed>>(),
+                  "mrjoin: the fields() of this fold's State or result leaves out a member, which "
+                  "would be lost: list every member");
     static_assert(!holds_view<typename Typed::State>(),
                   "mrjoin: a view would dangle in a fold's State: declare std::string instead");
     using TypedTask = TypedFoldTask<typename Records::Key, typename Records::Carried, Typed>;

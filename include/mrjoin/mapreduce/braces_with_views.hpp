@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "mrjoin/core/record_codec.hpp"
+#include "mrjoin/mapreduce/key_nullness.hpp"
 
 namespace mrjoin::detail {
 
@@ -73,20 +74,36 @@ class BracesWithViews {
                 (sizeof...(Arguments) <= most_members) &&
                 (!FillsBraces<T, false, Arguments...>) && FillsBraces<T, true, Arguments...>
   BracesWithViews(const Arguments&... each)  // NOLINT(*-explicit-*)
-      : arguments_{std::addressof(each)...}, write_(write<Arguments...>) {}
+      : arguments_{std::addressof(each)...},
+        write_(write<Arguments...>),
+        classify_(classify<Arguments...>) {}
 
   void encode(Encoder& out) const { write_(arguments_, &out); }
   friend bool has_null_part(const BracesWithViews& key) {
     return key.write_(key.arguments_, nullptr);
   }
 
+  friend Nullness nullness_of(const BracesWithViews& key, const RecordWriter& writer) {
+    return key.classify_(key.arguments_, writer);
+  }
+
  private:
+  template <class... Arguments>
+  static auto arguments_at(const Addresses& addresses) {
+    return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+      return std::tie(*static_cast<const Arguments*>(addresses[Index])...);
+    }(std::index_sequence_for<Arguments...>());
+  }
+
+  template <class... Arguments>
+  static Nullness classify(const Addresses& addresses, const RecordWriter& writer) {
+    return nullness_of(arguments_at<Arguments...>(addresses), writer);
+  }
+
   // With no encoder, it only says whether a key of these would be null.
   template <class... Arguments>
   static bool write(const Addresses& addresses, Encoder* out) {
-    const auto arguments = [&]<std::size_t... Index>(std::index_sequence<Index...>) {
-      return std::tie(*static_cast<const Arguments*>(addresses[Index])...);
-    }(std::index_sequence_for<Arguments...>());
+    const auto arguments = arguments_at<Arguments...>(addresses);
     const auto write_as = [out]<class As>(std::type_identity<As> /*type*/, const auto& from) {
       if (out != nullptr) Codec<As>::encode(*out, from);
       return out == nullptr && has_null_part(from);
@@ -112,6 +129,7 @@ class BracesWithViews {
 
   Addresses arguments_;
   bool (*write_)(const Addresses&, Encoder*);
+  Nullness (*classify_)(const Addresses&, const RecordWriter&);
 };
 
 }  // namespace mrjoin::detail

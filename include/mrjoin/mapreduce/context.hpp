@@ -4,16 +4,29 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
 
+#include "mrjoin/core/members.hpp"
 #include "mrjoin/io/fields.hpp"
 #include "mrjoin/io/text/parse.hpp"
 #include "mrjoin/mapreduce/braces_with_views.hpp"
 #include "mrjoin/plan/typed_loops.hpp"
 
 namespace mrjoin {
+
+namespace detail {
+
+// For the library's own mappers, which know their nulls already.
+template <class AnyContext>
+RecordWriter& writer_of(AnyContext& context) {
+  return context.state_.writer;
+}
+
+}  // namespace detail
+
 // A mapper's or a reducer's way to the outside. It is valid only during the call that receives it.
 template <class Key, class Value>
 class Context {
@@ -35,6 +48,7 @@ class Context {
 
   // Copies both at once, so a view serves for a string, and braces for a tuple or a struct.
   // A number that would be narrowed does not compile. An empty optional in a key makes it null.
+  // In a join, so does the view of a null field of the current row.
   template <class KeyFrom = detail::Braced<Key>, class ValueFrom = detail::Braced<Value>>
   [[gnu::always_inline]] void write(const KeyFrom& key, const ValueFrom& value) {
     using WrittenKey = std::conditional_t<std::same_as<KeyFrom, WithViews<Key>>, KeyFrom, Key>;
@@ -47,10 +61,17 @@ class Context {
     constexpr bool fits = !detail::narrows<Key, KeyFrom>() && !detail::narrows<Value, ValueFrom>();
     static_assert(fits,
                   "mrjoin: write() would narrow this number: declare the wider type, or cast it");
-    if constexpr (has_codecs && fits) {
+    constexpr bool is_whole = !detail::loses_members<Value>();
+    static_assert(is_whole,
+                  "mrjoin: this value's fields() leaves out a member, which would be lost: list "
+                  "every member, or write a struct that has only those that are needed");
+    if constexpr (has_codecs && fits && is_whole) {
+      using detail::nullness_of;
       constexpr bool may_have_nan = detail::has_part<detail::IsFloating, Key>();
-      if (!state_.writer.template write<WrittenKey, WrittenValue, may_have_nan>(key, value)) {
-        skip("its key ends in NaN, which is neither before nor after any number");
+      detail::RecordWriter& writer = state_.writer;
+      if (!writer.template write<WrittenKey, WrittenValue, may_have_nan>(
+              key, value, nullness_of(key, writer))) {
+        writer.origin().skip("its key ends in NaN, which is neither before nor after any number");
       }
     }
   }
@@ -77,37 +98,40 @@ class Context {
   std::int64_t& counter(std::string_view name) { return state_.task.counter(name); }
 
   // The file that is being read, and the physical line, from 1. Empty and 0 where there is none.
-  std::string_view file() const { return state_.origin->file(); }
-  std::uint64_t line() const { return state_.origin->line(); }
+  std::string_view file() const { return state_.writer.origin().file(); }
+  std::uint64_t line() const { return state_.writer.origin().line(); }
 
   // A mapper's split, which ascends with the order of the input; or a reducer's partition.
   std::size_t split() const { return state_.task.split_in_input(); }
 
   // The position of a column of `Delimited` input. An unknown name is an InputError.
-  std::size_t column(std::string_view name) const { return state_.origin->column(name); }
+  std::size_t column(std::string_view name) const { return state_.writer.origin().column(name); }
 
   // Declares the current record bad: an InputError that names file, line and `cause`, or under
   // `BadRows::skip` a counted row. What was written for it before stays.
   [[noreturn]] void reject(std::string_view cause) const {
-    state_.origin->reject([&] { return cause; });
+    state_.writer.origin().reject([&] { return cause; });
   }
 
-  // As `reject`, but under `BadRows::skip` it returns, which is far quicker than an exception.
-  // `cause` is text, or a function that gives it, which is called only if it will be shown.
+  // As `reject`, but under `BadRows::skip` it returns, which is far quicker than an exception. It
+  // always does so for an item of a join, a job or a range. `cause` is text, or a function that
+  // gives it, which is called only if it will be shown.
   template <class Cause>
   void skip(const Cause& cause) const {
-    if constexpr (std::invocable<const Cause&>) {
-      state_.origin->skip_lazily(cause);
-    } else {
-      state_.origin->skip(cause);
-    }
+    state_.writer.origin().skip_on_request([&] {
+      if constexpr (std::invocable<const Cause&>) {
+        return std::string(cause());
+      } else {
+        return std::string(cause);
+      }
+    });
   }
 
   // A number, a bool or a time, as `Row::get` reads one. Text that is none rejects the record.
   template <class T>
   T parse(std::string_view text) const {
     if (const std::optional<T> value = try_parse<T>(text)) return *value;
-    state_.origin->reject([&] {
+    state_.writer.origin().reject([&] {
       return detail::message(detail::in_quotes(text), " is not ", detail::describe_type<T>());
     });
   }
@@ -122,6 +146,9 @@ class Context {
   }
 
  private:
+  template <class AnyContext>
+  friend detail::RecordWriter& detail::writer_of(AnyContext& context);
+
   detail::TaskState& state_;
 };
 

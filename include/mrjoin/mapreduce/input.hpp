@@ -60,7 +60,8 @@ class Input {
 
   detail::PlanInput describe_for_reducer() const {
     if constexpr (detail::has_addresses<Carried>) {
-      using Written = detail::ForReducer<Value>;
+      using Written = std::conditional_t<detail::NeedsWholeElement<Value>,
+                                         detail::WholeElement<Carried>, detail::ForReducer<Value>>;
       return describe<mrjoin::Context<Key, Written>>(mapper_.template writing<Written>());
     } else {
       return describe();

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "mrjoin/mapreduce/input.hpp"
+#include "mrjoin/mapreduce/joined.hpp"
 #include "mrjoin/mapreduce/rows.hpp"
 #include "mrjoin/mapreduce/summary.hpp"
 
@@ -39,6 +40,8 @@ struct DecodePair {
     decoder.value(record.value, item.second);
     return item;
   }
+
+  static std::string text_of_key(std::string_view bytes) { return key_text<Key>(bytes); }
 
   std::pair<Key, Value> item{};
 };
@@ -191,7 +194,7 @@ class Job {
 
   detail::PlanPtr describe() const {
     if constexpr (map_only) {
-      return detail::map_node(std::get<0>(inputs_).describe(), cache_);
+      return detail::map_node(std::get<0>(inputs_).describe(), {}, cache_);
     } else {
       const auto describe_all = [](const auto&... input) {
         return std::vector<detail::PlanInput>{input.describe_for_reducer()...};

@@ -90,13 +90,16 @@ class Join {
 
   // Rows with equal keys are partners only if `predicate(left, right)` holds of their values, as
   // with SQL's ON: one that loses all its partners is unmatched. It may be asked twice of a pair.
+  // After several calls, all the predicates must hold.
   template <class Predicate>
   Join& on(Predicate predicate) {
     using Left = typename LeftInput::Carried;
     using Right = typename RightInput::Carried;
-    settings_.predicate = [predicate = std::move(predicate), decoder = detail::RecordDecoder(),
+    settings_.predicate = [earlier = std::move(settings_.predicate),
+                           predicate = std::move(predicate), decoder = detail::RecordDecoder(),
                            left = Left{}, right = Right{}](std::string_view left_bytes,
                                                            std::string_view right_bytes) mutable {
+      if (earlier && !earlier(left_bytes, right_bytes)) return false;
       decoder.next_record();
       decoder.value(left_bytes, left);
       decoder.value(right_bytes, right);

@@ -47,6 +47,22 @@ namespace detail {
 template <class Key, class Left, class Right>
 inline constexpr bool is_composite<Joined<Key, Left, Right>> = true;
 
+// For messages: the key's fields with commas between, or its bytes if it has no text form.
+template <class Key>
+[[MRJOIN_COLD]] std::string key_text(std::string_view bytes) {
+  if constexpr (has_text_form<Key>()) {
+    RecordDecoder decoder;
+    Key key{};
+    decoder.key(bytes, false, key);
+    const TextFormat format{.delimiter = ",", .quotes = false};
+    TextEncoder text(format, AllFields{});
+    text.append(key);
+    return std::string(text.seal().view().substr(0, text.size() - 1));
+  } else {
+    return std::string(bytes);
+  }
+}
+
 // One side's value, decoded into an object that may hold the one before.
 template <class T, bool MayLack>
 struct DecodeSide {
@@ -97,26 +113,12 @@ struct DecodeMatch {
     return item;
   }
 
+  static std::string text_of_key(std::string_view bytes) { return key_text<LeftKey>(bytes); }
+
   Left left;
   Right right;
   Item item;
 };
-
-// For messages: the key's fields with commas between, or its bytes if it has no text form.
-template <class Key>
-[[MRJOIN_COLD]] std::string key_text(std::string_view bytes) {
-  if constexpr (has_text_form<Key>()) {
-    RecordDecoder decoder;
-    Key key{};
-    decoder.key(bytes, false, key);
-    const TextFormat format{.delimiter = ",", .quotes = false};
-    TextEncoder text(format, AllFields{});
-    text.append(key);
-    return std::string(text.seal().view().substr(0, text.size() - 1));
-  } else {
-    return std::string(bytes);
-  }
-}
 
 template <class LeftKey, class RightKey>
 std::string side_key_text(JoinSide side, std::string_view bytes) {

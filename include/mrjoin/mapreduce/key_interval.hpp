@@ -15,7 +15,7 @@ namespace mrjoin {
 // or in an interval which overlaps it. One whose ends are reversed matches nothing.
 template <class T>
 struct KeyInterval {
-  // An end that is `std::nullopt` is unbounded, and does not make the key null.
+  // An end that is `std::nullopt` is unbounded. If both are, the key is null.
   static KeyInterval closed(std::optional<T> first, std::optional<T> last) {
     return {std::move(first), std::move(last), false};
   }
@@ -40,7 +40,9 @@ struct KeyInterval {
 };
 
 template <class T>
-inline constexpr bool detail::is_never_null<KeyInterval<T>> = true;
+struct detail::NullRule<KeyInterval<T>> {
+  static bool is_null(const KeyInterval<T>& key) { return !key.low && !key.high; }
+};
 
 template <class T>
 struct detail::OwningType<KeyInterval<T>> {

@@ -51,10 +51,12 @@ struct KeyedMapper {
   }
 
   [[gnu::always_inline]] static void write(const auto& key, const Carried& item, Context& context) {
-    if constexpr (!KeyInTuple) {
-      context.write(key, convert<Written>(item));
-    } else {
+    if constexpr (is_instance<Written, WholeElement>) {
+      context.write(key, Written{item});
+    } else if constexpr (KeyInTuple) {
       context.write(std::tie(key), convert<Written>(item));
+    } else {
+      context.write(key, convert<Written>(item));
     }
   }
 

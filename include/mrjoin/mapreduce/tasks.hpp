@@ -28,12 +28,24 @@ struct DecodeLoop {
     [[maybe_unused]] Decode decode;
     for (const auto& each : batch.as<const std::span<const typename Decode::From>>()) {
       decoder.next_record();
-      if constexpr (std::is_trivially_destructible_v<Decode> && sizeof(Decode) <= 512) {
-        visit(Decode()(decoder, each));
-      } else {
-        visit(decode(decoder, each));
+      try {
+        if constexpr (std::is_trivially_destructible_v<Decode> && sizeof(Decode) <= 512) {
+          visit(Decode()(decoder, each));
+        } else {
+          visit(decode(decoder, each));
+        }
+      } catch (const BadItem& bad) {
+        rethrow_with_key(bad, each.key, each.null);
       }
     }
+  }
+
+  [[noreturn, MRJOIN_COLD]] static void rethrow_with_key(const BadItem& bad, std::string_view key,
+                                                         bool null) {
+    if constexpr (requires { Decode::text_of_key(key); }) {
+      bad.throw_with(null ? ", a null key" : ", key " + in_quotes(Decode::text_of_key(key)));
+    }
+    bad.throw_with("");
   }
 };
 

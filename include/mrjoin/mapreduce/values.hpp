@@ -9,6 +9,7 @@
 #include "mrjoin/core/record_codec.hpp"
 #include "mrjoin/engine/tape.hpp"
 #include "mrjoin/mapreduce/tagged.hpp"
+#include "mrjoin/mapreduce/whole_element.hpp"
 
 namespace mrjoin {
 namespace detail {
@@ -58,6 +59,8 @@ class ValueRange {
         ForReducer<T> carried;
         decoder_.value(bytes, carried, tape_->encoding());
         assign_resolved(value_, carried);
+      } else if constexpr (NeedsWholeElement<T>) {
+        decode_whole(bytes, value_, tape_->encoding(), decoder_.unescaped());
       } else {
         decoder_.value(bytes, value_, tape_->encoding());
       }

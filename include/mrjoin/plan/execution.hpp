@@ -67,18 +67,15 @@ class Execution {
     const auto open_node = [&](const PlanNode& node, std::size_t number,
                                const std::vector<std::string>& names,
                                std::vector<ReaderPtr>& readers) {
-      std::vector<OpenInput> inputs(readers.size());
-      for (std::size_t i = 0; i < readers.size(); ++i) {
-        if (const BuiltTable* table = node.inputs()[i].node->table()) {
-          inputs[i] = table->records(node.form_of(i));
-          continue;
-        }
-        inputs[i].skipped = readers[i]->skipped();
+      const auto take_input = [&](std::size_t i, RecordForm form) -> OpenInput {
+        if (const BuiltTable* table = node.inputs()[i].node->table()) return table->records(form);
+        std::shared_ptr<const SkippedRows> skipped = readers[i]->skipped();
         // The reader is given away, so that its tables and files go as soon as it has been read.
-        inputs[i].records = shared_as<Source, MappedSource>(std::move(readers[i]), node.inputs()[i],
-                                                            runner_.cache(), node.form_of(i));
-      }
-      return node.open({runner_, title_of(node, number, names), inputs, joins_});
+        return {shared_as<Source, MappedSource>(std::move(readers[i]), names[i], node.inputs()[i],
+                                                runner_.cache(), form),
+                std::move(skipped)};
+      };
+      return node.open({runner_, title_of(node, number, names), take_input, joins_});
     };
     std::size_t steps = 0;
     return walk<ReaderPtr>(plan, steps, open_node);

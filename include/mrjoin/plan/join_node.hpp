@@ -27,20 +27,21 @@ class JoinNode final : public PlanNode {
     for_each_check([&](const SideCheck& check) { check.check_runner(runner); });
   }
 
-  RecordForm form_of(std::size_t input) const override {
-    const auto side = static_cast<std::uint8_t>(input);
-    return {.side = side, .has_nan = settings_.has_nan[JoinSide{side}]};
-  }
-
   [[MRJOIN_COLD]] ReaderPtr open(const Opening& opening) const override {
     using Parts = OutputShape::Parts;
     Runner& runner = opening.runner;
     OpenJoin& join =
         *opening.joins.emplace_back(std::make_unique<OpenJoin>(opening.title, settings_));
-    join.skipped = {opening.inputs[0].skipped, opening.inputs[1].skipped};
+    Sides<SourcePtr> sides;
+    for (const JoinSide side : both_sides) {
+      const auto tag = static_cast<std::uint8_t>(side);
+      OpenInput input = opening.take_input(
+          tag,
+          {.side = tag, .has_nan = settings_.has_nan[side], .doubtful_keys = &join.doubtful_keys});
+      sides[side] = std::move(input.records);
+      join.skipped[side] = std::move(input.skipped);
+    }
     runner.sum_over_tasks(join);
-    Sides<SourcePtr> sides{std::move(opening.inputs[0].records),
-                           std::move(opening.inputs[1].records)};
     for_each_check([&](SideCheck& check) { check.run(sides, settings_, runner); });
     MatchSourcePtr matches = match(std::move(sides), join.state, runner);
     OutputShape shape = matches->ordered() ? OutputShape{true, Parts::one, 'm'}

@@ -40,9 +40,12 @@ class LookupNode final : public PlanNode, private BuiltTable {
 
   LookupIndex<> index;
   Counters counters;
+  DoubtfulKeys doubtful_keys;  // its own, as a left side
 
  private:
   OpenInput records(RecordForm form) const override {
+    if (doubtful_keys.is_seen(JoinSide::left))
+      form.doubtful_keys->add_unknown(JoinSide{*form.side});
     return {shared_as<Source, LookupRecords<>>(index, form.side.value_or(0)), none_skipped_};
   }
 
@@ -111,7 +114,8 @@ MRJOIN_ON_DEMAND BuiltLookup build_lookup(PlanInput input, std::unique_ptr<Looku
     return unique_as<WriteTask, StoredRecordsTask<>>();
   };
   node->counters =
-      run_plan(map_node(std::move(input), {}), {{Target::container, {}, open}, write}, *runner);
+      run_plan(map_node(std::move(input), {.side = 0, .doubtful_keys = &node->doubtful_keys}, {}),
+               {{Target::container, {}, open}, write}, *runner);
   return {node, &node->index, &node->counters};
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "mrjoin/core/handles.hpp"
@@ -13,13 +14,14 @@ namespace mrjoin::detail {
 template <OnDemand...>
 class MapNode final : public PlanNode {
  public:
-  using PlanNode::PlanNode;
+  MapNode(std::vector<PlanInput> inputs, RecordForm form, CacheAdditions cache)
+      : PlanNode(std::move(inputs), std::move(cache)), form_(form) {}
 
   std::string name() const override { return "map-only job"; }
 
   ReaderPtr open(const Opening& opening) const override {
     using Parts = OutputShape::Parts;
-    const SourcePtr& records = opening.inputs[0].records;
+    const SourcePtr records = opening.take_input(0, form_).records;
     return shared_as<Reader, StepReader<Record>>(
         records,
         OutputShape{records->ordered(), records->ordered() ? Parts::one : Parts::per_worker, 'm'});
@@ -28,6 +30,9 @@ class MapNode final : public PlanNode {
   Forecast forecast(const std::vector<std::uint64_t>& sizes, Runner& /*runner*/) const override {
     return {sizes[0]};
   }
+
+ private:
+  RecordForm form_;
 };
 
 }  // namespace mrjoin::detail

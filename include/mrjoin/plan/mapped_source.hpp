@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <utility>
 
 #include "mrjoin/plan/node.hpp"
@@ -13,8 +14,14 @@ namespace mrjoin::detail {
 
 class MappedSource final : public Source {
  public:
-  MappedSource(ReaderPtr reader, const PlanInput& input, CacheStore& cache, RecordForm form)
-      : reader_(std::move(reader)), input_(input), cache_(cache), form_(form) {}
+  // `name` is the reader's in messages.
+  MappedSource(ReaderPtr reader, std::string name, const PlanInput& input, CacheStore& cache,
+               RecordForm form)
+      : reader_(std::move(reader)),
+        name_(std::move(name)),
+        input_(input),
+        cache_(cache),
+        form_(form) {}
 
   std::size_t splits() const override { return reader_->splits(); }
   std::uint64_t size_hint() const override { return reader_->size_hint(); }
@@ -27,7 +34,7 @@ class MappedSource final : public Source {
   void read(Task& task, const Sink& sink) override {
     TaskState state{task, cache_, {task, sink, form_}, may_be_stored_};
     Mapping mapping(input_.mapper, state);
-    read_items(*reader_, task, mapping);
+    read_items(*reader_, name_, task, mapping);
   }
 
  private:
@@ -38,7 +45,7 @@ class MappedSource final : public Source {
         : make_mapper_(make_mapper), state_(state) {}
 
     void begin(Origin& origin) override {
-      state_.origin = &origin;
+      state_.writer.read_from(origin);
       mapper_ = make_mapper_(state_);
       mapper_->setup();
     }
@@ -65,6 +72,7 @@ class MappedSource final : public Source {
   };
 
   ReaderPtr reader_;
+  std::string name_;
   const PlanInput& input_;
   DistributedCache cache_;
   RecordForm form_;

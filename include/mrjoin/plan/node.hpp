@@ -11,14 +11,18 @@
 #include "mrjoin/config.hpp"
 #include "mrjoin/io/input_format.hpp"
 #include "mrjoin/io/reader.hpp"
+#include "mrjoin/join/doubtful_keys.hpp"
 #include "mrjoin/join/join_writer.hpp"
 #include "mrjoin/plan/plan.hpp"
+#include "mrjoin/plan/step_origin.hpp"
 
 namespace mrjoin::detail {
 
-// One worker's share of them.
-inline void read_items(Reader& reader, Task& task, BatchVisitor& visitor) {
-  ReadTask reading(task, visitor, *reader.skipped());
+// Gives one worker's share of the reader's items to the visitor. `name` is the reader's in
+// messages.
+inline void read_items(Reader& reader, const std::string& name, Task& task, BatchVisitor& visitor) {
+  StepOrigin nowhere(name, task.environment(), *reader.skipped());
+  ReadTask reading(task, visitor, *reader.skipped(), nowhere);
   reader.read(reading);
   reading.end_file();
 }
@@ -32,11 +36,15 @@ struct OpenInput {
 // A join that has been opened. It is kept until the run has been reported.
 struct OpenJoin final : TallyKeeper {
   [[MRJOIN_COLD]] OpenJoin(std::string title, JoinSettings settings)
-      : description(std::move(title)), state(std::move(settings)) {}
+      : description(std::move(title)),
+        state(std::move(settings)),
+        doubtful_keys(state.settings().key_layout.get()) {}
 
   [[MRJOIN_COLD]] JoinTally tally() const override {
     JoinTally sum{state.rows_out(), state.tally(JoinSide::left), state.tally(JoinSide::right)};
     add_skipped(sum.left, sum.right);
+    sum.left.has_doubtful_keys = doubtful_keys.is_seen(JoinSide::left);
+    sum.right.has_doubtful_keys = doubtful_keys.is_seen(JoinSide::right);
     return sum;
   }
 
@@ -44,9 +52,12 @@ struct OpenJoin final : TallyKeeper {
     state.add_tally(JoinSide::left, tally.left);
     state.add_tally(JoinSide::right, tally.right);
     state.add_rows_out(tally.rows_out);
+    if (tally.left.has_doubtful_keys) doubtful_keys.add_unknown(JoinSide::left);
+    if (tally.right.has_doubtful_keys) doubtful_keys.add_unknown(JoinSide::right);
   }
 
   [[MRJOIN_COLD]] UpstreamJoin report() const {
+    doubtful_keys.require_no_pair();
     UpstreamJoin report = state.report();
     report.description = description;
     add_skipped(report.left, report.right);
@@ -58,12 +69,15 @@ struct OpenJoin final : TallyKeeper {
   void add_skipped(Counts& left, Counts& right) const {
     left.bad_rows += skipped.left->bad;
     left.blank_rows += skipped.left->blank;
+    left.header_rows += skipped.left->headers;
     right.bad_rows += skipped.right->bad;
     right.blank_rows += skipped.right->blank;
+    right.header_rows += skipped.right->headers;
   }
 
   std::string description;
   JoinState state;
+  DoubtfulKeys doubtful_keys;
   Sides<std::shared_ptr<const SkippedRows>> skipped;
 };
 
@@ -71,7 +85,8 @@ struct OpenJoin final : TallyKeeper {
 struct Opening {
   Runner& runner;
   std::string title;  // such as "step 2: inner join of step 1 and b.csv"
-  std::vector<OpenInput>& inputs;
+  // Gives an input's records in that form. Each input can be taken once.
+  FunctionRef<OpenInput(std::size_t input, RecordForm form)> take_input;
   std::vector<std::unique_ptr<OpenJoin>>& joins;  // of the whole run
 };
 
@@ -109,9 +124,6 @@ class PlanNode {
   virtual std::string name() const = 0;
   // Throws if it cannot work there. All nodes are asked before any is opened.
   virtual void check_runner(Runner& /*runner*/) const {}
-  // How it wants the records of an input to be written.
-  virtual RecordForm form_of(std::size_t /*input*/) const { return {}; }
-
   virtual const BuiltTable* table() const { return nullptr; }
 
   // Runs any stages that it needs, and returns its last step unrun. The node outlives that.

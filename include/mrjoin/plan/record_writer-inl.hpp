@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "mrjoin/config.hpp"
+#include "mrjoin/join/doubtful_keys.hpp"
 #include "mrjoin/plan/record_writer.hpp"
 
 namespace mrjoin::detail {
@@ -28,6 +29,21 @@ MRJOIN_INLINE RecordWriter::RecordWriter(const Task& task, const Sink& sink, Rec
   limit_ = records_.data() + batch_size;
   sink_(batch);
   bytes_.clear();
+}
+
+MRJOIN_INLINE void RecordWriter::read_from(Origin& origin) {
+  origin_ = &origin;
+  null_filter_ = &origin.null_filter();
+}
+
+[[gnu::noinline]] MRJOIN_INLINE void RecordWriter::apply(Nullness nullness, bool is_key_optional,
+                                                         Record& record) {
+  if (nullness == Nullness::null) {
+    record.null = true;
+    if (is_key_optional) record.key = {};
+  } else if (!record.null) {
+    form_.doubtful_keys->add(JoinSide{*form_.side}, record.key, *origin_);
+  }
 }
 
 [[MRJOIN_COLD]] MRJOIN_INLINE void RecordWriter::make_room(std::size_t size) {

@@ -10,6 +10,7 @@
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/record_codec.hpp"
 #include "mrjoin/core/source.hpp"
+#include "mrjoin/io/format.hpp"
 
 namespace mrjoin::detail {
 
@@ -17,11 +18,15 @@ namespace mrjoin::detail {
 template <class Value>
 inline constexpr bool starts_with_tag = false;
 
+class DoubtfulKeys;
+
 // How the records of an input are to be written.
 struct RecordForm {
   Encoding values = Encoding::value;
   std::optional<std::uint8_t> side{};               // the tag of all of them, in a join
   bool (*has_nan)(std::string_view key) = nullptr;  // such a record is refused
+  DoubtfulKeys* doubtful_keys =
+      nullptr;  // set for a side of a join, where null fields make null keys
 };
 
 template <class T>
@@ -41,9 +46,22 @@ class RecordWriter {
     lent_size_ = text.size();
   }
 
+  // The origin of the items that the next records come from. It must last until the next call.
+  void read_from(Origin& origin);
+  Origin& origin() const { return *origin_; }
+
+  // What the current item's field means as a key, if the view is that of one.
+  [[gnu::always_inline]] Nullness classify(std::string_view view) const {
+    if (!null_filter_->may_hold(view) || form_.doubtful_keys == nullptr) [[likely]] {
+      return Nullness::value;
+    }
+    return origin_->classify(view);
+  }
+
   // Returns false if it refuses the key, which it does only if that `MayHaveNan`.
   template <class Key, class Value, bool MayHaveNan = false, class KeyFrom, class ValueFrom>
-  [[gnu::always_inline]] bool write(const KeyFrom& key, const ValueFrom& value) {
+  [[gnu::always_inline]] bool write(const KeyFrom& key, const ValueFrom& value,
+                                    Nullness nullness = Nullness::value) {
     constexpr std::size_t key_size = fixed_size<Key>();
     constexpr std::size_t value_size = fixed_size<Value>();
     Record& record = *next_;
@@ -63,6 +81,9 @@ class RecordWriter {
     } else {
       record.key = encoded(
           [&]() __attribute__((always_inline)) { record.null = encode_key<Key>(bytes_, key); });
+    }
+    if (nullness != Nullness::value) [[unlikely]] {
+      apply(nullness, Optional<Key>, record);
     }
     if constexpr (MayHaveNan) {
       if (form_.has_nan != nullptr && !record.null && form_.has_nan(record.key)) return false;
@@ -131,6 +152,7 @@ class RecordWriter {
   }
 
   void make_room(std::size_t size);
+  void apply(Nullness nullness, bool is_key_optional, Record& record);
 
   // Points the records at the bytes again if those have moved, and ends a batch that has enough.
   void follow_moved_bytes();
@@ -138,6 +160,9 @@ class RecordWriter {
   const Task& task_;
   const Sink& sink_;
   RecordForm form_;
+  Origin nowhere_;
+  Origin* origin_ = &nowhere_;
+  const TextFilter* null_filter_ = &nowhere_.null_filter();
   ByteBuffer bytes_;
   const char* home_ = nullptr;  // where the bytes were when the records last followed them
   std::size_t home_size_ = 0;

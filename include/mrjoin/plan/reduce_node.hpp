@@ -21,14 +21,14 @@ class ReduceNode final : public PlanNode {
       : PlanNode(std::move(inputs), std::move(cache)), settings_(std::move(settings)) {}
 
   std::string name() const override { return "job"; }
-  RecordForm form_of(std::size_t /*input*/) const override { return {.values = values()}; }
 
   ReaderPtr open(const Opening& opening) const override {
     using Parts = OutputShape::Parts;
     CacheStore& cache = opening.runner.cache();
     Stage stage = choose_stage();
-    for (OpenInput& input : opening.inputs) {
-      SourcePtr& records = stage.inputs.emplace_back(std::move(input.records));
+    for (std::size_t i = 0; i < inputs().size(); ++i) {
+      SourcePtr& records =
+          stage.inputs.emplace_back(opening.take_input(i, {.values = values()}).records);
       if (!settings_.combiner) continue;
       records = shared_as<Source, CombinedSource<>>(std::move(records), settings_.combiner, cache,
                                                     values());

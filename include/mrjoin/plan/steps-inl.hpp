@@ -32,8 +32,8 @@ MRJOIN_INLINE PlanPtr read_node(Readable input) {
   return shared_as<const PlanNode, ReadNode>(std::move(input));
 }
 
-MRJOIN_ON_DEMAND PlanPtr map_node(PlanInput input, CacheAdditions cache) {
-  return shared_as<const PlanNode, MapNode<>>(inputs_of({&input}), std::move(cache));
+MRJOIN_ON_DEMAND PlanPtr map_node(PlanInput input, RecordForm form, CacheAdditions cache) {
+  return shared_as<const PlanNode, MapNode<>>(inputs_of({&input}), form, std::move(cache));
 }
 
 MRJOIN_INLINE PlanPtr join_node(PlanInput left, PlanInput right, JoinSettings settings,

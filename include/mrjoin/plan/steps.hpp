@@ -14,7 +14,7 @@
 namespace mrjoin::detail {
 
 PlanPtr read_node(Readable input);
-MRJOIN_ON_DEMAND PlanPtr map_node(PlanInput input, CacheAdditions cache);
+MRJOIN_ON_DEMAND PlanPtr map_node(PlanInput input, RecordForm form, CacheAdditions cache);
 PlanPtr join_node(PlanInput left, PlanInput right, JoinSettings settings, CacheAdditions cache);
 MRJOIN_ON_DEMAND PlanPtr reduce_node(std::vector<PlanInput> inputs, ReduceSettings settings,
                                      CacheAdditions cache);

@@ -99,12 +99,11 @@ class TopNode final : public PlanNode {
       : PlanNode(std::move(inputs), std::move(cache)), count_(count) {}
 
   std::string name() const override { return message("top ", count_); }
-  RecordForm form_of(std::size_t /*input*/) const override { return {.side = 0}; }
 
   ReaderPtr open(const Opening& opening) const override {
     Stage stage{.partitions = 1, .sorted = true, .sort_values = true};
     stage.inputs.push_back(
-        shared_as<Source, BestOfEachWorker<>>(std::move(opening.inputs[0].records), count_));
+        shared_as<Source, BestOfEachWorker<>>(opening.take_input(0, {.side = 0}).records, count_));
     return shared_as<Reader, StepReader<Record>>(
         shared_as<Source, FirstRecords<>>(opening.runner.run(std::move(stage)), count_),
         OutputShape{true, OutputShape::Parts::one, 'r'});

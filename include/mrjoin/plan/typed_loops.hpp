@@ -18,14 +18,28 @@
 
 namespace mrjoin::detail {
 
+// A mapper has rejected an item of a step. The loop over those items adds the key to the message.
+class BadItem : public InputError {
+ public:
+  BadItem(std::string_view step, std::string_view cause)
+      : InputError("", 0, message(step, ": ", cause)), step_size_(step.size()) {}
+
+  // `key` is such as `, key "7"`, or empty if the items have none.
+  [[noreturn, MRJOIN_COLD]] void throw_with(std::string_view key) const {
+    const std::string_view text = what();
+    throw InputError("", 0, message(text.substr(0, step_size_), key, text.substr(step_size_)));
+  }
+
+ private:
+  std::size_t step_size_;
+};
+
 // What a `Context` is made of.
 struct TaskState {
   Task& task;
   DistributedCache cache;
   RecordWriter writer;
   bool records_may_be_stored = true;
-  Origin nowhere{};
-  Origin* origin = &nowhere;
 };
 
 // A copy of a mapper or a reducer, with its context.

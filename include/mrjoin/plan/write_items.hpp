@@ -70,7 +70,7 @@ class PieceSender final : public BatchVisitor {
       });
     }
     if (destination.is_live()) task.on_flush([&] { sender.send(false); });
-    read_items(*reader, task, sender);
+    read_items(*reader, "the output", task, sender);
     sender.send(false);
     if (side_by_side && shape.parts == per_worker) destination.end_part(task.worker());
   });

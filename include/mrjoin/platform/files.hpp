@@ -5,6 +5,9 @@
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/vfs.h>
+#endif
 
 #include <cerrno>
 #include <chrono>
@@ -32,6 +35,10 @@ struct FileStatus {
   bool is_folder() const { return S_ISDIR(mode); }
   bool is_pipe() const { return S_ISFIFO(mode); }
   bool is_socket() const { return S_ISSOCK(mode); }
+
+  // These two describe what is not a file of this machine.
+  static FileStatus of_file(std::uint64_t bytes) { return {.size = bytes, .mode = S_IFREG}; }
+  static FileStatus of_folder() { return {.mode = S_IFDIR}; }
 };
 
 inline FileStatus status_from(const struct stat& status) {
@@ -56,6 +63,19 @@ inline bool exists(const std::string& path) { return ::access(path.c_str(), F_OK
 
 inline bool may_write(const std::string& path) {
   return ::faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0;
+}
+
+// Whether the folder is on a tmpfs or a ramfs.
+inline bool is_in_memory([[maybe_unused]] const char* folder) {
+#ifdef __linux__
+  constexpr std::uint32_t tmpfs = 0x01021994;
+  constexpr std::uint32_t ramfs = 0x858458f6;
+  struct statfs system{};
+  const auto type = static_cast<std::uint32_t>(::statfs(folder, &system) == 0 ? system.f_type : 0);
+  return type == tmpfs || type == ramfs;
+#else
+  return false;
+#endif
 }
 
 // The flags for a file that has no name, where the system has such files.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <dirent.h>
-#include <glob.h>
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include <array>
@@ -10,7 +10,6 @@
 #include <climits>
 #include <cstddef>
 #include <cstdlib>
-#include <new>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -51,19 +50,9 @@ inline std::optional<std::vector<std::string>> list_folder(const std::string& fo
   return names;
 }
 
-// In no order. With `strictly`, it gives nothing if a folder on the way cannot be listed.
-inline std::optional<std::vector<std::string>> find_matches(const std::string& pattern,
-                                                            bool strictly) {
-  glob_t found{};
-  const AtScopeEnd release([&] { ::globfree(&found); });
-  const int flags = GLOB_NOSORT | (strictly ? GLOB_ERR : 0);
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): only the expansion of ~ is, and that is not asked for
-  const int result = ::glob(pattern.c_str(), flags, nullptr, &found);
-  if (result == GLOB_NOSPACE) throw std::bad_alloc();
-  if (result == GLOB_ABORTED) return std::nullopt;
-  std::vector<std::string> paths(found.gl_pathc);
-  for (std::size_t i = 0; i < paths.size(); ++i) paths[i] = found.gl_pathv[i];
-  return paths;
+// Matches one name as a shell does. Only a dot in the pattern matches a dot at the name's start.
+inline bool matches_pattern(const std::string& pattern, const std::string& name) {
+  return ::fnmatch(pattern.c_str(), name.c_str(), FNM_PERIOD) == 0;
 }
 
 // Empty if it is no symbolic link.

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "mrjoin/core/buffer.hpp"
 
@@ -24,14 +27,15 @@ class Decimal {
            std::all_of(text.begin(), text.end(), is_digit);
   }
 
-  // An optional sign, digits with an optional point, and an optional exponent of up to nine digits.
-  bool parse(std::string_view text) {
+  // An optional sign, digits with an optional point, and an optional exponent of so many digits.
+  bool parse(std::string_view text, std::size_t exponent_digits = 9) {
     if (text.empty() || text[0] > '9') return false;  // as most words do at once
     negative_ = take_sign(text);
     const std::string_view whole = take_digits(text);
     const std::string_view fraction = take(text, ".") ? take_digits(text) : "";
     if (whole.empty() && fraction.empty()) return false;
-    const std::optional<std::int64_t> power = take(text, "eE") ? take_exponent(text) : 0;
+    const std::optional<std::int64_t> power =
+        take(text, "eE") ? take_exponent(text, exponent_digits) : 0;
     if (!power || !text.empty()) return false;
     digits_.assign(whole).append(fraction);
     const std::size_t leading = std::min(digits_.find_first_not_of('0'), digits_.size());
@@ -53,6 +57,27 @@ class Decimal {
     exponent_ = exponent;
   }
 
+  // The number is `count` times ten to the `power`.
+  void assign_scaled(bool is_negative, __uint128_t count, std::int64_t power) {
+    std::array<char, 40> text{};
+    char* first = text.data() + text.size();
+    for (; count > UINT64_MAX; count /= 10) *--first = static_cast<char>('0' + count % 10);
+    for (auto rest = static_cast<std::uint64_t>(count); rest > 0; rest /= 10) {
+      *--first = static_cast<char>('0' + rest % 10);
+    }
+    const std::string_view digits(first, text.data() + text.size());
+    assign(is_negative, digits, power + std::ssize(digits));
+  }
+
+  // Its size times ten to the `power`, without any fraction, and modulo 2 to the 128th.
+  __uint128_t scaled(std::int64_t power) const {
+    __uint128_t count = 0;
+    for (std::size_t i = 0; std::cmp_less(i, exponent_ + power); ++i) {
+      count = 10 * count + (i < digits_.size() ? static_cast<unsigned>(digits_[i] - '0') : 0U);
+    }
+    return count;
+  }
+
   // The same text for equal numbers, and one that people can read.
   void append_canonical(ByteBuffer& to) const {
     constexpr std::string_view zeros = "000000000000000000000000000000";
@@ -71,13 +96,6 @@ class Decimal {
       to.append(digits);
       if (!plain) to.append("e" + std::to_string(exponent_));
     }
-  }
-
-  // Reads back what `append_canonical` wrote, whose exponent may have grown past nine digits.
-  void parse_canonical(std::string_view text) {
-    const std::size_t mark = text.find('e');
-    parse(text.substr(0, mark));
-    if (mark != std::string_view::npos) exponent_ += std::stoll(std::string(text.substr(mark + 1)));
   }
 
   // Bytes that order as the numbers do, and of which none are the start of others.
@@ -112,10 +130,11 @@ class Decimal {
     return digits;
   }
 
-  static std::optional<std::int64_t> take_exponent(std::string_view& text) {
+  static std::optional<std::int64_t> take_exponent(std::string_view& text,
+                                                   std::size_t most_digits) {
     const bool negative = take_sign(text);
     const std::string_view digits = take_digits(text);
-    if (digits.empty() || digits.size() > 9) return std::nullopt;
+    if (digits.empty() || digits.size() > most_digits) return std::nullopt;
     std::int64_t value = 0;
     for (const char digit : digits) value = 10 * value + (digit - '0');
     return negative ? -value : value;
@@ -125,5 +144,40 @@ class Decimal {
   std::string digits_;
   std::int64_t exponent_ = 0;
 };
+
+struct WeightedNumber {
+  std::int64_t weight;
+  const Decimal<>& number;
+};
+
+// Exactly, digit by digit.
+template <OnDemand...>
+bool is_sum_positive(std::initializer_list<WeightedNumber> terms) {
+  const auto lowest_place = [](const Decimal<>& number) {
+    return number.exponent() - std::ssize(number.digits());
+  };
+  std::int64_t lowest = INT64_MAX;
+  std::int64_t highest = INT64_MIN;
+  for (const auto& [weight, number] : terms) {
+    if (number.digits().empty()) continue;
+    lowest = std::min(lowest, lowest_place(number));
+    highest = std::max(highest, number.exponent());
+  }
+  // From the highest place down. What the lower places can add is less than the weights together.
+  std::int64_t bound = 0;
+  for (const auto& [weight, number] : terms) bound += weight < 0 ? -weight : weight;
+  std::int64_t sum = 0;
+  for (std::int64_t place = highest; place > lowest && sum < bound && sum > -bound; --place) {
+    sum *= 10;
+    for (const auto& [weight, number] : terms) {
+      if (number.digits().empty() || place > number.exponent() || place <= lowest_place(number)) {
+        continue;
+      }
+      const int digit = number.digits()[static_cast<std::size_t>(number.exponent() - place)] - '0';
+      sum += weight * (number.is_negative() ? -digit : digit);
+    }
+  }
+  return sum > 0;
+}
 
 }  // namespace mrjoin::detail

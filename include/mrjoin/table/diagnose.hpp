@@ -37,20 +37,17 @@ class LikenessKeys final : public SourceFilter {
     std::vector<std::uint64_t> likenesses;
     std::vector<Record> records;
     std::string least_text;
-    TableKey<> number(1, {.trim = true, .numeric = true});
-    TableKey<> text(1, {.trim = true, .ignore_case = true});
+    TextCleaner<> as_number({.trim = true, .numeric = true});
+    TextCleaner<> as_text({.trim = true, .ignore_case = true});
     input().read(task, [&](Batch batch) {
       likenesses.assign(batch.size(), 0);
       records.resize(batch.size());
       for (std::size_t i = 0; i < batch.size(); ++i) {
         std::uint64_t& hash = likenesses[i];
         for_each_key_column(batch[i].key, columns_, [&](std::string_view column) {
-          number.clear();
-          text.clear();
-          const bool is_number = number.add(column);
-          if (!is_number) text.add(column);
-          if (!is_number && (least_text.empty() || column < least_text)) least_text = column;
-          hash = rehash(hash_bytes((is_number ? number : text).bytes()), hash);
+          const std::optional<std::string_view> number = as_number(column);
+          if (!number && (least_text.empty() || column < least_text)) least_text = column;
+          hash = rehash(hash_bytes(number ? *number : *as_text(column)), hash);
         });
         records[i].key = {reinterpret_cast<const char*>(&hash), sizeof(Likeness)};
         records[i].value = batch[i].key;

@@ -15,8 +15,9 @@
 #include <vector>
 
 #include "mrjoin/join/join_state.hpp"
+#include "mrjoin/table/keys/key_bytes.hpp"
+#include "mrjoin/table/keys/text_cleaner.hpp"
 #include "mrjoin/table/spellings.hpp"
-#include "mrjoin/table/table_key.hpp"
 
 namespace mrjoin::detail {
 
@@ -51,18 +52,22 @@ class GainCounter {
       : variant_(variant),
         columns_(columns),
         nulls_equal_(nulls_equal),
-        cleaned_(columns, variant.comparison) {}
+        cleaner_(variant.comparison),
+        cleaned_(columns) {}
 
   // The key under the variant, valid until the next call. Nothing if it could gain no partner.
   std::optional<std::string_view> clean(std::string_view key) {
     bool valid = true;
     cleaned_.clear();
-    for_each_key_column(key, columns_,
-                        [&](std::string_view column) { valid &= cleaned_.add(column); });
+    for_each_key_column(key, columns_, [&](std::string_view column) {
+      const std::optional<std::string_view> text = cleaner_(column);
+      valid &= text.has_value();
+      cleaned_.add(text.value_or(column));
+    });
     const bool may_gain = variant_.comparison.nulls_equal
                               ? cleaned_.has_null()
                               : valid && (nulls_equal_ || !cleaned_.has_null());
-    return may_gain ? std::optional(cleaned_.bytes()) : std::nullopt;
+    return may_gain ? std::optional(cleaned_.view()) : std::nullopt;
   }
 
   // Counts all the groups among these, which no other key is like.
@@ -151,7 +156,8 @@ class GainCounter {
   const KeyVariant& variant_;
   std::size_t columns_;
   bool nulls_equal_;
-  TableKey<> cleaned_;
+  TextCleaner<> cleaner_;
+  KeyBytes<> cleaned_;
   ByteBuffer forms_;
   Sides<Rows> group_;
   Sides<ByteBuffer> example_;  // of the group's keys: unmatched ones, if it has any

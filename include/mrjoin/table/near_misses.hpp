@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "mrjoin/join/join_state.hpp"
-#include "mrjoin/table/table_key.hpp"
+#include "mrjoin/table/keys/key_bytes.hpp"
+#include "mrjoin/table/keys/text_cleaner.hpp"
 
 namespace mrjoin::detail {
 
@@ -66,10 +68,7 @@ class NearMisses {
   }
 
  private:
-  static bool is_not_utf8(std::string_view text) {
-    while (!text.empty() && utf8_length(text) > 0) text.remove_prefix(utf8_length(text));
-    return !text.empty();
-  }
+  static bool is_not_utf8(std::string_view text) { return !is_utf8(text); }
 
   // Most of U+0300 to U+036F.
   static bool has_loose_accent(std::string_view text) {
@@ -89,13 +88,15 @@ class NearMisses {
   // Whether a sampled column of one side would equal one of the other, which it does not now. The
   // option must also refuse none.
   bool would_match(KeyComparison comparison) const {
-    TableKey<> left(1, comparison);
-    TableKey<> right(1, comparison);
+    TextCleaner<> clean_left(comparison);
+    TextCleaner<> clean_right(comparison);
     bool found = false;
     for (std::size_t i = 0; i < columns_.left.size(); ++i) {
       for (std::size_t j = 0; j < columns_.right.size(); ++j) {
-        if (!left.add(columns_.left[i]) || !right.add(columns_.right[j])) return false;
-        found |= i % form_.columns == j % form_.columns && left.bytes() == right.bytes() &&
+        const std::optional<std::string_view> left = clean_left(columns_.left[i]);
+        const std::optional<std::string_view> right = clean_right(columns_.right[j]);
+        if (!left || !right) return false;
+        found |= i % form_.columns == j % form_.columns && left == right &&
                  columns_.left[i] != columns_.right[j];
       }
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -13,17 +14,10 @@
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/delimited.hpp"
 #include "mrjoin/io/text/delimited_reader.hpp"
-#include "mrjoin/table/table_key_layout.hpp"
 #include "mrjoin/table/table_source.hpp"
+#include "mrjoin/table/text_peek.hpp"
 
 namespace mrjoin::detail {
-
-template <OnDemand...>
-std::optional<std::size_t> as_position(std::string_view text) {
-  std::size_t position = 0;
-  if (!parse_exactly(text, position)) return std::nullopt;
-  return position;
-}
 
 // An input without a single line has just the columns that its key needs.
 template <OnDemand...>
@@ -41,32 +35,34 @@ Columns columns_of_nothing(const Table& table) {
   return Columns(std::move(names));
 }
 
-// Digits are a position if there is such a column, and otherwise a name, as 2024 may be.
-template <OnDemand...>
-std::optional<std::size_t> key_column(const Columns& columns, const std::string& column) {
-  const std::optional<std::size_t> position = as_position(column);
-  if (position && *position >= 1 && *position <= columns.size()) return *position - 1;
-  return columns.find(column);
-}
-
 template <OnDemand...>
 std::size_t find_key_column(const Columns& columns, const std::string& column,
                             const std::string& input, InputSide side) {
-  if (const auto found = key_column(columns, column)) return *found;
+  const std::optional<std::size_t> found = key_column(columns, column);
   const std::optional<std::size_t> position = as_position(column);
-  throw InputError(input, 0,
-                   position ? message("there is no column ", *position, ", counting from 1; the ",
-                                      "columns are ", listed(columns.names()), " (see ",
-                                      SideOption{side, Option::delimiter}, ")")
-                            : columns.why_not(column));
+  if (!found) {
+    throw InputError(input, 0,
+                     position ? message("there is no column ", *position, ", counting from 1; the ",
+                                        "columns are ", listed(columns.names()), " (see ",
+                                        SideOption{side, Option::delimiter}, ")")
+                              : columns.why_not(column));
+  }
+  if (!position || !columns.mentions(column) || loosely_equal(columns.names()[*found], column))
+    return *found;
+  throw InputError(
+      input, 0,
+      message(column, " could be the position of the column ", in_quotes(columns.names()[*found]),
+              ", or the name of another; give the columns other names with ",
+              option_and_sided(Option::columns, side), " and ", SideOption{side, Option::header}));
 }
 
 template <OnDemand...>
 class TextTable final : public TableSource {
  public:
-  // The last `ordered` columns of its key are those of an as-of or a range join.
-  TextTable(const Table& table, std::size_t ordered, InputSide side, Storage& storage) {
+  TextTable(const Table& table, const std::vector<ColumnQuestions>& questions, InputSide side,
+            Storage& storage) {
     has_header = table.options.header;
+    nulls = NullTexts(table.options.nulls, true);
     DelimitedOptions options = table.options;
     for (const std::string& column : table.key) {
       if (has_header && !as_position(column)) options.columns.push_back(column);
@@ -74,59 +70,68 @@ class TextTable final : public TableSource {
     if (options.union_columns) {
       storage.require_local(message("read parts with ", Option::union_columns));
     }
-    DelimitedReader::Peek peek = [table, ordered, side, &environment = storage.environment()](
-                                     TopLines& lines, const Layout& layout) {
-      if (table.options.header && !lines.at_end() && is_rule(lines.text(), layout.dialect) &&
-          !layout.dialect.is_comment(lines.text())) {
-        environment.warn(message(printable(InputPlace{table.path}.name()), ":", lines.number(),
-                                 ": this is read as a row", advice_for_rule(lines.text(), side)));
-      }
-      std::vector<std::size_t> columns;
-      for (std::size_t i = table.key.size() - ordered; i < table.key.size(); ++i) {
-        if (const auto column = key_column(layout.columns, table.key[i])) {
-          columns.push_back(*column);
-        }
-      }
-      return static_cast<std::uint8_t>(
-          columns.empty() ? PositionKind::either
-                          : first_position_kind(lines, layout, columns, table.options.nulls));
-    };
-    const auto reader = shared<DelimitedReader>(storage, InputPlace{table.path}, std::move(options),
-                                                side, std::move(peek));
-    if (const auto layout = reader->layout()) {
-      delimiter = layout->dialect.delimiter;
-      position_kind = PositionKind{layout->peeked};
-    }
-    shape.columns = reader->columns();
-    has_own_names = has_header && table.options.names.empty();
+    const auto reader =
+        shared<DelimitedReader>(storage, InputPlace{table.path}, std::move(options), side,
+                                [peek = shared<TextPeek<>>(table, questions)](
+                                    TopLines& lines, Layout& layout, const InputFile& file) {
+                                  return (*peek)(lines, layout, file);
+                                });
+    reader->trust_header();
     reader_ = reader;
+    shape.columns = reader->columns();
+    if (!shape.columns) return;
+    delimiter = reader->layout()->dialect.delimiter;
+    check_header(table, *reader->layout(), side);
+    first_values.resize(shape.columns->size());
+    for (std::size_t i = 0; i < questions.size(); ++i) {
+      if (const auto column = key_column(*shape.columns, questions[i].column)) {
+        first_values[*column] = std::bit_cast<FirstValues>(reader->peeked()[i]);
+      }
+    }
+    may_be_spaced = reader->peeked().back() != 0;
   }
+
+  bool is_delimited() const override { return true; }
 
   PlanInput describe(const std::string& path, const SideSettings& settings) override {
     return describe_table<Delimited>({path, &reader_, true}, settings);
   }
 
  private:
+  // Keys by position cannot tell a header from another line, as names do.
+  void check_header(const Table& table, const Layout& layout, InputSide side) const {
+    const DelimitedOptions& options = table.options;
+    if (!options.header || options.force_header || !options.names.empty() ||
+        !options.columns.empty())
+      return;
+    const std::vector<std::string>& names = shape.columns->names();
+    std::string doubt = layout.doubt;
+    for (const std::string& column : table.key) {
+      const std::size_t position = as_position(column).value_or(0);
+      if (position == 0 || position > names.size()) return;
+      const std::string& name = names[position - 1];
+      if (doubt.empty() && (ValueReader<>().guess(name) || name.find('@') != name.npos) &&
+          name.find_first_of("0123456789@") != name.npos) {
+        doubt = doubt_of_row(names, side);
+      }
+    }
+    if (!doubt.empty()) throw InputError(InputPlace{table.path}.name(), layout.header_line, doubt);
+  }
+
   ReaderPtr reader_;
 };
-
-// Of an Arrow format string. Text may hold either.
-inline PositionKind position_kind_of(std::string_view format) {
-  if (format.starts_with('t')) return PositionKind::time;
-  return std::string_view("uUvzZwn").find(format[0]) == format.npos ? PositionKind::number
-                                                                    : PositionKind::either;
-}
 
 // Text is tried first, so that it is listed and opened only once. Its first bytes tell if it is
 // none.
 template <OnDemand...>
 std::unique_ptr<TableSource> open_table(Table table, const std::vector<std::string>& ordered,
+                                        const std::vector<ColumnQuestions>& questions,
                                         InputSide side, TableFormat other_format,
                                         Storage& storage) {
   table.key.insert(table.key.end(), ordered.begin(), ordered.end());
   std::unique_ptr<TableSource> source;
   try {
-    source = unique_as<TableSource, TextTable<>>(table, ordered.size(), side, storage);
+    source = unique_as<TableSource, TextTable<>>(table, questions, side, storage);
   } catch (const ParquetIsNoText&) {
     storage.require_local("read Parquet");
     if (other_format == nullptr) throw;
@@ -135,7 +140,7 @@ std::unique_ptr<TableSource> open_table(Table table, const std::vector<std::stri
       throw InputError(InputPlace{table.path}.name(), 0,
                        "Parquet is read from its end, so it cannot come through a pipe");
     }
-    source = other_format->open(table, storage);
+    source = other_format->open(table, questions, storage);
   }
   TableShape& shape = source->shape;
   if (!shape.columns) shape.columns = shared<const Columns>(columns_of_nothing(table));
@@ -144,9 +149,7 @@ std::unique_ptr<TableSource> open_table(Table table, const std::vector<std::stri
     (is_ordered ? shape.ordered : shape.key)
         .push_back(find_key_column(*shape.columns, column, InputPlace{table.path}.name(), side));
   }
-  if (!shape.types.empty() && !ordered.empty()) {
-    source->position_kind = position_kind_of(shape.types[shape.ordered[0]]);
-  }
+  source->first_values.resize(shape.columns->size());
   return source;
 }
 

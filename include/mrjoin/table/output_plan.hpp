@@ -4,10 +4,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "mrjoin/table/keys/key_column.hpp"
 #include "mrjoin/table/result_columns.hpp"
 
 namespace mrjoin::detail {
@@ -22,11 +24,13 @@ struct Segment {
   enum Form : std::uint8_t {
     output,      // as the output has it: delimited text, or cells
     text_cells,  // for an output of cells, whatever the columns hold
-    bare,        // one column's text, to look at
+    key,         // one column, cleaned for a later join
+    presence,    // one column: empty if it is null
   };
 
   std::vector<ColumnRun> runs;
   Form form = output;
+  std::shared_ptr<const KeyColumn> key_column{};  // of a key
 };
 
 // Where a value may come from.
@@ -34,9 +38,9 @@ struct Choice {
   static constexpr std::size_t none = SIZE_MAX;
 
   std::size_t table;
-  std::size_t segment = none;  // none for an indicator
-  std::size_t bare = none;     // the segment that says whether it is null, if that matters
-  bool replaces_null = false;  // as in `TableColumn`
+  std::size_t segment = none;   // none for an indicator
+  std::size_t presence = none;  // the segment that says whether it is null, if that matters
+  bool replaces_null = false;   // as in `TableColumn`
 };
 
 // A choice and its fallbacks.
@@ -56,7 +60,7 @@ class OutputPlan {
   // What it knows of a table.
   struct Share {
     std::vector<Segment> segments{};
-    std::vector<std::string> nulls{};
+
     bool is_semi_joined = false;
   };
 
@@ -66,10 +70,14 @@ class OutputPlan {
   // It can be taken once, since a copy may be large.
   std::vector<std::string> take_header() { return std::move(header_); }
 
-  // For a later join to take its key from.
-  Choices carry_bare(const ResultColumn& column) {
-    Choices choices = choices_of(column, Segment::bare);
-    for (Choice& choice : choices) choice.bare = choice.segment;
+  // For a later join to take its key from. `read_as` has an entry for the column and each fallback.
+  Choices carry_key(const ResultColumn& column, std::vector<KeyColumn> read_as) {
+    Choices choices = choices_of(column, Segment::key);
+    for (std::size_t i = 0; i < choices.size(); ++i) {
+      shares_[choices[i].table].segments[choices[i].segment].key_column =
+          shared<const KeyColumn>(std::move(read_as[i]));
+    }
+    add_presence(column, choices);
     return choices;
   }
 
@@ -99,13 +107,16 @@ class OutputPlan {
     return choices;
   }
 
+  void add_presence(const ResultColumn& column, Choices& choices) {
+    const auto replaces_null = [](const Choice& each) { return each.replaces_null; };
+    if (std::none_of(choices.begin(), choices.end(), replaces_null)) return;
+    const Choices presence = choices_of(column, Segment::presence);
+    for (std::size_t i = 0; i < choices.size(); ++i) choices[i].presence = presence[i].segment;
+  }
+
   void add_step(const ResultColumn& column) {
     Choices choices = choices_of(column, Segment::output);
-    if (std::any_of(choices.begin(), choices.end(),
-                    [](const Choice& each) { return each.replaces_null; })) {
-      const Choices bare = carry_bare(column);
-      for (std::size_t i = 0; i < bare.size(); ++i) choices[i].bare = bare[i].bare;
-    }
+    add_presence(column, choices);
     steps_.push_back({std::move(choices)});
   }
 

@@ -19,8 +19,8 @@ class SortKey {
   SortKey(RowOrder order, const KeySettings& key)
       : order_(order),
         key_(key),
-        key_form_(key.columns.size(), !key.ordered.empty()),
-        has_numbers_(std::count(key.is_numeric.begin(), key.is_numeric.end(), 1) > 0) {}
+        key_form_(key.form()),
+        has_values_(std::any_of(key.kinds.begin(), key.kinds.end(), sorts_by_value)) {}
 
   // The values are the row's, with their places. The result is valid until the next call.
   std::string_view of(const Match& row, const TableValues<>& values) {
@@ -41,6 +41,8 @@ class SortKey {
   }
 
  private:
+  static bool sorts_by_value(ValueKind kind) { return kind == ValueKind::number || is_time(kind); }
+
   // Appends a length, and then the number without its leading zero bytes. A sort is quickest where
   // keys differ early.
   [[gnu::always_inline]] void append_number(const char* big_endian) {
@@ -53,17 +55,19 @@ class SortKey {
   }
 
   void append_key(std::string_view key) {
-    if (!has_numbers_) {
+    if (!has_values_) {
       key_form_.is_bare() ? Encoder(bytes_, Encoding::key)(key) : bytes_.append(key);
       return;
     }
-    const std::uint8_t* is_numeric = key_.is_numeric.data();
+    const ValueKind* kind = key_.kinds.data();
     const std::string_view positions =
         for_each_key_column(key, key_form_, [&](std::string_view column) {
-          if (*is_numeric++ == 0) return Encoder(bytes_, Encoding::key)(column);
-          if (column.empty()) return bytes_.append_raw('\0');
-          number_.parse_canonical(column);
-          number_.append_ordered(bytes_);
+          const ValueKind own = *kind++;
+          if (sorts_by_value(own) && value_.read_canonical(column, own))
+            return value_.append_ordered(bytes_);
+          // Nulls come before all values, and text that is no value after them.
+          if (sorts_by_value(own)) bytes_.append_raw(column.empty() ? '\0' : '\xff');
+          Encoder(bytes_, Encoding::key)(column);
         });
     bytes_.append(positions);
   }
@@ -71,9 +75,9 @@ class SortKey {
   RowOrder order_;
   const KeySettings& key_;
   KeyForm key_form_;
-  bool has_numbers_;
+  bool has_values_;
   ByteBuffer bytes_;
-  Decimal<> number_;
+  ValueReader<> value_;
 };
 
 }  // namespace mrjoin::detail

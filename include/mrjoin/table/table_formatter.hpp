@@ -26,6 +26,9 @@ void require_no_quotes(std::string_view value, const std::string& delimiter) {
 template <OnDemand...>
 class TableFormatter {
  public:
+  template <class Item>
+  static constexpr bool has_one_width = true;
+
   // The plan outlives the run.
   TableFormatter(const OutputPlan<>& plan, const TextFormat& format, const std::string& fill)
       : steps_(&plan.steps()), dialect_{format.delimiter}, quotes_(format.quotes), row_(plan) {

@@ -12,10 +12,9 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/io/text/top_lines.hpp"
 #include "mrjoin/join/inexact/rule.hpp"
-#include "mrjoin/table/position.hpp"
-#include "mrjoin/table/table_key.hpp"
+#include "mrjoin/table/keys/key_bytes.hpp"
+#include "mrjoin/table/keys/value_reader.hpp"
 #include "mrjoin/table/table_settings.hpp"
 
 namespace mrjoin::detail {
@@ -23,7 +22,7 @@ namespace mrjoin::detail {
 template <OnDemand...>
 class TableKeyLayout final : public KeyLayout {
  public:
-  TableKeyLayout(const TableStep& settings, PositionKind kind)
+  TableKeyLayout(const TableStep& settings, ValueKind kind)
       : columns_(settings.left_key.size()),
         kind_(kind),
         has_intervals_(settings.between.has_value()),
@@ -40,7 +39,7 @@ class TableKeyLayout final : public KeyLayout {
     if (!has_intervals_) return parts.set_point(rest);
     const auto take_end = [&](std::string_view& position, bool& is_bounded) {
       is_bounded = rest[0] != 0;
-      if (is_bounded) position = Positions<>::first_of(rest.substr(1));
+      if (is_bounded) position = Position<>::first_of(rest.substr(1));
       rest.remove_prefix(1 + (is_bounded ? position.size() : 0));
     };
     take_end(parts.low, parts.has_low);
@@ -49,34 +48,40 @@ class TableKeyLayout final : public KeyLayout {
   }
 
   bool is_within(std::string_view earlier, std::string_view later) const override {
-    return !is_sum_positive(
-        {{1, number_of(later)}, {-1, number_of(earlier)}, {-tolerance_unit_, tolerance_}});
+    if (Position<>::is_infinite(earlier) || Position<>::is_infinite(later)) return earlier == later;
+    return !is_sum_positive({{1, Position<>::decode(later)},
+                             {-1, Position<>::decode(earlier)},
+                             {-tolerance_unit_, tolerance_}});
   }
 
   bool is_later_nearer(std::string_view earlier, std::string_view point,
                        std::string_view later) const override {
-    return is_sum_positive(
-        {{2, number_of(point)}, {-1, number_of(earlier)}, {-1, number_of(later)}});
+    if (earlier == point || Position<>::is_infinite(later))
+      return earlier != point && later == point;
+    if (Position<>::is_infinite(earlier)) return true;
+    return is_sum_positive({{2, Position<>::decode(point)},
+                            {-1, Position<>::decode(earlier)},
+                            {-1, Position<>::decode(later)}});
   }
 
   // For people: the columns with commas between.
   std::string text_of(JoinSide side, std::string_view key) const {
     KeyParts parts;
     side == JoinSide::right ? split_right(key, parts) : parts.set_point(split_group(key, parts));
-    std::string text;
-    for_each_key_column(key, {columns_, true},
-                        [&](std::string_view column) { (text += column) += ','; });
-    const Positions<> positions(kind_);
-    if (parts.has_low) text += positions.text_of(parts.low);
+    const std::string text = message(table_key_text(key, {columns_, true}), columns_ > 0 ? "," : "",
+                                     parts.has_low ? position_text(parts.low) : "");
     if (side == JoinSide::left || !has_intervals_) return text;
-    return message(text, ",", parts.has_high ? positions.text_of(parts.high) : "");
+    return message(text, ",", parts.has_high ? position_text(parts.high) : "");
   }
 
  private:
-  static Decimal<> number_of(std::string_view position) {
-    Decimal<> number;
-    Positions<>::decode(position, number);
-    return number;
+  std::string position_text(std::string_view position) const {
+    ValueReader<> value;
+    value.read_position(position, kind_);
+    ByteBuffer text;
+    value.append_canonical(text);
+    const bool has_clock = text.view().find('T') != std::string_view::npos;
+    return message(text.view(), kind_ == ValueKind::instant && has_clock ? "Z" : "");
   }
 
   // Returns the rest.
@@ -98,62 +103,46 @@ class TableKeyLayout final : public KeyLayout {
   }
 
   void set_tolerance(std::string_view text) {
-    constexpr std::array<std::pair<std::string_view, std::int64_t>, 5> units{
-        {{"ms", 1}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86'400}}};
-    const auto* const unit = std::find_if(
-        units.begin(), units.end(), [&](const auto& each) { return text.ends_with(each.first); });
-    const bool has_unit = unit != units.end();
+    struct Unit {
+      std::string_view name;
+      std::int64_t seconds;
+      std::int64_t power_of_ten;
+    };
+    constexpr std::array<Unit, 8> units{{{"ns", 1, -9},
+                                         {"us", 1, -6},
+                                         {"ms", 1, -3},
+                                         {"s", 1, 0},
+                                         {"m", 60, 0},
+                                         {"h", 3600, 0},
+                                         {"d", 86'400, 0},
+                                         {"", 1, 0}}};
+    const Unit& unit = *std::find_if(units.begin(), units.end(),
+                                     [&](const Unit& each) { return text.ends_with(each.name); });
     const auto refuse = [&](std::string_view wanted) {
       throw UsageError(message(Option::within, " takes ", wanted, ", not ", in_quotes(text)));
     };
-    if (!tolerance_.parse(
-            trim(text.substr(0, text.size() - (has_unit ? unit->first.size() : 0)))) ||
+    if (!tolerance_.parse(trim(text.substr(0, text.size() - unit.name.size()))) ||
         (tolerance_.is_negative() && !tolerance_.digits().empty()) ||
-        !Positions<>::is_in_range(tolerance_)) {
-      refuse("a number from 0, and for times a unit: ms, s, m, h or d");
+        !Position<>::is_in_range(tolerance_)) {
+      refuse("a number from 0, and for times a unit: ns, us, ms, s, m, h or d");
     }
-    if (kind_ == PositionKind::number && has_unit) refuse("no unit where the column has numbers");
-    if (kind_ == PositionKind::time && !has_unit && !tolerance_.digits().empty()) {
-      refuse("a unit where the column has times (ms, s, m, h or d)");
+    if (!is_time(kind_) && kind_ != ValueKind::unknown && !unit.name.empty()) {
+      refuse(message("no unit where the column has ", plural_of(kind_)));
     }
-    if (has_unit) tolerance_unit_ = unit->second;
-    if (unit == units.begin()) {
-      tolerance_.assign(false, std::string(tolerance_.digits()), tolerance_.exponent() - 3);
+    if (is_time(kind_) && unit.name.empty() && !tolerance_.digits().empty()) {
+      refuse("a unit where the column has times (ns, us, ms, s, m, h or d)");
     }
+    tolerance_unit_ = unit.seconds;
+    tolerance_.assign(false, std::string(tolerance_.digits()),
+                      tolerance_.exponent() + unit.power_of_ten);
   }
 
   std::size_t columns_;
-  PositionKind kind_;
+  ValueKind kind_;
   bool has_intervals_;
   bool is_half_open_;
   Decimal<> tolerance_;
   std::int64_t tolerance_unit_ = 1;  // in seconds
 };
-
-// That of the first row, from the front of the window on, which has a number or a time in one of
-// the columns. It looks no further than a row may be long, and leaves the rows in the window.
-template <OnDemand...>
-PositionKind first_position_kind(TopLines& lines, const Layout& layout,
-                                 const std::vector<std::size_t>& columns,
-                                 const std::vector<std::string>& nulls) {
-  PositionKind found = PositionKind::either;
-  ByteBuffer unused;
-  const auto has_position = [&] {
-    if (layout.dialect.is_comment(lines.text())) return false;
-    const std::vector<std::string> fields = lines.parse(layout.dialect).fields;
-    for (const std::size_t column : columns) {
-      if (column >= fields.size() ||
-          std::find(nulls.begin(), nulls.end(), fields[column]) != nulls.end()) {
-        continue;
-      }
-      for (const PositionKind kind : {PositionKind::number, PositionKind::time}) {
-        if (Positions<>(kind).append(fields[column], unused)) return found = kind, true;
-      }
-    }
-    return false;
-  };
-  if (!lines.at_end() && !has_position()) lines.any_below(SIZE_MAX, has_position);
-  return found;
-}
 
 }  // namespace mrjoin::detail

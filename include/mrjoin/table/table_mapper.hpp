@@ -10,9 +10,9 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <forward_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,16 +21,15 @@
 
 #include "mrjoin/io/row.hpp"
 #include "mrjoin/mapreduce/mapper.hpp"
+#include "mrjoin/table/keys/row_key.hpp"
 #include "mrjoin/table/output_plan.hpp"
-#include "mrjoin/table/row_key.hpp"
 
 namespace mrjoin::detail {
 
 struct SideSettings {
   KeySettings key{};
-  // What later joins will make of its columns. A row that would be bad there is found here, where
-  // its file and line are known.
-  std::vector<KeySettings> later_keys{};
+  NullTexts nulls{};
+  std::vector<KeyColumn> key_columns{};  // those that must be equal, and then the ordered ones
   const std::vector<Segment>* segments = nullptr;  // the plan's
   std::string delimiter{};                         // of the output
   bool with_place = false;
@@ -50,12 +49,10 @@ inline constexpr std::uint8_t long_cell = 255;
   to.set_end(copy_bytes(end, bytes));
 }
 
-// Empty text is null.
 template <class Row>
 void append_text_cells(const Row& row, ColumnRun run, ByteBuffer& to) {
   for (std::size_t column = run.first; column < run.first + run.count; ++column) {
-    const std::string_view text = row[column];
-    text.empty() ? to.append_raw('\0') : append_cell(to, text);
+    row.is_null(column) ? to.append_raw('\0') : append_cell(to, row[column]);
   }
 }
 
@@ -68,43 +65,61 @@ class TableMapper {
   // The settings outlive the run.
   explicit TableMapper(const SideSettings& settings)
       : settings_(settings), separator_(settings.delimiter[0]), key_(settings.key) {
-    for (const KeySettings& later : settings.later_keys) later_keys_.emplace_front(later);
     const std::vector<Segment>& segments = *settings.segments;
+    for (const KeyColumn& column : settings.key_columns) key_readers_.emplace_back(column);
+    for (const Segment& segment : segments) {
+      if (segment.form == Segment::key) carried_readers_.emplace_back(*segment.key_column);
+    }
+    carried_.resize(carried_readers_.size());
+    if (settings.key_columns.size() == 1 && settings.key_columns[0].is_plain()) {
+      plain_column_ = settings.key_columns[0].position;
+    }
+    notable_ = settings.nulls.filter();
+    notable_.add_all_that_start_with('\0');
+
     if (settings.writes_cells || settings.delimiter.size() != 1 || segments.empty() ||
         segments.back().form != Segment::output) {
       return;
     }
     const std::vector<ColumnRun>& runs = segments.back().runs;
     if (segments.size() > 1) {
-      const auto is_bare = [](const Segment& each) { return each.form == Segment::bare; };
-      if (runs.size() != 1 || !later_keys_.empty() ||
-          !std::all_of(segments.begin(), segments.end() - 1, is_bare)) {
+      const auto is_plain_key = [](const Segment& each) {
+        return each.form == Segment::key && each.key_column->is_plain();
+      };
+      if (runs.size() != 1 || !std::all_of(segments.begin(), segments.end() - 1, is_plain_key))
         return;
-      }
       for (std::size_t i = 0; i + 1 < segments.size(); ++i) {
-        bare_columns_.push_back(segments[i].runs[0].first);
+        carried_columns_.push_back(segments[i].runs[0].first);
       }
     }
-    has_prefix_ = settings.with_place || !bare_columns_.empty();
+    has_prefix_ = settings.with_place || !carried_columns_.empty();
     if (runs.size() == 1 || runs.size() == 2) before_ = runs[0];
     if (runs.size() == 2) after_ = runs[1];
+    is_quick_ = plain_column_ != none && before_.count > 0;
   }
+
   TableMapper(const TableMapper& other) : TableMapper(other.settings_) {}
   TableMapper& operator=(const TableMapper&) = delete;
   ~TableMapper() = default;
 
   [[gnu::always_inline]] void map(const Row& row, Context& context) {
-    const std::string_view key = key_.plain(row);
-    if (key.empty() || before_.count == 0) [[unlikely]] {
-      map_any(row, key, context);
+    if (!is_quick_) return map_any(row, context);
+    const std::string_view key = row[plain_column_];
+    if (notable_.may_hold(key)) [[unlikely]] {
+      map_any(row, context);
     } else if (has_prefix_) {
-      context.write(key, [&](ByteBuffer& value) __attribute__((always_inline)) {
+      for (std::size_t i = 0; i < carried_columns_.size(); ++i) {
+        carried_[i] = row[carried_columns_[i]];
+        if (notable_.may_hold(carried_[i])) [[unlikely]] {
+          return map_any(row, context);
+        }
+      }
+      write_table_record(context, key, [&](ByteBuffer& value) __attribute__((always_inline)) {
         append_place(context, value);
-        for (const std::size_t column : bare_columns_) {
-          const std::string_view bare = row[column];
-          char* const size = value.room(4 + bare.size());
-          store(size, static_cast<std::uint32_t>(bare.size()));
-          value.set_end(copy_bytes(size + 4, bare));
+        for (const std::string_view carried : carried_) {
+          char* const size = value.room(4 + carried.size());
+          store(size, static_cast<std::uint32_t>(carried.size()));
+          value.set_end(copy_bytes(size + 4, carried));
         }
         value.append(text(row, before_));
         if (after_.count == 0) return;
@@ -112,9 +127,9 @@ class TableMapper {
         value.append(text(row, after_));
       });
     } else if (after_.count == 0) {
-      context.write(key, text(row, before_));
+      write_table_record(context, key, text(row, before_));
     } else {
-      context.write(key, [&](ByteBuffer& value) __attribute__((always_inline)) {
+      write_table_record(context, key, [&](ByteBuffer& value) __attribute__((always_inline)) {
         const std::string_view before = text(row, before_);
         const std::string_view after = text(row, after_);
         char* const between = copy_bytes(value.room(before.size() + 1 + after.size()), before);
@@ -129,21 +144,21 @@ class TableMapper {
     return row.text(run.first, run.count, {&separator_, 1});
   }
 
-  // `key` is the plain one, or empty.
-  [[gnu::noinline]] void map_any(const Row& row, std::string_view key, Context& context) {
-    for (RowKey<>& later : later_keys_) {
-      if (!later.check(row, context)) return;
+  [[gnu::noinline]] void map_any(const Row& row, Context& context) {
+    // Columns for later joins are cleaned here, where a bad row's file and line are known.
+    for (std::size_t i = 0; i < carried_.size(); ++i) {
+      const MaybeText cleaned = carried_readers_[i].read(row, context);
+      if (!cleaned) return;
+      carried_[i] = *cleaned;
     }
-    const auto write_value = [&](ByteBuffer& value) { append_value(row, context, value); };
-    if (key.empty()) {
-      if (!key_.find(row, context)) return;
-      if (key_.is_null()) return context.write(MaybeText(), write_value);
-      key = key_.bytes();
-    }
+    const auto column = [&](std::size_t i) __attribute__((always_inline)) {
+      return key_readers_[i].read(row, context);
+    };
+    if (!key_.build(column, context)) return;
     if (before_.count > 0 && after_.count == 0 && !has_prefix_) {
-      return context.write(key, text(row, before_));
+      return key_.write(text(row, before_), context);
     }
-    context.write(key, write_value);
+    key_.write([&](ByteBuffer& value) { append_value(row, context, value); }, context);
   }
 
   [[gnu::always_inline]] void append_place(const Context& context, ByteBuffer& value) {
@@ -155,19 +170,23 @@ class TableMapper {
   void append_value(const Row& row, const Context& context, ByteBuffer& value) {
     append_place(context, value);
     const std::vector<Segment>& segments = *settings_.segments;
+    const std::string_view* carried = carried_.data();
     for (const Segment& segment : segments) {
-      if (&segment == &segments.back()) return append_segment(row, segment, value);
+      if (&segment == &segments.back()) return append_segment(row, segment, carried, value);
       value.append_raw(std::uint32_t{0});
       const std::size_t start = value.size();
-      append_segment(row, segment, value);
+      append_segment(row, segment, carried, value);
       if (value.size() - start > UINT32_MAX) context.reject("its output would be over 4 GiB long");
       store(value.data() + start - 4, static_cast<std::uint32_t>(value.size() - start));
     }
   }
 
   [[gnu::always_inline]] void append_segment(const Row& row, const Segment& segment,
+                                             const std::string_view*& carried,
                                              ByteBuffer& value) const {
-    if (segment.form == Segment::bare) return value.append(row[segment.runs[0].first]);
+    if (segment.form == Segment::key) return value.append(*carried++);
+    if (segment.form == Segment::presence)
+      return value.append(is_null(row, segment.runs[0].first) ? "" : "1");
     if (settings_.writes_cells) return append_cells(row, segment, value);
     const std::string_view delimiter = settings_.delimiter;
     for (const ColumnRun& run : segment.runs) {
@@ -176,6 +195,12 @@ class TableMapper {
       }
       value.append(row.text(run.first, run.count, delimiter));
     }
+  }
+
+  // A typed table's own nulls are joined by the texts that the user has named.
+  bool is_null(const Row& row, std::size_t column) const {
+    return row.is_null(column) ||
+           (!std::same_as<Row, mrjoin::Row> && settings_.nulls.holds(row[column]));
   }
 
   static void append_cells(const Row& row, const Segment& segment, ByteBuffer& value) {
@@ -195,10 +220,19 @@ class TableMapper {
   // Most values are one run of columns, or the two beside the key. For any other, both are empty.
   ColumnRun before_{0, 0};
   ColumnRun after_{0, 0};
-  std::vector<std::size_t> bare_columns_;  // ahead of one such run, for later joins
-  bool has_prefix_ = false;                // the value starts with bare columns or a place
+  std::vector<std::size_t> carried_columns_;  // ahead of one such run, for later joins
+  bool has_prefix_ = false;                   // the value starts with those or with a place
+
+  // Most keys are one column, and clean as they stand unless they pass this filter.
+  static constexpr std::size_t none = SIZE_MAX;
+  std::size_t plain_column_ = none;
+  TextFilter notable_;
+  bool is_quick_ = false;  // both the key and the value are of the usual sort
+
   RowKey<> key_;
-  std::forward_list<RowKey<>> later_keys_;
+  std::vector<KeyColumnReader<>> key_readers_;
+  std::vector<KeyColumnReader<>> carried_readers_;
+  std::vector<std::string_view> carried_;  // the current row's cleaned columns for later joins
   std::uint64_t rows_ = 0;
 };
 

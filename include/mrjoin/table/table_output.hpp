@@ -34,12 +34,17 @@ class TableOutput {
   virtual ~TableOutput() = default;
 
   virtual Target target() const = 0;
-  // Empty for that of the inputs.
-  virtual std::string delimiter() const { return {}; }
-  virtual bool is_text() const { return false; }
+  // `of_inputs` is the one to use if the output says none.
+  virtual std::string delimiter(std::string of_inputs) const { return of_inputs; }
   // Called once. It may change how the sides write their values. This output outlives the result.
   virtual WriteTaskMaker writer(const TableLayout& layout) = 0;
 };
+
+inline void require_one_name_each(const std::vector<std::string>& names, std::size_t columns) {
+  if (names.size() == columns) return;
+  throw UsageError(message("the output names ", counted(names.size(), "column"),
+                           ", but the join has ", columns));
+}
 
 struct TableSide {
   using Key = MaybeText;
@@ -59,16 +64,23 @@ class TextTableOutput final : public TableOutput {
   explicit TextTableOutput(TextOutput output) : output_(std::move(output)) {}
 
   Target target() const override { return output_.target<TableRow>(); }
-  std::string delimiter() const override { return output_.format.text.delimiter; }
-  bool is_text() const override { return true; }
+  std::string delimiter(std::string of_inputs) const override {
+    const std::string& given = output_.format.text.delimiter;
+    const std::string_view named = output_.format.named_delimiter;
+    if (!given.empty()) return given;
+    // Where the comma is the decimal point, a .csv file has semicolons.
+    return named.empty() || (named == "," && of_inputs == ";") ? of_inputs : std::string(named);
+  }
 
   WriteTaskMaker writer(const TableLayout& layout) override {
     TextFormat& format = output_.format.text;
     format.delimiter = layout.sides[0].delimiter;
     const auto has_header = [](const auto& table) { return table->has_header; };
-    if (format.columns.empty() &&
-        std::any_of(layout.tables.begin(), layout.tables.end(), has_header)) {
-      format.columns = layout.plan.take_header();
+    std::vector<std::string> header = layout.plan.take_header();
+    if (!format.columns.empty()) {
+      require_one_name_each(format.columns, header.size());
+    } else if (std::any_of(layout.tables.begin(), layout.tables.end(), has_header)) {
+      format.columns = std::move(header);
     }
     for (std::size_t i = 0; !format.quotes && i < format.columns.size(); ++i) {
       require_no_quotes(format.columns[i], format.delimiter);

@@ -14,7 +14,7 @@
 #include "mrjoin/io/output.hpp"
 #include "mrjoin/io/output/links.hpp"
 #include "mrjoin/plan/execution.hpp"
-#include "mrjoin/table/header_warnings.hpp"
+#include "mrjoin/table/keys/key_kinds.hpp"
 #include "mrjoin/table/open_table.hpp"
 #include "mrjoin/table/row_order.hpp"
 #include "mrjoin/table/table_output.hpp"
@@ -45,19 +45,19 @@ class TableRun {
     std::optional<Target> report_file;
     if (!settings.report_file.empty()) report_file = report_target(settings.report_file, target);
     Execution execution(runner, target, report_file ? &*report_file : nullptr);
-    TableRun table(settings, output.delimiter(), runner.storage());
-    if (output.is_text()) {
-      table.warn_of_name(target.path, output.delimiter().empty(), runner.environment());
-    }
+    TableRun table(settings, runner.storage());
+    table.set_delimiter(output.delimiter(table.inputs_delimiter()));
     const WriteTaskMaker writer =
         output.writer({table.tables_, table.output_, table.sides_, settings.output.fill});
-    JoinReport report = table.report(execution, execution.write(*table.plan(runner), writer));
+    JoinReport report =
+        table.report(execution, runner.environment(), execution.write(*table.plan(runner), writer));
     execution.commit(report_file ? report.json() : "");
     return report;
   }
 
   static std::string explain(const TableSettings& settings, Runner& runner) {
-    TableRun table(settings, "", runner.storage());
+    TableRun table(settings, runner.storage());
+    table.set_delimiter(",");
     std::string text = explain_plan(table.plan(runner), runner);
     for (std::size_t number = 0; number < table.tables_.size(); ++number) {
       const TableSource& open = *table.tables_[number];
@@ -79,54 +79,137 @@ class TableRun {
   }
 
  private:
-  TableRun(const TableSettings& settings, std::string delimiter, Storage& storage)
-      : settings_(settings) {
+  TableRun(const TableSettings& settings, Storage& storage) : settings_(settings) {
     check_keys(settings);
     if (settings.steps.size() >= most_tables) {
       throw UsageError(message("one run joins at most ", most_tables,
                                " tables; write the result so far, and go on from that"));
     }
     for (std::size_t number = 0; number <= settings.steps.size(); ++number) open(number, storage);
-    warn_of_false_headers(settings, tables_, storage.environment());
+
     ResultColumns<> result(*tables_[0]->shape.columns, settings.output,
                            storage.environment().resources().record_limit);
     for (std::size_t step = 0; step < settings.steps.size(); ++step) add_step(step, result);
+    require_notations_used();
     result.choose();
     output_.write(result);
-    for (const auto& table : tables_) {
-      if (delimiter.empty()) delimiter = table->delimiter;
-    }
     for (std::size_t number = 0; number < sides_.size(); ++number) {
       sides_[number].segments = &output_.shares()[number].segments;
-      sides_[number].delimiter = delimiter.empty() ? "," : delimiter;
     }
+  }
+
+  // That of the first input that has one, or a comma.
+  std::string inputs_delimiter() const {
+    for (const auto& table : tables_) {
+      if (!table->delimiter.empty()) return table->delimiter;
+    }
+    return ",";
+  }
+
+  void set_delimiter(const std::string& delimiter) {
+    for (SideSettings& side : sides_) side.delimiter = delimiter;
+  }
+
+  static InputSide side_of(std::size_t table) {
+    return table == 0 ? InputSide::left : InputSide::right;
   }
 
   void open(std::size_t number, Storage& storage) {
-    const Table& table = settings_.table(number);
-    const bool is_left = number == 0;
-    const TableStep& step = settings_.steps[is_left ? 0 : number - 1];
-    tables_.push_back(
-        open_table(table, ordered_columns(step, is_left ? JoinSide::left : JoinSide::right),
-                   is_left ? InputSide::left : InputSide::right, settings_.other_format, storage));
-    // Where escapes work outside quotes, the reader has made the nulls empty.
-    output_.shares().push_back(
-        {.nulls = table.options.escape_unquoted ? std::vector<std::string>() : table.options.nulls,
-         .is_semi_joined = step.kind == JoinKind::left_semi});
-    sides_.push_back({.with_place = settings_.order != RowOrder::any});
+    const TableStep& step = settings_.steps[number == 0 ? 0 : number - 1];
+    tables_.push_back(open_table(
+        settings_.table(number),
+        ordered_columns(step, number == 0 ? JoinSide::left : JoinSide::right),
+        questions_for(settings_, number), side_of(number), settings_.other_format, storage));
+    output_.shares().push_back({.is_semi_joined = step.kind == JoinKind::left_semi});
+    sides_.push_back(
+        {.nulls = tables_.back()->nulls, .with_place = settings_.order != RowOrder::any});
   }
+
+  // One part of a join's key.
+  struct KeyPart {
+    ValueKind kind;
+    std::vector<KeyColumn> left;  // the column of the result so far, and then its fallbacks
+    std::vector<KeyColumn> right;
+  };
 
   void add_step(std::size_t number, ResultColumns<>& result) {
     const TableStep& step = settings_.steps[number];
-    const TableSource& right = *tables_[number + 1];
+    const TableShape& right = tables_[number + 1]->shape;
     const TableShape left = number == 0 ? tables_[0]->shape : shape_of(result, number);
-    // The right side says which only if the left one is a join, or has no value at its top.
-    const bool left_says = number == 0 && tables_[0]->position_kind != PositionKind::either;
-    const StepRun<>& run = steps_.emplace_back(settings_, number, numeric_columns(step, left),
-                                               (left_says ? *tables_[0] : right).position_kind);
-    set_key(number + 1, run.key(JoinSide::right));
-    number == 0 ? set_key(0, run.key(JoinSide::left)) : carry_key(number, left, result);
-    result.join(step, left.key, right.shape);
+    const std::vector<std::size_t> numeric = numeric_columns(step, left);
+    ThenSettings then{.tables = number + 1, .with_places = settings_.order != RowOrder::any};
+    bool left_doubts_word = false;
+    const auto add_part = [&](std::size_t left_column,
+                              const std::vector<std::size_t>& right_columns, bool is_ordered) {
+      const ResultColumn& column = result.columns()[left_column];
+      const bool is_numeric = std::count(numeric.begin(), numeric.end(), left_column) > 0 ||
+                              (step.comparison.numeric && !is_ordered);
+      KeyPart part = plan_part(number, column, right_columns, is_ordered, is_numeric);
+      for (const KeyColumn& each : part.left) left_doubts_word |= each.nulls.doubts_word();
+      for (KeyColumn& each : part.right) sides_[number + 1].key_columns.push_back(std::move(each));
+      if (number == 0) {
+        sides_[0].key_columns.push_back(std::move(part.left[0]));
+      } else {
+        then.columns.push_back(output_.carry_key(column, std::move(part.left)));
+      }
+      return part.kind;
+    };
+    std::vector<ValueKind> kinds;
+    kinds.reserve(left.key.size());
+    for (std::size_t i = 0; i < left.key.size(); ++i)
+      kinds.push_back(add_part(left.key[i], {right.key[i]}, false));
+    const ValueKind ordered_kind =
+        left.ordered.empty() ? ValueKind::unknown : add_part(left.ordered[0], right.ordered, true);
+
+    const StepRun<>& run = steps_.emplace_back(settings_, number, std::move(kinds), ordered_kind);
+    sides_[number + 1].key = run.key(JoinSide::right, tables_[number + 1]->nulls.doubts_word());
+    (number == 0 ? sides_[0].key : then.key) = run.key(JoinSide::left, left_doubts_word);
+    if (number > 0) thens_.push_back(std::move(then));
+    result.join(step, left.key, right);
+  }
+
+  KeyPart plan_part(std::size_t step, const ResultColumn& left,
+                    const std::vector<std::size_t>& right, bool is_ordered, bool is_numeric) {
+    std::vector<KeySource> sources;
+    const auto add = [&](std::size_t table, std::size_t position) {
+      sources.push_back({&settings_.table(table), tables_[table].get(), position, side_of(table)});
+    };
+    add(left.table, left.position);
+    for (const TableColumn& fallback : left.fallbacks) add(fallback.table, fallback.position);
+    for (const std::size_t position : right) add(step + 1, position);
+
+    const KeyKindChooser<> chooser(settings_.steps[step], sources, is_ordered, is_numeric);
+    KeyPart part{chooser.kind(), {}, {}};
+    for (const KeySource& source : sources) {
+      KeyColumn column = chooser.column_for(source);
+      column.kind_counter = StepRun<>::kind_counter(step);
+      uses_time_format_ |= !column.notation.time_format.empty();
+      uses_decimal_comma_ |=
+          column.notation.decimal_comma && (is_ordered || part.kind == ValueKind::number);
+      (part.left.size() <= left.fallbacks.size() ? part.left : part.right)
+          .push_back(std::move(column));
+    }
+    return part;
+  }
+
+  // Otherwise the keys that such an option was meant for would be compared as bytes.
+  void require_notations_used() const {
+    for (std::size_t number = 0; number < tables_.size(); ++number) {
+      const Table& table = settings_.table(number);
+      const std::vector<FirstValues>& columns = tables_[number]->first_values;
+      const bool has_values = std::any_of(columns.begin(), columns.end(),
+                                          [](FirstValues each) { return each.has_any; });
+      if (!table.time_format.empty() && !uses_time_format_ && has_values) {
+        throw InputError(InputPlace{table.path}.name(), 0,
+                         message("the first values of no column to join on fit ",
+                                 Option::time_format, " ", in_quotes(table.time_format)));
+      }
+      if (table.decimal_comma && !uses_decimal_comma_ && tables_[number]->is_delimited()) {
+        throw UsageError(message(Option::decimal_comma,
+                                 " is for keys that are compared as numbers; add ",
+                                 Option::numeric));
+      }
+    }
   }
 
   // As the left side of that step.
@@ -146,73 +229,32 @@ class TableRun {
     return shape;
   }
 
-  static std::vector<std::uint8_t> numeric_columns(const TableStep& step, const TableShape& left) {
-    std::vector<std::uint8_t> is_numeric(left.key.size(), step.comparison.numeric ? 1 : 0);
+  static std::vector<std::size_t> numeric_columns(const TableStep& step, const TableShape& left) {
+    std::vector<std::size_t> columns;
     for (const std::string& name : step.numeric_columns) {
-      const std::size_t column = key_column(*left.columns, name).value_or(SIZE_MAX);
-      if (std::count(left.key.begin(), left.key.end(), column) == 0) {
+      const std::size_t column =
+          columns.emplace_back(key_column(*left.columns, name).value_or(SIZE_MAX));
+      if (std::count(left.key.begin(), left.key.end(), column) +
+              std::count(left.ordered.begin(), left.ordered.end(), column) ==
+          0) {
         throw UsageError(message(Option::numeric_on, " takes key columns by their left names, and ",
                                  in_quotes(name), " is none"));
       }
-      for (std::size_t i = 0; i < left.key.size(); ++i) {
-        if (left.key[i] == column) is_numeric[i] = 1;
-      }
     }
-    return is_numeric;
+    return columns;
   }
 
-  void set_key(std::size_t number, KeySettings key) {
-    const TableSource& table = *tables_[number];
-    key.columns = table.shape.key;
-    key.ordered = table.shape.ordered;
-    key.nulls = output_.shares()[number].nulls;
-    if (table.has_own_names && !key.columns.empty()) {
-      key.name_in_header = table.shape.columns->names()[key.columns[0]];
-    }
-    sides_[number].key = std::move(key);
-  }
-
-  // Has the earlier tables carry the left key of that step, and check what could be bad in it.
-  void carry_key(std::size_t number, const TableShape& left, const ResultColumns<>& result) {
-    ThenSettings& then = thens_.emplace_back();
-    then.tables = number + 1;
-    then.with_places = settings_.order != RowOrder::any;
-    then.key = steps_[number].key(JoinSide::left);
-    for (std::size_t i = 0; i < left.key.size() + left.ordered.size(); ++i) {
-      const bool is_ordered = i >= left.key.size();
-      const std::size_t position = is_ordered ? left.ordered[i - left.key.size()] : left.key[i];
-      const ResultColumn& column = result.columns()[position];
-      (is_ordered ? then.key.ordered : then.key.columns).push_back(i);
-      then.columns.push_back(output_.carry_bare(column));
-      then.names.push_back(result.names()[position]);
-      if (!is_ordered && then.key.is_numeric[i] == 0 && then.key.unicode == nullptr) continue;
-      for (std::size_t choice = 0; choice <= column.fallbacks.size(); ++choice) {
-        const TableColumn& source = choice == 0 ? column : column.fallbacks[choice - 1];
-        KeySettings check{.nulls = output_.shares()[source.table].nulls,
-                          .comparison = then.key.comparison,
-                          .unicode = then.key.unicode,
-                          .position_kind = then.key.position_kind};
-        (is_ordered ? check.ordered : check.columns).push_back(source.position);
-        if (!is_ordered) check.is_numeric.push_back(then.key.is_numeric[i]);
-        sides_[source.table].later_keys.push_back(std::move(check));
-      }
-    }
-  }
-
-  // A comma-separated file is often called so whatever its delimiter, unless that is a tab.
-  void warn_of_name(const std::string& path, bool is_by_default, Environment& environment) const {
-    const auto is_named = [&](std::string_view end) {
-      return path.ends_with(end) || path.ends_with(message(end, ".gz")) ||
-             path.ends_with(message(end, ".zst"));
-    };
-    const std::string& delimiter = sides_[0].delimiter;
-    const bool has_tabs = delimiter == "\t";
-    if (has_tabs ? !is_by_default || !is_named(".csv") : !is_named(".tsv") && !is_named(".tab")) {
+  // Whole lines as keys match nothing, and would make an outer or an anti join look right.
+  void refuse_if_spaced(std::size_t table, const UpstreamJoin& join) const {
+    const bool has_rows = join.left.rows > 0 && join.right.rows > 0;
+    if (!tables_[table]->may_be_spaced || !has_rows || join.left.matched + join.right.matched > 0)
       return;
-    }
-    environment.warn(message(printable(path), " is delimited by ", in_quotes(delimiter),
-                             ", unlike what its name says; use ", Option::output_delimiter,
-                             has_tabs ? " ," : " tab"));
+    throw InputError(
+        InputPlace{settings_.table(table).path}.name(), 0,
+        message(
+            "it was read as one column, and no key matched; if spaces separate its columns, use ",
+            option_and_sided(Option::delimiter, side_of(table)),
+            " ' ', and if it has one column, name any other delimiter"));
   }
 
   // Right rows by themselves would come in the order of a hash table, and several ranges in that of
@@ -258,16 +300,19 @@ class TableRun {
     return join;
   }
 
-  JoinReport report(const Execution& execution, Counters counters) const {
+  JoinReport report(const Execution& execution, Environment& environment, Counters counters) const {
+    for (std::size_t table = 0; table < tables_.size(); ++table) {
+      refuse_if_spaced(table, counters.upstream[table == 0 ? 0 : table - 1]);
+    }
     if (const auto reversed = static_cast<std::uint64_t>(counters["reversed_intervals"])) {
-      counters.warnings.push_back(
-          message("the ends of ", Option::between, " are the wrong way round in ",
-                  counted(reversed, "right row"), ", which can match nothing"));
+      environment.warn(message("the ends of ", Option::between, " are the wrong way round in ",
+                               counted(reversed, "right row"), ", which can match nothing"));
     }
     std::vector<KeyDiagnosis> diagnosis;
     for (std::size_t step = 0; step < steps_.size(); ++step) {
-      steps_[step].report(execution.joins()[step]->state, counters, diagnosis);
+      steps_[step].report(execution.joins()[step]->state, environment, counters, diagnosis);
     }
+    counters.warnings = environment.counters().warnings;
     JoinReport report = last_join_of(std::move(counters));
     report.diagnosis = std::move(diagnosis);
     return report;
@@ -280,6 +325,8 @@ class TableRun {
   std::vector<SideSettings> sides_;
   std::vector<StepRun<>> steps_;
   std::vector<ThenSettings> thens_;  // one for each step but the first
+  bool uses_time_format_ = false;
+  bool uses_decimal_comma_ = false;
 };
 
 }  // namespace mrjoin::detail

@@ -30,17 +30,24 @@ using UnicodeKeys = const detail::UnicodeRules*;
 struct Table {
   // As for `Delimited`.
   std::string path{};
-  // Names, or positions from 1. A key is null if any of its columns is empty or in `options.nulls`.
+  // Names, or positions from 1. A key is null if any of its columns is.
   std::vector<std::string> key{};
   DelimitedOptions options{};
+  // How its times are written, as for `strptime`: those of an as-of or a range join, or else those
+  // of the key.
+  std::string time_format{};
+  // The numbers in those columns have a comma for the point.
+  bool decimal_comma{};
 };
 
-// How a `TableJoin` compares keys. By default as bytes. The output keeps them as they were.
+// How a `TableJoin` compares keys. By default text compares as bytes, and by value with a column
+// that has a type. The output keeps them as they were.
 struct KeyComparison {
   bool trim{};         // without spaces, tabs and U+00A0 at their ends
   bool ignore_case{};  // of ASCII letters
   bool numeric{};      // by exact value: 007, 7.0 and 0.7e1 are equal. Any other text is a bad row
   bool nulls_equal{};  // a null column matches a null column
+  bool assume_utc{};   // a time with no zone is in UTC, and may meet one that has a zone
 };
 
 // Ties follow the order of the left input, and then of the right.
@@ -50,8 +57,8 @@ enum class RowOrder : std::uint8_t {
   key,   // by the key's bytes, column by column, or by value if it is numeric; nulls first
 };
 
-// The columns of these two hold numbers, which are compared exactly, or ISO 8601 dates and times.
-// The left side's first value says which. Each is a name or a position, as a key column is.
+// The columns of these two hold numbers, which are compared exactly, times or IP addresses.
+// Their types or their first values say which. Each is a name or a position, as a key column is.
 
 // Each left row gets the one right row with its key that is closest to it in these columns.
 struct TableAsOf {
@@ -62,7 +69,8 @@ struct TableAsOf {
   std::string within{};
 };
 
-// The left column `point` lies between two right ones. An empty end is unbounded.
+// The left column `point` lies between two right ones. An empty end is unbounded, but a range with
+// two of them is null.
 struct TableBetween {
   std::string point{};
   std::string low{};
@@ -97,6 +105,12 @@ struct TableStep {
   std::optional<KeepMatch> keep{};
   bool is_cross = false;
 };
+
+// True if the result depends on how far apart values are, and not only on their order.
+inline bool measures_distance(const TableStep& step) {
+  return step.as_of &&
+         (step.as_of->direction == AsOfDirection::nearest || !step.as_of->within.empty());
+}
 
 // Tables are numbered from 0, so step n joins table n + 1.
 struct TableSettings {

@@ -1,15 +1,37 @@
 // One side of a table join, in whichever format.
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "mrjoin/io/input_place.hpp"
 #include "mrjoin/mapreduce/input.hpp"
+#include "mrjoin/table/keys/first_values.hpp"
 #include "mrjoin/table/table_mapper.hpp"
 
 namespace mrjoin::detail {
+
+template <OnDemand...>
+std::optional<std::size_t> as_position(std::string_view text) {
+  std::size_t position = 0;
+  if (!parse_exactly(text, position)) return std::nullopt;
+  return position;
+}
+
+// Digits are a position if there is such a column, and otherwise a name, as 2024 may be.
+template <OnDemand...>
+std::optional<std::size_t> key_column(const Columns& columns, const std::string& column) {
+  const std::optional<std::size_t> position = as_position(column);
+  if (position && *position >= 1 && *position <= columns.size()) return *position - 1;
+  return columns.find(column);
+}
+
+inline Notation notation_of(const Table& table) {
+  return {TimeFormat(table.time_format), table.decimal_comma};
+}
 
 // A table whose columns are known.
 class TableSource {
@@ -22,15 +44,23 @@ class TableSource {
   // Its plan, which can be opened once. The settings and this source outlive the run.
   virtual PlanInput describe(const std::string& path, const SideSettings& settings) = 0;
 
+  virtual bool is_delimited() const { return false; }
+  virtual ValueKind type_of(std::size_t /*column*/) const { return ValueKind::text; }
+  virtual bool prints_canonically(std::size_t /*column*/) const { return false; }
+
   TableShape shape;       // with no columns if it has no line at all
   std::string delimiter;  // empty if it is no text, or has one column or none
   bool has_header = true;
-  bool has_own_names = false;                         // in a line of text
-  PositionKind position_kind = PositionKind::either;  // of its ordered columns
+  NullTexts nulls;
+  std::vector<FirstValues>
+      first_values;            // for each column; only those that were asked about say anything
+  bool may_be_spaced = false;  // its one column looks like several, with spaces between
 };
 
 struct TableReading {
-  std::unique_ptr<TableSource> (*open)(const Table& table, Storage& storage);
+  std::unique_ptr<TableSource> (*open)(const Table& table,
+                                       const std::vector<ColumnQuestions>& questions,
+                                       Storage& storage);
 };
 
 // A reader that is open already, as a format with the loop of `Format`.

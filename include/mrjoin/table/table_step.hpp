@@ -15,9 +15,10 @@
 #include "mrjoin/join/strategies/auto_join.hpp"
 #include "mrjoin/join/validate.hpp"
 #include "mrjoin/table/diagnose.hpp"
+#include "mrjoin/table/keys/row_key.hpp"
 #include "mrjoin/table/near_misses.hpp"
-#include "mrjoin/table/row_key.hpp"
 #include "mrjoin/table/table_key_layout.hpp"
+#include "mrjoin/table/table_source.hpp"
 
 namespace mrjoin::detail {
 
@@ -60,32 +61,63 @@ void check_keys(const TableSettings& settings) {
   }
 }
 
+// What the joins will need to know of a table's first values. A later join may use any earlier
+// table, in which its left columns most often have the same names.
+template <OnDemand...>
+std::vector<ColumnQuestions> questions_for(const TableSettings& settings, std::size_t table) {
+  const bool has_format = !settings.table(table).time_format.empty();
+  std::vector<ColumnQuestions> all;
+  const auto add = [&](const std::string& column, FirstValuesFinder<>::Questions asked) {
+    auto known = std::find_if(all.begin(), all.end(),
+                              [&](const auto& each) { return each.column == column; });
+    if (known == all.end()) known = all.insert(known, {column, {}});
+    known->questions = {known->questions.kind || asked.kind,
+                        known->questions.compact_dates || asked.compact_dates, has_format};
+  };
+  for (std::size_t number = table == 0 ? 0 : table - 1; number < settings.steps.size(); ++number) {
+    const TableStep& step = settings.steps[number];
+    const bool is_right = number + 1 == table;
+    const auto is_own = [&](const std::string& column) {
+      return is_right || table == 0 || !as_position(column);
+    };
+    for (const std::string& column :
+         ordered_columns(step, is_right ? JoinSide::right : JoinSide::left)) {
+      if (is_own(column)) add(column, {.kind = true, .compact_dates = measures_distance(step)});
+    }
+    for (const std::string& column : is_right ? step.right.key : step.left_key) {
+      if (has_format && is_own(column)) add(column, {});
+    }
+  }
+  return all;
+}
+
 template <OnDemand...>
 class StepRun {
  public:
-  // The settings outlive it. `is_numeric` has an entry for each key column.
-  StepRun(const TableSettings& settings, std::size_t number, std::vector<std::uint8_t> is_numeric,
-          PositionKind position_kind)
+  // The settings outlive it. `kinds` has an entry for each column that must be equal.
+  StepRun(const TableSettings& settings, std::size_t number, std::vector<ValueKind> kinds,
+          ValueKind ordered_kind)
       : settings_(&settings),
         step_(&settings.steps[number]),
         number_(number),
         key_form_(step_->left_key.size(), step_->as_of || step_->between),
-        is_numeric_(std::move(is_numeric)),
-        position_kind_(position_kind) {
+        kinds_(std::move(kinds)),
+        ordered_kind_(ordered_kind) {
     if (settings.diagnose && has_only_equal_keys(*step_)) {
       diagnoser_ = shared<Diagnoser<>>(key_form_.columns, step_->comparison);
     }
   }
 
-  // All but where the columns are.
-  KeySettings key(JoinSide side) const {
-    KeyComparison comparison = step_->comparison;
-    comparison.nulls_equal |= diagnoser_ != nullptr;  // it needs their bytes
-    return {.is_numeric = is_numeric_,
-            .comparison = comparison,
-            .unicode = step_->unicode,
-            .position_kind = position_kind_,
-            .counter_prefix = message(name_of(side), "_", number_, "_")};
+  static std::string kind_counter(std::size_t step) { return message("kind_", step, "_"); }
+
+  KeySettings key(JoinSide side, bool doubts_null_word) const {
+    TextCleaner<> clean({.ignore_case = step_->comparison.ignore_case});
+    return {.kinds = kinds_,
+            .ordered = ordered_columns(*step_, side).size(),
+            .nulls_equal =
+                step_->comparison.nulls_equal || diagnoser_ != nullptr,  // which needs their bytes
+            .doubtful_word = std::string(doubts_null_word ? *clean(null_word) : ""),
+            .null_counter = null_counter(side)};
   }
 
   JoinSettings join_settings() const {
@@ -105,7 +137,7 @@ class StepRun {
       rule.has_tolerance = !step_->as_of->within.empty();
     }
     if (key_form_.has_positions) {
-      const auto layout = shared<const TableKeyLayout<>>(*step_, position_kind_);
+      const auto layout = shared<const TableKeyLayout<>>(*step_, ordered_kind_);
       rule.layout = layout;
       join.key_text = [layout](JoinSide side, std::string_view key) {
         return layout->text_of(side, key);
@@ -115,8 +147,8 @@ class StepRun {
     return join;
   }
 
-  // Turns its mappers' counts into its report and warnings.
-  void report(const JoinState& state, Counters& counters,
+  // Turns its mappers' counts into its report and warnings, or into an error.
+  void report(const JoinState& state, Environment& environment, Counters& counters,
               std::vector<KeyDiagnosis>& diagnosis) const {
     const bool is_one_of_several = settings_->steps.size() > 1;
     const auto take = [&](const std::string& name) {
@@ -125,24 +157,21 @@ class StepRun {
       return count;
     };
     const auto warn = [&](const std::string& text) {
-      counters.warnings.push_back(is_one_of_several ? message("step ", number_ + 1, ": ", text)
-                                                    : text);
+      environment.warn(is_one_of_several ? message("step ", number_ + 1, ": ", text) : text);
     };
     UpstreamJoin& join = counters.upstream[number_];
     for (const JoinSide side : both_sides) {
-      const std::uint64_t nulls = take(key(side).null_counter());
+      const std::uint64_t nulls = take(null_counter(side));
       if (step_->comparison.nulls_equal) {
         (side == JoinSide::left ? join.left : join.right).null_keys = nulls;
       }
-      if (const std::uint64_t rows = take(key(side).header_counter())) warn(of_headers(side, rows));
     }
-    for (std::size_t word = 0; word < null_words.size(); ++word) {
-      const bool on_left = take(key(JoinSide::left).word_counter(word)) > 0;
-      if (take(key(JoinSide::right).word_counter(word)) == 0 || !on_left) continue;
-      warn(message("both sides have keys spelled ", null_words.at(word),
-                   ", which pair as any text does; if those are nulls, use ", Option::null, " '",
-                   null_words.at(word), "'"));
+    std::vector<ValueKind> seen;
+    for (std::uint8_t kind = 0; ValueKind{kind} != ValueKind::unknown; ++kind) {
+      if (take(message(kind_counter(number_), kind)) > 0) seen.push_back(ValueKind{kind});
     }
+    require_one_kind(seen);
+
     for (const std::string& text :
          NearMisses<>(state, key_form_, step_->unicode).warnings(join, number_ == 0)) {
       warn(text);
@@ -160,23 +189,29 @@ class StepRun {
   }
 
  private:
-  std::string of_headers(JoinSide side, std::uint64_t rows) const {
-    const bool is_left = side == JoinSide::left;
-    const Table& table = is_left ? settings_->first : step_->right;
-    return message(printable(InputPlace{table.path}.name()), " repeats its header as ",
-                   counted(rows, "row"),
-                   ", as files do that are put end to end; give those as a directory or a quoted "
-                   "glob, or give the key's name to ",
-                   SideOption{is_left ? InputSide::left : InputSide::right, Option::null},
-                   " so that it matches nothing");
+  std::string null_counter(JoinSide side) const {
+    return message(name_of(side), "_", number_, "_null_keys");
+  }
+
+  // Where the first rows of neither side had a value, each mapper has gone by its own first one.
+  void require_one_kind(const std::vector<ValueKind>& seen) const {
+    const bool only_zones_differ =
+        seen.size() == 2 && is_point_in_time(seen[0]) && is_point_in_time(seen[1]);
+    if (seen.size() < 2 || (only_zones_differ && step_->comparison.assume_utc)) return;
+    throw InputError(
+        InputPlace{step_->right.path}.name(), 0,
+        message(
+            "the columns of its join have both ", plural_of(seen[0]), " and ", plural_of(seen[1]),
+            only_zones_differ ? message("; if those with none are in UTC, use ", Option::assume_utc)
+                              : message(" (see ", Option::time_format, ")")));
   }
 
   const TableSettings* settings_;
   const TableStep* step_;
   std::size_t number_;
   KeyForm key_form_;
-  std::vector<std::uint8_t> is_numeric_;
-  PositionKind position_kind_;
+  std::vector<ValueKind> kinds_;
+  ValueKind ordered_kind_;
   std::shared_ptr<Diagnoser<>> diagnoser_;  // null unless it is wanted
 };
 

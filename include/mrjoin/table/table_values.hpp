@@ -17,8 +17,8 @@
 #include <vector>
 
 #include "mrjoin/join/join_writer.hpp"
+#include "mrjoin/table/keys/row_key.hpp"
 #include "mrjoin/table/output_plan.hpp"
-#include "mrjoin/table/row_key.hpp"
 
 namespace mrjoin::detail {
 
@@ -101,19 +101,13 @@ class TableValues {
     return match->has_left ? &match->left : nullptr;
   }
 
-  bool is_null(std::size_t table, std::string_view text) const {
-    const std::vector<std::string>& nulls = shares_[table].nulls;
-    return text.empty() ||
-           (!nulls.empty() && std::find(nulls.begin(), nulls.end(), text) != nulls.end());
-  }
-
-  // Null if the row lacks the table that it would come from. `bare(choice)` gives that segment.
-  template <class Bare>
-  [[gnu::always_inline]] const Choice* choose(const Choices& choices, Bare bare) const {
+  // Null if the row lacks the table that it would come from. `presence(choice)` gives that segment.
+  template <class Presence>
+  [[gnu::always_inline]] const Choice* choose(const Choices& choices, Presence presence) const {
     const Choice* chosen = choices.data();
     for (const Choice* next = chosen + 1; next != choices.data() + choices.size(); ++next) {
       const auto is_wanted = [&] {
-        return next->replaces_null ? !has(chosen->table) || is_null(chosen->table, bare(*chosen))
+        return next->replaces_null ? !has(chosen->table) || presence(*chosen).empty()
                                    : !has_any_before(next->table);
       };
       if (has(next->table) && is_wanted()) chosen = next;
@@ -210,7 +204,7 @@ class RowSegments {
   // Null if the row lacks it. The step is no indicator.
   [[gnu::always_inline]] const std::string_view* find(const OutputPlan<>::Step& step) const {
     const Choice* const choice = values_.choose(step.choices, [&](const Choice& each) {
-      return segments_[starts_[each.table] + each.bare];
+      return segments_[starts_[each.table] + each.presence];
     });
     return choice == nullptr ? nullptr : &segments_[starts_[choice->table] + choice->segment];
   }

@@ -14,9 +14,7 @@ namespace mrjoin::detail {
 struct ThenSettings {
   std::size_t tables = 0;  // that a row has so far
   bool with_places = false;
-  // These two have the columns that `key` counts.
-  std::vector<Choices> columns{};
-  std::vector<std::string> names{};
+  std::vector<Choices> columns{};  // those that must be equal, and then the ordered ones
   KeySettings key{};
 };
 
@@ -36,12 +34,12 @@ class ThenMapper {
   ~ThenMapper() = default;
 
   [[gnu::always_inline]] void map(const Match& match, TableContext& context) {
-    const std::string_view key = is_star_ ? key_.plain(FirstTableKey{*this, match}) : "";
-    if (key.empty()) [[unlikely]] {
+    const std::string_view key = is_star_ ? first_tables_key(match) : "";
+    if (key.empty() || equal_bytes(key, doubtful_word_)) [[unlikely]] {
       return map_any(match, context);
     }
     state_.writer.borrow_from(key);  // it lasts as long as the match does
-    context.write(key, [&](ByteBuffer& value) __attribute__((always_inline)) {
+    write_table_record(context, key, [&](ByteBuffer& value) __attribute__((always_inline)) {
       TableValues<>::append_address(match, value);
     });
   }
@@ -53,69 +51,48 @@ class ThenMapper {
     const Match& operator()(RecordDecoder& /*decoder*/, const Match& match) const { return match; }
   };
 
-  // As a row, in which a null is empty.
-  struct KeyColumns {
-    [[gnu::always_inline]] std::string_view operator[](std::size_t column) const {
-      const TableValues<>& values = mapper.values_;
-      const auto bare = [&](const Choice& choice) __attribute__((always_inline)) {
-        return values.segment(choice.table, choice.bare);
-      };
-      const Choice* const choice = values.choose(mapper.settings_.columns[column], bare);
-      if (choice == nullptr) return {};
-      const std::string_view text = bare(*choice);
-      const bool is_null =
-          values.is_null(choice->table, text) ||
-          (mapper.settings_.key.comparison.trim && values.is_null(choice->table, trim(text)));
-      return is_null ? std::string_view() : text;
-    }
-    std::size_t size() const { return names().size(); }
-    const std::vector<std::string>& names() const { return mapper.settings_.names; }
+  // It is empty for a null, and if the first table's value is not at hand.
+  [[gnu::always_inline]] std::string_view first_tables_key(const Match& match) const {
+    const std::string_view* const value = TableValues<>::first_of(&match, settings_.tables);
+    if (value == nullptr) return {};
+    std::string_view rest = *value;
+    rest.remove_prefix(settings_.with_places ? place_size : 0);
+    for (std::size_t i = 0; i < key_segment_; ++i) TableValues<>::take_segment(rest, 2);
+    return TableValues<>::take_segment(rest, segments_from_key_);
+  }
 
-    const ThenMapper& mapper;
-  };
-
-  // The same where `is_star_` holds. It is also empty if the first table is not at hand.
-  struct FirstTableKey {
-    [[gnu::always_inline]] std::string_view operator[](std::size_t /*column*/) const {
-      const std::string_view* const value =
-          TableValues<>::first_of(&match, mapper.settings_.tables);
-      if (value == nullptr) return {};
-      std::string_view rest = *value;
-      rest.remove_prefix(mapper.settings_.with_places ? place_size : 0);
-      for (std::size_t i = 0; i < mapper.key_segment_; ++i) TableValues<>::take_segment(rest, 2);
-      return TableValues<>::take_segment(rest, mapper.segments_from_key_);
-    }
-
-    const ThenMapper& mapper;
-    const Match& match;
-  };
+  [[gnu::always_inline]] MaybeText cleaned_column(std::size_t column) const {
+    const Choice* const choice = values_.choose(settings_.columns[column], [&](const Choice& each) {
+      return values_.segment(each.table, each.presence);
+    });
+    return choice == nullptr ? null_view : values_.segment(choice->table, choice->segment);
+  }
 
   ThenMapper(const OutputPlan<>& plan, const ThenSettings& settings, TaskState& state)
       : plan_(plan),
         settings_(settings),
         state_(state),
         values_(plan, settings.tables),
-        key_(settings.key) {
+        key_(settings.key),
+        doubtful_word_(settings.key.doubtful_word) {
     const OutputPlan<>::Share& first = plan.shares()[0];
-    is_star_ = !state.records_may_be_stored && first.nulls.empty() &&
-               settings.columns.size() == 1 && settings.columns[0].size() == 1 &&
-               settings.columns[0][0].table == 0;
+    is_star_ = !state.records_may_be_stored && settings.key.form().is_bare() &&
+               settings.columns[0].size() == 1 && settings.columns[0][0].table == 0;
     if (!is_star_) return;
-    key_segment_ = settings.columns[0][0].bare;
+    key_segment_ = settings.columns[0][0].segment;
     segments_from_key_ = first.segments.size() - key_segment_;
   }
 
   [[gnu::noinline]] void map_any(const Match& match, TableContext& context) {
     values_.load(match);
     if (settings_.with_places) values_.drop_places();
-    const std::string_view plain = key_.plain(KeyColumns{*this});
-    if (plain.empty() && !key_.find(KeyColumns{*this}, context)) return;
-    const MaybeText key = !plain.empty() ? plain : key_.is_null() ? MaybeText() : key_.bytes();
-    context.write(key, [&](ByteBuffer& value) {
+    if (!key_.build([&](std::size_t column) { return cleaned_column(column); }, context)) return;
+    const auto append_value = [&](ByteBuffer& value) {
       if (!state_.records_may_be_stored) return TableValues<>::append_address(match, value);
       if (settings_.with_places) values_.load(match);
       values_.append(values_.size(), value);
-    });
+    };
+    key_.write(append_value, context);
   }
 
   const OutputPlan<>& plan_;
@@ -123,6 +100,7 @@ class ThenMapper {
   TaskState& state_;
   TableValues<> values_;
   RowKey<> key_;
+  std::string_view doubtful_word_;
   // The usual lookup of a star: the row only streams, and its key is one column of the first table.
   bool is_star_ = false;
   std::size_t key_segment_ = 0;

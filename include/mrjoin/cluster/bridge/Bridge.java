@@ -74,7 +74,7 @@ final class Bridge {
   private Words answer(Words request) throws Exception {
     switch (request.text()) {
       case "list":
-        return Storage.list(request.text(), request.flag(), settings);
+        return Storage.list(new Path(request.text()), settings);
       case "gather":
         return Storage.gather(new Path(request.text()), settings);
       case "open":

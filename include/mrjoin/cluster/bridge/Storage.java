@@ -4,7 +4,9 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
@@ -27,36 +29,25 @@ final class Storage {
     return of(path, settings).makeQualified(path);
   }
 
-  /**
-   * How the name matched, and then the name, size and kind of each file and of what is in each
-   * directory, and which of those two it is. A name is a glob only if no file has it.
-   */
-  static Words list(String name, boolean mayBeGlob, Configuration settings) throws IOException {
-    Path path = new Path(name);
+  /** The name, size and kind of what is at the path, and then of each entry if that is a folder. */
+  static Words list(Path path, Configuration settings) throws IOException {
     FileSystem system = of(path, settings);
-    Words listing = new Words();
-    FileStatus[] matches;
+    Words listing = new Words().add("done");
+    List<FileStatus> entries = new ArrayList<>();
     try {
-      matches = new FileStatus[] {system.getFileStatus(path)};
-      listing.add(matches[0].isDirectory() ? "folder" : "file");
+      entries.add(system.getFileStatus(path));
     } catch (FileNotFoundException missing) {
-      matches = mayBeGlob && name.matches("(?s).*[*?\\[{].*") ? system.globStatus(path) : null;
-      if (matches == null || matches.length == 0) return listing.add("missing");
-      listing.add("glob");
+      return listing;
     }
+    if (entries.get(0).isDirectory()) entries.addAll(Arrays.asList(system.listStatus(path)));
     CompressionCodecFactory codecs = new CompressionCodecFactory(settings);
-    for (FileStatus match : matches) {
-      FileStatus[] entries =
-          match.isDirectory() ? system.listStatus(match.getPath()) : new FileStatus[] {match};
-      for (FileStatus entry : entries) {
-        Path found = entry.getPath();
-        listing.add(path.toUri().getScheme() == null ? found.toUri().getPath() : found);
-        listing.add(entry.getLen());
-        listing.add(entry.isDirectory()          ? "directory"
-                : codecs.getCodec(found) != null ? "packed"
-                                                 : "file");
-        listing.add(match.isDirectory() ? 1 : 0);
-      }
+    for (FileStatus entry : entries) {
+      Path found = entry.getPath();
+      listing.add(path.toUri().getScheme() == null ? found.toUri().getPath() : found);
+      listing.add(entry.getLen());
+      listing.add(entry.isDirectory()          ? "directory"
+              : codecs.getCodec(found) != null ? "packed"
+                                               : "file");
     }
     return listing;
   }

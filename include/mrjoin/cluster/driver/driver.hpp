@@ -42,7 +42,7 @@ class Driver final : public ClusterRunner {
         for_all_jobs_{shipment_.copy(briefing_.name, "/proc/self/exe")} {}
 
   Listing list(const std::string& path, const TopReader* top) override {
-    ClusterInput input = list_on_cluster(engine_, environment().options(), path);
+    ClusterInput input = list_on_cluster(engine_, environment(), path);
     for (const ClusterFile& file : input.files) protect(file.name);
     survey(input, engine_, environment(), top,
            settings_.whole_files ? unknown_size : briefing_.split_size);
@@ -123,10 +123,9 @@ class Driver final : public ClusterRunner {
   }
 
   void require_vacant(const std::string& name) {
-    const Engine::Found found = engine_.list(output_, false);
-    if (found.kind == Engine::Found::file) throw IoError("write to", name, ENOTDIR);
-    if (found.kind != Engine::Found::folder || found.entries.empty()) return;
-    throw not_empty_error(name, found.entries.front().name);
+    const std::vector<Engine::Entry> found = engine_.list(output_);
+    if (!found.empty() && !found[0].is_directory) throw IoError("write to", name, ENOTDIR);
+    if (found.size() > 1) throw not_empty_error(name, found[1].name);
   }
 
   Extent measure(const RemoteDataset& measured) override {

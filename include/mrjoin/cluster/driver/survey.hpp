@@ -2,100 +2,110 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "mrjoin/cluster/engines/engine.hpp"
-#include "mrjoin/io/list_input.hpp"
+#include "mrjoin/io/folders/part_finder.hpp"
 #include "mrjoin/io/sequence_file/scanner.hpp"
 #include "mrjoin/io/text/open_text.hpp"
 #include "mrjoin/io/text/text_file.hpp"
 
 namespace mrjoin::detail {
 
-// Whether a local run would not find what the engine's glob has matched: a wildcard matches no name
-// that starts with a dot, and as the last part none that starts with an underscore.
-inline bool is_hidden_match(std::string_view match, std::string_view glob) {
-  while (glob.ends_with('/')) glob.remove_suffix(1);
-  if (is_hidden_part(match) && !is_hidden_part(glob)) return true;
-  const auto take_last = [](std::string_view& path) {
-    const std::size_t slash = path.rfind('/');
-    const std::string_view last = path.substr(slash + 1);
-    path = path.substr(0, slash == path.npos ? 0 : slash);
-    return last;
-  };
-  while (!glob.empty() && !match.empty()) {
-    const bool names_a_dot = take_last(glob).starts_with('.');
-    if (take_last(match).starts_with('.') && !names_a_dot) return true;
-  }
-  return false;
-}
+// The engine's file system. Each request goes through the bridge, so it keeps what it has listed.
+class ClusterTree final : public FolderTree {
+ public:
+  explicit ClusterTree(Engine& engine) : engine_(engine) {}
 
-inline bool is_hidden_entry(const Engine::Entry& entry, Engine::Found::Kind kind,
-                            const std::string& path) {
-  if (kind == Engine::Found::glob &&
-      is_hidden_match(entry.is_in_folder ? folder_of(entry.name) : entry.name, path)) {
-    return true;
+  // Of a file that `status` has found.
+  const Engine::Entry& entry(const std::string& path) const { return entries_.at(path); }
+
+  std::optional<platform::FileStatus> status(const std::string& path) override {
+    const bool is_listed = path.find('/') != std::string::npos && !path.ends_with('/') &&
+                           !path.ends_with(".") && folders_.contains(path_in(folder_of(path), ""));
+    if (!is_listed && !entries_.contains(path)) ask(path);
+    const auto found = entries_.find(path);
+    if (found == entries_.end()) return std::nullopt;
+    return found->second.is_directory ? platform::FileStatus::of_folder()
+                                      : platform::FileStatus::of_file(found->second.size);
   }
-  const std::string_view name = std::string_view(entry.name).substr(entry.name.rfind('/') + 1);
-  return entry.is_in_folder && (entry.is_directory ? is_hidden_folder(name) : is_hidden_part(name));
-}
+
+  std::vector<std::string> list(const std::string& folder) override {
+    if (!folders_.contains(path_in(folder, ""))) ask(folder);
+    return folders_[path_in(folder, "")];
+  }
+
+  std::string real_path(const std::string& folder) override { return entry(folder).name; }
+
+ private:
+  void ask(const std::string& path) {
+    const std::vector<Engine::Entry> found = engine_.list(path);
+    if (found.empty()) return;
+    entries_.insert_or_assign(path, found[0]);
+    if (!found[0].is_directory) return;
+    std::vector<std::string> names;
+    for (const Engine::Entry& each : std::span(found).subspan(1)) {
+      names.push_back(each.name.substr(each.name.rfind('/') + 1));
+      entries_.insert_or_assign(path_in(path, names.back()), each);
+    }
+    sort_names(names);
+    folders_[path_in(path, "")] = std::move(names);
+  }
+
+  Engine& engine_;
+  std::map<std::string, Engine::Entry> entries_;
+  std::map<std::string, std::vector<std::string>> folders_;  // by their paths, with a last slash
+};
 
 // Whether the program has the format that such a name stands for. It then goes by the first bytes,
 // as in a local run, and needs no library on the engine's side.
 inline bool unpacks_itself(const Options& options, std::string_view name) {
-  const std::string_view format = name.ends_with(".gz")    ? "gzip"
-                                  : name.ends_with(".zst") ? "zstd"
-                                  : name.ends_with(".bz2") ? "bzip2"
-                                                           : "";
-  return std::any_of(options.compressions.begin(), options.compressions.end(),
-                     [&](Compression each) { return each->name == format; });
+  constexpr std::array<std::array<std::string_view, 2>, 6> formats{{{".gz", "gzip"},
+                                                                    {".zst", "zstd"},
+                                                                    {".bz2", "bzip2"},
+                                                                    {".deflate", "zlib"},
+                                                                    {".snappy", "snappy"},
+                                                                    {".lz4", "lz4"}}};
+  for (const auto& [extension, format] : formats) {
+    for (const Compression each : options.compressions) {
+      if (name.ends_with(extension) && each->name == format) return true;
+    }
+  }
+  return false;
 }
 
 // It finds the files that a local run would, in the same order.
-inline ClusterInput list_on_cluster(Engine& engine, const Options& options,
+inline ClusterInput list_on_cluster(Engine& engine, const Environment& environment,
                                     const std::string& path) {
   if (path == "-" || path.starts_with("/dev/")) {
     throw UsageError(
         "a cluster cannot read a pipe: put the data in a file that its nodes can read");
   }
-  if (message("/", path, "/").find("/**/") != std::string::npos) {
-    throw UsageError("a cluster cannot read ** in a glob: write a * for each level");
-  }
   ClusterInput input{.path = path};
-  const Engine::Found found = engine.list(path, true);
-  if (found.kind == Engine::Found::missing) throw IoError("open", path, ENOENT);
-  const bool are_parts = found.kind != Engine::Found::file;
-  for (const Engine::Entry& entry : found.entries) {
-    if (is_hidden_entry(entry, found.kind, path)) continue;
-    if (entry.is_directory) {
-      throw InputError(entry.name, 0,
-                       "a cluster cannot read a subdirectory; name the files with a quoted glob, "
-                       "such as 'data/*/*.csv'");
-    }
-    if (entry.size == 0) continue;
-    input.files.push_back({entry.name, entry.size, are_parts,
-                           entry.has_codec && !unpacks_itself(options, entry.name)});
+  ClusterTree tree(engine);
+  const auto add = [&](const PartFinder::Found& found) {
+    const Engine::Entry& entry = tree.entry(found.path);
+    if (entry.size == 0) return;
+    input.files.push_back({entry.name, entry.size, found.is_part,
+                           entry.has_codec && !unpacks_itself(environment.options(), entry.name),
+                           found.columns});
     input.size_hint += entry.size;
-  }
+  };
+  PartFinder(tree, environment, add).find(path);
   if (input.files.empty()) {
     throw InputError(path, 0, "a cluster starts no task for it, since it holds no data");
   }
-  const auto slash_first = [](unsigned char a, unsigned char b) {
-    return (a == '/' ? 0 : a) < (b == '/' ? 0 : b);
-  };
-  std::sort(input.files.begin(), input.files.end(),
-            [&](const ClusterFile& a, const ClusterFile& b) {
-              return std::lexicographical_compare(a.name.begin(), a.name.end(), b.name.begin(),
-                                                  b.name.end(), slash_first);
-            });
   return input;
 }
 
@@ -126,7 +136,7 @@ inline void survey(ClusterInput& input, Engine& engine, Environment& environment
       continue;
     }
     if (first && !is_large) continue;
-    TextFile text{{.path = file.name, .is_part = file.is_part}, file.name};
+    TextFile text{file.described(), file.name};
     OpenedText opened = open_text(environment, engine.read({file}), file.name, *top);
     Window window;
     window.open(std::move(opened.stream));
@@ -144,7 +154,7 @@ inline void survey(ClusterInput& input, Engine& engine, Environment& environment
     }
     if (!file.cut.marker.empty()) file.layout = *text.layout;
     if (first) continue;
-    input.first_name = text.name;
+    input.first_file = static_cast<std::size_t>(&file - input.files.data());
     input.first_layout = *text.layout;
     first = std::move(text);
   }

@@ -39,32 +39,22 @@ class Engine {
     std::string name;
     std::uint64_t size;
     bool is_directory;
-    bool has_codec;     // its name ends as that of one of the engine's codecs
-    bool is_in_folder;  // that the path names or matches, rather than named or matched itself
-  };
-
-  // A file itself, or what is in a folder, or both for each match of a glob.
-  struct Found {
-    enum Kind : std::uint8_t { missing, file, folder, glob };
-    Kind kind = missing;
-    std::vector<Entry> entries{};
+    bool has_codec;  // its name ends as that of one of the engine's codecs
   };
 
   // `shipment` is a local folder.
   Engine(Environment& environment, ClusterSettings settings, std::string shipment)
       : environment_(environment), settings_(std::move(settings)), shipment_(std::move(shipment)) {}
 
-  Found list(const std::string& path, bool may_be_glob) {
-    const Words answer = call({"list", path, may_be_glob ? "1" : "0"});
-    Found found{answer[0] == "file"     ? Found::file
-                : answer[0] == "folder" ? Found::folder
-                : answer[0] == "glob"   ? Found::glob
-                                        : Found::missing};
-    for (std::size_t i = 1; i < answer.size(); i += 4) {
-      found.entries.push_back({answer[i], std::stoull(answer[i + 1]), answer[i + 2] == "directory",
-                               answer[i + 2] == "packed", answer[i + 3] == "1"});
+  // The file or folder itself, and then what is in a folder. Nothing if the path does not exist.
+  std::vector<Entry> list(const std::string& path) {
+    const Words answer = call({"list", path});
+    std::vector<Entry> entries;
+    for (std::size_t i = 1; i < answer.size(); i += 3) {
+      entries.push_back({answer[i], std::stoull(answer[i + 1]), answer[i + 2] == "directory",
+                         answer[i + 2] == "packed"});
     }
-    return found;
+    return entries;
   }
 
   // Of one file after another. It may be read until the next call.

@@ -128,8 +128,7 @@ class TaskRunner final : public ClusterRunner {
     own_split_ = {.path = file.name, .stream = this, .read_stream = [](const InputPlace& place) {
                     return static_cast<const TaskRunner*>(place.stream)->open_split();
                   }};
-    listing.files.push_back(
-        {.path = file.name, .is_part = file.is_part, .open_place = &own_split_});
+    listing.files.emplace_back(file.described()).open_place = &own_split_;
     if (assignment_.split->start == 0 || !file.layout) return;
     listing.layout = std::make_shared<const Layout>(*file.layout);
     listing.is_bare_text = file.cut.header.empty();

@@ -80,6 +80,17 @@ class ColumnBuilder {
     data_.append(take(data));
   }
 
+  // Whether each of its strings is UTF-8 by itself.
+  bool has_only_utf8() const {
+    if (is_ascii(data_.view())) return true;
+    for (std::size_t at = 4; at < values_.size(); at += 4) {
+      const auto begin = load<std::uint32_t>(values_.data() + at - 4);
+      if (!is_utf8(data_.view().substr(begin, load<std::uint32_t>(values_.data() + at) - begin)))
+        return false;
+    }
+    return true;
+  }
+
   // The array points into this builder, until that changes.
   void lend(std::size_t rows, ArrowArray& array) {
     validity_.clear();
@@ -196,6 +207,12 @@ inline void export_schema(const ColumnSchema& schema, ArrowSchema& to) {
       "ARROW:extension:name"
       "\x0a\0\0\0"
       "arrow.uuid";
+  for (const std::string& name : schema.names) {
+    if (is_utf8(name)) continue;
+    throw Error(message("the column name ", in_quotes(name),
+                        " is not UTF-8, as names in Parquet and Arrow must be (see ",
+                        Option::encoding, ")"));
+  }
   const auto all = std::make_shared<Exported<ArrowSchema, ColumnSchema>>();
   all->more = schema;
   all->children.resize(schema.names.size());
@@ -226,6 +243,17 @@ class JoinedPieces {
     pieces.remove_prefix(sizeof rows);
     for (ColumnBuilder& column : columns_) column.add_from(pieces, rows_);
     rows_ += rows;
+  }
+
+  // Other readers would refuse a string that is not UTF-8.
+  void require_utf8(const ColumnSchema& schema) const {
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      if (schema.formats[i] != "u" || columns_[i].has_only_utf8()) continue;
+      throw Error(
+          message("column ", in_quotes(schema.names[i]),
+                  " holds text that is not UTF-8, as strings in Parquet and Arrow must be (see ",
+                  Option::encoding, ")"));
+    }
   }
 
   // Keeps its memory. No array of it may be in use.

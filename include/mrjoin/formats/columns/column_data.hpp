@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <charconv>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -36,6 +38,25 @@ inline float half_to_float(std::uint16_t bits) {
           ? static_cast<float>(fraction) / (1U << 24U)
           : std::bit_cast<float>((exponent == 31 ? 255U : exponent + 112) << 23U | fraction << 13U);
   return bits >= 0x8000 ? -size : size;
+}
+
+// The fewest digits that are nearer to this half than to either neighbour.
+inline std::string_view half_text(std::uint16_t bits, ValueText& text) {
+  const double exact = half_to_float(bits);
+  const std::uint16_t size = bits & 0x7fffU;
+  if (size == 0 || size >= 0x7bff)
+    return number_text(size == 0x7bff ? exact / 65504 * 65500 : exact, text);
+  const auto halfway_to = [&](int step) {
+    return std::abs(exact + half_to_float(static_cast<std::uint16_t>(bits + step))) / 2;
+  };
+  double rounded = 0;
+  for (int places = 0; std::abs(rounded) <= halfway_to(-1) || std::abs(rounded) >= halfway_to(1);
+       ++places) {
+    const char* const end =
+        std::to_chars(text.data(), &text.back(), exact, std::chars_format::scientific, places).ptr;
+    parse_exactly(std::string_view(text.data(), end), rounded);
+  }
+  return number_text(rounded, text);
 }
 
 // Of a little-endian two's complement number. It has all the digits of its scale.
@@ -77,6 +98,7 @@ class ColumnData {
   // The array outlives it. `offset` is that of its parent.
   ColumnData(const ArrowSchema& field, const ArrowArray& array, std::int64_t offset)
       : type_(column_type(format_of(field))) {
+    if (field.dictionary != nullptr && field.dictionary->dictionary != nullptr) type_ = {};
     if (type_.kind <= ColumnType::null) return;
     const bool has_dictionary = field.dictionary != nullptr;
     if (has_dictionary) {
@@ -167,6 +189,14 @@ class ColumnData {
     return split_days(signed_number(at), type_.unit);
   }
 
+  // 1 or -1 for the values that DuckDB writes for infinite dates and timestamps, and otherwise 0.
+  // In nanoseconds they are ordinary times, in 2262 and 1677.
+  int infinity(std::size_t at) const {
+    if (type_.kind != ColumnType::timestamp || type_.unit == 1) return 0;
+    const std::int64_t most = type_.width == 4 ? INT32_MAX : INT64_MAX;
+    return signed_number(at) == most ? 1 : signed_number(at) == -most ? -1 : 0;
+  }
+
   [[gnu::always_inline]] std::string_view text(std::size_t at, ValueText& scratch) const {
     return type_.kind >= ColumnType::fixed_bytes ? bytes(at) : print(at, scratch);
   }
@@ -210,13 +240,15 @@ class ColumnData {
       case ColumnType::unsigned_integer:
         return number_text(unsigned_number(at), text);
       case ColumnType::floating:
-        return type_.width == 8 ? number_text(floating(at), text)
-                                : number_text(static_cast<float>(floating(at)), text);
+        return type_.width == 8   ? number_text(floating(at), text)
+               : type_.width == 4 ? number_text(static_cast<float>(floating(at)), text)
+                                  : half_text(load<std::uint16_t>(bytes(at).data()), text);
       case ColumnType::decimal:
         return decimal_text(bytes(at), type_.unit, text);
       case ColumnType::uuid:
         return print_uuid(bytes(at), text);
       default:
+        if (const int sign = infinity(at)) return sign < 0 ? "-infinity" : "infinity";
         return print_time(time(at), text);
     }
   }
@@ -234,15 +266,14 @@ class ColumnData {
 
   // With no more digits of a second than it needs, in threes.
   std::string_view print_time(DaysAndNanoseconds value, ValueText& text) const {
-    std::int64_t unit =
-        is_date_ ? nanoseconds_per_day : std::max<std::int64_t>(type_.unit, 1'000'000'000);
-    while (unit <= 1'000'000'000 && value.nanoseconds % unit != 0) unit /= 1000;
-    const TimeKind kind = type_.kind == ColumnType::duration ? TimeKind::duration
-                          : type_.is_utc                     ? TimeKind::utc
-                                                             : TimeKind::local;
+    const bool is_date = is_date_ || type_.unit == nanoseconds_per_day;
+    const TimeKind kind = type_.kind == ColumnType::duration      ? TimeKind::duration
+                          : type_.kind == ColumnType::time_of_day ? TimeKind::time_of_day
+                          : type_.is_utc                          ? TimeKind::utc
+                                                                  : TimeKind::local;
     TimeText whole;
-    std::string_view shown = format_time(value, kind, unit, whole);
-    if (type_.kind == ColumnType::time_of_day) shown.remove_prefix(shown.find('T') + 1);
+    const std::string_view shown =
+        format_time(value, kind, is_date ? nanoseconds_per_day : coarsest_unit(value), whole);
     return {text.data(), copy_bytes(text.data(), shown)};
   }
 

@@ -48,13 +48,18 @@ class ColumnRow {
   [[gnu::always_inline]] std::string_view operator[](std::size_t column) const {
     const detail::ColumnData& data = data_of(column);
     const std::size_t at = data.locate(row_);
-    return at == data.no_value ? "" : data.text(at, printed_[column]);
+    return at == data.no_value ? detail::null_view : data.text(at, printed_[column]);
   }
   [[gnu::always_inline]] std::string_view operator[](std::string_view name) const {
     return (*this)[position(name)];
   }
 
-  // A value that is no T rejects the row. An optional is empty for a null.
+  bool is_null(std::size_t column) const {
+    return data_of(column).locate(row_) == detail::ColumnData::no_value;
+  }
+  bool is_null(std::string_view name) const { return is_null(position(name)); }
+
+  // A value that is no T rejects the row. So does a null, unless T is an optional.
   template <class T>
   [[gnu::always_inline]] T get(std::size_t column) const {
     T value{};
@@ -202,7 +207,7 @@ class ColumnRow {
                   "mrjoin: get reads numbers, bool, times, strings and optionals of those");
     const detail::ColumnData& data = data_of(column);
     const std::size_t at = data.locate(row_);
-    if (at == data.no_value) return detail::Optional<T> || detail::Text<T>;
+    if (at == data.no_value) return detail::Optional<T>;
     const Type::Kind kind = data.type().kind;
     if constexpr (detail::Optional<T>) {
       return (!detail::Text<Plain> && kind >= Type::bytes && data.bytes(at).empty()) ||
@@ -244,10 +249,10 @@ class ColumnRow {
 
   [[noreturn, MRJOIN_COLD]] void reject(std::size_t column, std::string (*wanted)()) const {
     task_.origin().reject([&] {
-      const bool is_null = columns_[column].locate(row_) == detail::ColumnData::no_value;
+      const bool null = is_null(column);
       return detail::message("column ", detail::in_quotes(names()[column]), " holds ",
-                             is_null ? "a null" : detail::in_quotes((*this)[column]),
-                             ", which is not ", wanted());
+                             null ? "a null" : detail::in_quotes((*this)[column]),
+                             ", which is not ", wanted(), null ? detail::how_to_read_nulls : "");
     });
   }
 

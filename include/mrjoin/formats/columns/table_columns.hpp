@@ -11,9 +11,40 @@
 #include <vector>
 
 #include "mrjoin/formats/columns/column_builder.hpp"
+#include "mrjoin/formats/columns/common_type.hpp"
 #include "mrjoin/table/table_output.hpp"
 
 namespace mrjoin::detail {
+
+// A column that several tables may fill gets a type that holds the values of all, or else is text.
+inline void unite_types(const TableLayout& layout) {
+  const auto segment_of = [&](const Choice& choice) -> Segment& {
+    return layout.plan.shares()[choice.table].segments[choice.segment];
+  };
+  std::string text = "u";
+  const auto type_of = [&](const Choice& choice) -> std::string& {
+    std::vector<std::string>& types = layout.tables[choice.table]->shape.types;
+    const Segment& segment = segment_of(choice);
+    return types.empty() || segment.form == Segment::text_cells ? text
+                                                                : types[segment.runs[0].first];
+  };
+  // One table's column may fill several of the output, so a wider type can affect another.
+  for (bool has_changed = true; std::exchange(has_changed, false);) {
+    for (const OutputPlan<>::Step& step : layout.plan.steps()) {
+      if (step.choices.size() == 1) continue;
+      std::string common = "n";
+      for (const Choice& choice : step.choices) {
+        if (!common.empty()) common = common_format(common, type_of(choice));
+      }
+      for (const Choice& choice : step.choices) {
+        if (common.empty()) segment_of(choice).form = Segment::text_cells;
+        if (common.empty() || are_written_alike(type_of(choice), common)) continue;
+        type_of(choice) = common;
+        has_changed = true;
+      }
+    }
+  }
+}
 
 // Has the tables write cells. Returns the schema that those make.
 inline ColumnSchema plan_cells(const TableLayout& layout) {
@@ -21,13 +52,7 @@ inline ColumnSchema plan_cells(const TableLayout& layout) {
     throw UsageError(
         message(Option::fill, " is for text; in typed columns a missing side is null"));
   }
-  const auto format_at = [&](std::size_t table, std::size_t column) {
-    const std::vector<std::string>& types = layout.tables[table]->shape.types;
-    return types.empty() ? "u" : written_format(types[column]);
-  };
-  const auto segment_of = [&](const Choice& choice) -> Segment& {
-    return layout.plan.shares()[choice.table].segments[choice.segment];
-  };
+  unite_types(layout);
   ColumnSchema schema{layout.plan.take_header(), {}};
   for (const OutputPlan<>::Step& step : layout.plan.steps()) {
     const Choice& first = step.choices[0];
@@ -35,19 +60,14 @@ inline ColumnSchema plan_cells(const TableLayout& layout) {
       schema.formats.emplace_back("u");
       continue;
     }
-    for (const ColumnRun run : segment_of(first).runs) {
+    const std::vector<std::string>& types = layout.tables[first.table]->shape.types;
+    const Segment& segment = layout.plan.shares()[first.table].segments[first.segment];
+    const bool is_text = types.empty() || segment.form == Segment::text_cells;
+    for (const ColumnRun run : segment.runs) {
       for (std::size_t i = 0; i < run.count; ++i) {
-        schema.formats.push_back(format_at(first.table, run.first + i));
+        schema.formats.push_back(is_text ? "u" : written_format(types[run.first + i]));
       }
     }
-    // A column that several tables may fill is text, unless they agree.
-    const auto agrees = [&](const Choice& choice) {
-      return are_written_alike(format_at(choice.table, segment_of(choice).runs[0].first),
-                               schema.formats.back());
-    };
-    if (std::all_of(step.choices.begin() + 1, step.choices.end(), agrees)) continue;
-    schema.formats.back() = "u";
-    for (const Choice& choice : step.choices) segment_of(choice).form = Segment::text_cells;
   }
   for (SideSettings& side : layout.sides) side.writes_cells = true;
   return schema;
@@ -115,10 +135,7 @@ class ColumnTableOutput final : public TableOutput {
     Cells& cells = output_.format;
     cells.schema = plan_cells(layout);
     const std::vector<std::string>& names = cells.format.columns;
-    if (!names.empty() && names.size() != cells.schema.names.size()) {
-      throw UsageError(message("the output names ", counted(names.size(), "column"),
-                               ", but the join has ", cells.schema.names.size()));
-    }
+    if (!names.empty()) require_one_name_each(names, cells.schema.names.size());
     if (!names.empty()) cells.schema.names = names;
     cells.plan = &layout.plan;
     return write_table_rows(output_);

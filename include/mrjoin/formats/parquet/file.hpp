@@ -63,12 +63,15 @@ class ParquetFile {
 
   const std::string& name() const { return name_; }
   const Columns& names() const { return names_; }
-  // As Arrow has it. Parquet's INTERVAL would come as plain bytes, and is unreadable instead.
+  // As Arrow has it. But INTERVAL would come as plain bytes, and is unreadable instead; and INT96,
+  // which Spark writes, is an instant.
   std::string_view format(std::size_t field) const {
     const int leaf = leaf_of(field);
-    const bool is_interval =
-        leaf >= 0 && metadata().schema()->Column(leaf)->logical_type()->is_interval();
-    return is_interval ? "interval" : format_of(*schema_.children[field]);
+    const parquet::ColumnDescriptor* const column =
+        leaf >= 0 ? metadata().schema()->Column(leaf) : nullptr;
+    if (column != nullptr && column->logical_type()->is_interval()) return "interval";
+    if (column != nullptr && column->physical_type() == parquet::Type::INT96) return "tsu:UTC";
+    return format_of(*schema_.children[field]);
   }
   std::shared_ptr<parquet::FileMetaData> footer() const {
     return reader_->parquet_reader()->metadata();

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "mrjoin/formats/columns/column_row.hpp"
+#include "mrjoin/formats/columns/common_type.hpp"
 #include "mrjoin/formats/parquet/file.hpp"
 #include "mrjoin/io/text/more_columns.hpp"
 
@@ -34,6 +35,8 @@ namespace detail {
 
 class ParquetReader final : public formats::Reader {
  public:
+  using Formats = std::vector<std::string>;
+
   // It reads every footer, and keeps only how many row groups each file has.
   ParquetReader(formats::InputContext& context, const std::string& path, ParquetOptions options)
       : context_(context), options_(std::move(options)), files_(context.files(path)) {
@@ -61,8 +64,9 @@ class ParquetReader final : public formats::Reader {
       }
       for (std::size_t i = 0; i < file.names().size(); ++i) {
         const std::string& name = file.names().names()[i];
-        for (std::string* known : {&formats_[name], &loose_formats_[ColumnUnion::loose(name)]}) {
-          if (known->empty() || *known == "n") *known = file.format(i);
+        for (Formats* known : {&formats_[name], &loose_formats_[ColumnUnion::loose(name)]}) {
+          if (std::count(known->begin(), known->end(), file.format(i)) == 0)
+            known->emplace_back(file.format(i));
         }
       }
     }
@@ -72,18 +76,46 @@ class ParquetReader final : public formats::Reader {
 
   const Columns& names() const { return names_; }
 
-  // A column that only folders have is text.
-  std::string format(std::size_t column) const {
+  // Those that the parts have for the column, each once. One that only folders have is text.
+  const Formats& formats(std::size_t column) const {
+    static const Formats text{"u"};
     const std::string& name = names_.names()[column];
     const auto exact = formats_.find(name);
-    if (exact == formats_.end()) return "u";
-    return exact->second != "n" ? exact->second : loose_formats_.at(ColumnUnion::loose(name));
+    if (exact == formats_.end()) return text;
+    return all_names_.has_variants_of(name) ? exact->second
+                                            : loose_formats_.at(ColumnUnion::loose(name));
   }
 
-  // The others are not decoded, and are null. With `in_one_type`, all parts must agree on these.
-  void read_only(std::vector<bool> wanted, bool in_one_type) {
+  // Other columns are not decoded, and are null. With `as_formats`, each is converted to that type.
+  void read_only(std::vector<bool> wanted, Formats as_formats) {
     wanted_ = std::move(wanted);
-    in_one_type_ = in_one_type;
+    as_formats_ = std::move(as_formats);
+  }
+
+  // Gives the texts of a column's first values to `add`, for as long as that returns true. It looks
+  // only at the start of each row group.
+  void peek(std::size_t column, FunctionRef<bool(std::string_view)> add) const {
+    constexpr std::size_t most_rows = 1000;
+    bool wants_more = true;
+    for (std::size_t split = 0; wants_more && split < groups_.splits(); ++split) {
+      const auto [number, row_group] = groups_.locate(split);
+      ParquetFile file(*files_, number, mib, context_.reservation());
+      const std::optional<std::size_t> field = file.names().find(names_.names()[column]);
+      for (const auto& [name, value] : field ? FolderColumns() : files_->folder_columns(number)) {
+        if (loosely_equal(name, names_.names()[column])) wants_more = add(value);
+      }
+      if (!field || column_type(file.format(*field)).kind <= ColumnType::null) continue;
+      const auto group = static_cast<int>(row_group);
+      const auto rows = static_cast<std::size_t>(file.metadata().RowGroup(group)->num_rows());
+      file.read({group, 0, std::min(rows, most_rows)}, {*field},
+                [&](std::span<const ColumnData> data, std::size_t count) {
+                  ValueText scratch;
+                  for (std::size_t row = 0; wants_more && row < count; ++row) {
+                    const std::size_t at = data[0].locate(row);
+                    if (at != ColumnData::no_value) wants_more = add(data[0].text(at, scratch));
+                  }
+                });
+    }
   }
 
   std::size_t splits() const override {
@@ -114,6 +146,7 @@ class ParquetReader final : public formats::Reader {
       task.set_line(part->rows_before + span.begin + 1);
       const auto emit = [&](std::span<const ColumnData> decoded, std::size_t rows) {
         for (std::size_t i = 0; i < decoded.size(); ++i) part->data[part->columns[i]] = decoded[i];
+        widen(*part, rows);
         task.emit(ColumnBatch{names_, part->data, 0, rows});
       };
       part->file.read(span, part->fields, emit);
@@ -142,6 +175,7 @@ class ParquetReader final : public formats::Reader {
     std::vector<ColumnData> data;      // for each of the input's columns
     std::vector<std::size_t> fields;   // of the file, that are decoded
     std::vector<std::size_t> columns;  // for each of `fields`, which of the input's columns it is
+    std::map<std::size_t, ColumnWidener> wideners;  // by the input's column
     int groups_counted = 0;
     std::uint64_t rows_before = 0;
   };
@@ -228,17 +262,34 @@ class ParquetReader final : public formats::Reader {
     } else if (own_format != "n") {
       part.fields.push_back(field);
       part.columns.push_back(column);
+      if (!as_formats_.empty() && !are_written_alike(own_format, as_formats_[column])) {
+        part.wideners.emplace(column, as_formats_[column]);
+      }
     }
   }
 
   void require_type(const Part& part, std::size_t column, std::string_view own_format) const {
-    if (!in_one_type_ || !wanted_[column] || are_written_alike(own_format, format(column))) {
-      return;
+    if (as_formats_.empty() || !wanted_[column]) return;
+    const std::string& format = as_formats_[column];
+    if (are_written_alike(common_format(format, own_format), format)) return;
+    throw InputError(
+        part.file.name(), 0,
+        message("its column ", in_quotes(names_.names()[column]), " has ",
+                name_of_format(own_format), " where another part has ", name_of_format(format),
+                ", and no type of the output holds both; write text instead"));
+  }
+
+  void widen(Part& part, std::size_t rows) const {
+    for (auto& [column, widener] : part.wideners) {
+      const std::optional<ColumnData> wider = widener.convert(part.data[column], rows);
+      if (!wider) {
+        throw InputError(part.file.name(), 0,
+                         message("a time in its column ", in_quotes(names_.names()[column]),
+                                 " is too far from 1970 for the finer unit that the output needs; "
+                                 "write text instead"));
+      }
+      part.data[column] = *wider;
     }
-    throw InputError(part.file.name(), 0,
-                     message("its column ", in_quotes(names_.names()[column]),
-                             " has another type than in an earlier part, and the output can have "
-                             "only one; write text instead"));
   }
 
   formats::InputContext context_;
@@ -249,9 +300,9 @@ class ParquetReader final : public formats::Reader {
   std::size_t shares_ = 1;        // that each of the others is divided into
   std::uint64_t size_hint_ = 0;
   std::string first_name_;
-  // By name and by loose name, as the first part with a type for each has it.
-  std::map<std::string, std::string> formats_;
-  std::map<std::string, std::string> loose_formats_;
+  // By name, and by loose name.
+  std::map<std::string, Formats> formats_;
+  std::map<std::string, Formats> loose_formats_;
   // The last that a worker has parsed, which the others then share.
   std::mutex footer_mutex_;
   std::size_t footer_number_ = 0;
@@ -260,7 +311,7 @@ class ParquetReader final : public formats::Reader {
   Columns all_names_;
   Columns names_;
   std::vector<bool> wanted_;
-  bool in_one_type_ = false;
+  Formats as_formats_;
 };
 
 }  // namespace detail

@@ -14,13 +14,11 @@
 #include <arrow/record_batch.h>
 #include <arrow/util/compression.h>
 #include <arrow/util/thread_pool.h>
-#include <arrow/util/utf8.h>
 #include <parquet/arrow/writer.h>
 
 #include "mrjoin/core/report.hpp"
 #include "mrjoin/formats/columns/column_builder.hpp"
 #include "mrjoin/formats/parquet/library.hpp"
-#include "mrjoin/table/table_key.hpp"
 
 namespace mrjoin::detail {
 
@@ -39,7 +37,7 @@ class ParquetFileWriter {
         group_limit_(std::min(context.memory() / 2, 32 * mib)),
         pool_(std::min(context.memory() / 8, 64 * mib)),
         stream_(std::make_shared<SinkStream>(sink, callbacks_)) {
-    require_good_names();
+    require_unique_names();
     Released<ArrowSchema> exported;
     export_schema(schema_, exported);
     arrow_schema_ = call([&] { return arrow::ImportSchema(&exported); });
@@ -92,42 +90,21 @@ class ParquetFileWriter {
       group_bytes_ = 0;
     }
     group_bytes_ += std::exchange(waiting_bytes_, 0);
+    waiting_->require_utf8(schema_);
     Released<ArrowArray> array;
     JoinedPieces::export_to(waiting_, array);
     const auto batch = call([&] { return arrow::ImportRecordBatch(&array, arrow_schema_); });
-    require_utf8(*batch);
+
     call([&] { return writer_->WriteRecordBatch(*batch); });
     waiting_->clear();
   }
 
-  // Other readers would refuse a file that fails one of these two.
-
-  void require_good_names() const {
-    arrow::util::InitializeUTF8();
+  void require_unique_names() const {
     Counts seen;
     for (const std::string& name : schema_.names) {
-      if (!arrow::util::ValidateUTF8(name)) {
-        throw Error(message("the column name ", in_quotes(name),
-                            " is not UTF-8, as one in Parquet must be (see ", Option::encoding,
-                            ")"));
-      }
-      if (++counter(seen, name) > 1) {
-        throw Error(message("more than one column is named ", in_quotes(name),
-                            ", which other readers of Parquet refuse"));
-      }
-    }
-  }
-
-  void require_utf8(const arrow::RecordBatch& batch) const {
-    for (std::size_t i = 0; i < schema_.names.size(); ++i) {
-      if (schema_.formats[i] != "u") continue;
-      const arrow::StringArray texts(batch.column_data(static_cast<int>(i)));
-      const std::string_view all(reinterpret_cast<const char*>(texts.raw_data()),
-                                 static_cast<std::size_t>(texts.total_values_length()));
-      if (is_ascii(all) || texts.ValidateUTF8().ok()) continue;
-      throw Error(message("column ", in_quotes(schema_.names[i]),
-                          " holds text that is not UTF-8, as that of Parquet must be (see ",
-                          Option::encoding, ")"));
+      if (++counter(seen, name) == 1) continue;
+      throw Error(message("more than one column is named ", in_quotes(name),
+                          ", which other readers of Parquet refuse"));
     }
   }
 

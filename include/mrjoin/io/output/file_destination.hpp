@@ -54,7 +54,8 @@ class FileDestination final : public Destination {
 
   void prepare() override {
     blocks_.finish();
-    if (environment_.options().durable) file_.sync();
+    // Otherwise a power cut could keep the rename and lose the data, and with it both versions.
+    if (environment_.options().durable || platform::exists(path_)) file_.sync();
     if (hidden_.empty()) {
       const std::string hidden = path_in(folder_of(path_), hidden_name());
       const std::string self = message(own_files, "/", static_cast<unsigned>(file_.descriptor()));

@@ -70,6 +70,12 @@ class Columns {
 
   bool mentions(std::string_view name) const { return loose_slots_[loose_slot_of(name)] != vacant; }
 
+  // Whether several columns have that name, but for case and surrounding spaces.
+  bool has_variants_of(std::string_view name) const {
+    const std::uint32_t slot = loose_slots_[loose_slot_of(name)];
+    return slot != vacant && slot >= repeated;
+  }
+
   // Why `find` found nothing.
   std::string why_not(std::string_view name) const;
 

@@ -13,6 +13,7 @@
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
+#include "mrjoin/io/text/false_rows.hpp"
 #include "mrjoin/io/text/header.hpp"
 #include "mrjoin/io/text/more_columns.hpp"
 #include "mrjoin/io/text/quoting.hpp"
@@ -21,31 +22,47 @@
 
 namespace mrjoin::detail {
 
-// One worker's.
+// Not thread-safe: each worker has its own.
 class DelimitedCursor final : private RowBatch, public TextCursor {
  public:
   // `all_columns` is null unless the input has others than those of its first file.
   DelimitedCursor(TextFiles& files, ReadTask& task, const DelimitedOptions& options,
-                  const Columns* all_columns)
+                  const Columns* all_columns, bool checks_header)
       : TextCursor(files, task, *this, options.bad_rows),
         options_(options),
         has_more_columns_(all_columns != nullptr),
         columns_(has_more_columns_ ? *all_columns : files.first()->layout->columns),
-        row_(columns_, options, *this) {
+        row_(columns_, options, *this),
+        checks_header_(checks_header) {
     row = &row_;
   }
 
   void read(ReadTask& task) {
     TextCursor::read([&] {
       prepare_chunk();
+      // The mapper's use of a name in the first rows shows that a doubtful header is one.
+      const bool is_in_doubt = checks_header_ && !layout().doubt.empty() && rows > 0 &&
+                               line() == layout().data_line && layout().header_line > 0;
+      row_.quick_names_ = is_in_doubt ? &no_names_ : &columns_;
       task.emit(static_cast<RowBatch&>(*this), whole);
+      if (is_in_doubt && !row_.are_names_used_) {
+        throw InputError(file(), layout().header_line, layout().doubt);
+      }
     });
   }
 
   [[MRJOIN_COLD]] std::size_t column(std::string_view name) override {
+    row_.are_names_used_ = true;
     if (const auto found = columns_.find(name)) return *found;
-    throw InputError(file(), options_.header ? layout().data_line - 1 : 0, columns_.why_not(name));
+    const std::string& doubt = layout().doubt;
+    throw InputError(file(), layout().header_line,
+                     message(columns_.why_not(name), doubt.empty() ? "" : ". But ", doubt));
   }
+
+  Nullness classify(std::string_view view) override {
+    return is_in_rows() ? row_.classify(view) : Nullness::value;
+  }
+  const TextFilter& null_filter() const override { return row_.nulls_.filter(); }
 
  private:
   [[MRJOIN_COLD]] void on_file(const InputFile& file) override {
@@ -58,10 +75,16 @@ class DelimitedCursor final : private RowBatch, public TextCursor {
            places_.fields[places_.in_place] == places_.in_place) {
       ++places_.in_place;
     }
-    is_suspect = {};
+    suspects = {};
     for (const char byte :
          {' ', '\t', '\r', '\n', '"', own.dialect.delimiter[0], own.dialect.comment[0]}) {
-      is_suspect[static_cast<unsigned char>(byte)] = true;
+      suspects.add_all_that_start_with(byte);
+    }
+    for (std::string header : own.header_lines) {
+      suspects.add(header);
+      suspects.add("\xef\xbb\xbf" + header);
+      std::erase(header, '"');
+      suspects.add(header);
     }
   }
 
@@ -71,16 +94,26 @@ class DelimitedCursor final : private RowBatch, public TextCursor {
         dialect.quotes ? !index().has_needless_quotes() : whole.find('"') == whole.npos;
     row_.set_chunk(RowBatch::text, dialect, places_, is_verbatim, index().has_stray_quotes());
     row_.set_field_count(width);
-    if (dialect.delimiter == "\t" && !dialect.escapes_unquoted && has_long_rows()) {
-      warn_of_long_rows();
+    if (has_long_rows() && is_seldom_quoted(dialect.delimiter) && !dialect.escapes_unquoted &&
+        !options_.force_quotes) {
+      refuse_swallowed_rows();
     }
   }
 
-  // Few programs that write tabs quote anything.
-  [[MRJOIN_COLD]] void warn_of_long_rows() {
-    environment().warn(message(
-        printable(file()), ": a quoted field spans lines; if quotes are ordinary text here, use ",
-        sided(Option::no_quotes)));
+  void refuse_swallowed_rows() {
+    const std::size_t delimiters = width - (trailing_delimiter ? 0 : 1);
+    for (const std::uint32_t* end = ends; end != ends + rows; ++end) {
+      std::string_view lines(RowBatch::text + bounds[end[0]], bounds[end[1]] - bounds[end[0]] - 1);
+      if (lines.starts_with('\n')) lines.remove_prefix(1);  // of the CRLF before it
+      if (!looks_like_several_rows(lines, layout().dialect.delimiter[0], delimiters)) continue;
+      row_start = static_cast<std::size_t>(lines.data() - RowBatch::text);
+      throw InputError(
+          file(), line(),
+          message("a quoted field spans lines that look like rows; if quotes are ordinary "
+                  "text here, use ",
+                  option_and_sided(Option::no_quotes, side()), ", and if it is one field, use ",
+                  option_and_sided(Option::quotes, side())));
+    }
   }
 
   SideOption sided(Option option) const { return {side(), option}; }
@@ -92,6 +125,11 @@ class DelimitedCursor final : private RowBatch, public TextCursor {
     if (dialect.is_comment(line_text)) return 0;
     if (is_blank(line_text, dialect)) {
       ++blank_rows;
+      return 0;
+    }
+    for (const std::string& header : layout().header_lines) {
+      if (!repeats_line(line_text, header)) continue;
+      skipped().add_headers(environment(), 1);
       return 0;
     }
     if (fields == 1 && index().has_stray_quotes()) {
@@ -117,8 +155,7 @@ class DelimitedCursor final : private RowBatch, public TextCursor {
     const bool fills_unnamed =
         fields == width + 1 && trailing_delimiter && !options_.trailing_delimiter && !has_empty_end;
     if (fills_unnamed || (!pad && options_.bad_rows != BadRows::skip)) {
-      fail(message(wrong_width(fields), ": ", in_quotes(line_text),
-                   remedy(line_text, fields, has_empty_end)));
+      fail(message(wrong_width(fields), ": ", in_quotes(line_text), remedy(fields, has_empty_end)));
     }
     count_bad(warns() ? wrong_width(fields) : std::string(), pad ? "padded" : "skipped");
     return pad ? fields : 0;
@@ -133,10 +170,9 @@ class DelimitedCursor final : private RowBatch, public TextCursor {
                    width);
   }
 
-  [[MRJOIN_COLD]] std::string remedy(std::string_view line_text, std::size_t fields,
-                                     bool has_empty_end) {
+  [[MRJOIN_COLD]] std::string remedy(std::size_t fields, bool has_empty_end) {
     const bool is_first = line() == layout().data_line;
-    if (is_first && is_rule(line_text, layout().dialect)) return advice_for_rule(line_text, side());
+
     if (fields == width + 1 && has_empty_end && !trailing_delimiter) {
       return message("; if rows end in a delimiter, use ", sided(Option::trailing_delimiter));
     }
@@ -184,12 +220,15 @@ class DelimitedCursor final : private RowBatch, public TextCursor {
   const Columns& columns_;
   ColumnPlaces places_;
   Row row_;
+  bool checks_header_;
+  Columns no_names_;
 };
 
 class DelimitedReader final : public Reader {
  public:
-  // Looks at the rows of the first file without taking any, and gives `Layout::peeked`.
-  using Peek = std::function<std::uint8_t(TopLines&, const Layout&)>;
+  // Looks at a file's first rows without taking any, and sets `Layout::peeked` to all that it has
+  // found so far. Returns whether it wants to see the next file too.
+  using Peek = std::function<bool(TopLines&, Layout&, const InputFile&)>;
 
   [[MRJOIN_COLD]] DelimitedReader(Storage& storage, const InputPlace& place,
                                   DelimitedOptions options, InputSide side = {}, Peek peek = {})
@@ -203,8 +242,23 @@ class DelimitedReader final : public Reader {
                   return inspect(window, file, first);
                 },
                 options_.skip_footer, side}) {
-    if (files_.first() != nullptr) all_columns_ = add_other_columns();
+    if (files_.first() == nullptr) return;
+    peeked_ = files_.first()->layout->peeked;
+    const InputFiles& inputs = files_.inputs();
+    is_peeking_ = true;
+    for (std::size_t file = 0; wants_next_file_ && file < inputs.size(); ++file) {
+      if (inputs[file].name() == files_.first()->name || inputs[file].size_hint() == unknown_size)
+        continue;
+      peeked_ = files_.peek(file)->peeked;
+    }
+    is_peeking_ = false;
+    all_columns_ = add_other_columns();
   }
+
+  const std::vector<std::uint8_t>& peeked() const { return peeked_; }
+
+  // For a caller that has weighed `Layout::doubt` itself.
+  void trust_header() { checks_header_ = false; }
 
   std::size_t splits() const override { return files_.splits().splits(); }
   std::uint64_t size_hint() const override { return files_.size_hint(); }
@@ -224,7 +278,7 @@ class DelimitedReader final : public Reader {
 
   [[MRJOIN_COLD]] void read(ReadTask& task) override {
     if (files_.first() != nullptr) {
-      DelimitedCursor(files_, task, options_, all_columns_.get()).read(task);
+      DelimitedCursor(files_, task, options_, all_columns_.get(), checks_header_).read(task);
     }
   }
 
@@ -251,13 +305,7 @@ class DelimitedReader final : public Reader {
     Layout layout =
         HeaderFinder(window, file.name, in_file ? *in_file : options_, environment_, side_)
             .find(first != nullptr ? first->layout.get() : nullptr);
-    if (peek_ && first == nullptr) {
-      TopLines rows(window, file.name, environment_.resources().record_limit, layout.data_line);
-      layout.peeked = peek_(rows, layout);
-    }
-    if (!options_.header) return layout;
-    if (layout.columns.size() == 0) {
-      if (file.input.is_part) return layout;
+    if (options_.header && layout.columns.size() == 0 && !file.input.is_part) {
       throw InputError(file.name, 0,
                        message("it is empty, where a header was expected (see ",
                                SideOption{side_, options_.skip_footer > 0  ? Option::skip_footer
@@ -265,8 +313,13 @@ class DelimitedReader final : public Reader {
                                                                            : Option::no_header},
                                ")"));
     }
-    if (first != nullptr && !options_.union_columns) {
+    if (options_.header && layout.columns.size() > 0 && first != nullptr &&
+        !options_.union_columns) {
       layout.order = align_columns(first->layout->columns, layout.columns, file.name, first->name);
+    }
+    if (peek_ && (first == nullptr || is_peeking_)) {
+      TopLines rows(window, file.name, environment_.resources().record_limit, layout.data_line);
+      wants_next_file_ = peek_(rows, layout, file.input);
     }
     return layout;
   }
@@ -285,8 +338,10 @@ class DelimitedReader final : public Reader {
       const std::shared_ptr<const Layout> layout = files_.peek(file);
       for (const std::string& name : layout->columns.names()) add(name);
     }
+    // A cluster's task has at most one of the files, but always knows the first.
+    for (const auto& [name, value] : first.input.folder_columns()) add(name);
     for (const InputFile& input : inputs) {
-      if (input.status.size == 0) continue;
+      if (input.size_hint() == 0) continue;
       if (!options_.union_columns) require_same_folder_columns(input, first.input);
       for (const auto& [name, value] : input.folder_columns()) add(name);
     }
@@ -297,7 +352,11 @@ class DelimitedReader final : public Reader {
   DelimitedOptions options_;
   InputSide side_;
   Peek peek_;
+  bool is_peeking_ = false;  // at files after the first, while it is being constructed
+  bool wants_next_file_ = false;
+  bool checks_header_ = true;
   TextFiles files_;
+  std::vector<std::uint8_t> peeked_;
   std::shared_ptr<const Columns> all_columns_;
 };
 

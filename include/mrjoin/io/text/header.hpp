@@ -14,6 +14,7 @@
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/environment.hpp"
 #include "mrjoin/io/delimited_options.hpp"
+#include "mrjoin/io/text/header_doubts.hpp"
 #include "mrjoin/io/text/layout.hpp"
 #include "mrjoin/io/text/top_lines.hpp"
 
@@ -42,6 +43,7 @@ class HeaderFinder {
       delimiter_ = layout.dialect.delimiter;
       skip_to_content();
     } else if (skip_to_content()) {
+      refuse_json();
       layout = options_.header && !options_.names.empty()     ? by_given_names()
                : options_.header && !options_.columns.empty() ? by_names()
                                                               : by_first_line();
@@ -62,10 +64,12 @@ class HeaderFinder {
     TopLines::Parsed row;
   };
 
-  // The first line above the header that fills most fields, under one delimiter.
+  // A line above the header, under one delimiter.
   struct Title {
-    std::uint64_t line = 0;
-    std::size_t filled = 0;
+    std::uint64_t line;
+    std::size_t delimiter;  // its number among those that are tried
+    std::size_t width;
+    std::size_t filled;
   };
 
   Dialect dialect(std::string delimiter) const {
@@ -87,20 +91,38 @@ class HeaderFinder {
 
   // Passes blank lines, comments and Excel's `sep=;`. Returns whether a line is left.
   [[MRJOIN_COLD]] bool skip_to_content() {
+    std::vector<Dialect> dialects;
+    for (std::string& each : possible_delimiters()) dialects.push_back(dialect(std::move(each)));
     for (; !lines_.at_end(); lines_.skip_line()) {
       environment_.check_stop();
+      blank_lines_ += lines_.skip_empty_lines();
+      if (lines_.at_end()) break;
       const std::string_view line = lines_.text();
-      bool blank = false;
-      for (const std::string& each : possible_delimiters()) blank |= is_blank(line, dialect(each));
+      const bool blank = std::any_of(dialects.begin(), dialects.end(),
+                                     [&](const Dialect& each) { return is_blank(line, each); });
       if (blank) {
         ++blank_lines_;
       } else if (lines_.number() == 1 && line.size() == 5 && line.starts_with("sep=")) {
-        if (delimiter_.empty() && line[4] != '"') delimiter_ = line.substr(4);
+        if (delimiter_.empty() && line[4] != '"') dialects = {dialect(delimiter_ = line.substr(4))};
       } else if (!dialect("").is_comment(line)) {
         return true;
       }
     }
     return false;
+  }
+
+  [[MRJOIN_COLD]] void refuse_json() {
+    const std::string_view line = trim(lines_.text());
+    const bool is_lines = looks_like_json_object(line);
+    if (!delimiter_.empty() ||
+        !(is_lines || line == "[" || line == "{" || line.starts_with("[{\"")))
+      return;
+    throw InputError(
+        file_, 0,
+        message("this is not delimited text, but ",
+                is_lines ? "JSON Lines, which a program reads with <mrjoin/formats/json_lines.hpp>"
+                         : "JSON",
+                "; convert it to CSV, or to read it as text give ", sided(Option::delimiter)));
   }
 
   [[MRJOIN_COLD]] Reading read_line(const std::string& delimiter) {
@@ -166,7 +188,7 @@ class HeaderFinder {
 
   [[MRJOIN_COLD]] Layout by_names() {
     std::size_t titles = 0;
-    std::array<Title, candidates.size() + 1> fullest{};  // for each delimiter that is tried
+    std::vector<Title> above;
     std::vector<std::string> widest;
     do {
       std::vector<std::string> delimiters = possible_delimiters();
@@ -179,10 +201,11 @@ class HeaderFinder {
         }
         const std::size_t count = filled(reading.row.fields);
         if (names_columns(reading) && !is_cut_by_tab(reading) && !is_title(reading.row)) {
-          if (titles > 0) check_titles(titles, fullest[i], count);
+          if (titles > 0)
+            check_titles(above, titles, {lines_.number(), i, reading.row.fields.size(), count});
           return accept(std::move(reading));
         }
-        if (titles == 0 || count > fullest[i].filled) fullest[i] = {lines_.number(), count};
+        above.push_back({lines_.number(), i, reading.row.fields.size(), count});
         if (count > filled(widest)) widest = std::move(reading.row.fields);
       }
       lines_.skip_line();
@@ -196,14 +219,18 @@ class HeaderFinder {
                 sided(options_.skip_lines > 0 ? Option::skip_lines : Option::no_header)));
   }
 
-  [[MRJOIN_COLD]] void check_titles(std::size_t titles, Title fullest,
-                                    std::size_t header_filled) const {
-    if (fullest.filled >= header_filled) {
+  [[MRJOIN_COLD]] void check_titles(const std::vector<Title>& above, std::size_t titles,
+                                    Title header) const {
+    for (const Title& title : above) {
+      const bool is_mostly_filled = title.width == header.width && 2 * title.filled > title.width;
+      if (title.delimiter != header.delimiter ||
+          (title.filled < header.filled && !is_mostly_filled))
+        continue;
       throw InputError(
-          file_, fullest.line,
+          file_, title.line,
           message("this line looks like a row, but ", listed(options_.columns),
-                  " is first named on line ", lines_.number(), "; if that is the header, use ",
-                  sided(Option::skip_lines), " ", lines_.number() - 1));
+                  " is first named on line ", header.line, "; if that is the header, use ",
+                  sided(Option::skip_lines), " ", header.line - 1));
     }
     environment_.warn(message(printable(file_), ": skipped ", counted(titles, "line"),
                               " above the header on line ", lines_.number()));
@@ -240,28 +267,32 @@ class HeaderFinder {
     return accept(read_line(found.empty() ? delimiter_ : found[0]));
   }
 
-  // Of the line that given names take the place of.
-  [[MRJOIN_COLD]] void warn_if_no_header(const Reading& reading) {
+  // The fields of the row below the current one.
+  std::vector<std::string> row_below(const Dialect& dialect) {
+    std::vector<std::string> fields;
+    const auto take = [&] {
+      fields = lines_.parse(dialect).fields;
+      return filled(fields) > 0;
+    };
+    lines_.any_below(most_lines, take, dialect);
+    return fields;
+  }
+
+  // Given names take the place of this line, so no name can show that it is the header.
+  [[MRJOIN_COLD]] void require_header(const Reading& reading) {
+    if (options_.force_header) return;
     const std::vector<std::string>& fields = reading.row.fields;
     const std::vector<std::string>& names = options_.names;
-    const auto repeats_names = [&] {
-      const std::vector<std::string> below = lines_.parse(reading.dialect).fields;
-      return std::equal(names.begin(), names.end(), below.begin(), below.end(), loosely_equal);
+    const std::vector<std::string> below = row_below(reading.dialect);
+    const auto is_names = [&](const std::vector<std::string>& row) {
+      return std::equal(names.begin(), names.end(), row.begin(), row.end(), loosely_equal);
     };
-    const auto is_number = [](const std::string& field) {
-      const bool is_year =
-          field.size() == 4 && (field.starts_with("19") || field.starts_with("20"));
-      return !is_year && !field.empty() && field.find_first_not_of("0123456789.-") == field.npos;
-    };
-    const std::string line = message(printable(file_), ": if line ", lines_.number());
-    if ((names.size() > 2 && filled(fields) == 1) ||
-        lines_.any_below(1, repeats_names, reading.dialect)) {
-      environment_.warn(
-          message(line, " is a title, and not the header, use ", sided(Option::skip_lines)));
-    } else if (std::any_of(fields.begin(), fields.end(), is_number)) {
-      environment_.warn(
-          message(line, " is a row, and not a header, use ", sided(Option::no_header)));
+    if (is_names(fields)) return;
+    if ((names.size() > 2 && filled(fields) == 1) || is_names(below)) {
+      throw InputError(file_, lines_.number(), doubt_of_title(lines_.text(), side_));
     }
+    if (looks_like_row(fields, below))
+      throw InputError(file_, lines_.number(), doubt_of_row(fields, side_));
   }
 
   // The header may lack a name, as R's does, so the row below it helps to tell the delimiter.
@@ -278,14 +309,15 @@ class HeaderFinder {
           (fields.size() + 1 != width || !lines_.any_below(1, is_full, reading.dialect))) {
         continue;
       }
-      warn_if_no_header(reading);
       if (width == 1 && !trailing && delimiter_.empty()) {
         if (!delimiters_of_line().empty()) continue;
         reading.dialect.delimiter.clear();
       }
-      lines_.skip_to(reading.row.scan.at);
-      return {std::move(reading.dialect), Columns(options_.names),
-              trailing || options_.trailing_delimiter};
+      require_header(reading);
+      Layout layout{reading.dialect, Columns(options_.names),
+                    trailing || options_.trailing_delimiter};
+      pass_header(reading.row, layout);
+      return layout;
     }
     throw InputError(
         file_, lines_.number(),
@@ -310,35 +342,63 @@ class HeaderFinder {
     std::vector<std::string>& fields = reading.row.fields;
     const bool one_column = fields.size() == 1 && delimiter_.empty();
     if (one_column) reading.dialect.delimiter.clear();
+    const bool may_doubt = options_.header && options_.columns.empty() && !options_.force_header &&
+                           first_part_ == nullptr;
+    Layout layout{.dialect = reading.dialect, .doubt = may_doubt ? doubt_of(reading) : ""};
     const bool ends_empty = fields.size() > 1 && fields.back().empty();
-    const bool last_is_unnamed = options_.header && ends_empty && ends_in_column(reading);
-    const bool trailing =
-        options_.trailing_delimiter || (options_.header && ends_empty && !last_is_unnamed);
-    if (trailing && ends_empty) fields.pop_back();
+    layout.last_is_unnamed = options_.header && ends_empty && ends_in_column(reading);
+    layout.trailing_delimiter =
+        options_.trailing_delimiter || (options_.header && ends_empty && !layout.last_is_unnamed);
+    if (layout.trailing_delimiter && ends_empty) fields.pop_back();
     if (fields.size() > max_columns) lines_.require({RowScan::too_wide, 0});
-    Layout layout{.dialect = std::move(reading.dialect),
-                  .columns = options_.header            ? Columns(std::move(fields))
-                             : options_.columns.empty() ? Columns::numbered(fields.size())
-                                                        : Columns(options_.columns),
-                  .trailing_delimiter = trailing,
-                  .last_is_unnamed = last_is_unnamed};
-    if (!options_.header) return layout;
+    if (!options_.header) {
+      layout.columns =
+          options_.columns.empty() ? Columns::numbered(fields.size()) : Columns(options_.columns);
+      return layout;
+    }
+    pass_header(reading.row, layout);
+    layout.columns = Columns(std::move(fields));
     for (const std::string& name : options_.columns) {
       if (!layout.columns.find(name)) {
-        throw InputError(file_, lines_.number(), layout.columns.why_not(name));
+        throw InputError(file_, layout.header_line, layout.columns.why_not(name));
       }
     }
-    lines_.skip_to(reading.row.scan.at);
-    if (one_column) warn_if_title(layout.columns.names()[0]);
+    if (one_column && may_doubt && layout.doubt.empty() && skip_to_content() &&
+        !delimiters_of_line().empty()) {
+      layout.doubt = doubt_of_title(layout.columns.names()[0], side_);
+    }
     return layout;
   }
 
-  [[MRJOIN_COLD]] void warn_if_title(const std::string& name) {
-    if (!skip_to_content() || delimiters_of_line().empty()) return;
-    environment_.warn(message(printable(file_), " is read as the one column ", in_quotes(name),
-                              ", though line ", lines_.number(),
-                              " holds a delimiter; if the first line is a title, use ",
-                              sided(Option::skip_lines)));
+  [[MRJOIN_COLD]] std::string doubt_of(const Reading& header) {
+    const std::vector<std::string>& fields = header.row.fields;
+    if (std::string doubt = doubt_of_comment(fields[0], side_); !doubt.empty()) return doubt;
+    if (fields.size() > 2 && filled(fields) == 1 && !fields[0].empty())
+      return doubt_of_title(fields[0], side_);
+    const bool has_time = std::any_of(fields.begin(), fields.end(), [](const std::string& field) {
+      return parse_time(trim(field)).has_value();
+    });
+    return looks_like_row(fields, has_time ? row_below(header.dialect) : std::vector<std::string>())
+               ? doubt_of_row(fields, side_)
+               : "";
+  }
+
+  // Goes past the header, and past a rule of dashes below it.
+  [[MRJOIN_COLD]] void pass_header(const TopLines::Parsed& header, Layout& layout) {
+    layout.header_line = lines_.number();
+    // A row can equal a header of one column, or one such as 0,1.
+    const std::vector<std::string>& names = header.fields;
+    const auto is_name = [](const std::string& name) { return !name.empty() && !is_number(name); };
+    if (names.size() > 1 && std::any_of(names.begin(), names.end(), is_name)) {
+      layout.header_lines.emplace_back(lines_.text_up_to(header.scan.at));
+    }
+    lines_.skip_to(header.scan.at);
+    layout.has_rule = !lines_.at_end() && lines_.starts_with_any("-+|: ") &&
+                      !layout.dialect.is_comment(lines_.text()) &&
+                      is_rule(lines_.text(), layout.dialect);
+    if (!layout.has_rule) return;
+    if (!layout.header_lines.empty()) layout.header_lines.emplace_back(lines_.text());
+    lines_.skip_line();
   }
 
   Window& window_;

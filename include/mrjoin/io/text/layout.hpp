@@ -31,8 +31,14 @@ struct Layout {
   std::uint64_t blank_lines = 0;  // above the data
   // The field that holds each of the input's columns, if this part has them in another order.
   std::vector<std::uint32_t> order{};
+  // The header and the rule below it as they stand, if a row that repeats one is to be skipped.
+  std::vector<std::string> header_lines{};
+  std::uint64_t header_line = 0;
+  bool has_rule = false;
+  // Why the header may be none. That is an error unless a column is asked for by its name.
+  std::string doubt{};
   // What a look at the first rows has found, for whoever asked for that.
-  std::uint8_t peeked = 0;
+  std::vector<std::uint8_t> peeked{};
 };
 
 }  // namespace mrjoin::detail

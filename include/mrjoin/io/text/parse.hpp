@@ -13,6 +13,7 @@
 #include <string_view>
 #include <system_error>
 
+#include "mrjoin/core/traits.hpp"
 #include "mrjoin/io/text/columns.hpp"
 #include "mrjoin/io/text/time_text.hpp"
 
@@ -121,9 +122,13 @@ bool parse_loosely(std::string_view text, T& value) {
   return parse_exactly(text, value);
 }
 
+inline constexpr std::string_view how_to_read_nulls = "; get a std::optional to read nulls";
+
 template <class T>
 std::string describe_type() {
-  if constexpr (std::same_as<T, bool>) {
+  if constexpr (Text<T>) {
+    return "a string";
+  } else if constexpr (std::same_as<T, bool>) {
     return "true, false, 1 or 0";
   } else if constexpr (ChronoTime<T>) {
     return describe_time<T>();

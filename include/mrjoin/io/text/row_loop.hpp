@@ -1,11 +1,11 @@
 // The loop over rows of delimited text, into which a mapper is inlined.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
 
+#include "mrjoin/core/text_filter.hpp"
 #include "mrjoin/io/row.hpp"
 #include "mrjoin/io/text/text_chunk.hpp"
 
@@ -24,7 +24,7 @@ struct RowBatch : TextChunk {
   Row* row = nullptr;
   std::size_t width = 0;  // the fields of a row of this file
   bool trailing_delimiter = false;
-  std::array<bool, 256> is_suspect{};  // the bytes that a blank line or a comment can start with
+  TextFilter suspects;  // passes every line that may be blank, a comment or the header again
 };
 
 struct RowLoop {
@@ -37,7 +37,8 @@ struct RowLoop {
     batch.for_each_row(
         [&](const std::uint32_t* bounds, std::size_t fields) __attribute__((always_inline)) {
           row.set_row(bounds);
-          const bool is_suspect = batch.is_suspect[static_cast<unsigned char>(text[bounds[0]])];
+          const bool is_suspect =
+              batch.suspects.may_hold(text[bounds[0]], bounds[fields] - bounds[0] - 1);
           if (fields != plain_width || is_suspect) [[unlikely]] {
             const bool only_trails = batch.trailing_delimiter && fields == width + 1 &&
                                      bounds[fields] - bounds[width] == 1 && !is_suspect;

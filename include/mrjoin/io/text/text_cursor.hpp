@@ -69,6 +69,7 @@ class TextCursor : public SkippingOrigin {
   }
 
   std::string_view file() const override { return file_->name; }
+  FolderColumns folder_columns() const override { return file_->input.folder_columns(); }
 
   // Counted only when it is asked for, and from where it was last asked for.
   std::uint64_t line() override {
@@ -83,6 +84,7 @@ class TextCursor : public SkippingOrigin {
   virtual void on_file(const InputFile& /*file*/) {}
 
   InputSide side() const { return files_.side(); }
+  SkippedRows& skipped() const { return files_.skipped(); }
   Environment& environment() const { return task_.environment(); }
   // Whether a row of the chunk takes several lines.
   bool has_long_rows() const {

@@ -106,6 +106,7 @@ class TextFiles {
   void begin(TextFile& file, bool divided) const {
     const Layout& layout = *file.layout;
     skipped_.add_blank(environment_, layout.blank_lines);
+    skipped_.add_headers(environment_, layout.has_rule ? 1 : 0);
     if (!divided) return;
     file.relay = std::make_unique<SplitRelay>(layout);
     file.is_read_by_offset = true;

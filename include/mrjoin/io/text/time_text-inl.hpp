@@ -8,13 +8,10 @@
 #include <optional>
 #include <string_view>
 
+#include "mrjoin/io/text/time_reader.hpp"
 #include "mrjoin/io/text/time_text.hpp"
 
 namespace mrjoin::detail {
-
-inline constexpr std::int64_t nanoseconds_per_second = 1'000'000'000;
-// The calendar repeats after 400 years. So <chrono>, whose years end at 32767, serves for all.
-inline constexpr std::int64_t days_per_era = 146'097;
 
 template <OnDemand...>
 class TimeWriter {
@@ -35,13 +32,17 @@ class TimeWriter {
     date(std::chrono::sys_days(std::chrono::days(time.days % days_per_era)),
          time.days / days_per_era);
     if (unit == nanoseconds_per_day) return;
-    const std::int64_t seconds = time.nanoseconds / nanoseconds_per_second;
     *end_++ = 'T';
+    clock(time.nanoseconds, unit);
+    if (kind == TimeKind::utc) *end_++ = 'Z';
+  }
+
+  void clock(std::int64_t nanoseconds, std::int64_t unit) {
+    const std::int64_t seconds = nanoseconds / nanoseconds_per_second;
     number(seconds / 3600, 2, ':');
     number(seconds / 60 % 60, 2, ':');
     number(seconds % 60, 2);
-    fraction(time.nanoseconds, unit);
-    if (kind == TimeKind::utc) *end_++ = 'Z';
+    fraction(nanoseconds, unit);
   }
 
   void duration(DaysAndNanoseconds length, std::int64_t unit) {
@@ -89,136 +90,17 @@ class TimeWriter {
   char* end_;
 };
 
-template <OnDemand...>
-class TimeReader {
- public:
-  explicit TimeReader(std::string_view text) : rest_(text) {}
-
-  bool read_all() const { return is_valid_ && rest_.empty(); }
-
-  // A time with no zone is taken as it stands. A local time must not have one.
-  DaysAndNanoseconds time(TimeKind kind) {
-    const std::int64_t days = date();
-    if (!take("Tt ")) return {days, 0};
-    std::int64_t seconds = hours_and_minutes();
-    std::int64_t nanoseconds = 0;
-    if (take(":") || digits_ahead() > 0) {
-      seconds += number(2, 59);
-      nanoseconds = fraction();
-    }
-    if (kind == TimeKind::utc) seconds -= offset();
-    return normal(days, seconds * nanoseconds_per_second + nanoseconds);
-  }
-
-  DaysAndNanoseconds duration() {
-    const std::int64_t sign = take("-") ? -1 : 1;
-    is_valid_ = take("P") && !rest_.empty();
-    const std::int64_t weeks = amount('W');
-    const std::int64_t days = 7 * weeks + amount('D');
-    std::int64_t seconds = 0;
-    std::int64_t nanoseconds = 0;
-    if (take("T")) {
-      is_valid_ &= !rest_.empty();
-      seconds = 3600 * amount('H');
-      seconds += 60 * amount('M');
-      if (!rest_.empty()) {
-        seconds += number(digits_ahead());
-        nanoseconds = fraction();
-        is_valid_ &= take("S");
-      }
-    }
-    return normal(sign * (days + seconds / 86'400),
-                  sign * (seconds % 86'400 * nanoseconds_per_second + nanoseconds));
-  }
-
- private:
-  // `nanoseconds` is above minus one day.
-  static DaysAndNanoseconds normal(std::int64_t days, std::int64_t nanoseconds) {
-    nanoseconds += nanoseconds_per_day;
-    return {days - 1 + nanoseconds / nanoseconds_per_day, nanoseconds % nanoseconds_per_day};
-  }
-
-  bool take(std::string_view any_of) {
-    if (rest_.empty() || any_of.find(rest_[0]) == std::string_view::npos) return false;
-    rest_.remove_prefix(1);
-    return true;
-  }
-
-  std::size_t digits_ahead() const {
-    std::size_t count = 0;
-    while (count < rest_.size() && rest_[count] >= '0' && rest_[count] <= '9') ++count;
-    return count;
-  }
-
-  std::int64_t number(std::size_t digits, std::int64_t most = INT64_MAX) {
-    constexpr std::size_t most_digits = 15;  // so that nothing overflows
-    std::int64_t value = 0;
-    is_valid_ &= digits > 0 && digits <= most_digits && digits <= digits_ahead();
-    if (!is_valid_) return 0;
-    for (const char digit : rest_.substr(0, digits)) value = 10 * value + (digit - '0');
-    rest_.remove_prefix(digits);
-    is_valid_ = value <= most;
-    return value;
-  }
-
-  // 2024-01-31, or 20240131.
-  std::int64_t date() {
-    const std::int64_t sign = take("-") ? -1 : 1;
-    if (sign > 0) take("+");
-    const std::size_t digits = digits_ahead();
-    const bool has_dashes = rest_.substr(digits).starts_with('-');
-    const std::int64_t year = sign * number(has_dashes ? std::max<std::size_t>(digits, 4) : 4);
-    take("-");
-    const auto month = static_cast<int>(number(2));
-    is_valid_ &= take("-") == has_dashes;
-    const auto day =
-        std::chrono::year(static_cast<int>(year % 400)) / month / static_cast<int>(number(2));
-    is_valid_ &= day.ok();
-    return std::chrono::sys_days(day).time_since_epoch().count() + year / 400 * days_per_era;
-  }
-
-  std::int64_t hours_and_minutes() {
-    const std::int64_t hours = number(2, 23);
-    return 3600 * hours + (take(":") || digits_ahead() > 0 ? 60 * number(2, 59) : 0);
-  }
-
-  std::int64_t fraction() {
-    if (!take(".,")) return 0;
-    std::int64_t nanoseconds = 0;
-    std::int64_t digit = nanoseconds_per_second;
-    do {
-      digit /= 10;
-      nanoseconds += digit * number(1, digit > 0 ? 9 : 0);
-    } while (is_valid_ && digits_ahead() > 0);
-    return nanoseconds;
-  }
-
-  // Seconds ahead of UTC. Databases often write a space before it.
-  std::int64_t offset() {
-    if (rest_ == " UTC") rest_ = {};
-    if (rest_.empty() || take("Zz")) return 0;
-    take(" ");
-    if (take("-")) return -hours_and_minutes();
-    is_valid_ &= take("+");
-    return hours_and_minutes();
-  }
-
-  // Of a duration: the number before that letter, if that is what comes next.
-  std::int64_t amount(char letter) {
-    if (!rest_.substr(digits_ahead()).starts_with(letter)) return 0;
-    const std::int64_t value = number(digits_ahead());
-    take({&letter, 1});
-    return value;
-  }
-
-  std::string_view rest_;
-  bool is_valid_ = true;
-};
-
 MRJOIN_ON_DEMAND std::string_view format_time(DaysAndNanoseconds time, TimeKind kind,
                                               std::int64_t unit, TimeText& text) {
   TimeWriter<> writer(text);
-  kind == TimeKind::duration ? writer.duration(time, unit) : writer.time(time, kind, unit);
+  const bool is_in_one_day = time.days == 0 || (time.days == 1 && time.nanoseconds == 0);
+  if (kind == TimeKind::time_of_day && is_in_one_day) {
+    writer.clock(time.days * nanoseconds_per_day + time.nanoseconds, unit);
+  } else if (kind == TimeKind::time_of_day || kind == TimeKind::duration) {
+    writer.duration(time, unit);
+  } else {
+    writer.time(time, kind, unit);
+  }
   return writer.text();
 }
 
@@ -228,12 +110,12 @@ MRJOIN_ON_DEMAND std::string_view format_date(std::chrono::year_month_day date, 
   return writer.text();
 }
 
-MRJOIN_ON_DEMAND std::optional<DaysAndNanoseconds> parse_time(std::string_view text,
-                                                              TimeKind kind) {
-  TimeReader<> reader(text);
-  const DaysAndNanoseconds time =
-      kind == TimeKind::duration ? reader.duration() : reader.time(kind);
-  return reader.read_all() ? std::optional(time) : std::nullopt;
+MRJOIN_ON_DEMAND std::optional<ParsedTime> parse_time(std::string_view text) {
+  return TimeReader<>(text).time();
+}
+
+MRJOIN_ON_DEMAND std::optional<DaysAndNanoseconds> parse_duration(std::string_view text) {
+  return TimeReader<>(text).duration();
 }
 
 }  // namespace mrjoin::detail

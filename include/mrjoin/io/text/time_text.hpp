@@ -15,18 +15,11 @@
 #include <string>
 #include <string_view>
 #include "mrjoin/config.hpp"
+#include "mrjoin/io/text/time_value.hpp"
 
 namespace mrjoin::detail {
 
-enum class TimeKind : std::uint8_t { utc, local, duration };
-
-// Since 1970, or a duration's length. Together they hold any count of any unit up to a day.
-struct DaysAndNanoseconds {
-  std::int64_t days = 0;
-  std::int64_t nanoseconds = 0;  // from 0, and less than a day
-};
-
-inline constexpr std::int64_t nanoseconds_per_day = 86'400'000'000'000;
+enum class TimeKind : std::uint8_t { utc, local, duration, time_of_day };
 
 // A count of `unit` nanoseconds.
 template <std::integral Count>
@@ -44,7 +37,8 @@ using TimeText = std::array<char, 64>;
 MRJOIN_ON_DEMAND std::string_view format_time(DaysAndNanoseconds time, TimeKind kind,
                                               std::int64_t unit, TimeText& text);
 MRJOIN_ON_DEMAND std::string_view format_date(std::chrono::year_month_day date, TimeText& text);
-MRJOIN_ON_DEMAND std::optional<DaysAndNanoseconds> parse_time(std::string_view text, TimeKind kind);
+MRJOIN_ON_DEMAND std::optional<ParsedTime> parse_time(std::string_view text);
+MRJOIN_ON_DEMAND std::optional<DaysAndNanoseconds> parse_duration(std::string_view text);
 
 template <class T>
 struct TimeTraits {};
@@ -109,8 +103,14 @@ bool convert_time(DaysAndNanoseconds from, T& time) {
 
 template <ChronoTime T>
 bool parse_time_as(std::string_view text, T& time) {
-  const std::optional<DaysAndNanoseconds> parsed = parse_time(text, TimeTraits<T>::kind);
-  return parsed && convert_time(*parsed, time);
+  if constexpr (TimeTraits<T>::kind == TimeKind::duration) {
+    const std::optional<DaysAndNanoseconds> parsed = parse_duration(text);
+    return parsed && convert_time(*parsed, time);
+  } else {
+    const std::optional<ParsedTime> parsed = parse_time(text);
+    return parsed && (TimeTraits<T>::kind == TimeKind::utc || !parsed->has_zone) &&
+           convert_time(parsed->time, time);
+  }
 }
 
 template <ChronoTime T>

@@ -77,15 +77,13 @@ inline bool is_blank(std::string_view line, const Dialect& dialect) {
   return true;
 }
 
-// A line of dashes, such as databases print below a header.
+// A line of dashes, such as databases print below a header. A row of single dashes is none.
 inline bool is_rule(std::string_view line, const Dialect& dialect) {
-  return line.substr(0, 4).find("--") != line.npos &&
-         line.find_first_not_of(message("-+|: ", dialect.delimiter)) == line.npos;
-}
-
-[[MRJOIN_COLD]] inline std::string advice_for_rule(std::string_view line, InputSide side) {
-  return message("; pass over that rule of dashes with ", SideOption{side, Option::comment}, " ",
-                 in_quotes(line.substr(0, line.find("--") + 2)));
+  const std::string& delimiter = dialect.delimiter;
+  const bool has_empty_field =
+      !delimiter.empty() && delimiter != " " && line.find(delimiter + delimiter) != line.npos;
+  return line.find("--") != line.npos && !has_empty_field &&
+         line.find_first_not_of(message("-+|: ", delimiter)) == line.npos;
 }
 
 class TopLines {
@@ -127,6 +125,18 @@ class TopLines {
     return window_.view().substr(at_, end - at_);
   }
 
+  // The row from the current line up to `next`, without its line end. Valid as `text` is.
+  std::string_view text_up_to(std::size_t next) const {
+    std::string_view row = window_.view().substr(at_, next - at_);
+    row.remove_suffix(row.ends_with("\r\n") ? 2 : 1);
+    return row;
+  }
+
+  // There must be a current line.
+  bool starts_with_any(std::string_view bytes) const {
+    return bytes.find(window_.view()[at_]) != std::string_view::npos;
+  }
+
   // The row that starts on the current line. It has no fields if it is faulty.
   [[MRJOIN_COLD]] Parsed parse(const Dialect& dialect) {
     std::vector<std::size_t> ends;
@@ -157,6 +167,23 @@ class TopLines {
     if (scan.status == RowScan::complete) return;
     throw InputError(file_, number_,
                      describe_fault(scan.status, window_.at_end(), record_limit_, side_));
+  }
+
+  // Skips the empty lines that the window has from here on. Returns how many they are.
+  std::uint64_t skip_empty_lines() {
+    const std::string_view rest = window_.view().substr(at_);
+    std::size_t end = std::min(rest.find_first_not_of("\r\n"), rest.size());
+    if (end == rest.size() && rest.ends_with('\r')) --end;  // an LF may follow
+    const std::uint64_t before = number_;
+    skip_to(at_ + end);
+    return number_ - before;
+  }
+
+  // False if the next line may be slow to come, as from a terminal.
+  bool has_more_at_hand() {
+    const std::string_view rest = window_.view().substr(at_);
+    return rest.find('\n') + 1 < rest.size() ||
+           window_.ready_by(Deadline::clock::now() + std::chrono::milliseconds(20));
   }
 
   void skip_line() {

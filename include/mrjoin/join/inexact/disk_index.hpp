@@ -125,13 +125,21 @@ class DiskIndex<Later...>::Rows {
         out_(out),
         part_(index.parts_.data()),
         blocks_(std::min(task.environment().resources().read_memory / 4, 8 * mib)),
-        marks_(index.marks_, task.environment().resources().read_memory / 16, task) {}
+        marks_(index.marks_, task.environment().resources().read_memory / 16, task) {
+    if (!index.rule_.has_intervals) return;
+    const std::size_t memory = std::min(task.environment().resources().read_memory / 16, mib);
+    recent_nodes_.resize(std::max<std::size_t>(memory / sizeof(RecentNode), 1));
+  }
 
   std::size_t size() const { return index_.parts_.back().rows.end; }
 
   [[gnu::always_inline]] std::uint64_t low_prefix(std::size_t row) { return entry(row, 0).prefix; }
   EndNode node(std::size_t row) {
-    return blocks_.get<EndNode>(index_.nodes_, row * sizeof(EndNode));
+    RecentNode& recent = recent_nodes_[partition_of(rehash(row, 0), recent_nodes_.size())];
+    if (recent.row != row) {
+      recent = {row, blocks_.get<EndNode>(index_.nodes_, row * sizeof(EndNode))};
+    }
+    return recent.node;
   }
 
   Record record(std::size_t row) {
@@ -156,6 +164,13 @@ class DiskIndex<Later...>::Rows {
   void write_marks() { marks_.write_back(); }
 
  private:
+  // Each search passes the same few nodes on its way to a long interval. They lie in more blocks
+  // than the cache holds.
+  struct RecentNode {
+    std::size_t row = SIZE_MAX;
+    EndNode node{};
+  };
+
   // That of the row, or of so many after it in the same part.
   [[gnu::always_inline]] Entry entry(std::size_t row, std::size_t after) {
     if (row < part_->rows.begin || row >= part_->rows.end) [[unlikely]] {
@@ -172,6 +187,7 @@ class DiskIndex<Later...>::Rows {
   const Part* part_;  // that was read last
   BlockCache<> blocks_;
   MarkCache<> marks_;
+  std::vector<RecentNode> recent_nodes_;
   ByteBuffer lasting_;
 };
 

@@ -25,14 +25,15 @@
 namespace mrjoin::detail {
 
 struct EndNode {
-  // These three are prefixes.
-  std::uint64_t own_end;
-  std::uint64_t latest_end;
-  std::uint64_t earlier_end;  // the latest of all rows of the group before its own
+  // These four are prefixes.
+  std::uint64_t own_end = 0;
+  std::uint64_t earlier_end = 0;  // the latest of all rows of the group before its own
+  std::uint64_t latest_end = 0;
+  std::uint64_t second_end = 0;  // the latest but one
   // How far back from the node's own row are the one that ends last, and the one that `keep` would
   // choose.
-  std::uint32_t latest_back;
-  std::uint32_t kept_back;
+  std::uint32_t latest_back = 0;
+  std::uint32_t kept_back = 0;
 };
 
 inline constexpr int tallest_node = 31;
@@ -59,14 +60,18 @@ class EndTreeBuilder {
     own.end_kind = !key.has_high ? unbounded : key.is_half_open ? open : closed;
     own.place.assign(place);
     own.latest = own.kept = rows_;
+    own.latest_end = high_prefix(key);
+    own.second_end = 0;
     const int height = std::min(std::countr_zero(rows_), tallest_node);
     for (int children = height; children > 0; --children, --depth_) {
       merge(roots_.at(depth_ - 2), roots_.at(depth_ - 1));
     }
     const Summary& all = roots_.at(depth_ - 1);
     if (height == tallest_node) --depth_;
-    return {high_prefix(key), all.end_kind == unbounded ? UINT64_MAX : position_prefix(all.end),
+    return {high_prefix(key),
             std::exchange(earlier_end_, std::max(earlier_end_, high_prefix(key))),
+            all.latest_end,
+            all.second_end,
             static_cast<std::uint32_t>(rows_ - all.latest),
             static_cast<std::uint32_t>(rows_ - all.kept)};
   }
@@ -78,11 +83,16 @@ class EndTreeBuilder {
     std::string end;
     EndKind end_kind = open;
     std::size_t latest = 0;
+    std::uint64_t latest_end = 0;
+    std::uint64_t second_end = 0;
     std::string place;
     std::size_t kept = 0;
   };
 
   void merge(Summary& into, Summary& next) const {
+    into.second_end =
+        std::max({into.second_end, next.second_end, std::min(into.latest_end, next.latest_end)});
+    into.latest_end = std::max(into.latest_end, next.latest_end);
     const bool by_kind =
         next.end_kind == unbounded || into.end_kind == unbounded || next.end == into.end;
     if (by_kind ? next.end_kind > into.end_kind : next.end > into.end) {

@@ -187,14 +187,20 @@ class PartnerSearch {
 
   // Calls `visit(row, node, rows under it)` for each node that has a row which reaches the left
   // one. If that returns true, it has dealt with all those rows, and otherwise with the node's own.
+  // A row that is visited apart from its node has 0 rows under it.
   template <class Visit>
   [[gnu::always_inline]] void for_each_node(std::size_t boundary, Visit visit) {
     low_prefix_ = low_prefix(*key_);
     for (std::size_t count = boundary - group_.begin; count > 0;) {
       const std::size_t row = group_.begin + count - 1;
       const EndNode node = rows_.node(row);
-      const bool is_done =
-          !reaches(node.latest_end, row - node.latest_back) || visit(row, node, rows_under(count));
+      const std::size_t latest = row - node.latest_back;
+      bool is_done = !reaches(node.latest_end, latest) || visit(row, node, rows_under(count));
+      // One long interval among short ones needs no search.
+      if (!is_done && node.second_end < low_prefix_) {
+        if (latest != row) visit(latest, EndNode{.own_end = node.latest_end}, 0);
+        is_done = true;
+      }
       if (node.earlier_end < low_prefix_) return;
       count -= is_done ? rows_under(count) : 1;
     }
@@ -215,7 +221,8 @@ class PartnerSearch {
     const bool only_marks = !gives_pairs(out_.kind());
     bool matched = false;
     for_each_node(boundary, [&](std::size_t row, const EndNode& node, std::size_t rows) {
-      if (only_marks && (matched || !out_.has_predicate()) && is_node_matched(row, rows)) {
+      if (only_marks && rows > 0 && (matched || !out_.has_predicate()) &&
+          is_node_matched(row, rows)) {
         return matched = true;
       }
       if (reaches(node.own_end, row) && accepts(row)) {

@@ -124,6 +124,7 @@ MRJOIN_ON_DEMAND void add_rule(JoinSettings& settings, const InexactRule& rule) 
                              ": use AutoJoin, MapSideJoin or ReduceSideJoin"));
   }
   if (way == Way::caches_left) throw UsageError(message(what, " can cache only its right side"));
+  settings.key_layout = sum.layout;
   settings.strategy = shared_as<const JoinStrategy, InexactJoin<>>(std::move(sum), way);
 }
 

@@ -30,39 +30,42 @@ class PartlyFolded final : public SourceFilter {
       return reserve(bytes, memory, task.environment().resources());
     };
     FoldTable<> table(*fold);
-    const auto drain = [&] {
-      table.drain(task, sink, [&](Record& record, const void* state, ByteBuffer& to) {
-        record.tag |= FoldTag::has_state;
-        fold->write_state(state, to);
-      });
-    };
     std::vector<Record> unfolded;
     const auto pass_on = [&](const Record& record) {
       Record& copy = unfolded.emplace_back(record);
       copy.tag = std::exchange(copy.null, false) ? FoldTag::null_key : 0;
     };
-    std::uint64_t folded = 0;   // since the table was last emptied
-    std::uint64_t to_pass = 0;  // before it is tried again
+    std::uint64_t folded = 0;   // bytes, since the table was last emptied
+    std::uint64_t to_pass = 0;  // bytes, before it is tried again
     input().read(task, [&](Batch batch) {
       unfolded.clear();
       if (to_pass > 0) {
-        to_pass -= std::min<std::uint64_t>(to_pass, batch.size());
+        to_pass -= std::min(to_pass, bytes_of(batch));
         for (const Record& record : batch) pass_on(record);
       } else {
         table.add(batch, may_grow, pass_on);
-        folded += batch.size();
+        folded += bytes_of(batch);
       }
       if (!unfolded.empty()) sink({unfolded.data(), unfolded.size()});
       if (!table.is_full()) return;
-      // Where keys hardly repeat, the table costs more than it saves.
-      if (2 * folded < 3 * table.keys()) to_pass = 32 * folded;
+      std::uint64_t drained = 0;
+      table.drain_states(task, [&](Batch states) {
+        for (const Record& state : states) drained += bytes_of({&state, 1});
+        sink(states);
+      });
+      // Where keys hardly repeat, or states are large, the table costs more than it saves.
+      if (2 * folded < 3 * drained) to_pass = 32 * std::max(folded, drained);
       folded = 0;
-      drain();
     });
-    drain();
+    table.drain_states(task, sink);
   }
 
  private:
+  // What it costs to shuffle, if all its records are like the first. One takes as long as 64 bytes.
+  static std::uint64_t bytes_of(Batch batch) {
+    return batch.empty() ? 0 : batch.size() * (64 + batch[0].key.size() + batch[0].value.size());
+  }
+
   // A small table fits the worker's own buffers, and the rest comes from the shared pool. In one of
   // over 16 MiB, too many look-ups would miss the caches.
   static bool reserve(std::size_t bytes, MemoryReservation& memory, const Resources& resources) {
@@ -102,7 +105,8 @@ class FoldedSource final : public Source {
     const Sink& sink;
   };
 
-  // The keys that the table has no room for go to disk, in parts that are then folded in turn.
+  // The keys that the table has no room for go to disk, in parts that are then folded in turn. If
+  // its states outgrow it, they all do.
   // NOLINTNEXTLINE(*-recursion): a few levels
   static void fold_partition(Worker worker, const Dataset& dataset, std::size_t partition,
                              std::uint64_t depth) {
@@ -124,6 +128,11 @@ class FoldedSource final : public Source {
     const auto may_grow = [&](std::size_t bytes) { return bytes <= resources.read_memory / 4 * 3; };
     dataset.read_partition(partition, task,
                            [&](Batch batch) { worker.table.add(batch, may_grow, put_aside); });
+    if (worker.table.is_overgrown() && !rest.empty()) {
+      worker.table.drain_states(task, [&](Batch states) {
+        for (const Record& record : states) put_aside(record);
+      });
+    }
     worker.table.drain(task, worker.sink, [&](Record& record, const void* state, ByteBuffer& to) {
       record.null = std::exchange(record.tag, 0) != 0;
       worker.fold.write_result(record, state, to);
@@ -145,12 +154,11 @@ class FoldNode final : public PlanNode {
       : PlanNode(std::move(inputs), std::move(cache)), make_fold_(std::move(make_fold)) {}
 
   std::string name() const override { return "aggregation"; }
-  RecordForm form_of(std::size_t /*input*/) const override { return {.side = 0}; }
 
   ReaderPtr open(const Opening& opening) const override {
     DatasetPtr stored = store_side(
         opening.runner,
-        shared_as<Source, PartlyFolded<>>(std::move(opening.inputs[0].records), make_fold_));
+        shared_as<Source, PartlyFolded<>>(opening.take_input(0, {.side = 0}).records, make_fold_));
     return shared_as<Reader, StepReader<Record>>(
         shared_as<Source, FoldedSource<>>(std::move(stored), make_fold_),
         OutputShape{false, OutputShape::Parts::per_worker, 'r'});

@@ -36,20 +36,25 @@ class FoldTable {
   // Once it is, it takes no new key until it is drained. An empty one takes any key.
   bool is_full() const { return is_full_; }
 
-  // Of up to `batch_size` records. Calls `refused` with those whose keys it has no room for.
+  // Once its states have outgrown their room, it takes no record at all. One key has any room.
+  bool is_overgrown() const { return is_overgrown_; }
+
+  // Of up to `batch_size` records. Calls `refused` with those that it has no room for.
   void add(Batch batch, MayGrow may_grow, FunctionRef<void(const Record&)> refused) {
+    if (keys_ > 1000) look_ahead(batch);
     if (!state_.owns_memory) return fold(batch, may_grow, refused);
-    // What such states take is known only afterwards, so the larger they are, the fewer at a time.
-    while (!batch.empty()) {
-      const Batch some = batch.first(std::min(batch.size(), 64 * kib / new_state_bytes_ + 1));
-      const std::size_t keys_before = keys_;
-      fold(some, may_grow, refused);
-      if (keys_ > keys_before) measure_new_state();
-      bytes_ += (keys_ - keys_before) * new_state_bytes_;
-      // At a guess for what they grow by, as vectors and strings have room to spare.
-      for (const Record& record : some) bytes_ += 2 * record.value.size() + 16;
-      is_full_ = is_full_ || !may_grow(bytes_);
-      batch = batch.subspan(some.size());
+    // What a record makes its state take is known only afterwards.
+    for (const Record& record : batch) {
+      if (is_overgrown_) {
+        refused(record);
+        continue;
+      }
+      const std::size_t owned_before = owned_;
+      fold({&record, 1}, may_grow, refused);
+      // New keys stop early, so that the states of the others have room to double.
+      if (owned_ <= owned_before || may_grow(bytes_ + 2 * owned_)) continue;
+      is_full_ = true;
+      is_overgrown_ = keys_ > 1 && !may_grow(bytes_ + owned_);
     }
   }
 
@@ -79,6 +84,14 @@ class FoldTable {
     });
     flush();
     clear();
+  }
+
+  // Gives all keys to the sink with their states, for another table to merge.
+  void drain_states(const Task& task, const Sink& sink) {
+    drain(task, sink, [&](Record& record, const void* state, ByteBuffer& to) {
+      record.tag |= FoldTag::has_state;
+      fold_.write_state(state, to);
+    });
   }
 
  private:
@@ -112,7 +125,6 @@ class FoldTable {
   }
 
   void fold(Batch batch, MayGrow may_grow, FunctionRef<void(const Record&)> refused) {
-    if (keys_ > 1000) look_ahead(batch);
     for (std::size_t i = 0; i < batch.size(); ++i) {
       char* entry = address_in(*find(batch[i]));
       if (entry == nullptr) [[unlikely]] {
@@ -121,14 +133,7 @@ class FoldTable {
       }
       states_[i] = entry != nullptr ? entry + state_offset(batch[i].key.size()) : nullptr;
     }
-    fold_.fold(batch, states_.data());
-  }
-
-  // By its encoding, and with the cost of an allocation.
-  void measure_new_state() {
-    encoded_.clear();
-    fold_.write_state(newest_state_, encoded_);
-    new_state_bytes_ = encoded_.size() + 32;
+    owned_ += static_cast<std::size_t>(fold_.fold(batch, states_.data()));
   }
 
   void look_ahead(Batch batch) const {
@@ -172,8 +177,7 @@ class FoldTable {
     char* const entry = chunks_[current_].end;
     store(entry, header_of(record));
     copy_bytes(entry + 8, record.key);
-    newest_state_ = entry + state_offset(record.key.size());
-    fold_.construct(newest_state_);
+    fold_.construct(entry + state_offset(record.key.size()));
     chunks_[current_].end += size;
     place(entry, record.hash);
     ++keys_;
@@ -193,7 +197,9 @@ class FoldTable {
   }
 
   [[gnu::noinline]] bool grow(std::size_t entry_size, MayGrow may_grow) {
-    const auto may_take = [&](std::size_t more) { return may_grow(bytes_ + more) || keys_ == 0; };
+    const auto may_take = [&](std::size_t more) {
+      return may_grow(bytes_ + owned_ + more) || keys_ == 0;
+    };
     if (keys_ == most_keys_) {
       const std::size_t slots = (mask_ + 1) * (mask_ < 65536 ? 4 : 2);
       if (!may_take(slots * sizeof(std::uint64_t) - slots_.size())) return false;
@@ -244,13 +250,9 @@ class FoldTable {
   void clear() {
     destroy_states();
     if (keys_ > 0) std::fill_n(slots_.as<std::uint64_t>(), mask_ + 1, 0);
-    bytes_ = slots_.size();
-    for (Chunk& chunk : chunks_) {
-      chunk.end = chunk.begin;
-      bytes_ += chunk.memory.size();
-    }
-    keys_ = current_ = 0;
-    is_full_ = false;
+    for (Chunk& chunk : chunks_) chunk.end = chunk.begin;
+    keys_ = current_ = owned_ = 0;
+    is_full_ = is_overgrown_ = false;
   }
 
   FoldTask& fold_;
@@ -264,10 +266,9 @@ class FoldTable {
   std::size_t current_ = 0;
   std::size_t keys_ = 0;
   std::size_t bytes_ = 0;
+  std::size_t owned_ = 0;  // by the states, beside `bytes_`
   bool is_full_ = false;
-  void* newest_state_ = nullptr;
-  std::size_t new_state_bytes_ = mib;  // until one has been measured
-  ByteBuffer encoded_;
+  bool is_overgrown_ = false;
 };
 
 }  // namespace mrjoin::detail

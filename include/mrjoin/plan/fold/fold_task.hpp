@@ -36,8 +36,9 @@ class FoldTask {
   virtual void construct(void* state) = 0;
   virtual void destroy(void* state) noexcept = 0;
 
-  // Adds or merges each record into its state, unless that is null.
-  virtual void fold(Batch batch, void* const* states) = 0;
+  // Adds or merges each record into its state, unless that is null. Returns by how many bytes the
+  // memory that the states own has grown.
+  virtual std::ptrdiff_t fold(Batch batch, void* const* states) = 0;
 
   virtual void write_state(const void* state, ByteBuffer& to) = 0;
   virtual void write_result(const Record& key, const void* state, ByteBuffer& to) = 0;

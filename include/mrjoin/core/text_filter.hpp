@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace mrjoin::detail {
+
+// Tells from its first byte and its size whether a text may be one of a few. It takes one load, so
+// it can guard a slow test in a loop over rows.
+class TextFilter {
+ public:
+  void add(std::string_view text) {
+    if (!text.empty()) sizes_[static_cast<unsigned char>(text[0])] |= 1U << (text.size() % 32);
+  }
+  void add_all_that_start_with(char first) {
+    sizes_[static_cast<unsigned char>(first)] = UINT32_MAX;
+  }
+
+  [[gnu::always_inline]] bool may_hold(char first, std::size_t size) const {
+    return (sizes_[static_cast<unsigned char>(first)] >> (size % 32) & 1U) != 0;
+  }
+  // Empty text always passes.
+  [[gnu::always_inline]] bool may_hold(std::string_view text) const {
+    return text.empty() || may_hold(text[0], text.size());
+  }
+
+ private:
+  std::array<std::uint32_t, 256> sizes_{};  // a bit for each size, modulo 32
+};
+
+}  // namespace mrjoin::detail

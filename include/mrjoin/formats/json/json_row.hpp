@@ -1,0 +1,221 @@
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/formats/json/json_value.hpp"
+#include "mrjoin/io/input_format.hpp"
+
+namespace mrjoin {
+
+// One line's object, with the accessors of `Row`. It and every view that it gives are valid until
+// `map` returns.
+//
+// A column is a member's name, or else a path such as "user.tags.0". A name matches exactly, or
+// else ignoring case. A position counts the object's own members, and then the columns of its
+// folders. A column that is missing is null. The text of an object or an array is its JSON.
+class JsonRow {
+ public:
+  JsonRow(const JsonRow&) = delete;
+  JsonRow& operator=(const JsonRow&) = delete;
+  ~JsonRow() = default;
+
+  std::size_t size() const { return members_.size(); }
+  std::vector<std::string> names() const {
+    std::vector<std::string> all;
+    all.reserve(size());
+    for (const detail::JsonMember& member : members_) all.emplace_back(member.name);
+    return all;
+  }
+
+  std::string_view operator[](std::size_t position) const { return text_of(find(position)); }
+  std::string_view operator[](std::string_view path) const { return text_of(find(path)); }
+
+  bool is_null(std::size_t position) const { return find(position) == null; }
+  bool is_null(std::string_view path) const { return find(path) == null; }
+
+  // A value that is no T rejects the row. So does a null, unless T is an optional. A string is read
+  // as `Row::get` reads text.
+  template <class T>
+  T get(std::size_t position) const {
+    return get_or_reject<T>(position);
+  }
+  template <class T>
+  [[gnu::always_inline]] T get(std::string_view path) const {
+    if constexpr (std::is_arithmetic_v<T> && !std::same_as<T, bool>) {
+      if (T number{}; detail::parse_quickly(find(path), number)) return number;
+    }
+    return get_or_reject<T>(path);
+  }
+
+  template <class T>
+  std::optional<T> try_get(std::size_t position) const {
+    return convert<T>(find(position));
+  }
+  template <class T>
+  std::optional<T> try_get(std::string_view path) const {
+    return convert<T>(find(path));
+  }
+
+  template <std::size_t Count>
+  Fields<Count> fields(std::size_t first) const {
+    return {',', text(first, Count, ",")};
+  }
+  std::string_view text(std::size_t first, std::size_t count, std::string_view delimiter) const {
+    return detail::delimited_text(*this, first, count, delimiter, scratch_.next());
+  }
+
+ private:
+  friend class JsonLines;
+  using Members = std::vector<detail::JsonMember>;
+  static constexpr std::string_view null = "null";
+
+  explicit JsonRow(formats::ReadTask& task)
+      : task_(task), folders_(task.origin().folder_columns()) {
+    for (auto& [name, value] : folders_) {
+      value = value.empty() ? std::string(null) : detail::json_string(value);
+      value.reserve(value.size() + simdjson::SIMDJSON_PADDING);
+    }
+  }
+
+  // The text's buffer has the padding that simdjson needs. Returns false for a bad line.
+  bool parse(std::string_view line) {
+    static_assert(simdjson::SIMDJSON_PADDING <= 64);
+    scratch_.clear();
+    const simdjson::error_code error =
+        line[0] == '[' ? simdjson::INCORRECT_TYPE : line_parser_.split(line, members_);
+    if (error != simdjson::SUCCESS) {
+      task_.origin().skip_lazily([&] {
+        const bool is_other_json = error == simdjson::INCORRECT_TYPE;
+        return detail::message(detail::in_quotes(line), " is no JSON object",
+                               is_other_json ? "" : ": ",
+                               is_other_json ? "" : simdjson::error_message(error));
+      });
+      return false;
+    }
+    for (const auto& [name, json] : folders_) {
+      const auto is_own = [&folder = name](const auto& member) {
+        return detail::loosely_equal(member.name, folder);
+      };
+      if (std::none_of(members_.begin(), members_.end(), is_own)) members_.push_back({name, json});
+    }
+    return true;
+  }
+
+  // These give a value's JSON.
+  std::string_view find(std::size_t position) const {
+    return position < size() ? members_[position].json : null;
+  }
+
+  [[gnu::always_inline]] std::string_view find(std::string_view path) const {
+    for (const detail::JsonMember& member : members_) {
+      if (detail::equal_bytes(path, member.name)) return member.json;
+    }
+    return search(members_, path).value_or(null);
+  }
+
+  // A name may hold dots itself, so each member whose name starts the path is tried.
+  // NOLINTNEXTLINE(misc-no-recursion): as deep as the path
+  [[gnu::noinline]] std::optional<std::string_view> search(const Members& members,
+                                                           std::string_view path) const {
+    struct Candidate {
+      std::string_view json;
+      std::size_t name_size;
+      bool is_exact;
+    };
+    std::vector<Candidate> candidates;
+    for (const detail::JsonMember& member : members) {
+      const std::size_t size = member.name.size();
+      if (size > path.size() || (size < path.size() && path[size] != '.')) continue;
+      if (!detail::loosely_equal(member.name, path.substr(0, size))) continue;
+      candidates.push_back({member.json, size, path.starts_with(member.name)});
+    }
+    std::stable_sort(candidates.begin(), candidates.end(),
+                     [](const Candidate& a, const Candidate& b) {
+                       return std::tie(a.is_exact, a.name_size) > std::tie(b.is_exact, b.name_size);
+                     });
+    for (std::size_t i = 0; i < candidates.size(); ++i) {
+      const auto& [json, name_size, is_exact] = candidates[i];
+      if (!is_exact && i + 1 < candidates.size() && candidates[i + 1].name_size == name_size) {
+        task_.reject("more than one field is named " +
+                     detail::in_quotes(path.substr(0, name_size)) + ", but for case");
+      }
+      if (name_size == path.size()) return json;
+      if (const auto found = search_in(json, path.substr(name_size + 1))) return found;
+    }
+    return std::nullopt;
+  }
+
+  // NOLINTNEXTLINE(misc-no-recursion)
+  std::optional<std::string_view> search_in(std::string_view json, std::string_view path) const {
+    if (!detail::is_json_container(json)) return std::nullopt;
+    Members members;
+    if (value_parser_.split(json, members) != simdjson::SUCCESS) refuse(json);
+    if (json[0] == '{') return search(members, path);
+    const std::size_t dot = path.find('.');
+    std::size_t index = 0;
+    if (!detail::parse_exactly(path.substr(0, dot), index) || index >= members.size())
+      return std::nullopt;
+    return dot == path.npos ? members[index].json
+                            : search_in(members[index].json, path.substr(dot + 1));
+  }
+
+  [[noreturn]] void refuse(std::string_view json) const {
+    task_.reject(detail::in_quotes(json) + " is not valid JSON");
+  }
+
+  std::string_view text_of(std::string_view json) const {
+    if (json == null) return detail::null_view;
+    const std::optional<std::string_view> text = value_parser_.text_of(json, scratch_);
+    if (!text) refuse(json);
+    return *text;
+  }
+
+  template <class T>
+  std::optional<T> convert(std::string_view json) const {
+    using Plain = detail::WithoutOptional<T>;
+    static_assert(detail::ReadFromFields<Plain>,
+                  "mrjoin: get reads numbers, bool, times, strings and optionals of those");
+    if (json == null || (!detail::Text<Plain> && json == R"("")")) {
+      return detail::Optional<T> ? std::optional<T>(std::in_place) : std::nullopt;
+    }
+    const bool needs_plain_number = std::integral<Plain> && detail::is_json_number(json);
+    Plain result{};
+    return detail::convert_text(
+               needs_plain_number ? value_parser_.plain_number(json, scratch_) : text_of(json),
+               result)
+               ? std::optional<T>(std::in_place, std::move(result))
+               : std::nullopt;
+  }
+
+  template <class T, class Column>
+  T get_or_reject(Column column) const {
+    const std::string_view json = find(column);
+    if (std::optional<T> result = convert<T>(json)) return std::move(*result);
+    task_.origin().reject([&] {
+      return detail::message("the field ", detail::in_quotes(detail::message(column)),
+                             json != null
+                                 ? " holds " + detail::in_quotes(text_of(json)) + ", which is not "
+                                 : " is null or missing, and not ",
+                             detail::describe_type<detail::WithoutOptional<T>>(),
+                             json == null ? detail::how_to_read_nulls : "");
+    });
+  }
+
+  formats::ReadTask& task_;
+  detail::FolderColumns folders_;  // with their values as JSON
+  detail::JsonParser line_parser_;
+  Members members_;
+  mutable detail::JsonParser value_parser_;
+  mutable detail::RowScratch scratch_;
+};
+
+}  // namespace mrjoin

@@ -1,0 +1,45 @@
+// Columns that come from folders named `name=value`, as Hive and Spark write them.
+#pragma once
+
+#include <cstddef>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/config.hpp"
+
+namespace mrjoin::detail {
+
+using FolderColumns = std::vector<std::pair<std::string, std::string>>;
+
+// Decodes the escapes in a folder's name or value, as in `city=New%20York`. A null is empty.
+[[MRJOIN_COLD]] inline std::string folder_value(std::string_view text) {
+  const char* const hex_digits = "0123456789abcdefABCDEF";
+  std::string value;
+  if (text == "__HIVE_DEFAULT_PARTITION__") return value;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::string digits(text.substr(at + 1, 2));
+    const bool is_escape = text[at] == '%' && std::strspn(digits.c_str(), hex_digits) == 2;
+    value += is_escape ? static_cast<char>(std::strtol(digits.c_str(), nullptr, 16)) : text[at];
+    at += is_escape ? 2 : 0;
+  }
+  return value;
+}
+
+inline bool gives_column(std::string_view folder_name) {
+  const std::size_t sign = folder_name.find('=');
+  return sign != 0 && sign != std::string_view::npos;
+}
+
+// Returns the columns of the files in a folder of that name, given those of its parent.
+[[MRJOIN_COLD]] inline FolderColumns with_folder(FolderColumns above, std::string_view name) {
+  if (!gives_column(name)) return above;
+  const std::size_t sign = name.find('=');
+  above.emplace_back(folder_value(name.substr(0, sign)), folder_value(name.substr(sign + 1)));
+  return above;
+}
+
+}  // namespace mrjoin::detail

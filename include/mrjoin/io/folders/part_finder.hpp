@@ -1,0 +1,167 @@
+// The one rule for which files a path, a folder or a glob stands for.
+#pragma once
+
+#include <algorithm>
+#include <cerrno>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mrjoin/config.hpp"
+#include "mrjoin/core/environment.hpp"
+#include "mrjoin/core/folder.hpp"
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/io/folders/whole_table.hpp"
+#include "mrjoin/platform/names.hpp"
+
+namespace mrjoin::detail {
+
+// NOLINTBEGIN(misc-no-recursion): as deep as the folders
+class PartFinder {
+ public:
+  struct Found {
+    const std::string& path;
+    const platform::FileStatus& status;
+    const FolderColumns& columns;
+    bool is_part;  // of a folder or a glob, rather than named itself
+  };
+
+  // It calls `add` for each file, in the order of the names in each folder.
+  PartFinder(FolderTree& tree, const Environment& environment, FunctionRef<void(const Found&)> add)
+      : tree_(tree), environment_(environment), add_(add), whole_table_(tree) {}
+
+  // A path is a glob only if no file has that name.
+  [[MRJOIN_COLD]] void find(const std::string& path, const FolderColumns& columns = {}) {
+    const std::size_t wildcard = path.find_first_of("*?[");
+    const std::optional<platform::FileStatus> status = tree_.status(path);
+    if (status && !status->is_folder()) return add_({path, *status, columns, false});
+    if (status) {
+      add_folder(path, columns);
+    } else if (wildcard != std::string::npos) {
+      add_matches(path, path.rfind('/', std::min(wildcard, path.find('\\'))) + 1);
+    } else {
+      throw IoError("open", path, ENOENT);
+    }
+    if (has_files_or_success_) return;
+    throw InputError(
+        path, 0,
+        "it holds no files to read; if it is an empty table, put a file named _SUCCESS "
+        "in its folder");
+  }
+
+ private:
+  // Indices into `pattern_`, of the components that the next name may match. They ascend.
+  using Positions = std::vector<std::size_t>;
+
+  platform::FileStatus required_status(const std::string& path) {
+    if (const auto status = tree_.status(path)) return *status;
+    throw IoError("open", path, ENOENT);
+  }
+
+  void add_part(const std::string& path, const platform::FileStatus& status,
+                const FolderColumns& columns) {
+    refuse_if_half_copied(path);
+    has_files_or_success_ = true;
+    add_({path, status, columns, true});
+  }
+
+  [[MRJOIN_COLD]] void add_folder(const std::string& folder, const FolderColumns& columns) {
+    const std::vector<std::string> names = tree_.list(folder);
+    const std::string real_path = tree_.real_path(folder);
+    if (std::find(above_.begin(), above_.end(), real_path) != above_.end()) {
+      throw InputError(folder, 0, "it is a link to a directory above it");
+    }
+    whole_table_.check(folder, real_path);
+    above_.push_back(real_path);
+    for (const std::string& name : names) {
+      environment_.check_stop();
+      has_files_or_success_ |= name == "_SUCCESS";
+      if (is_hidden(name, true)) continue;
+      const std::string path = path_in(folder, name);
+      if (const platform::FileStatus status = required_status(path); status.is_folder()) {
+        add_folder(path, with_folder(columns, name));
+      } else if (!is_hidden(name, false)) {
+        add_part(path, status, columns);
+      }
+    }
+    above_.pop_back();
+  }
+
+  // The first `literal` bytes of the glob name a folder.
+  [[MRJOIN_COLD]] void add_matches(const std::string& glob, std::size_t literal) {
+    for (std::size_t at = literal; at < glob.size();) {
+      const std::size_t end = std::min(glob.find('/', at), glob.size());
+      if (end > at) pattern_.push_back(glob.substr(at, end - at));
+      at = end + 1;
+    }
+    if (pattern_.back() == "**") pattern_.emplace_back("*");
+    matches_only_folders_ = glob.ends_with('/');
+    const std::string top = glob.substr(0, literal);
+    if (top.empty() || tree_.status(top)) search(top, {0}, {});
+    if (!has_match_) throw InputError(glob, 0, "no file matches this pattern");
+  }
+
+  // `folder` is empty for the working directory.
+  [[MRJOIN_COLD]] void search(const std::string& folder, const Positions& reached,
+                              const FolderColumns& columns) {
+    Positions positions;
+    for (std::size_t position : reached) {
+      do {  // `**` also stands for no folder at all
+        if (positions.empty() || positions.back() < position) positions.push_back(position);
+      } while (pattern_[position++] == "**");
+    }
+    // A plain name needs no listing, which the folder's permissions may not allow.
+    const std::string& first = pattern_[positions[0]];
+    const bool is_plain = positions.size() == 1 && first.find_first_of("*?[\\") == first.npos;
+    for (const std::string& name :
+         is_plain ? std::vector{first} : tree_.list(folder.empty() ? "." : folder)) {
+      environment_.check_stop();
+      try_name(folder.empty() ? name : path_in(folder, name), name, positions, is_plain, columns);
+    }
+  }
+
+  void try_name(const std::string& path, const std::string& name, const Positions& positions,
+                bool is_plain, const FolderColumns& columns) {
+    Positions next;
+    bool is_wildcard_match = false;
+    for (const std::size_t position : positions) {
+      const std::string& component = pattern_[position];
+      if (!matches(component, name, true) || (component == "**" && tree_.is_link(path))) continue;
+      next.push_back(component == "**" ? position : position + 1);
+      is_wildcard_match |= component != name;
+    }
+    if (next.empty()) return;
+    const bool is_whole_match = next.back() == pattern_.size();
+    const std::optional<platform::FileStatus> status =
+        is_whole_match && !is_plain ? required_status(path) : tree_.status(path);
+    if (!status) return;
+    if (status->is_folder()) {
+      const FolderColumns below = is_wildcard_match ? with_folder(columns, name) : columns;
+      has_match_ |= is_whole_match;
+      is_whole_match ? add_folder(path, below) : search(path, next, below);
+    } else if (is_whole_match && !matches_only_folders_ && matches(pattern_.back(), name, false)) {
+      has_match_ = true;
+      add_part(path, *status, columns);
+    }
+  }
+
+  // A wildcard by itself skips what a folder would. Any other pattern reads what it matches.
+  static bool matches(const std::string& component, const std::string& name, bool is_folder) {
+    if (component == "*" || component == "**") return !is_hidden(name, is_folder);
+    return platform::matches_pattern(component, name);
+  }
+
+  FolderTree& tree_;
+  const Environment& environment_;
+  FunctionRef<void(const Found&)> add_;
+  WholeTableCheck whole_table_;
+  std::vector<std::string> above_;    // the real paths of the folders that are being read
+  std::vector<std::string> pattern_;  // the glob's components, from the first with a wildcard
+  bool matches_only_folders_ = false;
+  bool has_match_ = false;
+  bool has_files_or_success_ = false;
+};
+// NOLINTEND(misc-no-recursion)
+
+}  // namespace mrjoin::detail

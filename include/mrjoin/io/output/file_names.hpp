@@ -1,0 +1,43 @@
+// What an output's name says of its content.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+#include "mrjoin/config.hpp"
+#include "mrjoin/core/error.hpp"
+#include "mrjoin/io/text/columns.hpp"
+
+namespace mrjoin::detail {
+
+// In lower case, and with its dot. That of x.csv.gz is ".csv".
+inline std::string content_extension(std::string_view path) {
+  if (path.ends_with(".gz") || path.ends_with(".zst")) path = path.substr(0, path.rfind('.'));
+  std::string extension(path.substr(std::min(path.rfind('.'), path.size())));
+  for (char& letter : extension) letter = lower(letter);
+  return extension;
+}
+
+// Empty if the name says none.
+inline std::string_view delimiter_named_by(std::string_view path) {
+  const std::string extension = content_extension(path);
+  return extension == ".csv" ? "," : extension == ".tsv" || extension == ".tab" ? "\t" : "";
+}
+
+// For an output that is delimited text only because no format was given.
+[[MRJOIN_COLD]] inline void refuse_name_of_other_format(std::string_view path) {
+  const std::string extension = content_extension(path);
+  for (const std::string_view other :
+       {".xlsx", ".xls", ".ods", ".json", ".jsonl", ".ndjson", ".parquet", ".pq", ".arrow",
+        ".feather", ".orc", ".avro", ".seq", ".gz", ".zst", ".bz2", ".xz", ".zip", ".lz4"}) {
+    if (extension != other) continue;
+    throw UsageError(message(printable(path),
+                             " would hold delimited text, unlike what its name says; "
+                             "end the name in .csv, or say what to write with ",
+                             Option::output_format,
+                             " or, in a program, a format such as TextFormat{}"));
+  }
+}
+
+}  // namespace mrjoin::detail

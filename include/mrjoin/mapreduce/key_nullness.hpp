@@ -1,0 +1,35 @@
+// Finds the parts of a key that are views of null fields.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "mrjoin/plan/record_writer.hpp"
+
+namespace mrjoin::detail {
+
+template <class T>
+[[gnu::always_inline]] inline Nullness nullness_of(const T& key, const RecordWriter& writer) {
+  if constexpr (std::same_as<T, std::string_view>) {
+    return writer.classify(key);
+  } else if constexpr (std::same_as<T, std::optional<std::string>>) {
+    return key && key->empty() ? writer.classify({}) : Nullness::value;
+  } else if constexpr (Optional<T>) {
+    return key ? nullness_of(*key, writer) : Nullness::value;
+  } else if constexpr (TupleLike<T>) {
+    Nullness nullness = Nullness::value;
+    for_each_index<std::tuple_size_v<T>>([&](auto i) __attribute__((always_inline)) {
+      nullness = std::max(nullness, nullness_of(std::get<i>(key), writer));
+    });
+    return nullness;
+  } else if constexpr (HasFields<T> && !HasNullRule<T>) {
+    return nullness_of(fields_of(key), writer);
+  } else {
+    return Nullness::value;
+  }
+}
+
+}  // namespace mrjoin::detail
