@@ -7,6 +7,7 @@ import ctypes
 import gc
 import os
 from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
 from pathlib import Path
 
 import duckdb
@@ -56,6 +57,17 @@ def test_a_stream_of_each_type_with_nulls_offsets_and_dictionaries(name):
     indices = pa.array([0, None, 2, 1, 0], pa.uint8())
     coded = pa.DictionaryArray.from_arrays(indices, values.slice(3))
     assert through_mrjoin(pa.table({"c": coded}).slice(1)) == [None, texts[2], None, texts[0]]
+
+
+def test_a_dictionary_of_a_dictionary_is_refused_and_not_read_as_indices():
+    coded = pa.DictionaryArray.from_arrays([1, 0], pa.array(["a", "b"]).dictionary_encode())
+    with pytest.raises(OSError, match='column "c" is nested'):
+        through_mrjoin(pa.table({"c": coded}))
+
+
+def test_an_empty_string_is_no_null():
+    for kind in (pa.string(), pa.large_binary(), pa.string_view()):
+        assert through_mrjoin(pa.table({"c": pa.array(["", None], kind)})) == ["", None]
 
 
 def test_streams_of_duckdb_and_polars_keep_their_order():
@@ -114,6 +126,19 @@ def test_a_value_that_does_not_fit_is_a_bad_row():
     with pytest.raises(OSError, match='stream:2: column "small" holds "128"'):
         stream("samples_again", table, False).read_all()
     assert stream("samples_again", table, True).read_all()["n"].to_pylist() == [0]
+
+
+def test_a_whole_decimal_or_double_is_an_integer():
+    def read(name, values):
+        table = stream("samples", 2).read_all()
+        table = table.set_column(table.column_names.index(name), name, [values])
+        return stream("samples_again", table, False).read_all()[name].to_pylist()
+
+    assert read("small", [Decimal("-100.00"), Decimal("0.00")]) == [-100, 0]
+    assert read("large", [7.0, 2e16]) == [7, 2 * 10**16]
+    for unfit in (Decimal("1.50"), Decimal("128.00"), 0.5):
+        with pytest.raises(OSError, match='column "small" holds'):
+            read("small", [unfit, unfit])
 
 
 def test_typed_items_go_to_parquet_and_come_back(tmp_path):

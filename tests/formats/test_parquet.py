@@ -96,7 +96,7 @@ def test_times_as_spark_and_others_store_them(tmp_path):
     seconds = pa.array([1, None, -1], pa.timestamp("s"))
     pq.write_table(pa.table({"k": [1, 2, 3], "d": days, "s": seconds}), tmp_path / "b")
     _, *rows = mrjoin(tmp_path, "--on k --order left a b")
-    assert [row[1] for row in rows] == ["9999-12-31T23:59:59.999999", "", "0001-01-01T00:00:00"]
+    assert [row[1] for row in rows] == ["9999-12-31T23:59:59.999999Z", "", "0001-01-01T00:00:00Z"]
     assert [row[2] for row in rows] == ["2024-02-29", "", "1969-01-01"]
     assert [row[3] for row in rows] == ["1970-01-01T00:00:01", "", "1969-12-31T23:59:59"]
 
@@ -159,7 +159,8 @@ def test_folders_give_columns_and_parts_may_differ(tmp_path):
     assert "--union-columns" in mrjoin(tmp_path, "--on k a b", status=1)
     united = mrjoin(tmp_path, "--on k --order key --union-columns a b")
     assert (united[0], united[3]) == (["k", "v", "w", "city"], ["3", "", "5", ""])
-    assert "another type" in mrjoin(tmp_path, "--on k --union-columns -o o.parquet a b", status=1)
+    said = mrjoin(tmp_path, "--on k --union-columns -o o.parquet a b", status=1)
+    assert "has text where another part has int64" in said
 
 
 def test_zones_of_parts_may_differ_and_columns_can_be_renamed(tmp_path):

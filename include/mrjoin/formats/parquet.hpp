@@ -133,13 +133,17 @@ class ParquetTable final : public TableSource {
                   Option::drop, " or ", Option::select));
     };
     for (const KeyColumn& column : settings.key_columns) want(column.position);
+    ParquetReader::Formats written(shape.types.size());
     for (const Segment& segment : *settings.segments) {
+      const bool keeps_types = settings.writes_cells && segment.form == Segment::output;
       for (const ColumnRun run : segment.runs) {
-        for (std::size_t i = 0; i < run.count; ++i) want(run.first + i);
+        for (std::size_t column = run.first; column < run.first + run.count; ++column) {
+          want(column);
+          if (keeps_types) written[column] = shape.types[column];
+        }
       }
     }
-    parquet().read_only(std::move(wanted),
-                        settings.writes_cells ? shape.types : std::vector<std::string>());
+    parquet().read_only(std::move(wanted), std::move(written));
     return describe_table<Parquet>({path, &reader_, false}, settings);
   }
 

@@ -17,6 +17,7 @@
 #include "mrjoin/formats/row_text.hpp"
 #include "mrjoin/io/fields.hpp"
 #include "mrjoin/io/input_format.hpp"
+#include "mrjoin/table/decimal.hpp"
 #include "mrjoin/table/table_mapper.hpp"
 
 namespace mrjoin {
@@ -233,8 +234,20 @@ class ColumnRow {
           return detail::convert_time(data.time(at), value);
         }
       }
-      return detail::convert_text(data.text(at, printed_[column]), value);
+      const std::string_view text = data.text(at, printed_[column]);
+      if (detail::convert_text(text, value)) return true;
+      return std::integral<T> && (kind == Type::decimal || kind == Type::floating) &&
+             detail::convert_text(plain_number(text), value);
     }
+  }
+
+  // Returns it with no needless point or exponent, so that 7.00 can be read as an integer.
+  std::string_view plain_number(std::string_view text) const {
+    detail::Decimal<> number;
+    if (!number.parse(text)) return text;
+    detail::ByteBuffer& plain = scratch_.next();
+    number.append_canonical(plain);
+    return plain.view();
   }
 
   [[noreturn, MRJOIN_COLD]] void refuse(std::size_t column) const {

@@ -75,7 +75,6 @@ class JsonRow {
 
  private:
   friend class JsonLines;
-  using Members = std::vector<detail::JsonMember>;
   static constexpr std::string_view null = "null";
 
   explicit JsonRow(formats::ReadTask& task)
@@ -90,8 +89,16 @@ class JsonRow {
   bool parse(std::string_view line) {
     static_assert(simdjson::SIMDJSON_PADDING <= 64);
     scratch_.clear();
+    members_.clear();
+    const auto add = [&](const detail::JsonMember& member) {
+      // A long list gets its room at once, since growing would leave copies of it in memory.
+      constexpr std::size_t many = 4096;
+      constexpr std::size_t least_member_bytes = 5;
+      if (members_.size() == many) members_.reserve(line.size() / least_member_bytes);
+      members_.push_back(member);
+    };
     const simdjson::error_code error =
-        line[0] == '[' ? simdjson::INCORRECT_TYPE : line_parser_.split(line, members_);
+        line[0] == '[' ? simdjson::INCORRECT_TYPE : line_parser_.split(line, add);
     if (error != simdjson::SUCCESS) {
       task_.origin().skip_lazily([&] {
         const bool is_other_json = error == simdjson::INCORRECT_TYPE;
@@ -119,25 +126,32 @@ class JsonRow {
     for (const detail::JsonMember& member : members_) {
       if (detail::equal_bytes(path, member.name)) return member.json;
     }
-    return search(members_, path).value_or(null);
+    return search_line(path);
   }
 
-  // A name may hold dots itself, so each member whose name starts the path is tried.
+  // A name may hold dots itself, so each member whose name starts the path is a candidate.
+  struct Candidate {
+    std::string_view json;
+    std::size_t name_size;
+    bool is_exact;
+  };
+  using Candidates = std::vector<Candidate>;
+
+  static void consider(const detail::JsonMember& member, std::string_view path, Candidates& to) {
+    const std::size_t size = member.name.size();
+    if (size > path.size() || (size < path.size() && path[size] != '.')) return;
+    if (!detail::loosely_equal(member.name, path.substr(0, size))) return;
+    to.push_back({member.json, size, path.starts_with(member.name)});
+  }
+
+  [[gnu::noinline]] std::string_view search_line(std::string_view path) const {
+    Candidates candidates;
+    for (const detail::JsonMember& member : members_) consider(member, path, candidates);
+    return choose(candidates, path).value_or(null);
+  }
+
   // NOLINTNEXTLINE(misc-no-recursion): as deep as the path
-  [[gnu::noinline]] std::optional<std::string_view> search(const Members& members,
-                                                           std::string_view path) const {
-    struct Candidate {
-      std::string_view json;
-      std::size_t name_size;
-      bool is_exact;
-    };
-    std::vector<Candidate> candidates;
-    for (const detail::JsonMember& member : members) {
-      const std::size_t size = member.name.size();
-      if (size > path.size() || (size < path.size() && path[size] != '.')) continue;
-      if (!detail::loosely_equal(member.name, path.substr(0, size))) continue;
-      candidates.push_back({member.json, size, path.starts_with(member.name)});
-    }
+  std::optional<std::string_view> choose(Candidates& candidates, std::string_view path) const {
     std::stable_sort(candidates.begin(), candidates.end(),
                      [](const Candidate& a, const Candidate& b) {
                        return std::tie(a.is_exact, a.name_size) > std::tie(b.is_exact, b.name_size);
@@ -157,15 +171,23 @@ class JsonRow {
   // NOLINTNEXTLINE(misc-no-recursion)
   std::optional<std::string_view> search_in(std::string_view json, std::string_view path) const {
     if (!detail::is_json_container(json)) return std::nullopt;
-    Members members;
-    if (value_parser_.split(json, members) != simdjson::SUCCESS) refuse(json);
-    if (json[0] == '{') return search(members, path);
+    // The members are not kept, since a list of them can be 16 times as large as their text.
+    const auto split = [&](auto visit) {
+      if (value_parser_.split(json, visit) != simdjson::SUCCESS) refuse(json);
+    };
+    if (json[0] == '{') {
+      Candidates candidates;
+      split([&](const detail::JsonMember& member) { consider(member, path, candidates); });
+      return choose(candidates, path);
+    }
     const std::size_t dot = path.find('.');
     std::size_t index = 0;
-    if (!detail::parse_exactly(path.substr(0, dot), index) || index >= members.size())
-      return std::nullopt;
-    return dot == path.npos ? members[index].json
-                            : search_in(members[index].json, path.substr(dot + 1));
+    if (!detail::parse_exactly(path.substr(0, dot), index)) return std::nullopt;
+    std::optional<std::string_view> found;
+    split([&, at = std::size_t{0}](const detail::JsonMember& element) mutable {
+      if (at++ == index) found = element.json;
+    });
+    return !found || dot == path.npos ? found : search_in(*found, path.substr(dot + 1));
   }
 
   [[noreturn]] void refuse(std::string_view json) const {
@@ -213,7 +235,7 @@ class JsonRow {
   formats::ReadTask& task_;
   detail::FolderColumns folders_;  // with their values as JSON
   detail::JsonParser line_parser_;
-  Members members_;
+  std::vector<detail::JsonMember> members_;
   mutable detail::JsonParser value_parser_;
   mutable detail::RowScratch scratch_;
 };

@@ -4,13 +4,13 @@
 
 #include <simdjson.h>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <new>
 #include <optional>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "mrjoin/formats/row_text.hpp"
 #include "mrjoin/io/nulls.hpp"
@@ -31,13 +31,14 @@ inline bool is_json_number(std::string_view json) { return json[0] == '-' || is_
 // Each text that it is given must have simdjson's padding after it.
 class JsonParser {
  public:
-  // Lists what an object or an array holds. The names are valid until this parser's next call.
-  simdjson::error_code split(std::string_view json, std::vector<JsonMember>& members) {
-    members.clear();
+  // Calls `visit` with each member of an object or an array. The names are valid until this
+  // parser's next call.
+  template <class Visit>
+  simdjson::error_code split(std::string_view json, Visit visit) {
     simdjson::ondemand::document document;
     if (const auto error = start(json, document)) return error;
     if (const auto error =
-            json[0] == '[' ? split_array(document, members) : split_object(document, members)) {
+            json[0] == '[' ? split_array(document, visit) : split_object(document, visit)) {
       return error;
     }
     return document.current_location().error() == simdjson::SUCCESS ? simdjson::TAPE_ERROR
@@ -45,7 +46,7 @@ class JsonParser {
   }
 
   // Returns a string's content, a container's JSON without spaces, or a number's fewest digits.
-  // That lies in the line or in `scratch`. Returns nothing if a string has a bad escape.
+  // That lies in the line or in `scratch`. Returns nothing for a bad escape or a bad number.
   std::optional<std::string_view> text_of(std::string_view json, RowScratch& scratch) {
     if (json[0] == '"') {
       const std::string_view content = json.substr(1, json.size() - 2);
@@ -59,10 +60,15 @@ class JsonParser {
         return std::nullopt;
       return std::string_view(start, size);
     }
+    if (!is_json_number(json) || json == "-Infinity" ||
+        std::all_of(json.begin(), json.end(), is_digit)) {
+      return json;
+    }
+    if (!number_.parse(json)) return std::nullopt;
     // A double holds any 15 digits, and other numbers stay as they are written.
     double value = 0;
-    if (json.find_first_of(".eE") == json.npos || !number_.parse(json) ||
-        number_.digits().size() > 15 || !parse_exactly(json, value)) {
+    if (json.find_first_of(".eE") == json.npos || number_.digits().size() > 15 ||
+        !parse_exactly(json, value)) {
       return json;
     }
     std::array<char, 48> digits;  // NOLINT(*-member-init): to_chars fills what is read
@@ -88,28 +94,31 @@ class JsonParser {
     return error;
   }
 
-  static simdjson::error_code split_object(simdjson::ondemand::document& document,
-                                           std::vector<JsonMember>& members) {
+  template <class Visit>
+  static simdjson::error_code split_object(simdjson::ondemand::document& document, Visit& visit) {
     simdjson::ondemand::object object;
     if (const auto error = document.get_object().get(object)) return error;
     for (auto each : object) {
       simdjson::ondemand::field field;
-      JsonMember& member = members.emplace_back();
+      JsonMember member;
       if (const auto error = std::move(each).get(field)) return error;
       if (const auto error = field.unescaped_key().get(member.name)) return error;
       if (const auto error = take(field.value(), member.json)) return error;
+      visit(member);
     }
     return simdjson::SUCCESS;
   }
 
-  static simdjson::error_code split_array(simdjson::ondemand::document& document,
-                                          std::vector<JsonMember>& members) {
+  template <class Visit>
+  static simdjson::error_code split_array(simdjson::ondemand::document& document, Visit& visit) {
     simdjson::ondemand::array array;
     if (const auto error = document.get_array().get(array)) return error;
     for (auto each : array) {
       simdjson::ondemand::value value;
+      JsonMember element;
       if (const auto error = each.get(value)) return error;
-      if (const auto error = take(value, members.emplace_back().json)) return error;
+      if (const auto error = take(value, element.json)) return error;
+      visit(element);
     }
     return simdjson::SUCCESS;
   }
@@ -122,7 +131,7 @@ class JsonParser {
                                             : take_whole<simdjson::ondemand::array>(value, json))
         return error;
     }
-    while (json.back() == ' ' || json.back() == '\t') json.remove_suffix(1);
+    while (json.back() == ' ' || json.back() == '\t' || json.back() == '\r') json.remove_suffix(1);
     // Python writes the last two, which JSON itself lacks.
     const bool is_value = json[0] == '"' || is_json_number(json) || is_json_container(json) ||
                           json == "null" || json == "true" || json == "false" || json == "NaN" ||

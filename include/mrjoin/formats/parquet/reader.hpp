@@ -86,7 +86,8 @@ class ParquetReader final : public formats::Reader {
                                             : loose_formats_.at(ColumnUnion::loose(name));
   }
 
-  // Other columns are not decoded, and are null. With `as_formats`, each is converted to that type.
+  // Other columns are not decoded, and are null. Each is converted to its type in `as_formats`,
+  // unless that is empty.
   void read_only(std::vector<bool> wanted, Formats as_formats) {
     wanted_ = std::move(wanted);
     as_formats_ = std::move(as_formats);
@@ -223,6 +224,7 @@ class ParquetReader final : public formats::Reader {
     }
     names_ = chosen.empty() ? all_names_ : Columns(std::move(chosen));
     wanted_.assign(names_.size(), true);
+    as_formats_.resize(names_.size());
   }
 
   void place_columns(Part& part) const {
@@ -262,16 +264,15 @@ class ParquetReader final : public formats::Reader {
     } else if (own_format != "n") {
       part.fields.push_back(field);
       part.columns.push_back(column);
-      if (!as_formats_.empty() && !are_written_alike(own_format, as_formats_[column])) {
+      if (!as_formats_[column].empty() && !are_written_alike(own_format, as_formats_[column])) {
         part.wideners.emplace(column, as_formats_[column]);
       }
     }
   }
 
   void require_type(const Part& part, std::size_t column, std::string_view own_format) const {
-    if (as_formats_.empty() || !wanted_[column]) return;
     const std::string& format = as_formats_[column];
-    if (are_written_alike(common_format(format, own_format), format)) return;
+    if (format.empty() || are_written_alike(common_format(format, own_format), format)) return;
     throw InputError(
         part.file.name(), 0,
         message("its column ", in_quotes(names_.names()[column]), " has ",
