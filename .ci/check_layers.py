@@ -48,6 +48,7 @@ COMPRESSION_HEADER = re.compile(r"zlib|zstd|lz4|snappy|isa-l|archive")
 FORMAT_HEADER = re.compile(r"arrow/|parquet/|simdjson")
 PROCESSOR_HEADER = re.compile(r"\w*intrin\.h|arm_\w+\.h")
 CLUSTER_WORD = re.compile(r"\w*(?:cluster|remote|spark|yarn)\w*", re.IGNORECASE)
+NAMES_TABLES = "io/folders/whole_table.hpp"  # It refuses the output of a Spark stream.
 LONG_OPTION = re.compile(r"(?<!-)--[a-z][\w-]*")
 SPELLS_OPTIONS = ("core/option_names.hpp", "cluster/flags.hpp", "cluster/engines/")
 
@@ -124,7 +125,7 @@ def only_platform_calls_the_system(header: Header, _: Library) -> Findings:
 
 
 def only_cluster_knows_clusters(header: Header, _: Library) -> Findings:
-    if layer_of(header.path) not in ("cluster", IMPLEMENTATION):
+    if layer_of(header.path) not in ("cluster", IMPLEMENTATION) and header.path != NAMES_TABLES:
         for word in CLUSTER_WORD.finditer(header.text):
             yield word.start(), f"says {word[0]} outside cluster/"
 

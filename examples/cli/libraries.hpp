@@ -66,10 +66,10 @@ inline std::string describe_libraries() {
          "with libzstd, for zstd\n"
 #endif
 #ifdef MRJOIN_WITH_SNAPPY
-         "with libsnappy, for Snappy in SequenceFiles\n"
+         "with libsnappy, for Hadoop's Snappy\n"
 #endif
 #ifdef MRJOIN_WITH_LZ4
-         "with liblz4, for LZ4 in SequenceFiles\n"
+         "with liblz4, for Hadoop's LZ4\n"
 #endif
 #ifdef MRJOIN_WITH_ARCHIVE
          "with libarchive, for zip, bzip2 and xz input\n"

@@ -5,7 +5,6 @@ import gzip
 import os
 import pty
 import random
-import shutil
 import struct
 import subprocess
 import zlib
@@ -52,18 +51,10 @@ def test_a_glob_finds_what_a_local_run_does(engine, tmp_path):
     (tmp_path / "right").write_bytes(table(10, 9, 9))
     report, _ = compare_tables(engine, tmp_path, "in/*/*.csv", "right")
     assert report["left"]["rows"] == 60
-    shutil.rmtree(tmp_path / "in/day=2")
-    arguments = [
-        MRJOIN,
-        "--on=k",
-        "--output-dir",
-        tmp_path / "o[ut",
-        tmp_path / "in",
-        tmp_path / "right",
-    ]
-    assert (
-        "_day=1: a cluster cannot read a subdirectory" in engine.run(arguments, check=False).stderr
-    )
+    (tmp_path / "in/_delta_log").mkdir()
+    arguments = [MRJOIN, "--on=k", "--output-dir", tmp_path / "o[ut"]
+    arguments += [tmp_path / "in/day=2", tmp_path / "right"]
+    assert "a Delta table" in engine.run(arguments, check=False).stderr
 
 
 @on(HADOOP_IN_ONE_JVM)

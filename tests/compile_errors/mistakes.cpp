@@ -11,6 +11,9 @@ namespace {
 
 struct Name {
   std::string text;
+#ifdef MISTAKE_OMITTED_MEMBER
+  int age;
+#endif
 #ifndef MISTAKE_NO_CODEC
   auto fields() { return std::tie(text); }
 #endif

@@ -92,6 +92,17 @@ TEST_CASE("text is exchanged with the real gzip and zstd", "[compression]") {
             .status == 0);
 }
 
+TEST_CASE("text in Hadoop's own codecs is unpacked", "[compression]") {
+  using namespace std::string_literals;
+  const test::Folder folder;
+  const std::string sizes = "\0\0\0\4\0\0\0"s;
+  folder.write("in/0.deflate", "x\x9c\xcb\xe6\x32\xe4\2\0\2\x3a\0\xb1"s);
+  folder.write("in/1.snappy", sizes + "\6\4\14k\n2\n");
+  folder.write("in/2.lz4", sizes + "\5@k\n3\n");
+  CHECK(test::read_rows(folder / "in", {}, with_all()).texts() == test::Strings{"1", "2", "3"});
+  CHECK_THROWS_WITH(test::read_rows(folder / "in/1.snappy"), Contains("libsnappy-dev"));
+}
+
 TEST_CASE("zstd's longest window is read", "[compression]") {
   const test::Folder folder;
   // From `printf 'k\n1\n' | zstd --long=31 --no-check`.
@@ -149,6 +160,40 @@ TEST_CASE("bzip2, xz and zip are read, and not once they are cut or changed", "[
   bytes[bytes.size() / 2] ^= 1;
   CHECK_THROWS_AS(test::read_rows(folder.write("changed", bytes), {}, with_all()),
                   mrjoin::InputError);
+}
+
+TEST_CASE("a file of two streams that is cut in the second is an error", "[compression]") {
+  const test::Folder folder;
+  const std::string tool = GENERATE("bzip2", "xz", "gzip", "zstd");
+  const std::string first = folder.shell("printf 'k\\n1\\n' | " + tool).out;
+  const std::string second = folder.shell("printf '2\\n' | " + tool).out;
+  CHECK(test::read_rows(folder.write("a", first + second), {}, with_all()).rows.size() == 2);
+  for (std::size_t size = 1; size < second.size(); ++size) {
+    CAPTURE(tool, size);
+    CHECK_THROWS_AS(
+        test::read_rows(folder.write("a", first + second.substr(0, size)), {}, with_all()),
+        mrjoin::InputError);
+  }
+}
+
+TEST_CASE("no flipped bit in a zip's directory loses a part", "[compression]") {
+  const test::Folder folder;
+  folder.write("1", "k\na\n");
+  folder.write("2", "k\nb\n");
+  REQUIRE(folder.shell("python3 -m zipfile -c all.zip 2 1").status == 0);
+  const std::string bytes = folder.read("all.zip");
+  CHECK(test::read_rows(folder / "all.zip", {}, with_all()).texts() == test::Strings{"a", "b"});
+  for (std::size_t bit = 8 * bytes.find("PK\1\2"); bit < 8 * bytes.size(); ++bit) {
+    std::string changed = bytes;
+    changed[bit / 8] = static_cast<char>(changed[bit / 8] ^ 1 << bit % 8);
+    CAPTURE(bit);
+    try {
+      const auto read = test::read_rows(folder.write("changed.zip", changed), {}, with_all());
+      CHECK(read.texts() == test::Strings{"a", "b"});
+    } catch (const mrjoin::InputError& error) {
+      CHECK_THAT(error.what(), Contains("changed.zip"));
+    }
+  }
 }
 
 TEST_CASE("the files of a zip are parts, however many", "[compression]") {

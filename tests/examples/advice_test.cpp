@@ -89,6 +89,38 @@ TEST_CASE("advice on keys works", "[advice]") {
   });
 }
 
+TEST_CASE("advice on an ambiguous file works both ways", "[advice]") {
+  const std::string spanning = "k\tl\n1\t\"a\n2\tb\"\n";
+  follow({
+      {spanning, "--left-quotes", "", "k\tl\tr\n1\t\"a\n2\tb\"\tx\n"},
+      {spanning, "--left-no-quotes", "", "k\tl\tr\n1\t\"\"\"a\"\tx\n"},
+      {"k,10\n1,a\n", "--left-header", "", "k,10,r\n1,a,x\n", "--on 1 odd right.csv"},
+      {"# k,l\n1,a\n", "--left-header", "", "# k,l,r\n1,a,x\n", "--on 1 odd right.csv"},
+      {"Sales,,\nk,l,m\n1,a,b\n", "--left-skip-lines", "1 --drop m", "k,l,r\n1,a,x\n",
+       "--on 1 odd right.csv"},
+      {"k,1\n1,a\n", "--left-columns", "k,l", "k,l,r\n1,a,x\n", "--on 1 --header odd right.csv"},
+      {"1 a\n2 b\n", "--left-delimiter", "' '", "column1 column2 r\n1 a x\n",
+       "--on 1 --left-no-header odd right.csv"},
+      {"{\"k\": 1}\n", "--left-delimiter", "tab --left-header", "\"{\"\"k\"\": 1}\"\tr\n",
+       "--on 1 odd right.csv"},
+  });
+}
+
+TEST_CASE("advice on times and numbers works", "[advice]") {
+  const std::string with_date = "--asof t --select r odd <(printf 't,r\\n2031-01-03,x')";
+  const std::string nearest =
+      "--asof t --direction nearest --select r odd <(printf 't,r\\n20310131,x\\n20310205,y')";
+  follow({
+      {"t,l\n05/01/2031,a\n", "--left-time-format", "%d/%m/%Y", "r\nx\n", with_date},
+      {"t,l\n2031-01-05T00:00Z,a\n", "--assume-utc", "", "r\nx\n", with_date},
+      {"t,l\n20310201,a\n", "--time-format", "%Y%m%d", "r\nx\n", nearest},
+      {"t,l\n20310201,a\n", "--numeric-on", "t", "r\ny\n", nearest},
+      {"k;l\n1,5;a\n", "--left-decimal-comma", "", "r\nx\n", "--asof k --select r odd right.csv"},
+      {"k;l\n1,0;a\n", "--left-decimal-comma", "", "r\nx\n",
+       "--on k --numeric --select r odd right.csv"},
+  });
+}
+
 TEST_CASE("advice on the output and the budget works", "[advice]") {
   const std::string large = "k,l\n1,a\n2," + std::string(12 << 20, 'b') + "\n";
   const std::string many = test::numbered_rows(9000, 9000, 200);

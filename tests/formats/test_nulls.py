@@ -88,3 +88,16 @@ def test_a_part_with_only_nulls_or_no_rows_takes_the_type_of_the_others(tmp_path
     place(tmp_path / "a", [{"k": pa.nulls(1)}, {"k": pa.nulls(0)}, {"k": [7.0]}])
     tables = Tables(tmp_path, None, "k,v\n7.00,x\n")
     assert tables.parquet("--on k --how left") == pa.table({"k": [None, 7.0], "v": [None, "x"]})
+
+
+def test_a_text_null_that_would_pair_with_a_string_is_refused(tmp_path):
+    tables = Tables(tmp_path, "k,n\nNULL,1\n", {"k": ["NULL"]})
+    assert "--null NULL" in tables.error("--on k")
+    assert tables.text("--on k --null NULL") == "k,n\n"
+    assert tables.text("--on k --null=") == "k,n\nNULL,1\n"
+
+
+def test_a_named_null_in_parquet_is_written_as_a_null(tmp_path):
+    tables = Tables(tmp_path, {"k": [1, 2], "s": ["NA", "x"]}, {"k": [1, 2], "n": [7, -1]})
+    expected = {"k": [1, 2], "s": [None, "x"], "n": [7, None]}
+    assert tables.parquet("--on k --null NA --null=-1").to_pydict() == expected

@@ -206,6 +206,13 @@ TEST_CASE("a durable commit flushes the file before its rename, and the folder a
         (durable ? Strings{"sync file", "rename", "sync folder"} : Strings{"rename"}));
 }
 
+TEST_CASE("a file that replaces another is always flushed first", "[output]") {
+  const test::Folder folder;
+  RecordingSystem system;
+  test::write_entries(two, Output::file(folder.write("out", "earlier")), {.system = &system});
+  CHECK(system.calls == Strings{"sync file", "rename"});
+}
+
 struct WriteSizes : mrjoin::System {
   ssize_t write(int file, std::string_view bytes, std::optional<off_t> offset) override {
     struct stat status{};

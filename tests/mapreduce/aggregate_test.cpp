@@ -104,8 +104,8 @@ TEST_CASE("States that take much memory of their own count against the budget") 
     };
 
     void add(State& state, int value) {
-      state.counts.resize(1000);
-      ++state.counts.at(static_cast<std::size_t>(value % 1000));
+      state.counts.resize(size);
+      ++state.counts.at(static_cast<std::size_t>(value));
       state.token = token;
       *most = std::max(*most, token.use_count());
     }
@@ -116,15 +116,18 @@ TEST_CASE("States that take much memory of their own count against the budget") 
       }
     }
 
+    std::size_t size;
     std::shared_ptr<int> token;
     long* most;
   };
-  std::vector<std::pair<int, int>> pairs(1000);
+  const std::size_t size = GENERATE(1000U, 10'000U);
+  std::vector<std::pair<int, int>> pairs(1'000'000 / size);
   for (int key = 0; auto& pair : pairs) pair = {key++, 0};
   long most = 0;
-  const auto step = mrjoin::aggregate(pairs_of(pairs), Histogram{std::make_shared<int>(), &most});
+  const auto step =
+      mrjoin::aggregate(pairs_of(pairs), Histogram{size, std::make_shared<int>(), &most});
   CHECK(step.collect({.memory = test::least_memory, .threads = 1}).size() == pairs.size());
-  CHECK(most * 8000 < static_cast<long>(test::least_memory));
+  CHECK(static_cast<std::size_t>(most) * size * 8 < test::least_memory);
 }
 
 TEST_CASE("A sum of integers may pass 64 bits on its way, but not at its end") {

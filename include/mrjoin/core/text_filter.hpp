@@ -19,7 +19,11 @@ class TextFilter {
   }
 
   [[gnu::always_inline]] bool may_hold(char first, std::size_t size) const {
-    return (sizes_[static_cast<unsigned char>(first)] >> (size % 32) & 1U) != 0;
+    const std::uint32_t sizes = sizes_[static_cast<unsigned char>(first)];
+    if (sizes == 0) [[likely]] {
+      return false;
+    }
+    return (sizes >> (size % 32) & 1U) != 0;
   }
   // Empty text always passes.
   [[gnu::always_inline]] bool may_hold(std::string_view text) const {

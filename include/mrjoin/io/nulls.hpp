@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -34,7 +35,9 @@ class NullTexts {
  public:
   NullTexts() = default;
   NullTexts(std::vector<std::string> named, bool is_delimited)
-      : texts_(std::move(named)), doubts_word_(is_delimited && texts_.empty()) {
+      : texts_(std::move(named)),
+        named_(texts_.size()),
+        doubts_word_(is_delimited && texts_.empty()) {
     if (is_delimited) texts_.emplace_back("\\N");
     for (const std::string& text : texts_) filter_.add(text);
     if (doubts_word_) filter_.add(null_word);
@@ -47,6 +50,9 @@ class NullTexts {
   // True until the user names a null, and so says what `null_word` is.
   bool doubts_word() const { return doubts_word_; }
 
+  // The texts that the user named.
+  std::span<const std::string> named() const { return {texts_.data(), named_}; }
+
   // Passes every text that may be null or doubtful.
   const TextFilter& filter() const { return filter_; }
 
@@ -56,6 +62,7 @@ class NullTexts {
   }
 
   std::vector<std::string> texts_;
+  std::size_t named_ = 0;
   bool doubts_word_ = false;
   TextFilter filter_;
 };

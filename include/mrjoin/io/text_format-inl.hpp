@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
@@ -15,15 +16,13 @@
 
 namespace mrjoin::detail {
 
-MRJOIN_INLINE TextPieces::TextPieces(const TextFormat& format, std::string_view default_delimiter,
-                                     bool has_one_width)
+MRJOIN_INLINE TextPieces::TextPieces(const TextFormat& format, std::string_view default_delimiter)
     : lines(!format.delimiter.empty()    ? format.delimiter
             : !default_delimiter.empty() ? std::string(default_delimiter)
                                          : "\t",
             format.quotes),
       format_(format),
-      has_one_width_(has_one_width),
-      checks_widths_(!format.columns.empty()) {}
+      width_(format.columns.size()) {}
 
 [[MRJOIN_COLD]] MRJOIN_INLINE std::string TextPieces::header() {
   if (format_.byte_order_mark) lines.bytes.append_long("\xef\xbb\xbf");
@@ -51,7 +50,9 @@ MRJOIN_INLINE TextPieces::TextPieces(const TextFormat& format, std::string_view 
 }
 
 MRJOIN_INLINE ByteBuffer& TextPieces::seal() {
-  if (checks_widths_ && !lines.bytes.empty()) check_widths();
+  // Without quotes, a value may hold the delimiter.
+  const bool is_in_doubt = std::exchange(width_mismatch_, 0) != 0 || !lines.quotes;
+  if (is_in_doubt && width_ > 0 && !lines.bytes.empty()) check_widths();
   return format_.compression != nullptr && !lines.bytes.empty() ? pack() : lines.bytes;
 }
 
@@ -61,7 +62,7 @@ MRJOIN_INLINE ByteBuffer& TextPieces::pack() {
   return packed_;
 }
 
-// A formatter may write any number of fields, so the lines are read back as an input would be.
+// Reads the lines back, as an input would.
 MRJOIN_INLINE void TextPieces::check_widths() {
   *lines.bytes.room(1 + 2 * block_size) = '\0';  // the scanner looks past the end
   const std::string_view text = lines.bytes.view();
@@ -77,7 +78,6 @@ MRJOIN_INLINE void TextPieces::check_widths() {
         "the output's header names ", counted(format_.columns.size(), "column"), ", but a row has ",
         counted(fields, "field"), "; give TextFormat::columns a name for each field"));
   }
-  checks_widths_ = !has_one_width_ || !lines.quotes;
 }
 
 MRJOIN_INLINE std::string extension_of(const TextFormat& format) {

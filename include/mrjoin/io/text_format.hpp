@@ -35,9 +35,6 @@ namespace detail {
 
 struct AllFields {
   template <class Item>
-  static constexpr bool has_one_width = has_fixed_width<Item>();
-
-  template <class Item>
   [[gnu::always_inline]] void operator()(const Item& item, TextWriter& out) const {
     out(item);
   }
@@ -48,9 +45,14 @@ class RowIndex;
 // All of a text encoder that does not depend on its formatter.
 class TextPieces {
  public:
-  // The format outlives it. `has_one_width` promises that all lines have as many fields as the
-  // first.
-  TextPieces(const TextFormat& format, std::string_view default_delimiter, bool has_one_width);
+  // The format outlives it.
+  TextPieces(const TextFormat& format, std::string_view default_delimiter);
+
+  // Notes how many fields a line was written with. If the header has another number, `seal` checks
+  // the lines.
+  [[gnu::always_inline]] void count_fields(std::size_t fields) {
+    width_mismatch_ |= fields ^ width_;
+  }
 
   std::string header();
   ByteBuffer& seal();
@@ -62,8 +64,8 @@ class TextPieces {
   void check_widths();
 
   const TextFormat& format_;
-  bool has_one_width_;
-  bool checks_widths_;
+  std::size_t width_;  // of the header, or 0 if there is none
+  std::size_t width_mismatch_ = 0;
   std::shared_ptr<RowIndex> index_;  // made by the first check
   ByteBuffer packed_;
 };
@@ -72,13 +74,14 @@ template <class Formatter>
 class TextEncoder {
  public:
   TextEncoder(const TextFormat& format, Formatter formatter,
-              std::string_view default_delimiter = {}, bool has_one_width = false)
-      : formatter_(std::move(formatter)), pieces_(format, default_delimiter, has_one_width) {}
+              std::string_view default_delimiter = {})
+      : formatter_(std::move(formatter)), pieces_(format, default_delimiter) {}
 
   template <class Item>
   [[gnu::always_inline]] void append(const Item& item) {
     TextWriter out(pieces_.lines);
     formatter_(item, out);
+    if constexpr (!requires { Formatter::fits_header; }) pieces_.count_fields(out.fields_);
     out.end_line();
   }
 
@@ -105,12 +108,9 @@ struct FormattedText {
 
   template <class Item>
   TextEncoder<Formatter> writer(const OutputContext& /*context*/) const {
-    return {text, formatter, named_delimiter,
-            requires {requires Formatter::template has_one_width<Item>;
+    return {text, formatter, named_delimiter};
   }
 };
-}  // namespace detail
-};  // namespace mrjoin
 
 }  // namespace detail
 }  // namespace mrjoin

@@ -40,22 +40,6 @@ constexpr std::size_t text_width() {
   }
 }
 
-// Whether every T is the same number of fields.
-template <class T>
-constexpr bool has_fixed_width() {
-  if constexpr (Optional<T>) {
-    return has_fixed_width<typename T::value_type>();
-  } else if constexpr (TupleLike<T>) {
-    bool all = true;
-    for_each_index<std::tuple_size_v<T>>([&](auto i) { all &= has_fixed_width<Element<i, T>>(); });
-    return all;
-  } else if constexpr (HasFields<T>) {
-    return has_fixed_width<FieldsOf<T>>();
-  } else {
-    return Text<T> || std::is_arithmetic_v<T> || std::is_enum_v<T> || ChronoTime<T>;
-  }
-}
-
 template <class T>
 constexpr bool has_text_form() {
   if constexpr (Optional<T> || Vector<T>) {
@@ -113,17 +97,18 @@ class TextWriter {
   }
 
   // One or more fields that are already delimited and quoted, as `Row::text` gives them.
-  [[gnu::always_inline]] void raw(std::string_view text) {
-    if (!copy(text)) hand_over(&detail::LineBuffer::add_raw, text);
-  }
+  [[gnu::always_inline]] void raw(std::string_view text) { write_raw(text, uncounted); }
 
   [[gnu::always_inline]] void blanks(std::size_t count) {
-    for (std::size_t i = 0; i < count; ++i) raw({});
+    for (std::size_t i = 0; i < count; ++i) write_raw({}, 1);
   }
 
  private:
   template <class>
   friend class detail::TextEncoder;
+
+  // More fields than any line has. It stands for those of `raw`, which only a scan can count.
+  static constexpr std::size_t uncounted = std::size_t{1} << 32U;
 
   // A writer lasts for one line, so where the formatter is inlined its members stay in registers.
   // The buffer's own would be loaded again after each store of a char, which may alias anything.
@@ -168,7 +153,13 @@ class TextWriter {
     lines_.bytes.set_end(end_);
   }
 
+  [[gnu::always_inline]] void write_raw(std::string_view text, std::size_t fields) {
+    fields_ += fields;
+    if (!copy(text)) hand_over(&detail::LineBuffer::add_raw, text);
+  }
+
   [[gnu::always_inline]] void write_text(std::string_view text) {
+    ++fields_;
     if (detail::holds_special(text, separator_) || !copy(text)) [[unlikely]] {
       hand_over(&detail::LineBuffer::add_value, text);
     }
@@ -182,6 +173,7 @@ class TextWriter {
       if (needs_no_quotes && static_cast<std::size_t>(limit_ - end_) > longest) [[likely]] {
         end_ = std::to_chars(end_, end_ + longest, value).ptr;
         *end_++ = separator_;
+        ++fields_;
         return;
       }
     }
@@ -191,6 +183,7 @@ class TextWriter {
 
   template <std::size_t Count>
   [[gnu::always_inline]] void write_fields(const Fields<Count>& fields) {
+    fields_ += Count;
     if (fields.delimiter != separator_ || !lines_.quotes || !copy(fields.text)) [[unlikely]] {
       hand_over(&detail::LineBuffer::add_fields, fields.text, fields.delimiter);
     }
@@ -221,7 +214,7 @@ class TextWriter {
       write(+static_cast<std::underlying_type_t<T>>(value));
     } else if constexpr (detail::Optional<T>) {
       if constexpr (detail::Text<typename T::value_type>) {
-        if (value && value->empty() && lines_.quotes) return raw(R"("")");
+        if (value && value->empty() && lines_.quotes) return write_raw(R"("")", 1);
       }
       value ? write(*value) : blanks(detail::text_width<T>());
     } else if constexpr (detail::Vector<T>) {
@@ -248,6 +241,7 @@ class TextWriter {
 
   detail::LineBuffer& lines_;
   std::size_t start_;  // of the line, in the buffer
+  std::size_t fields_ = 0;
   char separator_;
   char* resumed_ = nullptr;  // the end, as the buffer has it
   char* end_ = nullptr;

@@ -26,8 +26,8 @@ void require_no_quotes(std::string_view value, const std::string& delimiter) {
 template <OnDemand...>
 class TableFormatter {
  public:
-  template <class Item>
-  static constexpr bool has_one_width = true;
+  // The header is made from the same plan, so no line needs to be checked against it.
+  static constexpr bool fits_header = true;
 
   // The plan outlives the run.
   TableFormatter(const OutputPlan<>& plan, const TextFormat& format, const std::string& fill)

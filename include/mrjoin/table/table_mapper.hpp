@@ -49,13 +49,6 @@ inline constexpr std::uint8_t long_cell = 255;
   to.set_end(copy_bytes(end, bytes));
 }
 
-template <class Row>
-void append_text_cells(const Row& row, ColumnRun run, ByteBuffer& to) {
-  for (std::size_t column = run.first; column < run.first + run.count; ++column) {
-    row.is_null(column) ? to.append_raw('\0') : append_cell(to, row[column]);
-  }
-}
-
 // `Row` has the accessors of `mrjoin::Row`. If it has types, it also has `append_cells`.
 template <class Row>
 class TableMapper {
@@ -76,6 +69,7 @@ class TableMapper {
     }
     notable_ = settings.nulls.filter();
     notable_.add_all_that_start_with('\0');
+    notable_.add(settings.key.doubtful_word);
 
     if (settings.writes_cells || settings.delimiter.size() != 1 || segments.empty() ||
         segments.back().form != Segment::output) {
@@ -203,16 +197,27 @@ class TableMapper {
            (!std::same_as<Row, mrjoin::Row> && settings_.nulls.holds(row[column]));
   }
 
-  static void append_cells(const Row& row, const Segment& segment, ByteBuffer& value) {
+  void append_cells(const Row& row, const Segment& segment, ByteBuffer& value) const {
     for (const ColumnRun& run : segment.runs) {
       if constexpr (requires { row.append_cells(run.first, run.count, value); }) {
-        if (segment.form == Segment::output) {
+        if (segment.form == Segment::output && settings_.nulls.named().empty()) {
           row.append_cells(run.first, run.count, value);
           continue;
         }
       }
-      append_text_cells(row, run, value);
+      for (std::size_t column = run.first; column < run.first + run.count; ++column) {
+        append_one_cell(row, column, segment.form, value);
+      }
     }
+  }
+
+  void append_one_cell(const Row& row, std::size_t column, Segment::Form form,
+                       ByteBuffer& value) const {
+    if (is_null(row, column)) return value.append_raw('\0');
+    if constexpr (requires { row.append_cells(column, 1, value); }) {
+      if (form == Segment::output) return row.append_cells(column, 1, value);
+    }
+    append_cell(value, row[column]);
   }
 
   const SideSettings& settings_;

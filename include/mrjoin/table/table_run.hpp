@@ -138,14 +138,20 @@ class TableRun {
     const TableShape left = number == 0 ? tables_[0]->shape : shape_of(result, number);
     const std::vector<std::size_t> numeric = numeric_columns(step, left);
     ThenSettings then{.tables = number + 1, .with_places = settings_.order != RowOrder::any};
-    bool left_doubts_word = false;
+    Sides<bool> doubts_word;
+    Sides<bool> is_typed;
     const auto add_part = [&](std::size_t left_column,
                               const std::vector<std::size_t>& right_columns, bool is_ordered) {
       const ResultColumn& column = result.columns()[left_column];
       const bool is_numeric = std::count(numeric.begin(), numeric.end(), left_column) > 0 ||
                               (step.comparison.numeric && !is_ordered);
       KeyPart part = plan_part(number, column, right_columns, is_ordered, is_numeric);
-      for (const KeyColumn& each : part.left) left_doubts_word |= each.nulls.doubts_word();
+      for (const JoinSide side : both_sides) {
+        for (const KeyColumn& each : side == JoinSide::left ? part.left : part.right) {
+          doubts_word[side] |= each.nulls.doubts_word();
+          is_typed[side] |= !each.is_delimited;
+        }
+      }
       for (KeyColumn& each : part.right) sides_[number + 1].key_columns.push_back(std::move(each));
       if (number == 0) {
         sides_[0].key_columns.push_back(std::move(part.left[0]));
@@ -162,8 +168,12 @@ class TableRun {
         left.ordered.empty() ? ValueKind::unknown : add_part(left.ordered[0], right.ordered, true);
 
     const StepRun<>& run = steps_.emplace_back(settings_, number, std::move(kinds), ordered_kind);
-    sides_[number + 1].key = run.key(JoinSide::right, tables_[number + 1]->nulls.doubts_word());
-    (number == 0 ? sides_[0].key : then.key) = run.key(JoinSide::left, left_doubts_word);
+    // A typed table's string NULL is a value, but it must not pair with a text that may be a null.
+    const auto key_of = [&](JoinSide side) {
+      return run.key(side, doubts_word[side] || (is_typed[side] && doubts_word[other(side)]));
+    };
+    sides_[number + 1].key = key_of(JoinSide::right);
+    (number == 0 ? sides_[0].key : then.key) = key_of(JoinSide::left);
     if (number > 0) thens_.push_back(std::move(then));
     result.join(step, left.key, right);
   }

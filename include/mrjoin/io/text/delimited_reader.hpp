@@ -13,6 +13,7 @@
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
+#include "mrjoin/io/text/align_columns.hpp"
 #include "mrjoin/io/text/false_rows.hpp"
 #include "mrjoin/io/text/header.hpp"
 #include "mrjoin/io/text/more_columns.hpp"

@@ -182,8 +182,9 @@ class HeaderFinder {
 
   // It may be just the name of the key, alone or in the first cell of a spreadsheet's row.
   bool is_title(const TopLines::Parsed& row) {
-    return options_.columns.size() == 1 && filled(row.fields) == 1 && !row.fields[0].empty() &&
-           (!row.last_is_quoted || row.fields.size() == 1) && has_header_below(1);
+    return !options_.force_header && options_.columns.size() == 1 && filled(row.fields) == 1 &&
+           !row.fields[0].empty() && (!row.last_is_quoted || row.fields.size() == 1) &&
+           has_header_below(1);
   }
 
   [[MRJOIN_COLD]] Layout by_names() {
@@ -209,7 +210,7 @@ class HeaderFinder {
         if (count > filled(widest)) widest = std::move(reading.row.fields);
       }
       lines_.skip_line();
-    } while (++titles <= most_lines && skip_to_content());
+    } while (!options_.force_header && ++titles <= most_lines && skip_to_content());
     if (!widest.empty()) refuse_zero_bytes(widest[0], 0);
     throw InputError(
         file_, 0,
@@ -411,25 +412,5 @@ class HeaderFinder {
   std::string delimiter_;  // if it is known
   std::uint64_t blank_lines_ = 0;
 };
-
-// For each of the input's columns, the field of `part` that holds it. Empty if they agree.
-[[MRJOIN_COLD]] inline std::vector<std::uint32_t> align_columns(const Columns& input,
-                                                                const Columns& part,
-                                                                const std::string& file,
-                                                                const std::string& first_file) {
-  if (part.names() == input.names()) return {};
-  std::vector<std::uint32_t> order;
-  std::vector<std::uint32_t> uses(part.size());
-  for (const std::string& name : input.names()) {
-    const std::optional<std::size_t> field = part.find(name);
-    if (!field || uses[*field]++ > 0) break;
-    order.push_back(static_cast<std::uint32_t>(*field));
-  }
-  if (order.size() == input.size() && order.size() == part.size()) return order;
-  throw InputError(
-      file, 0,
-      message("its columns are ", listed(part.names()), ", but those of ", printable(first_file),
-              " are ", listed(input.names()), " (see ", Option::union_columns, ")"));
-}
 
 }  // namespace mrjoin::detail

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "mrjoin/mapreduce/context.hpp"
 #include "mrjoin/table/keys/text_cleaner.hpp"
@@ -65,7 +66,12 @@ class KeyColumnReader {
       : column_(column),
         kind_(column.kind),
         cleaner_({.ignore_case = column.comparison.ignore_case}, column.unicode),
-        value_(column.notation) {}
+        value_(column.notation) {
+    if (!column.comparison.ignore_case) return;
+    for (const std::string& text : column.nulls.named()) {
+      if (!text.empty()) folded_nulls_.emplace_back(cleaner_(text).value_or(text));
+    }
+  }
 
   // Returns the cleaned column or the position, which is empty for a null and valid until the next
   // call. Returns nothing if it has skipped the row.
@@ -99,6 +105,9 @@ class KeyColumnReader {
         return message("is not UTF-8, as ", Option::unicode, " needs (see ",
                        sided(Option::encoding), " and ", Option::bad_rows, ")");
       });
+    }
+    for (const std::string& null : folded_nulls_) {
+      if (*cleaned == null) return null_view;
     }
     return not_null(*cleaned);
   }
@@ -227,6 +236,7 @@ class KeyColumnReader {
   const KeyColumn& column_;
   ValueKind kind_;  // the column's, or that of its first value here if that is unknown
   TextCleaner<> cleaner_;
+  std::vector<std::string> folded_nulls_;  // where case is ignored, a null has any case too
   ValueReader<> value_;
   ByteBuffer bytes_;
 };

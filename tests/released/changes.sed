@@ -1,0 +1,8 @@
+# Where today's behaviour differs from the release's on purpose. Each has an entry in docs/changelog.md.
+
+# A row that repeats the header is skipped, so the example no longer fails on it.
+s|CHECK_THAT(run(folder, "classic_employees employees depts other").err,|run(folder, "classic_employees employees depts other");|
+s|Contains("depts:2: column \\"dept_no\\""));|CHECK_THAT(folder.shell("cat other/part*").out, Contains("TSD"));|
+
+# A message has new wording.
+s|is not an ISO 8601|is not a date or a time|
