@@ -16,13 +16,15 @@ LAYERS = (
     "base",
     "platform",
     "core",
+    "report",
     "io",
     "engine",
     "join",
+    "operators",
     "plan",
     "mapreduce",
-    "table",
     "join.hpp",
+    "table",
     "cluster",
 )
 MAY_USE = {layer: LAYERS[: rank + 1] for rank, layer in enumerate(LAYERS)} | {
@@ -50,7 +52,7 @@ PROCESSOR_HEADER = re.compile(r"\w*intrin\.h|arm_\w+\.h")
 CLUSTER_WORD = re.compile(r"\w*(?:cluster|remote|spark|yarn)\w*", re.IGNORECASE)
 NAMES_TABLES = "io/folders/whole_table.hpp"  # It refuses the output of a Spark stream.
 LONG_OPTION = re.compile(r"(?<!-)--[a-z][\w-]*")
-SPELLS_OPTIONS = ("core/option_names.hpp", "cluster/flags.hpp", "cluster/engines/")
+SPELLS_OPTIONS = ("core/messages/option_names.hpp", "cluster/flags.hpp", "cluster/submit/")
 
 Findings = Iterator[tuple[int, str]]  # An offset in the header, and what is wrong there.
 
@@ -61,7 +63,7 @@ def declaring_header(path: str) -> str:
 
 def layer_of(path: str) -> str:
     top = declaring_header(path).split("/")[0]
-    return "base" if top in BASE_FILES else top
+    return "base" if top in BASE_FILES else top.replace("table_join.hpp", "table")
 
 
 def may_use(header: Header, path: str) -> bool:
@@ -135,7 +137,7 @@ def options_are_spelled_once(header: Header, _: Library) -> Findings:
         for string in header.strings:
             for option in LONG_OPTION.finditer(string[0]):
                 offset = string.start() + option.start()
-                yield offset, f"spells {option[0]} outside core/option_names.hpp"
+                yield offset, f"spells {option[0]} outside core/messages/option_names.hpp"
 
 
 def public_classes_have_public_bases(header: Header, library: Library) -> Findings:

@@ -1,7 +1,7 @@
 // A table join by the strategy of sort_merge_join.hpp. Run it from the repository's root.
 
 #include <iostream>
-#include <mrjoin/join.hpp>
+#include <mrjoin/table_join.hpp>
 
 #include "sort_merge_join.hpp"
 

@@ -1,7 +1,7 @@
 // What the command can do with the libraries that were found when the command was built.
 #pragma once
 
-#include <mrjoin/join.hpp>
+#include <mrjoin/table_join.hpp>
 #include <string>
 #include <vector>
 

@@ -65,8 +65,9 @@ std::string warning_of_name(const cli::Request& request) {
                                                       : "";
   const auto is_named = [&](std::string_view end) { return file.ends_with(end); };
   const std::array ends{".csv", ".tsv", ".txt", ".gz", ".zst"};
-  if (fitting.empty() || is_named(fitting) || std::none_of(ends.begin(), ends.end(), is_named))
+  if (fitting.empty() || is_named(fitting) || std::none_of(ends.begin(), ends.end(), is_named)) {
     return {};
+  }
   return mrjoin::detail::message(
       mrjoin::detail::printable(file), " will hold ",
       writes_parquet(request) ? "Parquet" : "text compressed with " + compression,

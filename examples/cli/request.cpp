@@ -77,8 +77,9 @@ Arguments scan(std::vector<std::string> words) {
     const Spelling spelling = find_option(typed);
     const bool is_flag = spelling.option->value.empty();
     if (is_flag && has_rest && is_long) throw UsageError(in_quotes(typed) + " takes no value");
-    if (!is_flag && !has_rest && i + 1 == words.size())
+    if (!is_flag && !has_rest && i + 1 == words.size()) {
       throw UsageError(in_quotes(typed) + " needs a value");
+    }
     if (spelling.name == "then") ++step;
     found.options.push_back({spelling, is_flag ? "" : has_rest ? rest : words[++i], step});
     if (is_flag && has_rest) words[i--] = "-" + rest;  // more letters follow, as in -qo FILE

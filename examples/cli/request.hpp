@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <mrjoin/join.hpp>
+#include <mrjoin/table_join.hpp>
 #include <optional>
 #include <string>
 #include <vector>

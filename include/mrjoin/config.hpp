@@ -26,14 +26,6 @@
 #define MRJOIN_ON_DEMAND template <detail::OnDemand...>
 #endif
 
-// The attributes of code that runs no more than once for each split or piece of output. GCC would
-// spend a twentieth of a program's time to compile on optimising it fully. Lambdas inherit them.
-#if defined(__OPTIMIZE__) && !defined(__clang__)
-#define MRJOIN_COLD gnu::cold, gnu::optimize("O1")
-#else
-#define MRJOIN_COLD gnu::cold
-#endif
-
 // An engine that is compiled apart must agree with its callers on whether `Options` has `stop`.
 #ifndef MRJOIN_COMPILED
 #define MRJOIN_MODE header_only

@@ -1,13 +1,13 @@
 // mrjoin: joins of data too big for memory, the MapReduce way.
-// This is all of it but cluster/, and compression/, which needs other libraries.
+// `TableJoin`, clusters, other formats and compression each have a header of their own.
 #pragma once
 
 #include "mrjoin/engine/record_group.hpp"
-#include "mrjoin/io/delimited.hpp"
-#include "mrjoin/io/lines.hpp"
-#include "mrjoin/io/output.hpp"
-#include "mrjoin/io/range.hpp"
-#include "mrjoin/io/sequence_file.hpp"
+#include "mrjoin/io/delimited/delimited.hpp"
+#include "mrjoin/io/output/output.hpp"
+#include "mrjoin/io/range/range.hpp"
+#include "mrjoin/io/sequence_file/sequence_file.hpp"
+#include "mrjoin/io/text/lines.hpp"
 #include "mrjoin/join/partitioned.hpp"
 #include "mrjoin/join/strategies/auto_join.hpp"
 #include "mrjoin/join/strategies/map_side_join.hpp"
@@ -19,5 +19,4 @@
 #include "mrjoin/mapreduce/join.hpp"
 #include "mrjoin/mapreduce/keyed.hpp"
 #include "mrjoin/mapreduce/lookup_table.hpp"
-#include "mrjoin/table/table_join.hpp"
 #include "mrjoin/version.hpp"

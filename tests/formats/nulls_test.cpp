@@ -75,7 +75,8 @@ using Read = std::function<std::string(const typename Format::Item&)>;
 
 // What `read` makes of each row.
 template <class Format>
-Strings texts_of(const Format& format, const Read<Format>& read, mrjoin::Options options = {}) {
+Strings texts_of(const Format& format, const Read<Format>& read,
+                 const mrjoin::Options& options = {}) {
   const auto map = [&](const typename Format::Item& row, Context<int, std::string>& out) {
     out.write(0, read(row));
   };

@@ -7,7 +7,7 @@
 #include <condition_variable>
 #include <filesystem>
 #include <iterator>
-#include <mrjoin/join.hpp>
+#include <mrjoin/table_join.hpp>
 #include <mutex>
 #include <string>
 #include <thread>

@@ -13,7 +13,7 @@
 #include <filesystem>
 #include <iterator>
 #include <map>
-#include <mrjoin/join.hpp>
+#include <mrjoin/table_join.hpp>
 #include <mutex>
 #include <set>
 #include <string>

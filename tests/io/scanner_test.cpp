@@ -1,6 +1,6 @@
 #include <array>
 #include <catch2/catch.hpp>
-#include <mrjoin/io/text/block_scan.hpp>
+#include <mrjoin/io/scanner/block_scan.hpp>
 #include <mrjoin/join.hpp>
 #include <sstream>
 #include <string>

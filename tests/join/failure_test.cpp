@@ -6,7 +6,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <functional>
-#include <mrjoin/join.hpp>
+#include <mrjoin/table_join.hpp>
 #include <mutex>
 #include <set>
 #include <string>

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <catch2/catch.hpp>
 #include <condition_variable>
-#include <mrjoin/join.hpp>
+#include <mrjoin/table_join.hpp>
 #include <mutex>
 #include <numeric>
 #include <set>

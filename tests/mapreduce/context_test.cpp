@@ -107,8 +107,9 @@ TEST_CASE("Descending compares as it sorts", "[context]") {
 // It relies on support/eager_allocator.cpp to bring a buffer back to its old address.
 TEST_CASE("a value that grows its batch's buffer several times spoils no record", "[context]") {
   const auto words_of = [](int number) {
-    const auto count = static_cast<std::size_t>(number * number % 23 * number);
-    return std::vector<std::string>(count, std::to_string(number) + " is the number");
+    const int count = number * number % 23 * number;
+    return std::vector<std::string>(static_cast<std::size_t>(count),
+                                    std::to_string(number) + " is the number");
   };
   const auto spell = [words_of](int number, mrjoin::Context<int, std::vector<std::string>>& out) {
     out.write(number, words_of(number));

@@ -1,7 +1,7 @@
 #include <atomic>
 #include <catch2/catch.hpp>
 #include <chrono>
-#include <mrjoin/join.hpp>
+#include <mrjoin/table_join.hpp>
 #include <ranges>
 #include <stdexcept>
 #include <string>

@@ -6,3 +6,6 @@ s|Contains("depts:2: column \\"dept_no\\""));|CHECK_THAT(folder.shell("cat other
 
 # A message has new wording.
 s|is not an ISO 8601|is not a date or a time|
+
+# TableJoin has a header of its own.
+s|<mrjoin/join.hpp>|<mrjoin/table_join.hpp>|

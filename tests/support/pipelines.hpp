@@ -3,7 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
-#include <mrjoin/join.hpp>
+#include <mrjoin/table_join.hpp>
 #include <string>
 #include <string_view>
 #include <utility>

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
-#include <mrjoin/join.hpp>
+#include <mrjoin/table_join.hpp>
 #include <optional>
 #include <set>
 #include <string>

@@ -3,7 +3,7 @@
 #include <catch2/catch.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <mrjoin/join.hpp>
+#include <mrjoin/table_join.hpp>
 #include <string>
 
 #include "support/files.hpp"

@@ -1,6 +1,6 @@
 #include <catch2/catch.hpp>
 #include <cstddef>
-#include <mrjoin/join.hpp>
+#include <mrjoin/table_join.hpp>
 #include <set>
 #include <string>
 #include <vector>

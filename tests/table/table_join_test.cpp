@@ -1,5 +1,5 @@
 #include <catch2/catch.hpp>
-#include <mrjoin/join.hpp>
+#include <mrjoin/table_join.hpp>
 #include <set>
 #include <string>
 

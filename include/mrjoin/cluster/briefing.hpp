@@ -14,10 +14,10 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/core/codec.hpp"
-#include "mrjoin/core/error.hpp"
+#include "mrjoin/core/codec/codec.hpp"
+#include "mrjoin/core/messages/error.hpp"
 #include "mrjoin/engine/join_tally.hpp"
-#include "mrjoin/io/input_files.hpp"
+#include "mrjoin/io/files/input_files.hpp"
 #include "mrjoin/io/text/layout.hpp"
 
 namespace mrjoin {

@@ -12,7 +12,7 @@
 #include "mrjoin/cluster/briefing.hpp"
 #include "mrjoin/cluster/remote_dataset.hpp"
 #include "mrjoin/engine/local_runner.hpp"
-#include "mrjoin/io/storage.hpp"
+#include "mrjoin/io/files/storage.hpp"
 
 namespace mrjoin::detail {
 

@@ -10,7 +10,7 @@
 
 #include "mrjoin/cluster/settings.hpp"
 #include "mrjoin/engine/stage.hpp"
-#include "mrjoin/io/text/parse.hpp"
+#include "mrjoin/io/values/parse.hpp"
 
 namespace mrjoin::detail {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "mrjoin/core/codec.hpp"
+#include "mrjoin/core/codec/codec.hpp"
 
 namespace mrjoin::detail {
 

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "mrjoin/cluster/wire.hpp"
-#include "mrjoin/core/source.hpp"
+#include "mrjoin/core/run/source.hpp"
 
 namespace mrjoin::detail {
 

@@ -10,9 +10,9 @@
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/io/byte_streams.hpp"
+#include "mrjoin/io/files/byte_streams.hpp"
+#include "mrjoin/io/files/window.hpp"
 #include "mrjoin/io/sequence_file/wire.hpp"
-#include "mrjoin/io/window.hpp"
 
 namespace mrjoin::detail {
 

@@ -16,8 +16,8 @@
 #include <utility>
 #include <vector>
 #include "mrjoin/compression/zip_directory.hpp"
-#include "mrjoin/core/compression.hpp"
-#include "mrjoin/core/error.hpp"
+#include "mrjoin/core/messages/error.hpp"
+#include "mrjoin/core/run/compression.hpp"
 #include "mrjoin/io/folders/whole_table.hpp"
 #include "mrjoin/platform/converter.hpp"
 

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/core/error.hpp"
-#include "mrjoin/io/window.hpp"
+#include "mrjoin/core/messages/error.hpp"
+#include "mrjoin/io/files/window.hpp"
 
 namespace mrjoin::detail {
 

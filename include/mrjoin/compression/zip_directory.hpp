@@ -14,8 +14,8 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/core/compression.hpp"
-#include "mrjoin/core/error.hpp"
+#include "mrjoin/core/messages/error.hpp"
+#include "mrjoin/core/run/compression.hpp"
 
 namespace mrjoin::detail {
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "mrjoin/core/buffer.hpp"
 #include "mrjoin/core/hash.hpp"
+#include "mrjoin/core/memory/buffer.hpp"
 #include "mrjoin/engine/spill_file.hpp"
 
 namespace mrjoin::detail {

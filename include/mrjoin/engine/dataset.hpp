@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "mrjoin/config.hpp"
-#include "mrjoin/core/buffer.hpp"
-#include "mrjoin/core/source.hpp"
+#include "mrjoin/core/memory/buffer.hpp"
+#include "mrjoin/core/run/source.hpp"
 
 namespace mrjoin {
 

@@ -13,7 +13,7 @@
 
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/engine/local_runner.hpp"
-#include "mrjoin/engine/sorted_dataset.hpp"
+#include "mrjoin/engine/sort/sorted_dataset.hpp"
 
 namespace mrjoin::detail {
 

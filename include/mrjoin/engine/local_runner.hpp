@@ -10,13 +10,12 @@
 #include <string>
 #include <utility>
 
-#include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/engine/cache_store.hpp"
+#include "mrjoin/engine/cache/cache_store.hpp"
 #include "mrjoin/engine/paged_dataset.hpp"
 #include "mrjoin/engine/stage_steps.hpp"
 #include "mrjoin/engine/workers.hpp"
-#include "mrjoin/io/storage.hpp"
+#include "mrjoin/io/files/storage.hpp"
 
 namespace mrjoin::detail {
 
@@ -25,7 +24,7 @@ class LocalRunner : public Runner {
   explicit LocalRunner(Options options)
       : environment_(std::move(options)), storage_(environment_) {}
 
-  [[MRJOIN_COLD]] DatasetPtr store(Stage stage, RunSorted sort) override {
+  DatasetPtr store(Stage stage, RunSorted sort) override {
     check(stage);
     Budget& budget = environment_.budget();
     budget.expect(size_hint_of(stage));
@@ -42,7 +41,7 @@ class LocalRunner : public Runner {
   Storage& storage() override { return storage_; }
   CacheStore& cache() final { return cache_; }
 
-  [[MRJOIN_COLD]] void add_cache_file(const std::string& entry) override {
+  void add_cache_file(const std::string& entry) override {
     const auto [file, name] = parse_cache_entry(entry);
     const std::optional<platform::FileStatus> status = platform::status_of(file);
     if (!status) throw IoError("open", file, errno);
@@ -70,7 +69,7 @@ class LocalRunner : public Runner {
     return bytes;
   }
 
-  [[MRJOIN_COLD]] DatasetPtr run_unsorted(Stage& stage, std::size_t partitions) {
+  DatasetPtr run_unsorted(Stage& stage, std::size_t partitions) {
     auto writers = fill_writers<PageWriter>(
         *this, stage,
         [&] {

@@ -10,8 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/config.hpp"
-#include "mrjoin/core/block_buffer.hpp"
+#include "mrjoin/core/memory/block_buffer.hpp"
 #include "mrjoin/engine/dataset.hpp"
 #include "mrjoin/engine/spill_file.hpp"
 
@@ -38,7 +37,7 @@ struct PageChain {
 class PageWriter {
  public:
   // `memory` is used once it spills: a chunk of it for a block, and the rest for the open pages.
-  [[MRJOIN_COLD]] PageWriter(Environment& environment, std::size_t partitions, std::size_t memory)
+  PageWriter(Environment& environment, std::size_t partitions, std::size_t memory)
       : resources_(environment.resources()),
         page_size_(page_size((memory - resources_.chunk) / partitions)),
         chains_(partitions),
@@ -70,7 +69,7 @@ class PageWriter {
   }
 
   // Moves what is in memory to disk, and sends all that follows there.
-  [[MRJOIN_COLD]] void spill(Task& task) {
+  [[gnu::cold]] void spill(Task& task) {
     close_pages(task);
     on_disk_ = true;
     for (PageChain& chain : chains_) {
@@ -84,7 +83,7 @@ class PageWriter {
   }
 
   // Pages can be read only after this, which writes the last block.
-  [[MRJOIN_COLD]] void finish(Task& task) {
+  void finish(Task& task) {
     close_pages(task);
     blocks_.finish([&](std::string_view rest) { file_.append(task, rest); });
     if (on_disk_) slabs_.clear();
@@ -152,7 +151,7 @@ class PageWriter {
     return std::exchange(slab_rest_, slab_rest_.subspan(size)).data();
   }
 
-  [[MRJOIN_COLD]] void close_pages(Task& task) {
+  void close_pages(Task& task) {
     for (std::size_t partition = 0; partition < open_.size(); ++partition) {
       close_page(task, partition);
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mrjoin/core/environment.hpp"
+#include "mrjoin/core/run/environment.hpp"
 #include "mrjoin/engine/record_group.hpp"
 
 namespace mrjoin {

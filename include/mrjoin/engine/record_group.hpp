@@ -5,7 +5,7 @@
 #include <iterator>
 
 #include "mrjoin/config.hpp"
-#include "mrjoin/core/record.hpp"
+#include "mrjoin/core/run/record.hpp"
 #include "mrjoin/engine/tape.hpp"
 
 namespace mrjoin {

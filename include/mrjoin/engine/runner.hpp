@@ -8,11 +8,11 @@
 #include <utility>
 
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/core/memory_reservation.hpp"
+#include "mrjoin/core/memory/memory_reservation.hpp"
 #include "mrjoin/engine/dataset.hpp"
 #include "mrjoin/engine/join_tally.hpp"
 #include "mrjoin/engine/stage.hpp"
-#include "mrjoin/io/format.hpp"
+#include "mrjoin/io/input/item_batch.hpp"
 
 namespace mrjoin {
 

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "mrjoin/core/file.hpp"
-#include "mrjoin/core/task.hpp"
+#include "mrjoin/core/run/task.hpp"
+#include "mrjoin/io/files/file.hpp"
 #include "mrjoin/platform/threads.hpp"
 
 namespace mrjoin::detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mrjoin/core/error.hpp"
+#include "mrjoin/core/messages/error.hpp"
 #include "mrjoin/engine/stage.hpp"
 
 namespace mrjoin::detail {

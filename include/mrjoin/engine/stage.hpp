@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "mrjoin/config.hpp"
-#include "mrjoin/core/source.hpp"
+#include "mrjoin/core/run/source.hpp"
 
 namespace mrjoin {
 

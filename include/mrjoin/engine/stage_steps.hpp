@@ -6,9 +6,8 @@
 #include <memory>
 #include <vector>
 
-#include "mrjoin/config.hpp"
-#include "mrjoin/core/environment.hpp"
 #include "mrjoin/core/handles.hpp"
+#include "mrjoin/core/run/environment.hpp"
 #include "mrjoin/engine/workers.hpp"
 
 namespace mrjoin::detail {
@@ -16,8 +15,8 @@ namespace mrjoin::detail {
 // Gives each batch of each input to `add(writer, task, batch)`. A worker has one writer, which
 // `make` gives it when it has something to write.
 template <class Writer, class Make, class Add>
-[[MRJOIN_COLD]] std::vector<std::unique_ptr<Writer>> fill_writers(Runner& runner, Stage& stage,
-                                                                  Make make, Add add) {
+[[gnu::cold]] std::vector<std::unique_ptr<Writer>> fill_writers(Runner& runner, Stage& stage,
+                                                                Make make, Add add) {
   std::vector<std::unique_ptr<Writer>> writers;
   for (SourcePtr& input : stage.inputs) {
     const std::size_t workers = Workers::count(runner.environment(), input->useful_workers());

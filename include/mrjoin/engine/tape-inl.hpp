@@ -6,7 +6,6 @@
 #include <memory>
 #include <string_view>
 
-#include "mrjoin/core/handles.hpp"
 #include "mrjoin/engine/spill_file.hpp"
 #include "mrjoin/engine/tape.hpp"
 
@@ -16,7 +15,7 @@ MRJOIN_INLINE Tape::Tape(Task& task, std::size_t memory, Encoding encoding)
     : task_(task), memory_(memory), encoding_(encoding) {}
 
 [[gnu::noinline]] MRJOIN_INLINE void Tape::write_out(std::string_view more) {
-  if (!file_) file_ = shared<SpillFile>();
+  if (!file_) file_ = std::make_shared<SpillFile>();
   if (on_disk_ == 0) {
     file_->rewind();
     task_.count("spilled_groups");
@@ -32,7 +31,7 @@ MRJOIN_INLINE Tape::Tape(Task& task, std::size_t memory, Encoding encoding)
   task_.check_stop();
   size = std::max(size,
                   std::min({memory_ / 8, 32 * kib, static_cast<std::size_t>(on_disk_ - offset)}));
-  if (view.bytes.use_count() != 1) view.bytes = shared<Buffer>();
+  if (view.bytes.use_count() != 1) view.bytes = std::make_shared<Buffer>();
   file_->read(offset, {view.bytes->at_least(size), size});
   view.begin = offset;
   view.end = offset + size;

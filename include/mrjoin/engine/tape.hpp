@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "mrjoin/config.hpp"
-#include "mrjoin/core/encoding.hpp"
-#include "mrjoin/core/task.hpp"
+#include "mrjoin/core/codec/encoding.hpp"
+#include "mrjoin/core/run/task.hpp"
 
 namespace mrjoin::detail {
 

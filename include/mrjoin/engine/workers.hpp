@@ -7,8 +7,7 @@
 #include <exception>
 #include <mutex>
 
-#include "mrjoin/config.hpp"
-#include "mrjoin/core/shared_pass.hpp"
+#include "mrjoin/core/run/shared_pass.hpp"
 #include "mrjoin/engine/runner.hpp"
 #include "mrjoin/platform/threads.hpp"
 
@@ -40,7 +39,7 @@ class Workers {
 
  private:
   // It cannot go on with fewer, since an output may have a part for each worker.
-  [[MRJOIN_COLD]] void start(platform::Threads& threads, std::size_t workers, Work work) {
+  void start(platform::Threads& threads, std::size_t workers, Work work) {
     for (std::size_t worker = 1; worker < workers; ++worker) {
       if (const int error = threads.start([this, work, worker] { run_task(worker, work); })) {
         throw IoError("start",
@@ -51,7 +50,7 @@ class Workers {
     }
   }
 
-  [[MRJOIN_COLD]] void run_task(std::size_t worker, Work work) noexcept {
+  [[gnu::cold]] void run_task(std::size_t worker, Work work) noexcept {
     Task task(environment_, pass_, worker);
     try {
       work(task);

@@ -15,7 +15,7 @@
 #include "mrjoin/formats/columns/table_columns.hpp"
 #include "mrjoin/formats/parquet/reader.hpp"
 #include "mrjoin/formats/parquet/writer.hpp"
-#include "mrjoin/join.hpp"
+#include "mrjoin/table_join.hpp"
 
 namespace mrjoin {
 
@@ -81,7 +81,6 @@ struct ParquetFormat {
 
 namespace detail {
 
-template <OnDemand...>
 class ParquetTable final : public TableSource {
  public:
   ParquetTable(const Table& table, const std::vector<ColumnQuestions>& questions,
@@ -109,8 +108,9 @@ class ParquetTable final : public TableSource {
 
   ValueKind type_of(std::size_t column) const override {
     ValueKind kind = ValueKind::text;
-    for (const std::string& format : parquet().formats(column))
+    for (const std::string& format : parquet().formats(column)) {
       kind = common_kind(kind, kind_of_format(format));
+    }
     return kind;
   }
 
@@ -154,18 +154,20 @@ class ParquetTable final : public TableSource {
   std::string widest_format(std::size_t column) const {
     std::string widest = "n";
     for (const std::string& format : parquet().formats(column)) {
-      if (std::string common = common_format(widest, format); !common.empty())
+      if (std::string common = common_format(widest, format); !common.empty()) {
         widest = std::move(common);
+      }
     }
     return widest;
   }
 
   void peek(ColumnQuestions asked, const Notation& notation) {
     const std::optional<std::size_t> column = key_column(*shape.columns, asked.column);
-    if (!column || (type_of(*column) != ValueKind::text && type_of(*column) != ValueKind::number))
+    if (!column || (type_of(*column) != ValueKind::text && type_of(*column) != ValueKind::number)) {
       return;
+    }
     asked.questions.kind &= type_of(*column) == ValueKind::text;
-    FirstValuesFinder<> finder(asked.questions, notation, nulls);
+    FirstValuesFinder finder(asked.questions, notation, nulls);
     if (!finder.wants_more()) return;
     parquet().peek(*column, [&](std::string_view text) {
       finder.add(text);
@@ -180,12 +182,11 @@ class ParquetTable final : public TableSource {
 }  // namespace detail
 
 // For `TableJoin::also_read`.
-template <detail::OnDemand...>
-TableFormat parquet_tables() {
+inline TableFormat parquet_tables() {
   using namespace detail;
   static constexpr TableReading reading{
       [](const Table& table, const std::vector<ColumnQuestions>& questions, Storage& storage) {
-        return unique_as<TableSource, ParquetTable<>>(table, questions, storage);
+        return std::make_unique<ParquetTable>(table, questions, storage);
       }};
   return &reading;
 }

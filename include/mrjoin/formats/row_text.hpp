@@ -7,9 +7,9 @@
 #include <string_view>
 #include <type_traits>
 
-#include "mrjoin/core/traits.hpp"
-#include "mrjoin/io/text/parse.hpp"
+#include "mrjoin/core/codec/traits.hpp"
 #include "mrjoin/io/text/quoting.hpp"
+#include "mrjoin/io/values/parse.hpp"
 
 namespace mrjoin::detail {
 
@@ -61,8 +61,9 @@ template <class T, class From>
 [[gnu::always_inline]] inline bool convert_number(From number, T& value) {
   value = static_cast<T>(number);
   if constexpr (std::integral<T>) return std::cmp_equal(+value, number);
-  if constexpr (std::floating_point<From>)
+  if constexpr (std::floating_point<From>) {
     return __builtin_isfinite(value) || !__builtin_isfinite(number);
+  }
   return true;
 }
 

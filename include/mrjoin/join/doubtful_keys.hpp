@@ -6,9 +6,8 @@
 #include <set>
 #include <string_view>
 
-#include "mrjoin/config.hpp"
 #include "mrjoin/core/hash.hpp"
-#include "mrjoin/io/format.hpp"
+#include "mrjoin/io/input/item_batch.hpp"
 #include "mrjoin/join/inexact/rule.hpp"
 #include "mrjoin/join/kind.hpp"
 
@@ -53,7 +52,7 @@ class DoubtfulKeys {
  private:
   static constexpr std::size_t most_kept = 10'000;
 
-  [[noreturn, MRJOIN_COLD]] static void refuse(std::string_view file, std::uint64_t line) {
+  [[noreturn]] static void refuse(std::string_view file, std::uint64_t line) {
     throw InputError(file, line,
                      message("both sides have keys spelled NULL, which would pair; if those are "
                              "nulls, use ",

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "mrjoin/config.hpp"
-#include "mrjoin/core/error.hpp"
+#include "mrjoin/core/messages/error.hpp"
 #include "mrjoin/join/join_state.hpp"
 
 namespace mrjoin {
@@ -51,8 +51,8 @@ MRJOIN_INLINE void JoinState::add_rows_out(std::uint64_t rows) {
                                    detail::Option::validate, " names a key that repeats"));
 }
 
-[[MRJOIN_COLD]] MRJOIN_INLINE void JoinState::add_tally(JoinSide side,
-                                                        const detail::SideTally& tally) {
+[[gnu::cold]] MRJOIN_INLINE void JoinState::add_tally(JoinSide side,
+                                                      const detail::SideTally& tally) {
   const std::lock_guard lock(mutex_);
   detail::SideTally& sum = tallies_[side];
   sum.matched += tally.matched;
@@ -67,7 +67,7 @@ MRJOIN_INLINE void JoinState::add_rows_out(std::uint64_t rows) {
   }
 }
 
-[[MRJOIN_COLD]] MRJOIN_INLINE UpstreamJoin JoinState::report() const {
+[[gnu::cold]] MRJOIN_INLINE UpstreamJoin JoinState::report() const {
   const std::uint64_t filtered = tallies_.left.filtered + tallies_.right.filtered;
   // AutoJoin's tasks each decide whether to filter, so only the end tells what it has been.
   const bool became_semi = filtered > 0 && strategy_ == "reduce-side";
@@ -81,7 +81,7 @@ MRJOIN_INLINE void JoinState::add_rows_out(std::uint64_t rows) {
           .right = side_report(JoinSide::right)};
 }
 
-[[MRJOIN_COLD]] MRJOIN_INLINE SideReport JoinState::side_report(JoinSide side) const {
+[[gnu::cold]] MRJOIN_INLINE SideReport JoinState::side_report(JoinSide side) const {
   const detail::SideTally& sum = tally(side);
   std::vector<std::string> samples;
   samples.reserve(sum.sample_count);

@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "mrjoin/config.hpp"
-#include "mrjoin/core/report.hpp"
 #include "mrjoin/join/join_settings.hpp"
+#include "mrjoin/report/report.hpp"
 
 namespace mrjoin {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "mrjoin/config.hpp"
-#include "mrjoin/core/source.hpp"
+#include "mrjoin/core/run/source.hpp"
 #include "mrjoin/join/join_state.hpp"
 
 namespace mrjoin {

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <utility>
 
-#include "mrjoin/core/error.hpp"
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/join/partition_matches.hpp"
+#include "mrjoin/core/messages/error.hpp"
+#include "mrjoin/join/hash/partition_matches.hpp"
 #include "mrjoin/join/partitioned.hpp"
 
 namespace mrjoin {

@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "mrjoin/join/join_table.hpp"
+#include "mrjoin/join/hash/join_table.hpp"
 
 namespace mrjoin::detail {
 

@@ -10,9 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/core/handles.hpp"
-#include "mrjoin/join/join_table.hpp"
-#include "mrjoin/join/keep_side.hpp"
+#include "mrjoin/join/hash/join_table.hpp"
+#include "mrjoin/join/sides/keep_side.hpp"
 #include "mrjoin/join/validate.hpp"
 
 namespace mrjoin::detail {
@@ -86,7 +85,7 @@ class RepeatedKeyCheck final : public Source {
 // partition is too large to tell.
 template <OnDemand...>
 bool is_surely_unique(SourcePtr side, Runner& runner) {
-  const DatasetPtr keys = store_side(runner, shared_as<Source, KeysOnly<>>(std::move(side)));
+  const DatasetPtr keys = store_side(runner, std::make_shared<KeysOnly<>>(std::move(side)));
   std::atomic<bool> is_sure = true;
   runner.execute(keys->splits(), 0, [&](Task& task) {
     JoinTable table;
@@ -120,11 +119,11 @@ class Validation final : public SideCheck {
       if (!must_be_unique(cardinality_, side) || sides[side]->is_known_unique()) continue;
       sides[side] = keep_side(runner, std::move(sides[side]));
       if (runner.shares_memory() && is_surely_unique(sides[side], runner)) continue;
-      DatasetPtr sorted = runner.run({.inputs = {shared_as<Source, KeysOnly<>>(sides[side])},
+      DatasetPtr sorted = runner.run({.inputs = {std::make_shared<KeysOnly<>>(sides[side])},
                                       .sorted = true,
                                       .by_range = runner.shares_memory()});
       auto check =
-          shared_as<Source, RepeatedKeyCheck<>>(std::move(sorted), side, cardinality_, settings);
+          std::make_shared<RepeatedKeyCheck<>>(std::move(sorted), side, cardinality_, settings);
       store_side(runner, std::move(check), 1)->total();  // measured, so that it is not put off
     }
   }
@@ -140,7 +139,7 @@ class Validation final : public SideCheck {
 
 MRJOIN_ON_DEMAND std::shared_ptr<SideCheck> make_validation(Cardinality cardinality) {
   if (cardinality == Cardinality::many_to_many) return nullptr;
-  return shared_as<SideCheck, Validation<>>(cardinality);
+  return std::make_shared<Validation<>>(cardinality);
 }
 
 }  // namespace mrjoin::detail

@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "mrjoin/core/owned_memory.hpp"
+#include "mrjoin/core/memory/owned_memory.hpp"
 #include "mrjoin/mapreduce/folds.hpp"
 #include "mrjoin/mapreduce/job.hpp"
 #include "mrjoin/mapreduce/joined.hpp"

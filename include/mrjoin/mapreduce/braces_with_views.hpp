@@ -11,7 +11,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "mrjoin/core/record_codec.hpp"
+#include "mrjoin/core/codec/record_codec.hpp"
 #include "mrjoin/mapreduce/key_nullness.hpp"
 
 namespace mrjoin::detail {

@@ -9,11 +9,11 @@
 #include <tuple>
 #include <type_traits>
 
-#include "mrjoin/core/members.hpp"
-#include "mrjoin/io/fields.hpp"
-#include "mrjoin/io/text/parse.hpp"
+#include "mrjoin/core/codec/members.hpp"
+#include "mrjoin/io/delimited/fields.hpp"
+#include "mrjoin/io/values/parse.hpp"
 #include "mrjoin/mapreduce/braces_with_views.hpp"
-#include "mrjoin/plan/typed_loops.hpp"
+#include "mrjoin/operators/typed_loops.hpp"
 
 namespace mrjoin {
 

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <tuple>
 
+#include "mrjoin/core/codec/signature.hpp"
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/core/signature.hpp"
 
 namespace mrjoin {
 

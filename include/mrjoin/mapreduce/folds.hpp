@@ -11,8 +11,8 @@
 #include <utility>
 
 #include "mrjoin/config.hpp"
-#include "mrjoin/core/error.hpp"
-#include "mrjoin/core/traits.hpp"
+#include "mrjoin/core/codec/traits.hpp"
+#include "mrjoin/core/messages/error.hpp"
 
 namespace mrjoin {
 

@@ -72,8 +72,8 @@ class Input {
   template <class MapperContext, class Mapper>
   detail::PlanInput describe(const Mapper& mapper) const {
     auto tasks = detail::map_tasks<typename detail::LoopType<Format>::type, MapperContext>(mapper);
-    return {detail::node_of(format_), std::move(tasks),
-            detail::StatelessMapper<Mapper, MapperContext>};
+    return {detail::node_of(format_),
+            {std::move(tasks), detail::StatelessMapper<Mapper, MapperContext>}};
   }
 
   Format format_;

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <utility>
 
-#include "mrjoin/core/by_address.hpp"
+#include "mrjoin/core/codec/by_address.hpp"
 
 namespace mrjoin::detail {
 

@@ -8,10 +8,9 @@
 #include <type_traits>
 #include <utility>
 
-#include "mrjoin/config.hpp"
-#include "mrjoin/core/by_address.hpp"
-#include "mrjoin/core/record_codec.hpp"
-#include "mrjoin/io/text_format.hpp"
+#include "mrjoin/core/codec/by_address.hpp"
+#include "mrjoin/core/codec/record_codec.hpp"
+#include "mrjoin/io/text_output/text_format.hpp"
 #include "mrjoin/join/join_writer.hpp"
 
 namespace mrjoin {
@@ -49,7 +48,7 @@ inline constexpr bool is_composite<Joined<Key, Left, Right>> = true;
 
 // For messages: the key's fields with commas between, or its bytes if it has no text form.
 template <class Key>
-[[MRJOIN_COLD]] std::string key_text(std::string_view bytes) {
+[[gnu::cold]] std::string key_text(std::string_view bytes) {
   if constexpr (has_text_form<Key>()) {
     RecordDecoder decoder;
     Key key{};

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <utility>
 
-#include "mrjoin/core/record_codec.hpp"
+#include "mrjoin/core/codec/record_codec.hpp"
 
 namespace mrjoin {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "mrjoin/plan/record_writer.hpp"
+#include "mrjoin/operators/record_writer.hpp"
 
 namespace mrjoin::detail {
 

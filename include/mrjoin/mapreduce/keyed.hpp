@@ -8,7 +8,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "mrjoin/io/range.hpp"
+#include "mrjoin/io/range/range.hpp"
 #include "mrjoin/mapreduce/input.hpp"
 #include "mrjoin/mapreduce/item_view.hpp"
 

@@ -10,9 +10,9 @@
 #include <type_traits>
 #include <utility>
 
-#include "mrjoin/core/item_block.hpp"
+#include "mrjoin/io/output/item_block.hpp"
 #include "mrjoin/mapreduce/input.hpp"
-#include "mrjoin/plan/lookup.hpp"
+#include "mrjoin/plan/nodes/lookup.hpp"
 
 namespace mrjoin {
 namespace detail {

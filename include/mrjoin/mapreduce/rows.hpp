@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/io/output.hpp"
+#include "mrjoin/io/output/output.hpp"
 #include "mrjoin/plan/pulled_run.hpp"
 
 namespace mrjoin::detail {

@@ -8,9 +8,9 @@
 #include <utility>
 #include <variant>
 
-#include "mrjoin/core/record.hpp"
-#include "mrjoin/core/signature.hpp"
-#include "mrjoin/plan/record_writer.hpp"
+#include "mrjoin/core/codec/signature.hpp"
+#include "mrjoin/core/run/record.hpp"
+#include "mrjoin/operators/record_writer.hpp"
 
 namespace mrjoin {
 namespace detail {

@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "mrjoin/core/by_address.hpp"
+#include "mrjoin/core/codec/by_address.hpp"
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/mapreduce/mapper.hpp"
 #include "mrjoin/mapreduce/reducer.hpp"
@@ -40,8 +40,7 @@ struct DecodeLoop {
     }
   }
 
-  [[noreturn, MRJOIN_COLD]] static void rethrow_with_key(const BadItem& bad, std::string_view key,
-                                                         bool null) {
+  [[noreturn]] static void rethrow_with_key(const BadItem& bad, std::string_view key, bool null) {
     if constexpr (requires { Decode::text_of_key(key); }) {
       bad.throw_with(null ? ", a null key" : ", key " + in_quotes(Decode::text_of_key(key)));
     }

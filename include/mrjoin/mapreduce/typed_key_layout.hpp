@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/io/text/time_text.hpp"
+#include "mrjoin/io/values/time_text.hpp"
 #include "mrjoin/join/inexact/rule.hpp"
 #include "mrjoin/mapreduce/key_interval.hpp"
 

@@ -5,8 +5,8 @@
 #include <iterator>
 #include <string_view>
 
-#include "mrjoin/core/by_address.hpp"
-#include "mrjoin/core/record_codec.hpp"
+#include "mrjoin/core/codec/by_address.hpp"
+#include "mrjoin/core/codec/record_codec.hpp"
 #include "mrjoin/engine/tape.hpp"
 #include "mrjoin/mapreduce/tagged.hpp"
 #include "mrjoin/mapreduce/whole_element.hpp"

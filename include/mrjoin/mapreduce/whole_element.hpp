@@ -9,10 +9,10 @@
 #include <cstdint>
 #include <string_view>
 
-#include "mrjoin/core/by_address.hpp"
-#include "mrjoin/core/members.hpp"
-#include "mrjoin/core/record_codec.hpp"
-#include "mrjoin/core/signature.hpp"
+#include "mrjoin/core/codec/by_address.hpp"
+#include "mrjoin/core/codec/members.hpp"
+#include "mrjoin/core/codec/record_codec.hpp"
+#include "mrjoin/core/codec/signature.hpp"
 
 namespace mrjoin::detail {
 

@@ -8,14 +8,13 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/config.hpp"
-#include "mrjoin/core/file.hpp"
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/engine/cache_store.hpp"
-#include "mrjoin/io/storage.hpp"
-#include "mrjoin/plan/mapped_source.hpp"
+#include "mrjoin/engine/cache/cache_store.hpp"
+#include "mrjoin/io/files/file.hpp"
+#include "mrjoin/io/files/storage.hpp"
+#include "mrjoin/operators/mapped_source.hpp"
+#include "mrjoin/operators/write_items.hpp"
 #include "mrjoin/plan/walk.hpp"
-#include "mrjoin/plan/write_items.hpp"
 
 namespace mrjoin::detail {
 
@@ -33,11 +32,11 @@ class Execution {
 
   // Runs the plan, but shows nothing yet where the output can be held back. `upstream` of the
   // result has every join.
-  [[MRJOIN_COLD]] Counters write(const PlanNode& plan, const WriteTaskMaker& make_writer) {
+  Counters write(const PlanNode& plan, const WriteTaskMaker& make_writer) {
     for_each_node(plan, [&](const PlanNode& node) { node.check_runner(runner_); });
     for_each_node(plan, [&](const PlanNode& node) { fill_cache(node.cache()); });
     write_items(runner_, open(plan), make_writer, *output_, context_, many_parts_);
-    Counters counters = runner_.environment().counters();
+    Counters counters{runner_.environment().counts(), runner_.environment().warnings()};
     counters.upstream = std::vector<UpstreamJoin>(joins_.size());
     for (std::size_t i = 0; i < joins_.size(); ++i) counters.upstream[i] = joins_[i]->report();
     return counters;
@@ -57,13 +56,13 @@ class Execution {
   }
 
  private:
-  [[MRJOIN_COLD]] void fill_cache(const CacheAdditions& additions) {
+  void fill_cache(const CacheAdditions& additions) {
     for (const std::string& file : additions.files) runner_.add_cache_file(file);
     for (const auto& [name, object] : additions.objects) runner_.cache().add_object(name, object);
   }
 
   // Each node runs its stages in turn. What is left unrun is one line of operators.
-  [[MRJOIN_COLD]] ReaderPtr open(const PlanNode& plan) {
+  [[gnu::cold]] ReaderPtr open(const PlanNode& plan) {
     const auto open_node = [&](const PlanNode& node, std::size_t number,
                                const std::vector<std::string>& names,
                                std::vector<ReaderPtr>& readers) {
@@ -71,8 +70,8 @@ class Execution {
         if (const BuiltTable* table = node.inputs()[i].node->table()) return table->records(form);
         std::shared_ptr<const SkippedRows> skipped = readers[i]->skipped();
         // The reader is given away, so that its tables and files go as soon as it has been read.
-        return {shared_as<Source, MappedSource>(std::move(readers[i]), names[i], node.inputs()[i],
-                                                runner_.cache(), form),
+        return {shared_as<Source, MappedSource>(std::move(readers[i]), names[i],
+                                                node.inputs()[i].mapper, runner_.cache(), form),
                 std::move(skipped)};
       };
       return node.open({runner_, title_of(node, number, names), take_input, joins_});

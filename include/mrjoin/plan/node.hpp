@@ -8,24 +8,14 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/config.hpp"
-#include "mrjoin/io/input_format.hpp"
-#include "mrjoin/io/reader.hpp"
+#include "mrjoin/io/input/input_format.hpp"
+#include "mrjoin/io/input/skipped_rows.hpp"
 #include "mrjoin/join/doubtful_keys.hpp"
 #include "mrjoin/join/join_writer.hpp"
+#include "mrjoin/operators/read_items.hpp"
 #include "mrjoin/plan/plan.hpp"
-#include "mrjoin/plan/step_origin.hpp"
 
 namespace mrjoin::detail {
-
-// Gives one worker's share of the reader's items to the visitor. `name` is the reader's in
-// messages.
-inline void read_items(Reader& reader, const std::string& name, Task& task, BatchVisitor& visitor) {
-  StepOrigin nowhere(name, task.environment(), *reader.skipped());
-  ReadTask reading(task, visitor, *reader.skipped(), nowhere);
-  reader.read(reading);
-  reading.end_file();
-}
 
 // One of a node's inputs, with its mapper applied.
 struct OpenInput {
@@ -35,12 +25,12 @@ struct OpenInput {
 
 // A join that has been opened. It is kept until the run has been reported.
 struct OpenJoin final : TallyKeeper {
-  [[MRJOIN_COLD]] OpenJoin(std::string title, JoinSettings settings)
+  OpenJoin(std::string title, JoinSettings settings)
       : description(std::move(title)),
         state(std::move(settings)),
         doubtful_keys(state.settings().key_layout.get()) {}
 
-  [[MRJOIN_COLD]] JoinTally tally() const override {
+  JoinTally tally() const override {
     JoinTally sum{state.rows_out(), state.tally(JoinSide::left), state.tally(JoinSide::right)};
     add_skipped(sum.left, sum.right);
     sum.left.has_doubtful_keys = doubtful_keys.is_seen(JoinSide::left);
@@ -48,7 +38,7 @@ struct OpenJoin final : TallyKeeper {
     return sum;
   }
 
-  [[MRJOIN_COLD]] void add(const JoinTally& tally) override {
+  void add(const JoinTally& tally) override {
     state.add_tally(JoinSide::left, tally.left);
     state.add_tally(JoinSide::right, tally.right);
     state.add_rows_out(tally.rows_out);
@@ -56,7 +46,7 @@ struct OpenJoin final : TallyKeeper {
     if (tally.right.has_doubtful_keys) doubtful_keys.add_unknown(JoinSide::right);
   }
 
-  [[MRJOIN_COLD]] UpstreamJoin report() const {
+  UpstreamJoin report() const {
     doubtful_keys.require_no_pair();
     UpstreamJoin report = state.report();
     report.description = description;

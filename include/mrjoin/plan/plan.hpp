@@ -15,9 +15,9 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/engine/cached_object.hpp"
+#include "mrjoin/engine/cache/cached_object.hpp"
 #include "mrjoin/join/join_settings.hpp"
-#include "mrjoin/plan/typed_loops.hpp"
+#include "mrjoin/operators/typed_loops.hpp"
 
 namespace mrjoin::detail {
 
@@ -27,9 +27,7 @@ using PlanPtr = std::shared_ptr<const PlanNode>;
 
 struct PlanInput {
   PlanPtr node;
-  MapTaskMaker mapper;
-  // Whether the mapper could not tell if a new copy took over in the middle of a file.
-  bool is_stateless = false;
+  MapperCode mapper;
 };
 
 struct PlanOutput {

@@ -8,8 +8,7 @@
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/core/handles.hpp"
-#include "mrjoin/core/shared_pass.hpp"
+#include "mrjoin/core/run/shared_pass.hpp"
 #include "mrjoin/plan/pulled_run.hpp"
 #include "mrjoin/plan/steps.hpp"
 #include "mrjoin/platform/threads.hpp"
@@ -62,7 +61,7 @@ class QueuedRun final : public PulledRun {
       start_({Target::callback,
               {},
               [this](Environment& /*environment*/, const Target& /*target*/) {
-                return unique_as<Destination, Inlet>(*this);
+                return std::make_unique<Inlet>(*this);
               }},
              *runner_);
     } catch (...) {
@@ -98,7 +97,7 @@ class QueuedRun final : public PulledRun {
 
 MRJOIN_ON_DEMAND std::unique_ptr<PulledRun> start_pulled_run(Options options,
                                                              PulledRun::Start start) {
-  return unique_as<PulledRun, QueuedRun<>>(std::move(options), std::move(start));
+  return std::make_unique<QueuedRun<>>(std::move(options), std::move(start));
 }
 
 }  // namespace mrjoin::detail

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "mrjoin/config.hpp"
-#include "mrjoin/core/options.hpp"
+#include "mrjoin/core/run/options.hpp"
 #include "mrjoin/engine/runner.hpp"
 #include "mrjoin/io/output/target.hpp"
 

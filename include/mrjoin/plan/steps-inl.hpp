@@ -11,13 +11,13 @@
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/engine/local_runner.hpp"
 #include "mrjoin/plan/execution.hpp"
-#include "mrjoin/plan/fold/fold_node.hpp"
-#include "mrjoin/plan/join_node.hpp"
-#include "mrjoin/plan/map_node.hpp"
-#include "mrjoin/plan/read_node.hpp"
-#include "mrjoin/plan/reduce_node.hpp"
+#include "mrjoin/plan/nodes/fold_node.hpp"
+#include "mrjoin/plan/nodes/join_node.hpp"
+#include "mrjoin/plan/nodes/map_node.hpp"
+#include "mrjoin/plan/nodes/read_node.hpp"
+#include "mrjoin/plan/nodes/reduce_node.hpp"
+#include "mrjoin/plan/nodes/top_node.hpp"
 #include "mrjoin/plan/steps.hpp"
-#include "mrjoin/plan/top_node.hpp"
 
 namespace mrjoin::detail {
 
@@ -64,7 +64,7 @@ MRJOIN_INLINE Counters run_plan(const PlanPtr& plan, const PlanOutput& output, R
   return counters;
 }
 
-[[MRJOIN_COLD]] MRJOIN_INLINE JoinReport last_join_of(Counters counters) {
+[[gnu::cold]] MRJOIN_INLINE JoinReport last_join_of(Counters counters) {
   UpstreamJoin& last = counters.upstream.back();
   JoinReport report{.strategy = std::move(last.strategy),
                     .reason = std::move(last.reason),

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "mrjoin/config.hpp"
-#include "mrjoin/core/options.hpp"
-#include "mrjoin/plan/fold/fold_task.hpp"
+#include "mrjoin/core/run/options.hpp"
+#include "mrjoin/operators/fold/fold_task.hpp"
 #include "mrjoin/plan/plan.hpp"
 
 namespace mrjoin::detail {

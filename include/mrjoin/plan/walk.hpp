@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/plan/node.hpp"
 
@@ -14,8 +13,7 @@ namespace mrjoin::detail {
 // NOLINTBEGIN(misc-no-recursion): as deep as the pipeline is long
 
 // Calls `visit` for each node, before those that feed it.
-[[MRJOIN_COLD]] inline void for_each_node(const PlanNode& node,
-                                          FunctionRef<void(const PlanNode&)> visit) {
+inline void for_each_node(const PlanNode& node, FunctionRef<void(const PlanNode&)> visit) {
   visit(node);
   for (const PlanInput& input : node.inputs()) for_each_node(*input.node, visit);
 }
@@ -24,7 +22,7 @@ namespace mrjoin::detail {
 // what it calls those, and `results` what `visit` gave for them. Steps are numbered from 1, and a
 // leaf is 0. Returns what `visit` gives for the root.
 template <class Result, class Visit>
-[[MRJOIN_COLD]] Result walk(const PlanNode& node, std::size_t& steps, const Visit& visit) {
+Result walk(const PlanNode& node, std::size_t& steps, const Visit& visit) {
   std::vector<std::string> names(node.inputs().size());
   std::vector<Result> results(names.size());
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -39,8 +37,8 @@ template <class Result, class Visit>
 // NOLINTEND(misc-no-recursion)
 
 // "step 2: inner join of step 1 and b.csv".
-[[MRJOIN_COLD]] inline std::string title_of(const PlanNode& node, std::size_t number,
-                                            const std::vector<std::string>& inputs) {
+inline std::string title_of(const PlanNode& node, std::size_t number,
+                            const std::vector<std::string>& inputs) {
   std::string title = message("step ", number, ": ", node.name());
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     title += message(i == 0 ? " of " : i + 1 < inputs.size() ? ", " : " and ", inputs[i]);

@@ -15,7 +15,6 @@
 #include <string_view>
 #include <thread>
 
-#include "mrjoin/config.hpp"
 #include "mrjoin/platform/files.hpp"
 
 namespace mrjoin::detail::platform {
@@ -49,10 +48,10 @@ inline std::size_t limit_in(std::string_view text) {
 
 // The lowest of `limit_of(folder)` that is not 0, from the process's control group up to the root,
 // in either version.
-[[MRJOIN_COLD]] inline std::size_t lowest_limit(std::string_view controller,
-                                                const std::string& membership,
-                                                const std::string& mount,
-                                                std::size_t (*limit_of)(const std::string&)) {
+[[gnu::cold]] inline std::size_t lowest_limit(std::string_view controller,
+                                              const std::string& membership,
+                                              const std::string& mount,
+                                              std::size_t (*limit_of)(const std::string&)) {
   std::size_t lowest = SIZE_MAX;
   const std::string groups = kernel_text(membership);
   // A line is "4:cpu,cpuacct:/group", or in version 2 "0::/group".
@@ -75,8 +74,8 @@ inline std::size_t limit_in(std::string_view text) {
 }
 
 // Rounded up to whole cores.
-[[MRJOIN_COLD]] inline std::size_t cgroup_cores(const std::string& membership = "/proc/self/cgroup",
-                                                const std::string& mount = "/sys/fs/cgroup") {
+[[gnu::cold]] inline std::size_t cgroup_cores(const std::string& membership = "/proc/self/cgroup",
+                                              const std::string& mount = "/sys/fs/cgroup") {
   return lowest_limit("cpu", membership, mount, [](const std::string& folder) -> std::size_t {
     const std::string both = kernel_text(folder + "/cpu.max");
     std::string_view rest = both;
@@ -89,9 +88,8 @@ inline std::size_t limit_in(std::string_view text) {
   });
 }
 
-[[MRJOIN_COLD]] inline std::size_t cgroup_memory(
-    const std::string& membership = "/proc/self/cgroup",
-    const std::string& mount = "/sys/fs/cgroup") {
+inline std::size_t cgroup_memory(const std::string& membership = "/proc/self/cgroup",
+                                 const std::string& mount = "/sys/fs/cgroup") {
   return lowest_limit("memory", membership, mount, [](const std::string& folder) {
     const std::string limit = kernel_text(folder + "/memory.max");
     return limit_in(limit.empty() ? kernel_text(folder + "/memory.limit_in_bytes") : limit);

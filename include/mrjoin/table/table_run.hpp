@@ -11,15 +11,15 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/io/output.hpp"
 #include "mrjoin/io/output/links.hpp"
+#include "mrjoin/io/output/output.hpp"
 #include "mrjoin/plan/execution.hpp"
+#include "mrjoin/table/input/open_table.hpp"
 #include "mrjoin/table/keys/key_kinds.hpp"
-#include "mrjoin/table/open_table.hpp"
-#include "mrjoin/table/row_order.hpp"
-#include "mrjoin/table/table_output.hpp"
+#include "mrjoin/table/mappers/then_mapper.hpp"
+#include "mrjoin/table/order/row_order.hpp"
+#include "mrjoin/table/output/table_output.hpp"
 #include "mrjoin/table/table_step.hpp"
-#include "mrjoin/table/then_mapper.hpp"
 
 namespace mrjoin::detail {
 
@@ -27,8 +27,7 @@ namespace mrjoin::detail {
 inline constexpr std::size_t most_tables = 64;
 
 // The report may replace neither an input nor the output.
-template <OnDemand...>
-Target report_target(const std::string& path, const Target& output) {
+inline Target report_target(const std::string& path, const Target& output) {
   if (output.kind == Target::file && name_same_file(path, output.path)) {
     throw UsageError(message("the report and the output are both ", printable(path)));
   }
@@ -37,7 +36,6 @@ Target report_target(const std::string& path, const Target& output) {
   return target;
 }
 
-template <OnDemand...>
 class TableRun {
  public:
   static JoinReport run(const TableSettings& settings, TableOutput& output, Runner& runner) {
@@ -87,8 +85,8 @@ class TableRun {
     }
     for (std::size_t number = 0; number <= settings.steps.size(); ++number) open(number, storage);
 
-    ResultColumns<> result(*tables_[0]->shape.columns, settings.output,
-                           storage.environment().resources().record_limit);
+    ResultColumns result(*tables_[0]->shape.columns, settings.output,
+                         storage.environment().resources().record_limit);
     for (std::size_t step = 0; step < settings.steps.size(); ++step) add_step(step, result);
     require_notations_used();
     result.choose();
@@ -132,7 +130,7 @@ class TableRun {
     std::vector<KeyColumn> right;
   };
 
-  void add_step(std::size_t number, ResultColumns<>& result) {
+  void add_step(std::size_t number, ResultColumns& result) {
     const TableStep& step = settings_.steps[number];
     const TableShape& right = tables_[number + 1]->shape;
     const TableShape left = number == 0 ? tables_[0]->shape : shape_of(result, number);
@@ -162,12 +160,13 @@ class TableRun {
     };
     std::vector<ValueKind> kinds;
     kinds.reserve(left.key.size());
-    for (std::size_t i = 0; i < left.key.size(); ++i)
+    for (std::size_t i = 0; i < left.key.size(); ++i) {
       kinds.push_back(add_part(left.key[i], {right.key[i]}, false));
+    }
     const ValueKind ordered_kind =
         left.ordered.empty() ? ValueKind::unknown : add_part(left.ordered[0], right.ordered, true);
 
-    const StepRun<>& run = steps_.emplace_back(settings_, number, std::move(kinds), ordered_kind);
+    const StepRun& run = steps_.emplace_back(settings_, number, std::move(kinds), ordered_kind);
     // A typed table's string NULL is a value, but it must not pair with a text that may be a null.
     const auto key_of = [&](JoinSide side) {
       return run.key(side, doubts_word[side] || (is_typed[side] && doubts_word[other(side)]));
@@ -188,11 +187,11 @@ class TableRun {
     for (const TableColumn& fallback : left.fallbacks) add(fallback.table, fallback.position);
     for (const std::size_t position : right) add(step + 1, position);
 
-    const KeyKindChooser<> chooser(settings_.steps[step], sources, is_ordered, is_numeric);
+    const KeyKindChooser chooser(settings_.steps[step], sources, is_ordered, is_numeric);
     KeyPart part{chooser.kind(), {}, {}};
     for (const KeySource& source : sources) {
       KeyColumn column = chooser.column_for(source);
-      column.kind_counter = StepRun<>::kind_counter(step);
+      column.kind_counter = StepRun::kind_counter(step);
       uses_time_format_ |= !column.notation.time_format.empty();
       uses_decimal_comma_ |=
           column.notation.decimal_comma && (is_ordered || part.kind == ValueKind::number);
@@ -223,9 +222,9 @@ class TableRun {
   }
 
   // As the left side of that step.
-  TableShape shape_of(const ResultColumns<>& result, std::size_t number) const {
+  TableShape shape_of(const ResultColumns& result, std::size_t number) const {
     const TableStep& step = settings_.steps[number];
-    TableShape shape{shared<const Columns>(result.names())};
+    TableShape shape{std::make_shared<const Columns>(result.names())};
     const auto find = [&](const std::string& name) {
       const std::string input = message("the result of step ", number);
       const std::size_t column = find_key_column(*shape.columns, name, input, InputSide::any);
@@ -257,8 +256,9 @@ class TableRun {
   // Whole lines as keys match nothing, and would make an outer or an anti join look right.
   void refuse_if_spaced(std::size_t table, const UpstreamJoin& join) const {
     const bool has_rows = join.left.rows > 0 && join.right.rows > 0;
-    if (!tables_[table]->may_be_spaced || !has_rows || join.left.matched + join.right.matched > 0)
+    if (!tables_[table]->may_be_spaced || !has_rows || join.left.matched + join.right.matched > 0) {
       return;
+    }
     throw InputError(
         InputPlace{settings_.table(table).path}.name(), 0,
         message(
@@ -284,14 +284,14 @@ class TableRun {
   JoinSettings join_settings(std::size_t step, const Runner& runner) const {
     JoinSettings join = steps_[step].join_settings();
     if (may_skip_sort(runner)) {
-      join.order_partners = order_by_place<>;
+      join.order_partners = order_by_place;
       if (dynamic_cast<const AutoJoin*>(join.strategy.get()) != nullptr) {
-        join.strategy = shared_as<const JoinStrategy, AutoJoin>(AutoJoin::keeping_left_order());
+        join.strategy = std::make_shared<AutoJoin>(AutoJoin::keeping_left_order());
       }
     }
     if (settings_.order != RowOrder::any && step + 1 == steps_.size()) {
-      join.ordering = shared_as<const RowOrdering, TableOrdering<>>(
-          settings_.order, may_skip_sort(runner), output_, sides_.back().key);
+      join.ordering = std::make_shared<TableOrdering>(settings_.order, may_skip_sort(runner),
+                                                      output_, sides_.back().key);
     }
     return join;
   }
@@ -304,7 +304,7 @@ class TableRun {
     for (std::size_t step = 0; step < steps_.size(); ++step) {
       PlanInput left = step == 0
                            ? input(0)
-                           : PlanInput{join, ThenMapper<>::tasks(output_, thens_[step - 1]), true};
+                           : PlanInput{join, {ThenMapper::tasks(output_, thens_[step - 1]), true}};
       join = join_node(std::move(left), input(step + 1), join_settings(step, runner), {});
     }
     return join;
@@ -322,18 +322,18 @@ class TableRun {
     for (std::size_t step = 0; step < steps_.size(); ++step) {
       steps_[step].report(execution.joins()[step]->state, environment, counters, diagnosis);
     }
-    counters.warnings = environment.counters().warnings;
+    counters.warnings = environment.warnings();
     JoinReport report = last_join_of(std::move(counters));
     report.diagnosis = std::move(diagnosis);
     return report;
   }
 
   const TableSettings& settings_;
-  OutputPlan<> output_;
+  OutputPlan output_;
   // One of these two for each table.
   std::vector<std::unique_ptr<TableSource>> tables_;
   std::vector<SideSettings> sides_;
-  std::vector<StepRun<>> steps_;
+  std::vector<StepRun> steps_;
   std::vector<ThenSettings> thens_;  // one for each step but the first
   bool uses_time_format_ = false;
   bool uses_decimal_comma_ = false;

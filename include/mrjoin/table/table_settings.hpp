@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "mrjoin/io/delimited_options.hpp"
+#include "mrjoin/io/delimited/delimited_options.hpp"
 #include "mrjoin/join/inexact/rule.hpp"
 #include "mrjoin/join/join_settings.hpp"
 

@@ -10,21 +10,19 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/core/handles.hpp"
-#include "mrjoin/io/input_place.hpp"
+#include "mrjoin/io/files/input_place.hpp"
 #include "mrjoin/join/strategies/auto_join.hpp"
 #include "mrjoin/join/validate.hpp"
-#include "mrjoin/table/diagnose.hpp"
+#include "mrjoin/table/diagnosis/diagnose.hpp"
+#include "mrjoin/table/diagnosis/near_misses.hpp"
+#include "mrjoin/table/input/table_source.hpp"
 #include "mrjoin/table/keys/row_key.hpp"
-#include "mrjoin/table/near_misses.hpp"
-#include "mrjoin/table/table_key_layout.hpp"
-#include "mrjoin/table/table_source.hpp"
+#include "mrjoin/table/keys/table_key_layout.hpp"
 
 namespace mrjoin::detail {
 
 // The columns of an as-of or a range join, by name.
-template <OnDemand...>
-std::vector<std::string> ordered_columns(const TableStep& step, JoinSide side) {
+inline std::vector<std::string> ordered_columns(const TableStep& step, JoinSide side) {
   const bool is_left = side == JoinSide::left;
   if (step.as_of) return {is_left ? step.as_of->left : step.as_of->right};
   if (!step.between) return {};
@@ -36,8 +34,7 @@ inline bool has_only_equal_keys(const TableStep& step) {
   return !step.as_of && !step.between && !step.is_cross;
 }
 
-template <OnDemand...>
-void check_keys(const TableSettings& settings) {
+inline void check_keys(const TableSettings& settings) {
   for (const TableStep& step : settings.steps) {
     const std::size_t left = step.left_key.size();
     const std::size_t right = step.right.key.size();
@@ -63,11 +60,11 @@ void check_keys(const TableSettings& settings) {
 
 // What the joins will need to know of a table's first values. A later join may use any earlier
 // table, in which its left columns most often have the same names.
-template <OnDemand...>
-std::vector<ColumnQuestions> questions_for(const TableSettings& settings, std::size_t table) {
+inline std::vector<ColumnQuestions> questions_for(const TableSettings& settings,
+                                                  std::size_t table) {
   const bool has_format = !settings.table(table).time_format.empty();
   std::vector<ColumnQuestions> all;
-  const auto add = [&](const std::string& column, FirstValuesFinder<>::Questions asked) {
+  const auto add = [&](const std::string& column, FirstValuesFinder::Questions asked) {
     auto known = std::find_if(all.begin(), all.end(),
                               [&](const auto& each) { return each.column == column; });
     if (known == all.end()) known = all.insert(known, {column, {}});
@@ -91,7 +88,6 @@ std::vector<ColumnQuestions> questions_for(const TableSettings& settings, std::s
   return all;
 }
 
-template <OnDemand...>
 class StepRun {
  public:
   // The settings outlive it. `kinds` has an entry for each column that must be equal.
@@ -104,14 +100,14 @@ class StepRun {
         kinds_(std::move(kinds)),
         ordered_kind_(ordered_kind) {
     if (settings.diagnose && has_only_equal_keys(*step_)) {
-      diagnoser_ = shared<Diagnoser<>>(key_form_.columns, step_->comparison);
+      diagnoser_ = std::make_shared<Diagnoser>(key_form_.columns, step_->comparison);
     }
   }
 
   static std::string kind_counter(std::size_t step) { return message("kind_", step, "_"); }
 
   KeySettings key(JoinSide side, bool doubts_null_word) const {
-    TextCleaner<> clean({.ignore_case = step_->comparison.ignore_case});
+    TextCleaner clean({.ignore_case = step_->comparison.ignore_case});
     return {.kinds = kinds_,
             .ordered = ordered_columns(*step_, side).size(),
             .nulls_equal =
@@ -124,20 +120,20 @@ class StepRun {
     const auto key_text = [columns = key_form_.columns](JoinSide /*side*/, std::string_view key) {
       return table_key_text(key, columns);
     };
-    JoinSettings join{.kind = step_->kind,
-                      .strategy = settings_->strategy ? settings_->strategy
-                                                      : shared_as<const JoinStrategy, AutoJoin>(),
-                      .max_rows = step_->max_rows,
-                      .key_text = key_text,
-                      .diagnosis = diagnoser_,
-                      .validation = make_validation(step_->cardinality)};
+    JoinSettings join{
+        .kind = step_->kind,
+        .strategy = settings_->strategy ? settings_->strategy : std::make_shared<AutoJoin>(),
+        .max_rows = step_->max_rows,
+        .key_text = key_text,
+        .diagnosis = diagnoser_,
+        .validation = make_validation(step_->cardinality)};
     InexactRule rule{.has_intervals = step_->between.has_value(), .keep = step_->keep};
     if (step_->as_of) {
       rule.as_of = step_->as_of->direction;
       rule.has_tolerance = !step_->as_of->within.empty();
     }
     if (key_form_.has_positions) {
-      const auto layout = shared<const TableKeyLayout<>>(*step_, ordered_kind_);
+      const auto layout = std::make_shared<const TableKeyLayout>(*step_, ordered_kind_);
       rule.layout = layout;
       join.key_text = [layout](JoinSide side, std::string_view key) {
         return layout->text_of(side, key);
@@ -173,7 +169,7 @@ class StepRun {
     require_one_kind(seen);
 
     for (const std::string& text :
-         NearMisses<>(state, key_form_, step_->unicode).warnings(join, number_ == 0)) {
+         NearMisses(state, key_form_, step_->unicode).warnings(join, number_ == 0)) {
       warn(text);
     }
     for (KeyDiagnosis& gain : diagnoser_ ? diagnoser_->gains() : std::vector<KeyDiagnosis>()) {
@@ -212,7 +208,7 @@ class StepRun {
   KeyForm key_form_;
   std::vector<ValueKind> kinds_;
   ValueKind ordered_kind_;
-  std::shared_ptr<Diagnoser<>> diagnoser_;  // null unless it is wanted
+  std::shared_ptr<Diagnoser> diagnoser_;  // null unless it is wanted
 };
 
 }  // namespace mrjoin::detail

@@ -24,9 +24,9 @@
 #include "mrjoin/cluster/driver/job_draft.hpp"
 #include "mrjoin/cluster/driver/shipment.hpp"
 #include "mrjoin/cluster/driver/survey.hpp"
-#include "mrjoin/cluster/engines/engine.hpp"
 #include "mrjoin/cluster/flags.hpp"
 #include "mrjoin/cluster/pages.hpp"
+#include "mrjoin/cluster/submit/engine.hpp"
 
 namespace mrjoin::detail {
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "mrjoin/core/compression.hpp"
-#include "mrjoin/core/file.hpp"
-#include "mrjoin/core/folder.hpp"
+#include "mrjoin/core/run/compression.hpp"
+#include "mrjoin/io/files/file.hpp"
+#include "mrjoin/io/files/folder.hpp"
 #include "mrjoin/platform/file_trees.hpp"
 
 namespace mrjoin::detail {

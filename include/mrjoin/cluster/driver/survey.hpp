@@ -15,7 +15,7 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/cluster/engines/engine.hpp"
+#include "mrjoin/cluster/submit/engine.hpp"
 #include "mrjoin/io/folders/part_finder.hpp"
 #include "mrjoin/io/sequence_file/scanner.hpp"
 #include "mrjoin/io/text/open_text.hpp"

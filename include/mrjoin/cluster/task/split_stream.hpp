@@ -14,7 +14,7 @@
 #include <utility>
 
 #include "mrjoin/cluster/briefing.hpp"
-#include "mrjoin/io/window.hpp"
+#include "mrjoin/io/files/window.hpp"
 
 namespace mrjoin::detail {
 

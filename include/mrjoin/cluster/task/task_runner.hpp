@@ -16,7 +16,7 @@
 #include "mrjoin/cluster/pages.hpp"
 #include "mrjoin/cluster/task/assignment.hpp"
 #include "mrjoin/cluster/task/split_stream.hpp"
-#include "mrjoin/engine/sorter.hpp"
+#include "mrjoin/engine/sort/sorter.hpp"
 
 namespace mrjoin::detail {
 
@@ -184,9 +184,9 @@ class TaskRunner final : public ClusterRunner {
       }
       work(task);
     });
-    const Counters counters = environment().counters();
-    note_.counters.assign(counters.values.begin(), counters.values.end());
-    note_.warnings = counters.warnings;
+    const Counts counts = environment().counts();
+    note_.counters.assign(counts.begin(), counts.end());
+    note_.warnings = environment().warnings();
     for (const TallyKeeper* join : joins_) note_.joins.push_back(join->tally());
     port_.succeed(note_);
     throw Finished{};

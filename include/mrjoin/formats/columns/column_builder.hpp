@@ -17,8 +17,8 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/core/buffer.hpp"
-#include "mrjoin/core/error.hpp"
+#include "mrjoin/core/memory/buffer.hpp"
+#include "mrjoin/core/messages/error.hpp"
 #include "mrjoin/formats/columns/column_type.hpp"
 
 namespace mrjoin::detail {
@@ -85,8 +85,9 @@ class ColumnBuilder {
     if (is_ascii(data_.view())) return true;
     for (std::size_t at = 4; at < values_.size(); at += 4) {
       const auto begin = load<std::uint32_t>(values_.data() + at - 4);
-      if (!is_utf8(data_.view().substr(begin, load<std::uint32_t>(values_.data() + at) - begin)))
+      if (!is_utf8(data_.view().substr(begin, load<std::uint32_t>(values_.data() + at) - begin))) {
         return false;
+      }
     }
     return true;
   }

@@ -11,7 +11,7 @@
 #include <string_view>
 
 #include "mrjoin/formats/columns/column_type.hpp"
-#include "mrjoin/io/text_writer.hpp"
+#include "mrjoin/io/text_output/text_writer.hpp"
 
 namespace mrjoin::detail {
 
@@ -44,8 +44,9 @@ inline float half_to_float(std::uint16_t bits) {
 inline std::string_view half_text(std::uint16_t bits, ValueText& text) {
   const double exact = half_to_float(bits);
   const std::uint16_t size = bits & 0x7fffU;
-  if (size == 0 || size >= 0x7bff)
+  if (size == 0 || size >= 0x7bff) {
     return number_text(size == 0x7bff ? exact / 65504 * 65500 : exact, text);
+  }
   const auto halfway_to = [&](int step) {
     return std::abs(exact + half_to_float(static_cast<std::uint16_t>(bits + step))) / 2;
   };

@@ -12,13 +12,12 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/config.hpp"
 #include "mrjoin/formats/columns/column_data.hpp"
 #include "mrjoin/formats/row_text.hpp"
-#include "mrjoin/io/fields.hpp"
-#include "mrjoin/io/input_format.hpp"
-#include "mrjoin/table/decimal.hpp"
-#include "mrjoin/table/table_mapper.hpp"
+#include "mrjoin/io/delimited/fields.hpp"
+#include "mrjoin/io/input/input_format.hpp"
+#include "mrjoin/table/keys/decimal.hpp"
+#include "mrjoin/table/mappers/table_mapper.hpp"
 
 namespace mrjoin {
 namespace detail {
@@ -74,11 +73,10 @@ class ColumnRow {
     if constexpr (std::same_as<T, std::int64_t> || std::same_as<T, double>) {
       const KnownNumbers wanted = KnownNumbers::named<T>(name);
       KnownNumbers& known = known_[detail::hash_bytes(name) % known_.size()];
-      if (known.back != wanted.back || (name.size() >= 8 && known.front != wanted.front))
-          [[unlikely]] {
-        return get_and_remember<T>(name, known);
+      if (known.back != wanted.back || (name.size() >= 8 && known.front != wanted.front)) {
+        [[unlikely]] { return get_and_remember<T>(name, known); }
+        return detail::load<T>(known.values + sizeof(T) * row_);
       }
-      return detail::load<T>(known.values + sizeof(T) * row_);
     } else {
       return get<T>(position(name));
     }
@@ -102,7 +100,7 @@ class ColumnRow {
     return detail::delimited_text(*this, first, count, delimiter, scratch_.next());
   }
 
-  // For the engine: as table/table_mapper.hpp draws them.
+  // For the engine: as table/mappers/table_mapper.hpp draws them.
   [[gnu::always_inline]] void append_cells(std::size_t first, std::size_t count,
                                            detail::ByteBuffer& to) const {
     using detail::ColumnType;
@@ -173,11 +171,10 @@ class ColumnRow {
   }
 
   [[gnu::always_inline]] const detail::ColumnData& data_of(std::size_t column) const {
-    if (column >= size() || columns_[column].type().kind == detail::ColumnType::unreadable)
-        [[unlikely]] {
-      refuse(column);
+    if (column >= size() || columns_[column].type().kind == detail::ColumnType::unreadable) {
+      [[unlikely]] { refuse(column); }
+      return columns_[column];
     }
-    return columns_[column];
   }
 
   template <class T>
@@ -243,14 +240,14 @@ class ColumnRow {
 
   // Returns it with no needless point or exponent, so that 7.00 can be read as an integer.
   std::string_view plain_number(std::string_view text) const {
-    detail::Decimal<> number;
+    detail::Decimal number;
     if (!number.parse(text)) return text;
     detail::ByteBuffer& plain = scratch_.next();
     number.append_canonical(plain);
     return plain.view();
   }
 
-  [[noreturn, MRJOIN_COLD]] void refuse(std::size_t column) const {
+  [[noreturn]] void refuse(std::size_t column) const {
     using detail::message;
     throw InputError(task_.origin().file(), 0,
                      column < size()
@@ -260,7 +257,7 @@ class ColumnRow {
                                    " (from 0); the columns are ", detail::listed(names())));
   }
 
-  [[noreturn, MRJOIN_COLD]] void reject(std::size_t column, std::string (*wanted)()) const {
+  [[noreturn]] void reject(std::size_t column, std::string (*wanted)()) const {
     task_.origin().reject([&] {
       const bool null = is_null(column);
       return detail::message("column ", detail::in_quotes(names()[column]), " holds ",

@@ -9,9 +9,9 @@
 #include <string>
 #include <string_view>
 
-#include "mrjoin/core/buffer.hpp"
+#include "mrjoin/core/memory/buffer.hpp"
 #include "mrjoin/formats/columns/arrow_abi.hpp"
-#include "mrjoin/io/text/parse.hpp"
+#include "mrjoin/io/values/parse.hpp"
 
 namespace mrjoin::detail {
 

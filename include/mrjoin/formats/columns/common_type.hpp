@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "mrjoin/formats/columns/column_data.hpp"
-#include "mrjoin/table/decimal.hpp"
+#include "mrjoin/table/keys/decimal.hpp"
 #include "mrjoin/table/keys/value_kind.hpp"
 
 namespace mrjoin::detail {
@@ -67,8 +67,9 @@ inline std::string common_number_format(std::string_view a, std::string_view b) 
   const ColumnType x = column_type(a);
   const ColumnType y = column_type(b);
   const auto either_is = [&](ColumnType::Kind kind) { return x.kind == kind || y.kind == kind; };
-  if (x.kind == y.kind && x.kind != ColumnType::decimal)
+  if (x.kind == y.kind && x.kind != ColumnType::decimal) {
     return std::string(x.width > y.width ? a : b);
+  }
   if (either_is(ColumnType::floating)) {
     const ColumnType& other = x.kind == ColumnType::floating ? y : x;
     return other.kind != ColumnType::decimal && other.width <= 4 ? "g" : "";
@@ -155,7 +156,7 @@ class ColumnWidener {
   ByteBuffer validity_;
   std::vector<std::uint8_t> has_value_;
   std::vector<std::uint16_t> places_;  // of each row's value
-  Decimal<> number_;
+  Decimal number_;
 };
 
 }  // namespace mrjoin::detail

@@ -15,7 +15,7 @@
 #include <vector>
 
 #include "mrjoin/formats/columns/column_builder.hpp"
-#include "mrjoin/io/fields.hpp"
+#include "mrjoin/io/delimited/fields.hpp"
 
 namespace mrjoin::detail {
 

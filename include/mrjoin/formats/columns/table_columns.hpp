@@ -12,7 +12,7 @@
 
 #include "mrjoin/formats/columns/column_builder.hpp"
 #include "mrjoin/formats/columns/common_type.hpp"
-#include "mrjoin/table/table_output.hpp"
+#include "mrjoin/table/output/table_output.hpp"
 
 namespace mrjoin::detail {
 
@@ -30,7 +30,7 @@ inline void unite_types(const TableLayout& layout) {
   };
   // One table's column may fill several of the output, so a wider type can affect another.
   for (bool has_changed = true; std::exchange(has_changed, false);) {
-    for (const OutputPlan<>::Step& step : layout.plan.steps()) {
+    for (const OutputPlan::Step& step : layout.plan.steps()) {
       if (step.choices.size() == 1) continue;
       std::string common = "n";
       for (const Choice& choice : step.choices) {
@@ -54,7 +54,7 @@ inline ColumnSchema plan_cells(const TableLayout& layout) {
   }
   unite_types(layout);
   ColumnSchema schema{layout.plan.take_header(), {}};
-  for (const OutputPlan<>::Step& step : layout.plan.steps()) {
+  for (const OutputPlan::Step& step : layout.plan.steps()) {
     const Choice& first = step.choices[0];
     if (first.segment == Choice::none) {
       schema.formats.emplace_back("u");
@@ -75,7 +75,7 @@ inline ColumnSchema plan_cells(const TableLayout& layout) {
 
 class CellWriter : public ColumnPieces {
  public:
-  CellWriter(const ColumnSchema& schema, const OutputPlan<>& plan)
+  CellWriter(const ColumnSchema& schema, const OutputPlan& plan)
       : ColumnPieces(schema), plan_(plan), row_(plan) {}
 
   void append(const TableRow& row) { add_row(row.left, row.right); }
@@ -85,7 +85,7 @@ class CellWriter : public ColumnPieces {
     row_.load(left, right);
     ColumnBuilder* column = columns();
     std::size_t bytes = 0;
-    for (const OutputPlan<>::Step& step : plan_.steps()) {
+    for (const OutputPlan::Step& step : plan_.steps()) {
       if (step.choices[0].segment == Choice::none) {
         const std::string_view word = row_.values().indicator(step.choices[0].table);
         word.empty() ? column->add_null(row()) : column->add(word);
@@ -119,8 +119,8 @@ class CellWriter : public ColumnPieces {
     }
   }
 
-  const OutputPlan<>& plan_;
-  RowSegments<> row_;
+  const OutputPlan& plan_;
+  RowSegments row_;
 };
 
 // `Format` has `extension()`, `columns`, and `file_writer_of(schema, context, sink)`.
@@ -157,7 +157,7 @@ class ColumnTableOutput final : public TableOutput {
 
     Format format;
     ColumnSchema schema{};
-    const OutputPlan<>* plan = nullptr;
+    const OutputPlan* plan = nullptr;
   };
 
   FileOutput<Cells> output_;

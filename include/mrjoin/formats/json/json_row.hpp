@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "mrjoin/formats/json/json_value.hpp"
-#include "mrjoin/io/input_format.hpp"
+#include "mrjoin/io/input/input_format.hpp"
 
 namespace mrjoin {
 

@@ -13,9 +13,9 @@
 #include <utility>
 
 #include "mrjoin/formats/row_text.hpp"
-#include "mrjoin/io/nulls.hpp"
-#include "mrjoin/io/text_writer.hpp"
-#include "mrjoin/table/decimal.hpp"
+#include "mrjoin/io/input/nulls.hpp"
+#include "mrjoin/io/text_output/text_writer.hpp"
+#include "mrjoin/table/keys/decimal.hpp"
 
 namespace mrjoin::detail {
 
@@ -56,8 +56,9 @@ class JsonParser {
       ByteBuffer& text = scratch.next();
       char* const start = text.room(json.size() + simdjson::SIMDJSON_PADDING);
       std::size_t size = 0;
-      if (simdjson::minify(json.data(), json.size(), start, size) != simdjson::SUCCESS)
+      if (simdjson::minify(json.data(), json.size(), start, size) != simdjson::SUCCESS) {
         return std::nullopt;
+      }
       return std::string_view(start, size);
     }
     if (!is_json_number(json) || json == "-Infinity" ||
@@ -128,8 +129,9 @@ class JsonParser {
     if (json.empty()) return simdjson::TAPE_ERROR;
     if (is_json_container(json)) {
       if (const auto error = json[0] == '{' ? take_whole<simdjson::ondemand::object>(value, json)
-                                            : take_whole<simdjson::ondemand::array>(value, json))
+                                            : take_whole<simdjson::ondemand::array>(value, json)) {
         return error;
+      }
     }
     while (json.back() == ' ' || json.back() == '\t' || json.back() == '\r') json.remove_suffix(1);
     // Python writes the last two, which JSON itself lacks.
@@ -158,7 +160,7 @@ class JsonParser {
   }
 
   simdjson::ondemand::parser parser_;
-  Decimal<> number_;
+  Decimal number_;
 };
 
 }  // namespace mrjoin::detail

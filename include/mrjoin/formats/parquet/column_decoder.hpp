@@ -16,7 +16,7 @@
 #include <parquet/schema.h>
 #include <parquet/types.h>
 
-#include "mrjoin/core/buffer.hpp"
+#include "mrjoin/core/memory/buffer.hpp"
 #include "mrjoin/formats/columns/column_data.hpp"
 
 namespace mrjoin::detail {

@@ -19,9 +19,9 @@
 #include <arrow/result.h>
 #include <parquet/exception.h>
 
-#include "mrjoin/core/error.hpp"
-#include "mrjoin/io/input_format.hpp"
-#include "mrjoin/io/output_format.hpp"
+#include "mrjoin/core/messages/error.hpp"
+#include "mrjoin/io/input/input_format.hpp"
+#include "mrjoin/io/output/output_format.hpp"
 
 namespace mrjoin::detail {
 

@@ -18,7 +18,7 @@
 #include "mrjoin/formats/columns/column_row.hpp"
 #include "mrjoin/formats/columns/common_type.hpp"
 #include "mrjoin/formats/parquet/file.hpp"
-#include "mrjoin/io/text/more_columns.hpp"
+#include "mrjoin/io/delimited/more_columns.hpp"
 
 namespace mrjoin {
 
@@ -65,8 +65,9 @@ class ParquetReader final : public formats::Reader {
       for (std::size_t i = 0; i < file.names().size(); ++i) {
         const std::string& name = file.names().names()[i];
         for (Formats* known : {&formats_[name], &loose_formats_[ColumnUnion::loose(name)]}) {
-          if (std::count(known->begin(), known->end(), file.format(i)) == 0)
+          if (std::count(known->begin(), known->end(), file.format(i)) == 0) {
             known->emplace_back(file.format(i));
+          }
         }
       }
     }

@@ -16,9 +16,9 @@
 #include <arrow/util/thread_pool.h>
 #include <parquet/arrow/writer.h>
 
-#include "mrjoin/core/report.hpp"
 #include "mrjoin/formats/columns/column_builder.hpp"
 #include "mrjoin/formats/parquet/library.hpp"
+#include "mrjoin/report/report.hpp"
 
 namespace mrjoin::detail {
 

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/core/compression.hpp"
-#include "mrjoin/core/folder.hpp"
+#include "mrjoin/core/run/compression.hpp"
+#include "mrjoin/io/files/folder.hpp"
 #include "mrjoin/io/folders/folder_tree.hpp"
 
 namespace mrjoin::detail {
@@ -39,8 +39,9 @@ class ArchiveTree final : public FolderTree {
   std::optional<platform::FileStatus> status(const std::string& path) override {
     if (path == root_) return platform::FileStatus::of_folder();
     if (!path.starts_with(root_ + '/')) return std::nullopt;
-    if (const Archive::Member* file = member(path))
+    if (const Archive::Member* file = member(path)) {
       return platform::FileStatus::of_file(file->size);
+    }
     const std::string prefix = prefix_of(path);
     const auto first = first_from(prefix);
     if (first == members_.end() || !first->name.starts_with(prefix)) return std::nullopt;

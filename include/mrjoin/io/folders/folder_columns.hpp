@@ -9,14 +9,12 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/config.hpp"
-
 namespace mrjoin::detail {
 
 using FolderColumns = std::vector<std::pair<std::string, std::string>>;
 
 // Decodes the escapes in a folder's name or value, as in `city=New%20York`. A null is empty.
-[[MRJOIN_COLD]] inline std::string folder_value(std::string_view text) {
+[[gnu::cold]] inline std::string folder_value(std::string_view text) {
   const char* const hex_digits = "0123456789abcdefABCDEF";
   std::string value;
   if (text == "__HIVE_DEFAULT_PARTITION__") return value;
@@ -35,7 +33,7 @@ inline bool gives_column(std::string_view folder_name) {
 }
 
 // Returns the columns of the files in a folder of that name, given those of its parent.
-[[MRJOIN_COLD]] inline FolderColumns with_folder(FolderColumns above, std::string_view name) {
+inline FolderColumns with_folder(FolderColumns above, std::string_view name) {
   if (!gives_column(name)) return above;
   const std::size_t sign = name.find('=');
   above.emplace_back(folder_value(name.substr(0, sign)), folder_value(name.substr(sign + 1)));

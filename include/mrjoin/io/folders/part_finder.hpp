@@ -8,10 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "mrjoin/config.hpp"
-#include "mrjoin/core/environment.hpp"
-#include "mrjoin/core/folder.hpp"
 #include "mrjoin/core/handles.hpp"
+#include "mrjoin/core/run/environment.hpp"
+#include "mrjoin/io/files/folder.hpp"
 #include "mrjoin/io/folders/whole_table.hpp"
 #include "mrjoin/platform/names.hpp"
 
@@ -32,7 +31,7 @@ class PartFinder {
       : tree_(tree), environment_(environment), add_(add), whole_table_(tree) {}
 
   // A path is a glob only if no file has that name.
-  [[MRJOIN_COLD]] void find(const std::string& path, const FolderColumns& columns = {}) {
+  [[gnu::cold]] void find(const std::string& path, const FolderColumns& columns = {}) {
     const std::size_t wildcard = path.find_first_of("*?[");
     const std::optional<platform::FileStatus> status = tree_.status(path);
     if (status && !status->is_folder()) return add_({path, *status, columns, false});
@@ -66,7 +65,7 @@ class PartFinder {
     add_({path, status, columns, true});
   }
 
-  [[MRJOIN_COLD]] void add_folder(const std::string& folder, const FolderColumns& columns) {
+  [[gnu::cold]] void add_folder(const std::string& folder, const FolderColumns& columns) {
     const std::vector<std::string> names = tree_.list(folder);
     const std::string real_path = tree_.real_path(folder);
     if (std::find(above_.begin(), above_.end(), real_path) != above_.end()) {
@@ -89,7 +88,7 @@ class PartFinder {
   }
 
   // The first `literal` bytes of the glob name a folder.
-  [[MRJOIN_COLD]] void add_matches(const std::string& glob, std::size_t literal) {
+  [[gnu::cold]] void add_matches(const std::string& glob, std::size_t literal) {
     for (std::size_t at = literal; at < glob.size();) {
       const std::size_t end = std::min(glob.find('/', at), glob.size());
       if (end > at) pattern_.push_back(glob.substr(at, end - at));
@@ -103,8 +102,8 @@ class PartFinder {
   }
 
   // `folder` is empty for the working directory.
-  [[MRJOIN_COLD]] void search(const std::string& folder, const Positions& reached,
-                              const FolderColumns& columns) {
+  [[gnu::cold]] void search(const std::string& folder, const Positions& reached,
+                            const FolderColumns& columns) {
     Positions positions;
     for (std::size_t position : reached) {
       do {  // `**` also stands for no folder at all

@@ -8,9 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "mrjoin/config.hpp"
-#include "mrjoin/core/folder.hpp"
 #include "mrjoin/core/handles.hpp"
+#include "mrjoin/io/files/folder.hpp"
 #include "mrjoin/io/folders/folder_columns.hpp"
 #include "mrjoin/io/folders/folder_tree.hpp"
 
@@ -21,7 +20,7 @@ inline bool is_hidden(std::string_view name, bool is_folder) {
   return name.starts_with('.') || (name.starts_with('_') && !(is_folder && gives_column(name)));
 }
 
-[[MRJOIN_COLD]] inline void refuse_if_half_copied(const std::string& path) {
+inline void refuse_if_half_copied(const std::string& path) {
   for (const std::string_view end : {"._COPYING_", ".crdownload", ".filepart", ".inprogress"}) {
     if (!path.ends_with(end)) continue;
     throw InputError(path, 0,
@@ -36,7 +35,7 @@ class WholeTableCheck {
   explicit WholeTableCheck(FolderTree& tree) : tree_(tree) {}
 
   // `path` is what messages call the folder.
-  [[MRJOIN_COLD]] void check(const std::string& path, std::string real_path) {
+  [[gnu::cold]] void check(const std::string& path, std::string real_path) {
     bool is_in_same_job = true;
     for (bool is_parent = false; !is_parent || checked_.insert(real_path).second;
          is_parent = true) {

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/core/by_address.hpp"
+#include "mrjoin/core/codec/by_address.hpp"
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/core/task.hpp"
+#include "mrjoin/core/run/task.hpp"
 #include "mrjoin/io/output/target.hpp"
 
 namespace mrjoin::detail {

@@ -13,9 +13,9 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/core/by_address.hpp"
+#include "mrjoin/core/codec/by_address.hpp"
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/core/item_block.hpp"
+#include "mrjoin/io/output/item_block.hpp"
 #include "mrjoin/io/output/target.hpp"
 
 namespace mrjoin::detail {

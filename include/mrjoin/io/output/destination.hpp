@@ -7,9 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "mrjoin/config.hpp"
-#include "mrjoin/core/error.hpp"
 #include "mrjoin/core/handles.hpp"
+#include "mrjoin/core/messages/error.hpp"
 
 namespace mrjoin::detail {
 
@@ -36,8 +35,7 @@ class Destination {
   virtual ~Destination() = default;
 
   // Called once, when the stages before the last have run.
-  [[MRJOIN_COLD]] virtual void begin(std::string_view header, std::size_t /*parts*/,
-                                     char /*phase*/) {
+  virtual void begin(std::string_view header, std::size_t /*parts*/, char /*phase*/) {
     write(0, header);
   }
   // Whether what is written shows at once, rather than at the commit.

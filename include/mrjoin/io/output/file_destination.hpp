@@ -10,9 +10,9 @@
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/core/file.hpp"
-#include "mrjoin/core/folder.hpp"
 #include "mrjoin/core/handles.hpp"
+#include "mrjoin/io/files/file.hpp"
+#include "mrjoin/io/files/folder.hpp"
 #include "mrjoin/io/output/destination.hpp"
 #include "mrjoin/io/output/links.hpp"
 #include "mrjoin/io/output/shared_blocks.hpp"

@@ -5,8 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "mrjoin/config.hpp"
-#include "mrjoin/core/error.hpp"
+#include "mrjoin/core/messages/error.hpp"
 #include "mrjoin/io/text/columns.hpp"
 
 namespace mrjoin::detail {
@@ -26,7 +25,7 @@ inline std::string_view delimiter_named_by(std::string_view path) {
 }
 
 // For an output that is delimited text only because no format was given.
-[[MRJOIN_COLD]] inline void refuse_name_of_other_format(std::string_view path) {
+[[gnu::cold]] inline void refuse_name_of_other_format(std::string_view path) {
   const std::string extension = content_extension(path);
   for (const std::string_view other :
        {".xlsx", ".xls", ".ods", ".json", ".jsonl", ".ndjson", ".parquet", ".pq", ".arrow",

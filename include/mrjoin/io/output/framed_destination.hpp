@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "mrjoin/io/output/destination.hpp"
-#include "mrjoin/io/output_format.hpp"
+#include "mrjoin/io/output/output_format.hpp"
 
 namespace mrjoin::detail {
 

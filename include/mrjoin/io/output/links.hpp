@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/core/environment.hpp"
-#include "mrjoin/core/folder.hpp"
+#include "mrjoin/core/run/environment.hpp"
+#include "mrjoin/io/files/folder.hpp"
 
 namespace mrjoin::detail {
 

@@ -8,9 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/config.hpp"
-#include "mrjoin/core/shared_pass.hpp"
-#include "mrjoin/core/task.hpp"
+#include "mrjoin/core/run/shared_pass.hpp"
+#include "mrjoin/core/run/task.hpp"
 #include "mrjoin/io/output/destination.hpp"
 
 namespace mrjoin::detail {
@@ -29,7 +28,7 @@ class PieceQueue {
         largest_spare_(4 * resources.chunk) {}
 
   // Leaves `piece` empty.
-  [[MRJOIN_COLD]] void add(const Task& task, std::size_t part, ByteBuffer& piece, bool ends_split) {
+  [[gnu::cold]] void add(const Task& task, std::size_t part, ByteBuffer& piece, bool ends_split) {
     std::unique_lock lock(mutex_);
     // What belongs to no split, such as what a mapper's `cleanup` writes, has no turn to wait for.
     const std::optional<std::size_t> split = ordered_ ? task.split() : std::nullopt;
@@ -69,7 +68,7 @@ class PieceQueue {
     return bytes;
   }
 
-  [[MRJOIN_COLD]] void make_ready(Piece& piece) {
+  void make_ready(Piece& piece) {
     if (piece.bytes.empty()) return;
     piece.offset = std::exchange(end_, end_ + piece.bytes.size());
     ready_bytes_ += piece.bytes.capacity();
@@ -78,7 +77,7 @@ class PieceQueue {
 
   bool can_write() const { return taken_ < ready_.size() && writers_ < most_writers_; }
 
-  [[MRJOIN_COLD]] void keep_early(Piece& piece) {
+  void keep_early(Piece& piece) {
     early_bytes_ += piece.memory();
     early_.push_back(std::move(piece));
     for (auto at = early_.end() - 1; at != early_.begin() && at[-1].split > at->split; --at) {
@@ -86,7 +85,7 @@ class PieceQueue {
     }
   }
 
-  [[MRJOIN_COLD]] void advance_turn(std::unique_lock<std::mutex>& lock) {
+  void advance_turn(std::unique_lock<std::mutex>& lock) {
     ++turn_;
     auto next = early_.begin();
     for (; next != early_.end() && next->split == turn_; ++next) {
@@ -99,7 +98,7 @@ class PieceQueue {
   }
 
   // If the write throws, its writer stays counted, so that in a stream nothing follows the gap.
-  [[MRJOIN_COLD]] void write_next(std::unique_lock<std::mutex>& lock) {
+  [[gnu::cold]] void write_next(std::unique_lock<std::mutex>& lock) {
     Piece piece = std::move(ready_[taken_++]);
     if (2 * taken_ >= ready_.size()) {
       ready_.erase(ready_.begin(),

@@ -1,7 +1,7 @@
 // Gathers what workers write to one file, at any offsets, into aligned blocks.
 //
-// core/block_buffer.hpp says why. Here workers copy their pieces side by side, and the one that
-// completes a block writes it.
+// core/memory/block_buffer.hpp says why. Here workers copy their pieces side by side, and the one
+// that completes a block writes it.
 #pragma once
 
 #include <bit>
@@ -12,8 +12,8 @@
 #include <string_view>
 #include <vector>
 
-#include "mrjoin/core/buffer.hpp"
-#include "mrjoin/core/file.hpp"
+#include "mrjoin/core/memory/buffer.hpp"
+#include "mrjoin/io/files/file.hpp"
 
 namespace mrjoin::detail {
 

@@ -11,8 +11,8 @@
 #include <utility>
 
 #include "mrjoin/config.hpp"
-#include "mrjoin/core/file.hpp"
 #include "mrjoin/core/handles.hpp"
+#include "mrjoin/io/files/file.hpp"
 #include "mrjoin/io/output/destination.hpp"
 #include "mrjoin/platform/threads.hpp"
 
@@ -20,7 +20,7 @@ namespace mrjoin::detail {
 
 class StreamDestination final : public Destination {
  public:
-  [[MRJOIN_COLD]] StreamDestination(Environment& environment, File file) : file_(std::move(file)) {
+  StreamDestination(Environment& environment, File file) : file_(std::move(file)) {
     const std::optional<platform::FileStatus> status = file_.status();
     if (!status) throw IoError("write", file_.name(), errno);
     environment.declare_output(*status, file_.name());

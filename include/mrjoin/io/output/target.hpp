@@ -1,11 +1,11 @@
 // What every output has in common.
 //
-// An output is a place and a format (io/output_format.hpp), or stays in the program. It has
+// An output is a place and a format (io/output/output_format.hpp), or stays in the program. It has
 //
 //   template <class Item> Target target() const;
 //   template <class Item> auto writer(const OutputContext&) const;
 //
-// and `takes_addresses` if it wants items as they travel (core/by_address.hpp).
+// and `takes_addresses` if it wants items as they travel (core/codec/by_address.hpp).
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@
 #include <string>
 
 #include "mrjoin/io/output/destination.hpp"
-#include "mrjoin/io/output_format.hpp"
+#include "mrjoin/io/output/output_format.hpp"
 
 namespace mrjoin::detail {
 

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "mrjoin/config.hpp"
-#include "mrjoin/core/by_address.hpp"
+#include "mrjoin/core/codec/by_address.hpp"
 #include "mrjoin/core/hash.hpp"
 #include "mrjoin/io/sequence_file/header.hpp"
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/core/compression.hpp"
+#include "mrjoin/core/run/compression.hpp"
 #include "mrjoin/io/sequence_file/writable.hpp"
 
 namespace mrjoin::detail {

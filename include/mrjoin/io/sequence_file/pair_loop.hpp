@@ -4,7 +4,7 @@
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/core/by_address.hpp"
+#include "mrjoin/core/codec/by_address.hpp"
 #include "mrjoin/io/sequence_file/writable.hpp"
 
 namespace mrjoin::detail {

@@ -10,11 +10,11 @@
 #include <utility>
 
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/io/input_format.hpp"
-#include "mrjoin/io/reader.hpp"
+#include "mrjoin/io/files/storage.hpp"
+#include "mrjoin/io/input/input_format.hpp"
+#include "mrjoin/io/input/skipped_rows.hpp"
 #include "mrjoin/io/sequence_file/pair_loop.hpp"
 #include "mrjoin/io/sequence_file/scanner.hpp"
-#include "mrjoin/io/storage.hpp"
 
 namespace mrjoin::detail {
 

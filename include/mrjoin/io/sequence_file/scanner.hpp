@@ -10,9 +10,8 @@
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/io/byte_streams.hpp"
+#include "mrjoin/io/files/byte_streams.hpp"
 #include "mrjoin/io/sequence_file/header.hpp"
 
 namespace mrjoin::detail {
@@ -121,7 +120,7 @@ class SequenceScanner {
 
   std::string_view take_sized() { return take(take_vint()); }
 
-  [[MRJOIN_COLD]] void read_header() {
+  [[gnu::cold]] void read_header() {
     if (peek(sequence_file_magic.size()) != sequence_file_magic) {
       throw InputError(file_, 0,
                        window_.size() == 0 ? "it is empty, where a SequenceFile was expected"

@@ -6,7 +6,6 @@
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/config.hpp"
 #include "mrjoin/io/sequence_file/scanner.hpp"
 
 namespace mrjoin::detail {
@@ -14,8 +13,8 @@ namespace mrjoin::detail {
 // A SequenceFile as text: each value is a line, which is how Hive keeps a table in one.
 class ValueLines final : public ByteStream {
  public:
-  [[MRJOIN_COLD]] ValueLines(ByteStreamPtr stream, const std::string& file,
-                             const Environment& environment)
+  [[gnu::cold]] ValueLines(ByteStreamPtr stream, const std::string& file,
+                           const Environment& environment)
       : scanner_(environment) {
     scanner_.open(std::move(stream), file);
     stored_ = writable_named(scanner_.header().value_class);

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "mrjoin/core/buffer.hpp"
+#include "mrjoin/core/memory/buffer.hpp"
 
 namespace mrjoin::detail {
 

@@ -11,8 +11,8 @@
 #include <string_view>
 #include <type_traits>
 
-#include "mrjoin/core/error.hpp"
-#include "mrjoin/core/signature.hpp"
+#include "mrjoin/core/codec/signature.hpp"
+#include "mrjoin/core/messages/error.hpp"
 #include "mrjoin/io/sequence_file/wire.hpp"
 
 namespace mrjoin::detail {
@@ -38,7 +38,7 @@ inline std::string class_of(Writable writable) {
   return message("org.apache.hadoop.io.", names.at(static_cast<std::size_t>(writable)));
 }
 
-[[MRJOIN_COLD]] inline Writable writable_named(std::string_view name) {
+inline Writable writable_named(std::string_view name) {
   std::uint8_t index = 0;
   while (Writable{index} != Writable::other && class_of(Writable{index}) != name) ++index;
   return Writable{index};

@@ -22,7 +22,7 @@ inline std::uint64_t loose_hash(std::string_view text) {
   return hash;
 }
 
-[[MRJOIN_COLD]] MRJOIN_INLINE Columns::Columns(std::vector<std::string> names)
+[[gnu::cold]] MRJOIN_INLINE Columns::Columns(std::vector<std::string> names)
     : names_(std::move(names)),
       slots_(std::bit_ceil(2 * names_.size() + 64), vacant),
       loose_slots_(slots_.size(), vacant) {
@@ -40,14 +40,14 @@ inline std::uint64_t loose_hash(std::string_view text) {
   }
 }
 
-[[MRJOIN_COLD]] MRJOIN_INLINE Columns Columns::numbered(std::size_t count) {
+MRJOIN_INLINE Columns Columns::numbered(std::size_t count) {
   std::vector<std::string> names;
   names.reserve(count);
   while (names.size() < count) names.push_back(message("column", names.size() + 1));
   return Columns(std::move(names));
 }
 
-[[MRJOIN_COLD]] MRJOIN_INLINE std::string Columns::why_not(std::string_view name) const {
+MRJOIN_INLINE std::string Columns::why_not(std::string_view name) const {
   return message(mentions(name) ? "more than one column is named " : "no column is named ",
                  in_quotes(name), "; the columns are ", listed(names_));
 }

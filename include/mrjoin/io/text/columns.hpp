@@ -13,7 +13,7 @@
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/hash.hpp"
-#include "mrjoin/core/message.hpp"
+#include "mrjoin/core/messages/message.hpp"
 
 namespace mrjoin::detail {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "mrjoin/io/scanner/dialect.hpp"
 #include "mrjoin/io/text/columns.hpp"
-#include "mrjoin/io/text/dialect.hpp"
 
 namespace mrjoin::detail {
 

@@ -7,9 +7,8 @@
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/io/byte_streams.hpp"
+#include "mrjoin/io/files/byte_streams.hpp"
 #include "mrjoin/io/sequence_file/value_lines.hpp"
 #include "mrjoin/io/text/signatures.hpp"
 #include "mrjoin/io/text/text_file.hpp"
@@ -23,8 +22,8 @@ struct OpenedText {
   bool is_plain;  // the text is the file's own bytes
 };
 
-[[MRJOIN_COLD]] inline OpenedText open_text(Environment& environment, ByteStreamPtr file,
-                                            const std::string& name, const TopReader& top) {
+[[gnu::cold]] inline OpenedText open_text(Environment& environment, ByteStreamPtr file,
+                                          const std::string& name, const TopReader& top) {
   const auto peek = [](ByteStreamPtr stream) {
     return std::make_unique<PeekedStream>(std::move(stream), longest_magic);
   };

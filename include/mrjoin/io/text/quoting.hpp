@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include "mrjoin/core/buffer.hpp"
-#include "mrjoin/core/error.hpp"
+#include "mrjoin/core/memory/buffer.hpp"
+#include "mrjoin/core/messages/error.hpp"
 
 namespace mrjoin::detail {
 

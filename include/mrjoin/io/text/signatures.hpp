@@ -6,8 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "mrjoin/config.hpp"
-#include "mrjoin/core/error.hpp"
+#include "mrjoin/core/messages/error.hpp"
 
 namespace mrjoin::detail {
 
@@ -50,8 +49,8 @@ class ParquetIsNoText : public InputError {
 };
 
 // Read as text, these would give wrong rows or a puzzling error.
-[[MRJOIN_COLD]] inline void refuse_other_formats(std::string_view first_bytes, bool is_unpacked,
-                                                 const std::string& file) {
+[[gnu::cold]] inline void refuse_other_formats(std::string_view first_bytes, bool is_unpacked,
+                                               const std::string& file) {
   using namespace std::string_view_literals;
   static constexpr std::array<std::array<std::string_view, 2>, 13> known{{
       {"\xd0\xcf\x11\xe0", "an Excel workbook; save it as CSV"},

@@ -7,8 +7,8 @@
 #include <optional>
 #include <utility>
 
-#include "mrjoin/core/shared_pass.hpp"
-#include "mrjoin/io/byte_streams.hpp"
+#include "mrjoin/core/run/shared_pass.hpp"
+#include "mrjoin/io/files/byte_streams.hpp"
 #include "mrjoin/io/text/layout.hpp"
 
 namespace mrjoin::detail {
@@ -60,8 +60,7 @@ class SplitRelay {
 
   // Waits for that split's turn. If the guess is right, it returns the number of the first line,
   // and the turn has passed. Otherwise the caller must `take` it.
-  [[MRJOIN_COLD]] std::optional<std::uint64_t> confirm(std::size_t split, Guess guess,
-                                                       const Task& task) {
+  std::optional<std::uint64_t> confirm(std::size_t split, Guess guess, const Task& task) {
     std::unique_lock lock(mutex_);
     Waiting waiting{split, guess};
     const Listed listed(waiting_, waiting);

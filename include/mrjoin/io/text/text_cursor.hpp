@@ -10,10 +10,9 @@
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/io/input_format.hpp"
-#include "mrjoin/io/text/row_index.hpp"
+#include "mrjoin/io/input/input_format.hpp"
+#include "mrjoin/io/scanner/row_index.hpp"
 #include "mrjoin/io/text/text_chunk.hpp"
 #include "mrjoin/io/text/text_files.hpp"
 #include "mrjoin/io/text/top_lines.hpp"
@@ -32,7 +31,7 @@ class TextCursor : public SkippingOrigin {
         chunk_(chunk) {}
 
   // Calls `emit` whenever it has filled the chunk.
-  [[MRJOIN_COLD]] void read(FunctionRef<void()> emit) {
+  [[gnu::cold]] void read(FunctionRef<void()> emit) {
     while (const auto split = task_.next_split(files_.splits().splits())) {
       const SplitMap::Place place = files_.splits().locate(*split);
       if (place.file != file_number_) {
@@ -93,7 +92,7 @@ class TextCursor : public SkippingOrigin {
 
   // The file's text from the current row on, if that is short and can be had; or else nothing. The
   // chunk is spoilt, so it is for an error.
-  [[MRJOIN_COLD]] std::string_view last_lines() {
+  std::string_view last_lines() {
     constexpr std::size_t most = 2 * kib;
     if (is_passed_on_) return {};
     window_.fill_by(chunk_.row_start + most, Deadline::clock::now() + 10 * patience);
@@ -111,7 +110,7 @@ class TextCursor : public SkippingOrigin {
   static constexpr std::chrono::milliseconds patience{20};
   static constexpr std::size_t no_guess = SIZE_MAX;
 
-  [[MRJOIN_COLD]] void open(std::size_t number) {
+  [[gnu::cold]] void open(std::size_t number) {
     open_file_.reset();
     file_.reset();
     file_ = files_.open(file_number_ = number, window_);
@@ -134,7 +133,7 @@ class TextCursor : public SkippingOrigin {
   }
 
   // Returns whether another chunk follows.
-  [[MRJOIN_COLD]] bool index_stream() {
+  [[gnu::cold]] bool index_stream() {
     task_.check_stop();
     // After a huge row the window may hold many chunks, which must not all move for each.
     const std::size_t chunk = resources_.split + overhang();
@@ -157,7 +156,7 @@ class TextCursor : public SkippingOrigin {
 
   // A split of a shared stream is its next chunk. The last one is all that is left, and one that
   // has read far ahead for a huge row goes on too, so that little is copied for the next worker.
-  [[MRJOIN_COLD]] bool index_in_turn(SplitMap::Place place) {
+  [[gnu::cold]] bool index_in_turn(SplitMap::Place place) {
     if (turn_ == nullptr) {
       turn_ = file_->relay->take(place.split, task_);
       if (turn_ == nullptr) return index_nothing(line_);
@@ -183,7 +182,7 @@ class TextCursor : public SkippingOrigin {
   }
 
   // A split has the rows that start inside it. It is one chunk.
-  [[MRJOIN_COLD]] bool index_split(std::size_t split) {
+  [[gnu::cold]] bool index_split(std::size_t split) {
     const std::uint64_t begin = layout_->data_offset + split * resources_.split;
     const std::uint64_t offset = begin - (split == 0 ? 0 : 1);  // the byte before may end a line
     const std::size_t stop = begin + resources_.split - offset;
@@ -213,7 +212,7 @@ class TextCursor : public SkippingOrigin {
   }
 
   // Guesses that the first line which parses as a row of the right width is one.
-  [[MRJOIN_COLD]] std::size_t index_on_a_guess(std::size_t stop) {
+  [[gnu::cold]] std::size_t index_on_a_guess(std::size_t stop) {
     constexpr int most_tries = 16;
     const Dialect& dialect = layout_->dialect;
     const std::string_view view = window_.view();
@@ -235,7 +234,7 @@ class TextCursor : public SkippingOrigin {
   }
 
   // Makes the rows indexed from `first` the chunk, if the split does start there.
-  [[MRJOIN_COLD]] bool confirm(std::size_t split, std::size_t first) {
+  bool confirm(std::size_t split, std::size_t first) {
     chunk_start_ = first;
     const SplitRelay::Guess guess{window_.offset() + first, window_.offset() + index_.next(),
                                   indexed_lines()};

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "mrjoin/io/byte_streams.hpp"
+#include "mrjoin/io/files/byte_streams.hpp"
 #include "mrjoin/io/text/layout.hpp"
 #include "mrjoin/io/text/split_relay.hpp"
 

@@ -9,11 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/io/input_format.hpp"
-#include "mrjoin/io/reader.hpp"
-#include "mrjoin/io/storage.hpp"
+#include "mrjoin/io/files/storage.hpp"
+#include "mrjoin/io/input/input_format.hpp"
+#include "mrjoin/io/input/skipped_rows.hpp"
 #include "mrjoin/io/text/open_text.hpp"
 
 namespace mrjoin::detail {
@@ -21,8 +20,7 @@ namespace mrjoin::detail {
 // It keeps the columns of the first file, and of those that are being read, but of no others.
 class TextFiles {
  public:
-  [[MRJOIN_COLD]] TextFiles(Storage& storage, const InputPlace& place, SkippedRows& skipped,
-                            TopReader top)
+  TextFiles(Storage& storage, const InputPlace& place, SkippedRows& skipped, TopReader top)
       : environment_(storage.environment()), skipped_(skipped), top_(std::move(top)) {
     Listing listing = storage.find(place, &top_);
     inputs_ = std::move(listing.files);
@@ -49,7 +47,7 @@ class TextFiles {
   const InputFiles& inputs() const { return inputs_; }
 
   // Reads the top of a file that is not the first, only to look at it.
-  [[MRJOIN_COLD]] std::shared_ptr<const Layout> peek(std::size_t number) const {
+  std::shared_ptr<const Layout> peek(std::size_t number) const {
     if (inputs_[number].size_hint() == unknown_size) {
       throw UsageError(message(printable(inputs_[number].name()), " can be read only once, but ",
                                Option::union_columns, " reads its top twice"));
@@ -61,7 +59,7 @@ class TextFiles {
   }
 
   // The file with its layout. If it has no relay, `window` is made to start at its first row.
-  [[MRJOIN_COLD]] std::shared_ptr<const TextFile> open(std::size_t number, Window& window) {
+  [[gnu::cold]] std::shared_ptr<const TextFile> open(std::size_t number, Window& window) {
     std::unique_lock lock(mutex_);
     for (const auto& [begun_number, file] : begun_) {
       if (begun_number == number) return file;
@@ -89,7 +87,7 @@ class TextFiles {
     std::shared_ptr<TextFile> file;
   };
 
-  [[MRJOIN_COLD]] std::shared_ptr<TextFile> describe(std::size_t number) const {
+  std::shared_ptr<TextFile> describe(std::size_t number) const {
     return shared<TextFile>(TextFile{inputs_[number], inputs_[number].name()});
   }
 
@@ -97,7 +95,7 @@ class TextFiles {
     return open_text(environment_, read_input(environment_, file.input), file.name, top_);
   }
 
-  [[MRJOIN_COLD]] void read_top(TextFile& file, ByteStreamPtr stream, Window& window) const {
+  void read_top(TextFile& file, ByteStreamPtr stream, Window& window) const {
     window.open(std::move(stream));
     file.layout = shared<const Layout>(top_.inspect(window, file, first_.get()));
   }
@@ -119,7 +117,7 @@ class TextFiles {
   }
 
   // For a file that starts with a row. Returns the number of its splits.
-  [[MRJOIN_COLD]] std::size_t begin_piece(std::size_t number, const Listing& listing) {
+  std::size_t begin_piece(std::size_t number, const Listing& listing) {
     begun_.push_back({number, describe(number)});
     TextFile& file = *begun_.back().file;
     file.layout = listing.layout;
@@ -131,7 +129,7 @@ class TextFiles {
 
   // Returns the number of the file's splits. Small files are left to the workers, so that ten
   // thousand of them are no serial phase.
-  [[MRJOIN_COLD]] std::size_t survey(std::size_t number) {
+  [[gnu::cold]] std::size_t survey(std::size_t number) {
     constexpr std::uint64_t usual_ratio = 4;
     environment_.check_stop();
     const InputFile& input = inputs_[number];
@@ -157,7 +155,7 @@ class TextFiles {
 
   // Returns the number of its splits. How much a stream will unpack to is not known, so that is
   // generous, and those past its end are empty.
-  [[MRJOIN_COLD]] std::size_t begin_stream(TextFile& file, Window window) const {
+  std::size_t begin_stream(TextFile& file, Window window) const {
     constexpr std::uint64_t high_ratio = 32;
     const Resources& resources = environment_.resources();
     const std::uint64_t size = file.input.size_hint();

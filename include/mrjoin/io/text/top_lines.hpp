@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -9,10 +10,9 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/config.hpp"
-#include "mrjoin/core/error.hpp"
-#include "mrjoin/io/text/dialect.hpp"
-#include "mrjoin/io/window.hpp"
+#include "mrjoin/core/messages/error.hpp"
+#include "mrjoin/io/files/window.hpp"
+#include "mrjoin/io/scanner/dialect.hpp"
 
 namespace mrjoin::detail {
 
@@ -38,8 +38,8 @@ inline bool read_further(Window& window, std::size_t start, std::size_t record_l
 
 inline constexpr std::string_view unclosed_quote = "a quote opens here and is not closed";
 
-[[MRJOIN_COLD]] inline std::string describe_fault(RowScan::Status status, bool at_end,
-                                                  std::size_t record_limit, InputSide side) {
+[[gnu::cold]] inline std::string describe_fault(RowScan::Status status, bool at_end,
+                                                std::size_t record_limit, InputSide side) {
   const std::string hint =
       message("; if quotes are ordinary text here, use ", SideOption{side, Option::no_quotes});
   const std::string limit =
@@ -138,7 +138,7 @@ class TopLines {
   }
 
   // The row that starts on the current line. It has no fields if it is faulty.
-  [[MRJOIN_COLD]] Parsed parse(const Dialect& dialect) {
+  [[gnu::cold]] Parsed parse(const Dialect& dialect) {
     std::vector<std::size_t> ends;
     Parsed row{scan(dialect, [&](std::size_t at) {
       if (ends.empty() || at > ends.back()) ends.push_back(at);  // a scan may start over
@@ -191,7 +191,7 @@ class TopLines {
     skip_to(past_line_end(window_.view().data(), at_ + length));
   }
 
-  [[MRJOIN_COLD]] void skip_to(std::size_t next) {
+  void skip_to(std::size_t next) {
     number_ += count_lines(window_.view().substr(at_, next - at_));
     at_ = next;
     if (at_ > 4 * kib) finish();
@@ -199,8 +199,8 @@ class TopLines {
 
   // Whether `test()` holds with any of the next `count` rows as the current one, which then is what
   // it was. Under the default dialect, a row is a line.
-  [[MRJOIN_COLD]] bool any_below(std::size_t count, FunctionRef<bool()> test,
-                                 const Dialect& dialect = {.quotes = false}) {
+  [[gnu::cold]] bool any_below(std::size_t count, FunctionRef<bool()> test,
+                               const Dialect& dialect = {.quotes = false}) {
     const std::size_t start = at_;
     bool found = false;
     for (; count > 0 && !found && at_ - start < record_limit_; --count) {
@@ -218,7 +218,7 @@ class TopLines {
   void finish() { window_.drop(std::exchange(at_, 0)); }
 
  private:
-  [[MRJOIN_COLD]] RowScan scan(const Dialect& dialect, FunctionRef<void(std::size_t)> field_end) {
+  RowScan scan(const Dialect& dialect, FunctionRef<void(std::size_t)> field_end) {
     while (true) {
       const RowScan scan =
           scan_row(window_.view(), at_, scan_limit(window_, dialect), dialect, field_end);

@@ -8,9 +8,8 @@
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/config.hpp"
-#include "mrjoin/core/error.hpp"
-#include "mrjoin/io/window.hpp"
+#include "mrjoin/core/messages/error.hpp"
+#include "mrjoin/io/files/window.hpp"
 #include "mrjoin/platform/converter.hpp"
 
 namespace mrjoin::detail {
@@ -18,8 +17,7 @@ namespace mrjoin::detail {
 // Text in a named encoding, as UTF-8.
 class TranscodedStream final : public ByteStream {
  public:
-  [[MRJOIN_COLD]] TranscodedStream(ByteStreamPtr stream, std::string encoding, std::string file,
-                                   InputSide side)
+  TranscodedStream(ByteStreamPtr stream, std::string encoding, std::string file, InputSide side)
       : encoding_(std::move(encoding)), file_(std::move(file)), side_(side), converter_(encoding_) {
     if (!converter_.is_known()) {
       throw UsageError(message(Option::encoding, ": ", in_quotes(encoding_),

@@ -7,10 +7,9 @@
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/config.hpp"
-#include "mrjoin/core/error.hpp"
-#include "mrjoin/io/text/dialect.hpp"
-#include "mrjoin/io/window.hpp"
+#include "mrjoin/core/messages/error.hpp"
+#include "mrjoin/io/files/window.hpp"
+#include "mrjoin/io/scanner/dialect.hpp"
 
 namespace mrjoin::detail {
 
@@ -29,7 +28,7 @@ class WithoutFooter final : public ByteStream {
 
   bool ready_by(Deadline deadline) override { return taken_ < sure_ || held_.ready_by(deadline); }
 
-  [[MRJOIN_COLD]] std::size_t read(std::span<char> to) override {
+  [[gnu::cold]] std::size_t read(std::span<char> to) override {
     while (taken_ == sure_) {
       if (held_.at_end()) return 0;
       held_.drop(std::exchange(taken_, 0));

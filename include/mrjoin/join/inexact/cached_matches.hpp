@@ -8,8 +8,8 @@
 #include <span>
 #include <utility>
 
+#include "mrjoin/join/hash/map_side_matches.hpp"
 #include "mrjoin/join/inexact/memory_index.hpp"
-#include "mrjoin/join/map_side_matches.hpp"
 
 namespace mrjoin::detail {
 

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mrjoin/core/block_buffer.hpp"
+#include "mrjoin/core/memory/block_buffer.hpp"
 #include "mrjoin/engine/block_cache.hpp"
 #include "mrjoin/engine/dataset.hpp"
 #include "mrjoin/join/inexact/disk_marks.hpp"

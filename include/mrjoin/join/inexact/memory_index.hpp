@@ -19,7 +19,7 @@
 #include <vector>
 
 #include "mrjoin/engine/dataset.hpp"
-#include "mrjoin/engine/prefix_sort.hpp"
+#include "mrjoin/engine/sort/prefix_sort.hpp"
 #include "mrjoin/join/inexact/partner_search.hpp"
 
 namespace mrjoin::detail {

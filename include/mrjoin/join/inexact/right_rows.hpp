@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/core/record.hpp"
-#include "mrjoin/core/source.hpp"
+#include "mrjoin/core/run/record.hpp"
+#include "mrjoin/core/run/source.hpp"
 #include "mrjoin/join/inexact/rule.hpp"
 #include "mrjoin/join/join_writer.hpp"
 

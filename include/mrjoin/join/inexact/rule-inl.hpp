@@ -4,16 +4,16 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/core/handles.hpp"
 #include "mrjoin/join/inexact/cached_matches.hpp"
 #include "mrjoin/join/inexact/rule.hpp"
 #include "mrjoin/join/inexact/sorted_matches.hpp"
-#include "mrjoin/join/read_ahead.hpp"
-#include "mrjoin/join/store_side.hpp"
+#include "mrjoin/join/sides/read_ahead.hpp"
+#include "mrjoin/join/sides/store_side.hpp"
 #include "mrjoin/join/strategy.hpp"
 
 namespace mrjoin::detail {
@@ -24,7 +24,7 @@ class InexactJoin final : public JoinStrategy {
 
  public:
   InexactJoin(InexactRule rule, Way way) : rule_(std::move(rule)), way_(way) {
-    if (!rule_.layout) rule_.layout = shared_as<const KeyLayout, KeyLayout>();
+    if (!rule_.layout) rule_.layout = std::make_shared<KeyLayout>();
   }
 
   const InexactRule& rule() const { return rule_; }
@@ -34,7 +34,7 @@ class InexactJoin final : public JoinStrategy {
                       Runner& runner) const override {
     if (way_ == Way::either) right = sampled(runner, std::move(right));
     const bool may_cache = may_fit(right->size_hint(), runner);
-    right = shared_as<Source, PlacedRows<>>(std::move(right), rule_, state);
+    right = std::make_shared<PlacedRows<>>(std::move(right), rule_, state);
     if (!may_cache) {
       state.describe("reduce-side",
                      way_ == Way::sorted ? "as asked, so both sides are sorted" : far_too_large);
@@ -55,8 +55,8 @@ class InexactJoin final : public JoinStrategy {
         left = divided(runner, std::move(left),
                        [](const Record& /*record*/) { return least_hot_rows; });
       }
-      return shared_as<MatchSource, CachedIndexMatches<>>(std::move(left), std::move(stored),
-                                                          std::move(memory), rule_, state, runner);
+      return std::make_shared<CachedIndexMatches<>>(std::move(left), std::move(stored),
+                                                    std::move(memory), rule_, state, runner);
     }
     if (way_ == Way::cached) refuse_to_cache(JoinSide::right, runner.environment().resources());
     state.describe("reduce-side", size + ", which is too much to keep in memory");
@@ -125,7 +125,7 @@ MRJOIN_ON_DEMAND void add_rule(JoinSettings& settings, const InexactRule& rule) 
   }
   if (way == Way::caches_left) throw UsageError(message(what, " can cache only its right side"));
   settings.key_layout = sum.layout;
-  settings.strategy = shared_as<const JoinStrategy, InexactJoin<>>(std::move(sum), way);
+  settings.strategy = std::make_shared<InexactJoin<>>(std::move(sum), way);
 }
 
 }  // namespace mrjoin::detail

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "mrjoin/config.hpp"
-#include "mrjoin/core/buffer.hpp"
+#include "mrjoin/core/memory/buffer.hpp"
 #include "mrjoin/join/join_settings.hpp"
 
 namespace mrjoin {

@@ -9,10 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/core/handles.hpp"
 #include "mrjoin/engine/stage_steps.hpp"
+#include "mrjoin/join/hash/map_side_matches.hpp"
 #include "mrjoin/join/inexact/disk_index.hpp"
-#include "mrjoin/join/map_side_matches.hpp"
 #include "mrjoin/join/partitioned.hpp"
 
 namespace mrjoin::detail {
@@ -172,21 +171,21 @@ MatchSourcePtr sort_and_merge(SourcePtr left, SourcePtr right, const InexactRule
     DatasetPtr ranges = sorted(std::move(right), {.sort_values = true, .by_range = true});
     const std::size_t parts = ranges->splits();
     const std::size_t workers = Workers::count(runner.environment(), SIZE_MAX);
-    auto index = shared<DiskIndex<>>(rule, parts, workers);
+    auto index = std::make_shared<DiskIndex<>>(rule, parts, workers);
     share_out(runner, parts,
               [&](Task& task, std::size_t part) { index->add_part(part, *ranges, part, task); });
     ranges.reset();
     share_out(runner, 1, [&](Task& task, std::size_t /*only*/) { index->finish(task); });
-    left = sorted(shared_as<Source, SpreadRows<>>(std::move(left)),
+    left = sorted(std::make_shared<SpreadRows<>>(std::move(left)),
                   {.partitions = workers == 1 ? 1 : 8 * workers, .by_range = true});
-    return shared_as<MatchSource, SortedIndexMatches<>>(std::move(left), std::move(index), parts,
-                                                        rule, state);
+    return std::make_shared<SortedIndexMatches<>>(std::move(left), std::move(index), parts, rule,
+                                                  state);
   }
   // Otherwise each partition has whole groups, and an index of its own.
   const std::size_t partitions =
       runner.fewest_partitions(add_sizes(left->size_hint(), right->size_hint()));
-  const auto by_group = [&rule, scratch = shared<ByteBuffer>()](const Record& record,
-                                                                std::size_t count) {
+  const auto by_group = [&rule, scratch = std::make_shared<ByteBuffer>()](const Record& record,
+                                                                          std::size_t count) {
     if (record.null) return partition_of(record.hash, count);
     KeyParts key;
     JoinSide{record.tag} == JoinSide::right
@@ -196,7 +195,7 @@ MatchSourcePtr sort_and_merge(SourcePtr left, SourcePtr right, const InexactRule
   };
   DatasetPtr rights = sorted(
       std::move(right), {.partitions = partitions, .sort_values = true, .partitioner = by_group});
-  DatasetPtr lefts = sorted(shared_as<Source, SpreadRows<>>(std::move(left)),
+  DatasetPtr lefts = sorted(std::make_shared<SpreadRows<>>(std::move(left)),
                             {.partitions = partitions, .partitioner = by_group});
   return join_partitions(std::move(lefts), std::move(rights), state,
                          [&rule](const Dataset& left_rows, const Dataset& right_rows,

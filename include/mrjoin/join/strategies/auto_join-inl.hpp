@@ -10,8 +10,8 @@
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/join/filtered_side.hpp"
-#include "mrjoin/join/map_side_matches.hpp"
+#include "mrjoin/join/hash/map_side_matches.hpp"
+#include "mrjoin/join/sides/filtered_side.hpp"
 #include "mrjoin/join/strategies/auto_join.hpp"
 
 namespace mrjoin {
@@ -66,7 +66,7 @@ struct AutoChoice {
 };
 
 // Stores the side whose mapper seems to write less, which need not have the smaller file.
-[[MRJOIN_COLD]] inline SidesBySize store_lighter_side(Sides<SourcePtr> sides, Runner& runner) {
+[[gnu::cold]] inline SidesBySize store_lighter_side(Sides<SourcePtr> sides, Runner& runner) {
   JoinSide side = smaller_side(sides.left->size_hint(), sides.right->size_hint());
   if (sides[side]->size_hint() > 4 * mib && sides[other(side)]->can_resume()) {
     // A side that cannot be sampled may write far less than it reads, too.
@@ -89,7 +89,7 @@ struct AutoChoice {
 
 // A guess, from those keys of the big side's sample that belong to the small side's first
 // partition.
-[[MRJOIN_COLD]] inline bool few_seem_to_match(const SidesBySize& sides, Runner& runner) {
+[[gnu::cold]] inline bool few_seem_to_match(const SidesBySize& sides, Runner& runner) {
   const auto* const sample = dynamic_cast<const ReadAhead*>(sides.big.get());
   if (sample == nullptr) return false;
   std::array<std::uint64_t, 64> hashes{};
@@ -116,9 +116,8 @@ struct AutoChoice {
 
 }  // namespace detail
 
-[[MRJOIN_COLD]] MRJOIN_INLINE MatchSourcePtr AutoJoin::join(SourcePtr left, SourcePtr right,
-                                                            JoinState& state,
-                                                            Runner& runner) const {
+[[gnu::cold]] MRJOIN_INLINE MatchSourcePtr AutoJoin::join(SourcePtr left, SourcePtr right,
+                                                          JoinState& state, Runner& runner) const {
   using namespace detail;
   const bool saves_sort =
       keeps_left_order_ && left->ordered() &&
@@ -152,9 +151,9 @@ struct AutoChoice {
   return std::move(sides).shuffle(state, runner);
 }
 
-[[MRJOIN_COLD]] MRJOIN_INLINE std::string AutoJoin::explain(std::uint64_t left_bytes,
-                                                            std::uint64_t right_bytes,
-                                                            JoinKind kind, Runner& runner) const {
+[[gnu::cold]] MRJOIN_INLINE std::string AutoJoin::explain(std::uint64_t left_bytes,
+                                                          std::uint64_t right_bytes, JoinKind kind,
+                                                          Runner& runner) const {
   using namespace detail;
   const bool saves_sort =
       keeps_left_order_ && AutoChoice::is_worth_keeping_order(left_bytes, right_bytes, runner);

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/join/map_side_matches.hpp"
-#include "mrjoin/join/store_side.hpp"
+#include "mrjoin/join/hash/map_side_matches.hpp"
+#include "mrjoin/join/sides/store_side.hpp"
 #include "mrjoin/join/strategies/map_side_join.hpp"
 
 namespace mrjoin {

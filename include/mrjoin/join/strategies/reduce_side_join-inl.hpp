@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "mrjoin/join/sides_by_size.hpp"
+#include "mrjoin/join/sides/sides_by_size.hpp"
 #include "mrjoin/join/strategies/reduce_side_join.hpp"
 
 namespace mrjoin {

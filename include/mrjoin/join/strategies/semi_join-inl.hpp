@@ -5,7 +5,7 @@
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/join/filtered_side.hpp"
+#include "mrjoin/join/sides/filtered_side.hpp"
 #include "mrjoin/join/strategies/semi_join.hpp"
 
 namespace mrjoin {

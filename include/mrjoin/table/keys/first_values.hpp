@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/io/nulls.hpp"
+#include "mrjoin/io/input/nulls.hpp"
 #include "mrjoin/table/keys/value_reader.hpp"
 
 namespace mrjoin::detail {
@@ -22,7 +22,6 @@ struct FirstValues {
 };
 
 // Takes a column's values in order, for as long as more could change what they say.
-template <OnDemand...>
 class FirstValuesFinder {
  public:
   static constexpr std::size_t most_values = 100;
@@ -68,7 +67,7 @@ class FirstValuesFinder {
   Questions questions_;
   TimeFormat time_format_;
   NullTexts nulls_;
-  ValueReader<> value_;
+  ValueReader value_;
   std::size_t count_ = 0;
   FirstValues found_;
 };
@@ -76,7 +75,7 @@ class FirstValuesFinder {
 // A column that a join will need to know about, by its name or its position from 1.
 struct ColumnQuestions {
   std::string column;
-  FirstValuesFinder<>::Questions questions;
+  FirstValuesFinder::Questions questions;
 };
 
 }  // namespace mrjoin::detail

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "mrjoin/core/codec.hpp"
+#include "mrjoin/core/codec/codec.hpp"
 
 namespace mrjoin::detail {
 
@@ -25,7 +25,6 @@ struct KeyForm {
 };
 
 // Puts a key together from its cleaned columns.
-template <OnDemand...>
 class KeyBytes {
  public:
   explicit KeyBytes(KeyForm form) : form_(form) {}
@@ -71,8 +70,7 @@ std::string_view for_each_key_column(std::string_view key, KeyForm form, Visit v
 }
 
 // The key's columns for people, with commas between.
-template <OnDemand...>
-std::string table_key_text(std::string_view key, KeyForm form) {
+inline std::string table_key_text(std::string_view key, KeyForm form) {
   std::string text;
   text.reserve(key.size() + 1);
   for_each_key_column(key, form, [&](std::string_view column) {

@@ -50,15 +50,15 @@ struct KeyColumn {
 // 05/01/2031, 5.1.31 and 05-Jan-31, with or without more after them.
 inline bool is_date_of_three_parts(std::string_view text) {
   const std::size_t first = text.find_first_not_of("0123456789");
-  if (first == 0 || first > 4 || std::string_view("/.-").find(text[first]) == text.npos)
+  if (first == 0 || first > 4 || std::string_view("/.-").find(text[first]) == text.npos) {
     return false;
+  }
   const std::size_t second = text.find(text[first], first + 1);
   return second != text.npos && second > first + 1 && second <= first + 4 &&
          second + 1 < text.size() && is_digit(text[second + 1]);
 }
 
 // Not thread-safe: each mapper has its own. A `Row` here has the accessors of `mrjoin::Row`.
-template <OnDemand...>
 class KeyColumnReader {
  public:
   // The column outlives it.
@@ -93,11 +93,12 @@ class KeyColumnReader {
     const std::string& name = row.names()[column_.position];
     if (column_.role == KeyColumn::ordered) {
       bytes_.clear();
-      if (kind_ == ValueKind::number && Position<>::append_short_integer(text, bytes_))
+      if (kind_ == ValueKind::number && Position::append_short_integer(text, bytes_)) {
         return bytes_.view();
+      }
       return position_of(text, name, context);
     }
-    if (kind_ == ValueKind::number && Decimal<>::is_canonical_integer(text)) return text;
+    if (kind_ == ValueKind::number && Decimal::is_canonical_integer(text)) return text;
     if (kind_ != ValueKind::text) return canonical(text, name, context);
     const MaybeText cleaned = cleaner_(text);
     if (!cleaned) [[unlikely]] {
@@ -146,11 +147,12 @@ class KeyColumnReader {
     const bool is_read = kind_ == ValueKind::unknown
                              ? value_.guess(text)
                              : !is_compact_date(text) && value_.read(text, kind_);
-    if (!is_read || value_.is_nan())
+    if (!is_read || value_.is_nan()) {
       return refuse(text, name, context, [&] { return why_not(text); });
+    }
     if (!value_.is_in_range()) {
       return refuse(text, name, context, [] {
-        return message("has an exponent beyond ", std::uint64_t{Position<>::most_exponent},
+        return message("has an exponent beyond ", std::uint64_t{Position::most_exponent},
                        ", which is the limit");
       });
     }
@@ -192,7 +194,7 @@ class KeyColumnReader {
     const bool may_be_number = kind_ == ValueKind::number || kind_ == ValueKind::unknown;
     const bool has_comma = column_.notation.decimal_comma;
     if (may_be_number && trimmed.find_first_of(",.") != trimmed.npos &&
-        ValueReader<>({.decimal_comma = !has_comma}).read(trimmed, ValueKind::number)) {
+        ValueReader({.decimal_comma = !has_comma}).read(trimmed, ValueKind::number)) {
       return has_comma
                  ? message("; with ", sided(Option::decimal_comma), " a number has no point")
                  : message("; if its comma is a decimal point, use ", sided(Option::decimal_comma));
@@ -235,9 +237,9 @@ class KeyColumnReader {
 
   const KeyColumn& column_;
   ValueKind kind_;  // the column's, or that of its first value here if that is unknown
-  TextCleaner<> cleaner_;
+  TextCleaner cleaner_;
   std::vector<std::string> folded_nulls_;  // where case is ignored, a null has any case too
-  ValueReader<> value_;
+  ValueReader value_;
   ByteBuffer bytes_;
 };
 

@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "mrjoin/table/input/table_source.hpp"
 #include "mrjoin/table/keys/key_column.hpp"
-#include "mrjoin/table/table_source.hpp"
 
 namespace mrjoin::detail {
 
@@ -30,7 +30,6 @@ struct KeySource {
 };
 
 // Decides for the columns of one part of a key. The left side's come first.
-template <OnDemand...>
 class KeyKindChooser {
  public:
   // The arguments outlive it. `is_numeric` is what the options say of this part.

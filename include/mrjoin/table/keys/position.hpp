@@ -15,24 +15,23 @@
 #include <string>
 #include <string_view>
 
-#include "mrjoin/io/text/parse.hpp"
-#include "mrjoin/table/decimal.hpp"
+#include "mrjoin/io/values/parse.hpp"
+#include "mrjoin/table/keys/decimal.hpp"
 
 namespace mrjoin::detail {
 
-template <OnDemand...>
 class Position {
  public:
   // The limit for an exponent, as in 1e2047.
   static constexpr std::int64_t most_exponent = 2047;
 
-  static bool is_in_range(const Decimal<>& number) {
+  static bool is_in_range(const Decimal& number) {
     const std::int64_t exponent = number.exponent() - 1;
     return number.digits().empty() || (exponent >= -most_exponent && exponent <= most_exponent);
   }
 
   // The number must be in range.
-  static void append(const Decimal<>& number, ByteBuffer& to) {
+  static void append(const Decimal& number, ByteBuffer& to) {
     const std::string_view digits = number.digits();
     if (digits.empty()) return to.append_raw(reverse_bytes(sign_bit));
     const std::string_view front = digits.substr(0, word_digits);
@@ -86,14 +85,14 @@ class Position {
   }
 
   // Of an infinite position, only the sign means anything.
-  static Decimal<> decode(std::string_view position) {
+  static Decimal decode(std::string_view position) {
     const auto stored = reverse_bytes(load<std::uint64_t>(position.data()));
     const bool is_negative = stored < sign_bit;
     const std::uint64_t word = (is_negative ? ~stored : stored) - sign_bit;
     std::array<char, word_digits> front{};
     std::to_chars(front.data(), front.data() + front.size(), word << 13U >> 14U);
     const std::int64_t exponent = static_cast<std::int64_t>(word >> 51U) - most_exponent;
-    Decimal<> number;
+    Decimal number;
     if (position.size() == 8) {
       number.assign(is_negative, {front.data(), word == 0 ? 0 : word_digits}, exponent);
       return number;

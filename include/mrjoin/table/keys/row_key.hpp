@@ -30,7 +30,6 @@ struct KeySettings {
   std::string null_counter{};   // of null keys that are written as ordinary ones
 };
 
-template <OnDemand...>
 class RowKey {
  public:
   // The settings outlive the run.
@@ -45,8 +44,9 @@ class RowKey {
     for (std::size_t i = 0; i < equal; ++i) {
       const MaybeText text = column(i);
       if (!text) return false;
-      if (!text->empty() && equal_bytes(*text, settings_.doubtful_word))
+      if (!text->empty() && equal_bytes(*text, settings_.doubtful_word)) {
         nullness_ = Nullness::doubtful;
+      }
       bytes_.add(*text);
     }
     bool has_position = settings_.ordered == 0;
@@ -78,7 +78,7 @@ class RowKey {
   }
 
   const KeySettings& settings_;
-  KeyBytes<> bytes_;
+  KeyBytes bytes_;
   Nullness nullness_ = Nullness::value;
   std::int64_t* nulls_ = nullptr;
 };

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "mrjoin/io/text/columns.hpp"
-#include "mrjoin/table/decimal.hpp"
+#include "mrjoin/table/keys/decimal.hpp"
 #include "mrjoin/table/table_settings.hpp"
 
 namespace mrjoin::detail {
@@ -18,7 +18,6 @@ struct UnicodeRules {
 };
 
 // Makes texts equal that a `KeyComparison` counts as equal.
-template <OnDemand...>
 class TextCleaner {
  public:
   explicit TextCleaner(KeyComparison comparison, UnicodeKeys unicode = nullptr)
@@ -37,7 +36,7 @@ class TextCleaner {
 
  private:
   std::optional<std::string_view> as_number(std::string_view text) {
-    if (Decimal<>::is_canonical_integer(text)) return text;
+    if (Decimal::is_canonical_integer(text)) return text;
     if (!number_.parse(trim(text))) return std::nullopt;
     cleaned_.clear();
     number_.append_canonical(cleaned_);
@@ -67,7 +66,7 @@ class TextCleaner {
   UnicodeKeys unicode_;
   ByteBuffer cleaned_;
   Buffer normal_;
-  Decimal<> number_;
+  Decimal number_;
 };
 
 }  // namespace mrjoin::detail

@@ -9,8 +9,8 @@
 #include <string>
 #include <string_view>
 
-#include "mrjoin/core/error.hpp"
-#include "mrjoin/io/text/time_value.hpp"
+#include "mrjoin/core/messages/error.hpp"
+#include "mrjoin/io/values/time_value.hpp"
 #include "mrjoin/platform/conversions.hpp"
 #include "mrjoin/table/keys/value_kind.hpp"
 
@@ -62,8 +62,9 @@ class TimeFormat {
     if (after_fraction_) {
       const std::size_t digits = std::min(rest.find_first_not_of("0123456789"), rest.size());
       if (digits == 0 || digits > 9) return std::nullopt;
-      for (std::size_t i = 0; i < 9; ++i)
+      for (std::size_t i = 0; i < 9; ++i) {
         nanoseconds = 10 * nanoseconds + (i < digits ? rest[i] - '0' : 0);
+      }
       if (!platform::take_time(rest.erase(0, digits), *after_fraction_, parts)) return std::nullopt;
     }
     const auto date = std::chrono::year(parts.tm_year + 1900) / (parts.tm_mon + 1) / parts.tm_mday;

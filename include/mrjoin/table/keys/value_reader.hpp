@@ -23,7 +23,6 @@ struct Notation {
 };
 
 // Holds the value that it has read last.
-template <OnDemand...>
 class ValueReader {
  public:
   explicit ValueReader(Notation notation = {}) : notation_(std::move(notation)) {}
@@ -52,8 +51,8 @@ class ValueReader {
   // Takes the value from bytes that `append_position` wrote.
   void read_position(std::string_view position, ValueKind kind) {
     kind_ = kind;
-    number_ = Position<>::decode(position);
-    special_ = !Position<>::is_infinite(position) ? "" : number_.is_negative() ? "-inf" : "inf";
+    number_ = Position::decode(position);
+    special_ = !Position::is_infinite(position) ? "" : number_.is_negative() ? "-inf" : "inf";
     if (is_time(kind) && special_.empty()) {
       const auto all =
           static_cast<__int128_t>(number_.scaled(9)) * (number_.is_negative() ? -1 : 1);
@@ -69,9 +68,7 @@ class ValueReader {
   // That of the value, which says whether a time has a zone. Infinity is of any kind.
   ValueKind kind() const { return special_.empty() ? kind_ : ValueKind::unknown; }
   bool is_nan() const { return special_ == "nan"; }
-  bool is_in_range() const {
-    return kind() != ValueKind::number || Position<>::is_in_range(number_);
-  }
+  bool is_in_range() const { return kind() != ValueKind::number || Position::is_in_range(number_); }
 
   // Appends text that is the same for equal values, and that `read` takes with no notation.
   void append_canonical(ByteBuffer& to) const {
@@ -88,9 +85,9 @@ class ValueReader {
 
   // The value must be in range, and no NaN.
   void append_position(ByteBuffer& to) {
-    if (!special_.empty()) return Position<>::append_infinity(special_[0] == '-', to);
-    if (is_time(kind_) && Position<>::append_recent_time(time_, to)) return;
-    Position<>::append(as_number(), to);
+    if (!special_.empty()) return Position::append_infinity(special_[0] == '-', to);
+    if (is_time(kind_) && Position::append_recent_time(time_, to)) return;
+    Position::append(as_number(), to);
   }
 
   // Appends bytes that order as the values do, at any exponent. NaN comes last.
@@ -118,8 +115,9 @@ class ValueReader {
     if (kind_ == ValueKind::boolean || kind_ == ValueKind::uuid || trim(text) != text) return false;
     const bool is_negative = text.starts_with('-');
     if (is_negative || text.starts_with('+')) text.remove_prefix(1);
-    if (loosely_equal(text, "inf") || loosely_equal(text, "infinity"))
+    if (loosely_equal(text, "inf") || loosely_equal(text, "infinity")) {
       special_ = is_negative ? "-inf" : "inf";
+    }
     if (kind_ == ValueKind::number && loosely_equal(text, "nan")) special_ = "nan";
     return !special_.empty();
   }
@@ -170,7 +168,7 @@ class ValueReader {
     return word_.size() == 36 && word_.find_first_not_of("0123456789abcdef-") == std::string::npos;
   }
 
-  const Decimal<>& as_number() {
+  const Decimal& as_number() {
     if (is_time(kind_)) {
       const __int128_t all = __int128_t{time_.days} * nanoseconds_per_day + time_.nanoseconds;
       number_.assign_scaled(all < 0, static_cast<__uint128_t>(all < 0 ? -all : all), -9);
@@ -187,7 +185,7 @@ class ValueReader {
   Notation notation_;
   ValueKind kind_ = ValueKind::unknown;
   std::string_view special_;  // "inf", "-inf", "nan", or empty for a value in one of the next four
-  Decimal<> number_;
+  Decimal number_;
   DaysAndNanoseconds time_;
   platform::IpAddress address_{};
   std::string word_;

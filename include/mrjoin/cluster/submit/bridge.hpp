@@ -1,0 +1,133 @@
+// The one JVM of a run, and the pipes to it. Bridge.java is the other side.
+#pragma once
+
+#include <cerrno>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/cluster/settings.hpp"
+#include "mrjoin/cluster/submit/jar.hpp"
+#include "mrjoin/cluster/submit/process.hpp"
+#include "mrjoin/cluster/wire.hpp"
+#include "mrjoin/platform/surroundings.hpp"
+
+namespace mrjoin::detail {
+
+using Words = std::vector<std::string>;
+
+// Destroying it ends the JVM, which stops a running job and removes unfinished output.
+class Bridge {
+ public:
+  // `folder` is a local one, for its files.
+  static Command command(const ClusterSettings& settings, const std::string& folder) {
+    const std::string jar = folder + "/mrjoin.jar";
+    if (settings.engine == EngineKind::hadoop) {
+      return with_jvm_options("HADOOP_CLIENT_OPTS") +
+             Command{"hadoop", "jar", jar, "mrjoin.HadoopEngine", folder + "/answers"} +
+             settings.engine_options;
+    }
+    return with_jvm_options("SPARK_SUBMIT_OPTS") +
+           Command{"spark-submit", "--name", "mrjoin", "--deploy-mode", "client"} +
+           settings.engine_options +
+           Command{"--class", "mrjoin.SparkEngine", jar, folder + "/answers"};
+  }
+
+  Bridge(Environment& environment, const ClusterSettings& settings, const std::string& folder)
+      : environment_(environment),
+        name_(settings.engine == EngineKind::hadoop ? "Hadoop" : "Spark"),
+        log_file_(settings.engine_log),
+        log_(log_file_.empty()
+                 ? create_spill_file(environment)
+                 : File::open(environment, log_file_, O_WRONLY | O_CREAT | O_APPEND, log_file_)),
+        answers_(prepare(folder)),
+        process_(environment, command(settings, folder), log_) {}
+  Bridge(const Bridge&) = delete;
+  Bridge& operator=(const Bridge&) = delete;
+  ~Bridge() { answers_.reset(); }  // or the JVM might wait for room in that pipe
+
+  // The first word of the answer says how it went.
+  Words call(const Words& request) {
+    ByteBuffer bytes;
+    put_sized(bytes, std::to_string(request.size()));
+    for (const std::string& word : request) put_sized(bytes, word);
+    // A pipe that is ready takes this much without waiting.
+    constexpr std::size_t piece = 512;
+    for (std::size_t at = 0; at < bytes.size(); at += piece) {
+      await(process_.input(), platform::Transfer::write);
+      process_.input().write(bytes.view().substr(at, piece));
+    }
+    SizedReader words(std::make_unique<Answers>(*this));
+    Words answer(std::stoul(std::string(words.next().value())));
+    for (std::string& word : answer) word = words.next().value();
+    if (answer[0] == "error") fail(answer[1]);
+    return answer;
+  }
+
+  // For a fault of the engine's, as opposed to one that the program has found in a task.
+  [[noreturn]] void fail(std::string_view cause) {
+    environment_.check_stop();  // a terminal's Ctrl-C reaches the JVM too
+    if (!log_file_.empty()) {
+      throw Error(
+          message(name_, " failed: ", printable(cause), " (see ", printable(log_file_), ")"));
+    }
+    std::string block(64 * kib, '\0');
+    for (std::size_t at = 0, count = 0; (count = log_.read_at(at, block)) > 0; at += count) {
+      platform::print_error({block.data(), count});
+    }
+    throw Error(message(name_, " failed: ", printable(cause)));
+  }
+
+ private:
+  class Answers final : public ByteStream {
+   public:
+    explicit Answers(Bridge& bridge) : bridge_(bridge) {}
+    std::size_t read(std::span<char> to) override {
+      bridge_.await(*bridge_.answers_, platform::Transfer::read);
+      return bridge_.answers_->read_some(to);
+    }
+
+   private:
+    Bridge& bridge_;
+  };
+
+  // In the POSIX locale, a JVM turns the letters of a name that are not ASCII into '?'. One that
+  // only submits starts sooner without its optimising compiler, which the user's options can
+  // restore.
+  static Command with_jvm_options(const char* variable) {
+    const char* const own = platform::environment_variable(variable);
+    return {"env", "LC_ALL=C.UTF-8",
+            message(variable, "=-XX:TieredStopAtLevel=1", own != nullptr ? message(" ", own) : "")};
+  }
+
+  // Answers have a named pipe, since a JVM and its launcher print to standard output. With both
+  // ends open, this never waits for the JVM to open its own.
+  std::unique_ptr<File> prepare(const std::string& folder) const {
+    const std::string jar = folder + "/mrjoin.jar";
+    File::open(environment_, jar, O_WRONLY | O_CREAT, jar).write(bridge_jar());
+    const std::string pipe = folder + "/answers";
+    if (platform::make_named_pipe(pipe.c_str(), 0600) != 0) throw IoError("create", pipe, errno);
+    return std::make_unique<File>(File::open(environment_, pipe, O_RDWR, pipe));
+  }
+
+  void await(const File& pipe, platform::Transfer transfer) {
+    environment_.check_stop();
+    while (!platform::is_ready(pipe.descriptor(), transfer, stop_poll_time)) {
+      environment_.check_stop();
+      if (process_.has_ended()) fail("its command ended early, and its log should say why");
+    }
+  }
+
+  Environment& environment_;
+  std::string_view name_;
+  std::string log_file_;
+  File log_;
+  std::unique_ptr<File> answers_;
+  Process process_;
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,199 @@
+// What the driver needs of Hadoop or Spark: their files, and one job at a time.
+#pragma once
+
+#include <algorithm>
+#include <cerrno>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/cluster/briefing.hpp"
+#include "mrjoin/cluster/pack.hpp"
+#include "mrjoin/cluster/submit/bridge.hpp"
+
+namespace mrjoin::detail {
+
+struct EngineJob {
+  std::size_t number = 0;  // from 1
+  bool runs_here = false;  // its tasks run on the driver's machine
+  std::string folder{};    // for its parts
+  std::string messages{};  // a folder for what tasks write whether or not they are committed
+  std::string briefing{};  // this and the rest are names in the shipment
+  std::vector<std::string> shipped{};
+};
+
+// Failures are there only if the job failed, and a task said why.
+struct JobResult {
+  std::vector<Note> notes{};
+  std::vector<Failure> failures{};
+};
+
+class Engine {
+ public:
+  struct Entry {
+    std::string name;
+    std::uint64_t size;
+    bool is_directory;
+    bool has_codec;  // its name ends as that of one of the engine's codecs
+  };
+
+  // `shipment` is a local folder.
+  Engine(Environment& environment, ClusterSettings settings, std::string shipment)
+      : environment_(environment), settings_(std::move(settings)), shipment_(std::move(shipment)) {}
+
+  // The file or folder itself, and then what is in a folder. Nothing if the path does not exist.
+  std::vector<Entry> list(const std::string& path) {
+    const Words answer = call({"list", path});
+    std::vector<Entry> entries;
+    for (std::size_t i = 1; i < answer.size(); i += 3) {
+      entries.push_back({answer[i], std::stoull(answer[i + 1]), answer[i + 2] == "directory",
+                         answer[i + 2] == "packed"});
+    }
+    return entries;
+  }
+
+  // Of one file after another. It may be read until the next call.
+  ByteStreamPtr read(std::vector<ClusterFile> files) {
+    return std::make_unique<Files>(*this, std::move(files));
+  }
+
+  // Makes both folders. Unless `publish` follows, what jobs write there is removed in the end.
+  void claim(const std::string& output, const std::string& scratch) {
+    if (!settings_.dry_run) call({"claim", output, scratch});
+  }
+
+  void publish() { call({"publish"}); }
+
+  JobResult run(const EngineJob& job, const Briefing& briefing) {
+    if (settings_.dry_run) {
+      print(message("# job ", job.number, job.runs_here ? ", on this machine: " : ": ",
+                    counted(briefing.job.splits.size(), "map task"), ", ",
+                    counted(briefing.job.reducers, "reducer")));
+      return {};
+    }
+    call(submission(job, briefing));
+    JobResult result;
+    if (const Words end = wait_for(job, briefing.job); end[0] == "failed") {
+      result.failures = failures_of(job);
+      if (result.failures.empty()) bridge_->fail(end[1]);
+      // A fault of one node may have been overcome by a retry, and not be what ended the job.
+      Failure& first = result.failures[0];
+      if (first.kind == Failure::io && end[1].find(first.text) == std::string::npos) {
+        first.text += message(" (in one attempt; the job ended with: ", printable(end[1]), ")");
+      }
+      return result;
+    }
+    for (const std::string& file : gather(job.folder + "/mrjoin-notes")) {
+      SizedReader notes(std::make_unique<ViewStream>(file));
+      while (const auto note = notes.next()) result.notes.push_back(unpack<Note>(*note));
+    }
+    return result;
+  }
+
+  // What failed attempts have said. A setting can make the engine call their job a success.
+  std::vector<Failure> failures_of(const EngineJob& job) {
+    std::vector<Failure> failures;
+    for (const std::string& file : gather(job.messages + "/failures")) {
+      // One is empty while an attempt still writes it.
+      if (!file.empty()) failures.push_back(unpack<Failure>(file));
+    }
+    return failures;
+  }
+
+ private:
+  class Files final : public ByteStream {
+   public:
+    Files(Engine& engine, std::vector<ClusterFile> files)
+        : engine_(engine), files_(std::move(files)) {}
+
+    std::size_t read(std::span<char> to) override {
+      while (taken_ == block_.size()) {
+        if (block_.empty()) {
+          if (opened_ == files_.size()) return 0;
+          const ClusterFile& file = files_[opened_++];
+          engine_.call({"open", file.name, file.engine_unpacks ? "1" : "0"});
+        }
+        // Small at first, since mostly just a header is wanted.
+        block_ = engine_.call({"more", std::to_string(block_.empty() ? 64 * kib : mib)})[1];
+        taken_ = 0;
+      }
+      const std::size_t count = block_.copy(to.data(), to.size(), taken_);
+      taken_ += count;
+      return count;
+    }
+
+   private:
+    Engine& engine_;
+    std::vector<ClusterFile> files_;
+    std::size_t opened_ = 0;
+    std::string block_;
+    std::size_t taken_ = 0;
+  };
+
+  // A reader that has seen enough is no failure.
+  static void print(const std::string& line) {
+    if (!platform::print(line + '\n') && errno != EPIPE) {
+      throw IoError("write", "standard output", errno);
+    }
+  }
+
+  Words call(const Words& request) {
+    if (!bridge_) {
+      if (settings_.dry_run) print(shell_text(Bridge::command(settings_, shipment_)));
+      // A dry run needs no Spark on this machine.
+      if (settings_.dry_run && settings_.engine == EngineKind::spark) throw Finished{};
+      bridge_.emplace(environment_, settings_, shipment_);
+    }
+    return bridge_->call(request);
+  }
+
+  // As Plan.java reads it.
+  Words submission(const EngineJob& job, const Briefing& briefing) const {
+    Words words{"submit", job.runs_here ? "1" : "0", job.folder, job.messages,
+                std::to_string(briefing.job.reducers),
+                std::to_string((environment_.resources().budget + mib - 1) / mib), shipment_,
+                // The shipment's file system may not allow a program to run.
+                job.runs_here ? platform::real_path("/proc/self") + "/exe" : briefing.name,
+                job.briefing, std::to_string(job.shipped.size())};
+    words.insert(words.end(), job.shipped.begin(), job.shipped.end());
+    words.push_back(std::to_string(briefing.job.splits.size()));
+    for (const Split& split : briefing.job.splits) {
+      const ClusterFile& file = briefing.file_of(split);
+      words.insert(words.end(),
+                   {file.name, std::to_string(split.start), std::to_string(split.end - split.start),
+                    file.engine_unpacks ? "1" : "0"});
+    }
+    return words;
+  }
+
+  Words wait_for(const EngineJob& job, const JobPlan& plan) {
+    std::uint64_t bytes = 0;
+    for (const Split& split : plan.splits) bytes += split.end - split.start;
+    const auto& show = environment_.options().progress;
+    while (true) {
+      Words state = call({"poll"});
+      if (state[0] == "failed") return state;
+      const bool is_running = state[0] == "running";
+      if (show) show({job.number, is_running ? bytes * std::stoul(state[1]) / 1000 : bytes, bytes});
+      if (!is_running) return state;
+    }
+  }
+
+  Words gather(const std::string& folder) {
+    Words files = call({"gather", folder});
+    files.erase(files.begin());
+    return files;
+  }
+
+  Environment& environment_;
+  ClusterSettings settings_;
+  std::string shipment_;
+  std::optional<Bridge> bridge_;
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,361 @@
+// How keys and values become bytes and come back.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <chrono>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/core/codec/encoding.hpp"
+#include "mrjoin/core/codec/traits.hpp"
+
+namespace mrjoin {
+namespace detail {
+
+// Whether T's Codec is one of ours that only calls those of T's parts, and not one derived from it.
+template <class T>
+concept EncodedByParts = std::same_as<typename Codec<T>::PartsOf, T>;
+
+// The same for one of ours that writes a single `Number`.
+template <class T>
+concept EncodedAsNumber = std::same_as<typename Codec<T>::NumberOf, T>;
+
+}  // namespace detail
+
+// Covers numbers, enums, times, strings, optionals, tuples, arrays, vectors, and any struct with
+//
+//   auto fields() { return std::tie(a, b); }
+//
+// For a type that you cannot change, specialise it with the same two functions. Keys sort by the
+// values that `encode` writes, in that order.
+template <class T>
+struct Codec {
+  using PartsOf = T;
+
+  static void encode(Encoder& out, const T& value) {
+    static_assert(detail::HasFields<T>,
+                  "mrjoin: this type has no Codec: give it `auto fields() { return std::tie(a, b); "
+                  "}` or specialise mrjoin::Codec for it");
+    if constexpr (detail::HasFields<T>) out(detail::fields_of(value));
+  }
+
+  static void decode(Decoder& in, T& value) {
+    if constexpr (detail::HasFields<T>) {
+      std::apply(
+          [&](auto&&... field) {
+            static_assert((std::is_lvalue_reference_v<decltype(field)> && ...),
+                          "mrjoin: fields() must return references: write `std::tie(a, b)`");
+            in(const_cast<std::remove_cvref_t<decltype(field)>&>(field)...);
+          },
+          value.fields());
+    }
+  }
+};
+
+namespace detail {
+
+template <class T, class From>
+T without_narrowing(const From& from);
+
+// A number in a braced tuple. std::tuple's own constructor would narrow it without a word.
+template <class T>
+struct Unnarrowed {
+  template <class From>
+    requires Widens<From, T> || std::is_arithmetic_v<From>
+  Unnarrowed(From from) : value(without_narrowing<T>(from)) {}  // NOLINT(*-explicit-*)
+  T value;
+};
+
+template <class T, class From>
+T without_narrowing(const From& from) {
+  if constexpr (std::same_as<From, Unnarrowed<T>>) {
+    return from.value;
+  } else {
+    constexpr bool fits = Widens<From, T>;
+    static_assert(fits,
+                  "mrjoin: write() would narrow this number: declare the wider type, or cast it");
+    return static_cast<T>(from);
+  }
+}
+
+// These two let a mistake be named where it is made, and not deep inside a Codec.
+
+// Inside a vector it does not look into structs, which may hold that vector's type.
+template <class T, bool InVector = false>
+constexpr bool lacks_codec() {
+  if constexpr (!EncodedByParts<T>) {
+    return false;
+  } else if constexpr (Optional<T> || Vector<T>) {
+    return lacks_codec<typename T::value_type, InVector || Vector<T>>();
+  } else if constexpr (TupleLike<T>) {
+    bool any = false;
+    for_each_index<std::tuple_size_v<T>>(
+        [&](auto i) { any |= lacks_codec<Element<i, T>, InVector>(); });
+    return any;
+  } else if constexpr (HasFields<T> && !InVector) {
+    return lacks_codec<FieldsOf<T>>();
+  } else {
+    return !HasFields<T>;
+  }
+}
+
+// Larger than any that `fixed_size` finds, and small enough to add up.
+inline constexpr std::size_t size_varies = std::size_t{1} << 32U;
+
+// The bytes that every T takes, or at least `size_varies`.
+template <class T>
+constexpr std::size_t fixed_size() {
+  if constexpr (EncodedAsNumber<T>) {
+    using Number = Codec<T>::Number;
+    return std::is_arithmetic_v<Number> && sizeof(Number) <= 8 ? sizeof(Number) : size_varies;
+  } else if constexpr (EncodedByParts<T> && TupleLike<T>) {
+    std::size_t sum = 0;
+    for_each_index<std::tuple_size_v<T>>([&](auto i) { sum += fixed_size<Element<i, T>>(); });
+    return sum;
+  } else if constexpr (EncodedByParts<T> && HasFields<T>) {
+    return fixed_size<FieldsOf<T>>();
+  } else {
+    return size_varies;
+  }
+}
+
+// Whether a From that is written as a T has a number that a T cannot hold.
+template <class T, class From>
+constexpr bool narrows() {
+  if constexpr (Optional<T>) {
+    return narrows<typename T::value_type, WithoutOptional<From>>();
+  } else if constexpr (Vector<T> && Vector<From>) {
+    return narrows<typename T::value_type, typename From::value_type>();
+  } else if constexpr (TupleLike<T> && TupleLike<From>) {
+    bool any = false;
+    for_each_index<std::min(std::tuple_size_v<T>, std::tuple_size_v<From>)>(
+        [&](auto i) { any |= narrows<Element<i, T>, Element<i, From>>(); });
+    return any;
+  } else {
+    return std::is_arithmetic_v<T> && std::is_arithmetic_v<From> && !Widens<From, T>;
+  }
+}
+
+template <class T>
+struct BracedType {
+  using type = T;
+};
+template <class T>
+using BracedElement =
+    std::conditional_t<std::is_arithmetic_v<T>, Unnarrowed<T>, typename BracedType<T>::type>;
+template <>
+struct BracedType<std::string> {
+  using type = std::string_view;
+};
+template <class A, class B>
+struct BracedType<std::pair<A, B>> {
+  using type = std::pair<BracedElement<A>, BracedElement<B>>;
+};
+template <class... Ts>
+struct BracedType<std::tuple<Ts...>> {
+  using type = std::tuple<BracedElement<Ts>...>;
+};
+// What `{a, b}` builds when it is written as a T: the same shape, but with no string copied.
+template <class T>
+using Braced = typename BracedType<T>::type;
+
+// Calls `present` with what `from` holds: it is nullopt, an optional or a plain value.
+template <class From, class Present>
+[[gnu::always_inline]] inline bool if_present(const From& from, Present&& present) {
+  if constexpr (std::same_as<From, std::nullopt_t>) {
+    return false;
+  } else if constexpr (Optional<From>) {
+    if (from) present(*from);
+    return from.has_value();
+  } else {
+    present(from);
+    return true;
+  }
+}
+
+}  // namespace detail
+
+template <std::integral T>
+struct Codec<T> {
+  using NumberOf = T;
+  using Number = T;
+
+  template <class From>
+  [[gnu::always_inline]] static void encode(Encoder& out, const From& from) {
+    out.put_bits(static_cast<Bits>(static_cast<Bits>(detail::without_narrowing<T>(from)) ^ sign));
+  }
+  static void decode(Decoder& in, T& value) { value = static_cast<T>(in.take_bits<Bits>() ^ sign); }
+
+ private:
+  using Bits = std::make_unsigned_t<std::conditional_t<std::same_as<T, bool>, char, T>>;
+  // Flipping it puts negative numbers first.
+  static constexpr auto sign = static_cast<Bits>(std::numeric_limits<T>::min());
+};
+
+template <std::floating_point T>
+  requires(sizeof(T) <= 8)
+struct Codec<T> {
+  using NumberOf = T;
+  using Number = T;
+
+  template <class From>
+  static void encode(Encoder& out, const From& from) {
+    T value = detail::without_narrowing<T>(from);
+    if (out.encoding_ == detail::Encoding::key) {
+      if (value == 0) value = 0;
+      if (__builtin_isnan(value)) value = std::numeric_limits<T>::quiet_NaN();
+    }
+    const auto bits = std::bit_cast<Bits>(value);
+    out.put_bits<Bits>((bits & sign) != 0 ? ~bits : bits | sign);
+  }
+  static void decode(Decoder& in, T& value) {
+    const auto bits = in.take_bits<Bits>();
+    value = std::bit_cast<T>((bits & sign) != 0 ? bits ^ sign : ~bits);
+  }
+
+ private:
+  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  static constexpr Bits sign = Bits{1} << (8 * sizeof(T) - 1);
+};
+
+template <class T>
+  requires std::is_enum_v<T>
+struct Codec<T> {
+  using NumberOf = T;
+  using Number = std::underlying_type_t<T>;
+
+  static void encode(Encoder& out, T value) { out(static_cast<std::underlying_type_t<T>>(value)); }
+  static void decode(Decoder& in, T& value) {
+    std::underlying_type_t<T> number{};
+    in(number);
+    value = static_cast<T>(number);
+  }
+};
+
+template <class Count, class Period>
+struct Codec<std::chrono::duration<Count, Period>> {
+  using NumberOf = std::chrono::duration<Count, Period>;
+  using Number = Count;
+
+  static void encode(Encoder& out, std::chrono::duration<Count, Period> value) {
+    out(value.count());
+  }
+  static void decode(Decoder& in, std::chrono::duration<Count, Period>& value) {
+    Count count{};
+    in(count);
+    value = std::chrono::duration<Count, Period>(count);
+  }
+};
+
+template <class Clock, class Duration>
+struct Codec<std::chrono::time_point<Clock, Duration>> {
+  using NumberOf = std::chrono::time_point<Clock, Duration>;
+  using Number =
+      std::conditional_t<detail::EncodedAsNumber<Duration>, typename Duration::rep, Duration>;
+
+  static void encode(Encoder& out, std::chrono::time_point<Clock, Duration> value) {
+    out(value.time_since_epoch());
+  }
+  static void decode(Decoder& in, std::chrono::time_point<Clock, Duration>& value) {
+    Duration since_epoch{};
+    in(since_epoch);
+    value = std::chrono::time_point<Clock, Duration>(since_epoch);
+  }
+};
+
+// A partial specialisation, so that a program's own comes first.
+template <std::same_as<std::chrono::year_month_day> T>
+struct Codec<T> {
+  static void encode(Encoder& out, T date) {
+    out(static_cast<std::int16_t>(int{date.year()}),
+        static_cast<std::uint8_t>(unsigned{date.month()}),
+        static_cast<std::uint8_t>(unsigned{date.day()}));
+  }
+  static void decode(Decoder& in, T& date) {
+    std::int16_t year = 0;
+    std::uint8_t month = 0;
+    std::uint8_t day = 0;
+    in(year, month, day);
+    date = std::chrono::year(year) / month / day;
+  }
+};
+
+template <detail::Text T>
+struct Codec<T> {
+  static void encode(Encoder& out, std::string_view text) { out.put_text(text); }
+  static void decode(Decoder& in, T& text) { text = in.take_text(); }
+};
+
+template <class T>
+struct Codec<std::optional<T>> {
+  using PartsOf = std::optional<T>;
+
+  template <class From>
+  static void encode(Encoder& out, const From& from) {
+    const bool present = detail::if_present(from, [&](const auto& value) {
+      out(true);
+      Codec<T>::encode(out, value);
+    });
+    if (!present) out(false);
+  }
+  static void decode(Decoder& in, std::optional<T>& value) {
+    if (in.take_bits<std::uint8_t>() == 0) {
+      value.reset();
+    } else {
+      in(value ? *value : value.emplace());
+    }
+  }
+};
+
+template <detail::TupleLike T>
+struct Codec<T> {
+  using PartsOf = T;
+
+  template <class From>
+  static void encode(Encoder& out, const From& from) {
+    static_assert(std::tuple_size_v<From> == std::tuple_size_v<T>,
+                  "mrjoin: write() was given a tuple of another size than the declared one");
+    detail::for_each_index<std::tuple_size_v<T>>(
+        [&](auto i) { Codec<detail::Element<i, T>>::encode(out, std::get<i>(from)); });
+  }
+  [[gnu::always_inline]] static void decode(Decoder& in, T& value) {
+    detail::for_each_index<std::tuple_size_v<T>>([&](auto i) { in(std::get<i>(value)); });
+  }
+};
+
+// A flag before each element, rather than a count, makes vectors sort element by element.
+template <class T>
+struct Codec<std::vector<T>> {
+  using PartsOf = std::vector<T>;
+
+  template <class From>
+  static void encode(Encoder& out, const From& from) {
+    for (const auto& element : from) {
+      out(true);
+      Codec<T>::encode(out, element);
+    }
+    out(false);
+  }
+  static void decode(Decoder& in, std::vector<T>& values) {
+    std::size_t count = 0;
+    for (; in.take_bits<std::uint8_t>() != 0; ++count) {
+      if (count == values.size()) values.emplace_back();
+      T element = std::move(values[count]);  // a vector<bool> has no element to refer to
+      in(element);
+      values[count] = std::move(element);
+    }
+    values.resize(count);
+  }
+};
+
+}  // namespace mrjoin

@@ -1,0 +1,103 @@
+// Whether a struct's `fields()` lists all of its members.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+#include "mrjoin/core/codec/codec.hpp"
+
+namespace mrjoin::detail {
+
+// Each of these initialises one member of an aggregate. They are only declared.
+template <std::size_t>
+struct AnyMember {
+  template <class T>
+  operator T() const;  // NOLINT(*-explicit-*)
+};
+struct EmptyMember {
+  template <class T>
+    requires std::is_empty_v<T>
+  operator T() const;  // NOLINT(*-explicit-*)
+};
+template <class Derived>
+struct BaseClass {
+  template <class T>
+    requires(std::is_base_of_v<T, Derived> && !std::is_empty_v<T>)
+  operator T() const;  // NOLINT(*-explicit-*)
+};
+
+// Whether a Last can initialise the member of T that follows so many others.
+template <class T, class Last, std::size_t... Index>
+constexpr bool takes_after(std::index_sequence<Index...> /*others*/) {
+  return requires { T{AnyMember<Index>{}..., Last{}}; };
+}
+
+// Counts the members from the one at `First` on that hold data, up to `Most`.
+template <class T, std::size_t Most, std::size_t First = 0>
+constexpr std::size_t count_members() {
+  constexpr std::make_index_sequence<First> before;
+  if constexpr (Most == 0 || !takes_after<T, AnyMember<First>>(before)) {
+    return 0;
+  } else if constexpr (takes_after<T, EmptyMember>(before)) {
+    return count_members<T, Most, First + 1>();
+  } else {
+    return 1 + count_members<T, Most - 1, First + 1>();
+  }
+}
+
+template <class T>
+concept StructWithFields = HasFields<T> && EncodedByParts<T> && !TupleLike<T>;
+
+template <class T>
+struct OmitsMember : std::false_type {};
+template <StructWithFields T>
+  requires std::is_aggregate_v<T>
+struct OmitsMember<T> {
+  static constexpr std::size_t listed = std::tuple_size_v<FieldsOf<T>>;
+  static constexpr bool value = count_members<T, listed + 1>() > listed;
+};
+
+// A struct whose members cannot be counted, or a type with a Codec of the user's.
+template <class T>
+struct MayOmitMember : std::bool_constant<std::is_class_v<T> && !Text<T> && !EncodedByParts<T> &&
+                                          !EncodedAsNumber<T>> {};
+template <StructWithFields T>
+struct MayOmitMember<T> {
+  static constexpr bool value = !std::is_aggregate_v<T> || OmitsMember<T>::value ||
+                                takes_after<T, BaseClass<T>>(std::index_sequence<>());
+};
+
+// As `has_part`, but it looks into each struct once, so a struct may hold a vector of itself.
+template <template <class> class Test, class T, class... Around>
+constexpr bool has_encoded_part() {
+  if constexpr (Test<T>::value) {
+    return true;
+  } else if constexpr (!EncodedByParts<T> ||
+                       (std::same_as<T, Around> || ...)) {  // NOLINT(*-branch-clone)
+    return false;
+  } else if constexpr (Optional<T> || Vector<T>) {
+    return has_encoded_part<Test, typename T::value_type, Around...>();
+  } else if constexpr (TupleLike<T>) {
+    return []<std::size_t... Index>(std::index_sequence<Index...>) {
+      return (has_encoded_part<Test, Element<Index, T>, Around...>() || ...);
+    }(std::make_index_sequence<std::tuple_size_v<T>>());
+  } else if constexpr (HasFields<T>) {
+    return has_encoded_part<Test, FieldsOf<T>, T, Around...>();
+  } else {
+    return false;
+  }
+}
+
+// Whether a decoded T is sure to lack a member that the encoded one had, and whether it may.
+template <class T>
+constexpr bool loses_members() {
+  return has_encoded_part<OmitsMember, T>();
+}
+template <class T>
+constexpr bool may_lose_members() {
+  return has_encoded_part<MayOmitMember, T>();
+}
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,146 @@
+// A whole key or value to and from a record, which knows its size and has a flag for null.
+#pragma once
+
+#include <concepts>
+#include <string_view>
+#include <tuple>
+
+#include "mrjoin/core/codec/codec.hpp"
+
+namespace mrjoin::detail {
+
+// How a T is stored when it is a whole key or value rather than a part of one. The record knows
+// where it ends, so some types need less than their `Codec` writes.
+template <class T>
+struct TopLevelCodec {
+  // The bytes that `encode` would write, if `from` holds just those; or else a null view.
+  template <class From>
+  [[gnu::always_inline]] static std::string_view as_is(const From& /*from*/) {
+    return {};
+  }
+
+  template <class From>
+  [[gnu::always_inline]] static void encode(ByteBuffer& bytes, const From& from,
+                                            Encoding encoding) {
+    Encoder out(bytes, encoding);
+    Codec<T>::encode(out, from);
+  }
+
+  [[gnu::always_inline]] static void decode(std::string_view bytes, T& to, Encoding encoding,
+                                            Unescaped& unescaped) {
+    Decoder(bytes, encoding, unescaped)(to);
+  }
+};
+
+// It needs no prefix and no escapes.
+template <Text T>
+struct TopLevelCodec<T> {
+  template <class From>
+  [[gnu::always_inline]] static std::string_view as_is(const From& from) {
+    if constexpr (std::same_as<From, std::string_view>) return from;
+    return {};
+  }
+
+  // From text, or from a function that appends it.
+  template <class From>
+  [[gnu::always_inline]] static void encode(ByteBuffer& bytes, const From& from,
+                                            Encoding /*encoding*/) {
+    if constexpr (std::invocable<From, ByteBuffer&>) {
+      from(bytes);
+    } else {
+      bytes.append(from);
+    }
+  }
+
+  [[gnu::always_inline]] static void decode(std::string_view bytes, T& to, Encoding /*encoding*/,
+                                            Unescaped& /*unescaped*/) {
+    to = bytes;
+  }
+};
+
+// A type may say for itself when it is null as a key, with a static `is_null(key)` here.
+template <class T>
+struct NullRule {};
+
+template <class T>
+concept HasNullRule = requires(const T& key) { NullRule<T>::is_null(key); };
+
+// As in SQL, a composite key is null if any part of it is.
+template <class T>
+bool has_null_part(const T& key) {
+  if constexpr (std::same_as<T, std::nullopt_t>) {
+    return true;
+  } else if constexpr (Optional<T>) {
+    return !key || has_null_part(*key);
+  } else if constexpr (TupleLike<T>) {
+    return std::apply([](const auto&... part) { return (has_null_part(part) || ...); }, key);
+  } else if constexpr (HasNullRule<T>) {
+    return NullRule<T>::is_null(key);
+  } else if constexpr (HasFields<T>) {
+    return has_null_part(fields_of(key));
+  } else {
+    return false;
+  }
+}
+
+// Returns whether the key is null. An optional<K> that holds a key has that key's bytes, so the two
+// types can be joined; an empty one has no bytes.
+template <class Key, class From>
+[[gnu::always_inline]] inline bool encode_key(ByteBuffer& bytes, const From& from) {
+  if constexpr (Optional<Key>) {
+    if_present(from, [&](const auto& key) { encode_key<typename Key::value_type>(bytes, key); });
+  } else {
+    TopLevelCodec<Key>::encode(bytes, from, Encoding::key);
+  }
+  return has_null_part(from);
+}
+
+template <class Key, class From>
+[[gnu::always_inline]] inline std::string_view key_as_is(const From& from) {
+  if constexpr (Optional<From>) {
+    return from ? TopLevelCodec<WithoutOptional<Key>>::as_is(*from) : std::string_view();
+  } else {
+    return TopLevelCodec<WithoutOptional<Key>>::as_is(from);
+  }
+}
+
+// Decodes into objects that are used again and again, so that strings keep their memory.
+class RecordDecoder {
+ public:
+  // Ends the life of the views that were decoded so far.
+  void next_record() {
+    if (!unescaped_.empty()) [[unlikely]] {
+      unescaped_.clear();
+    }
+  }
+
+  template <class T>
+  [[gnu::always_inline]] void value(std::string_view bytes, T& to,
+                                    Encoding encoding = Encoding::value) {
+    TopLevelCodec<T>::decode(bytes, to, encoding, unescaped_);
+  }
+
+  // The start of `bytes`, where a string is not ended by the record.
+  template <class T>
+  [[gnu::always_inline]] void part(std::string_view bytes, T& to, Encoding encoding) {
+    Decoder(bytes, encoding, unescaped_)(to);
+  }
+
+  template <class Key>
+  [[gnu::always_inline]] void key(std::string_view bytes, bool null, Key& to) {
+    if constexpr (!Optional<Key>) {
+      value(bytes, to, Encoding::key);
+    } else if (null && bytes.empty()) {
+      to.reset();
+    } else {
+      value(bytes, to ? *to : to.emplace(), Encoding::key);
+    }
+  }
+
+  Unescaped& unescaped() { return unescaped_; }
+
+ private:
+  Unescaped unescaped_;
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <system_error>
+
+#include "mrjoin/config.hpp"
+#include "mrjoin/core/messages/error.hpp"
+
+namespace mrjoin {
+
+MRJOIN_INLINE InputError::InputError(std::string_view file, std::uint64_t line,
+                                     std::string_view cause)
+    : Error(detail::message(detail::printable(file), line == 0 ? "" : detail::message(":", line),
+                            file.empty() ? "" : ": ", cause)),
+      file_(file),
+      line_(line) {}
+
+MRJOIN_INLINE IoError::IoError(std::string_view action, std::string_view file, int error_number)
+    : Error(detail::message("cannot ", action, " ", detail::printable(file), ": ",
+                            std::generic_category().message(error_number))),
+      code_(error_number, std::generic_category()) {}
+
+}  // namespace mrjoin

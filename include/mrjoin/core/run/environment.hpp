@@ -1,0 +1,156 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/core/memory/budget.hpp"
+#include "mrjoin/core/messages/error.hpp"
+#include "mrjoin/core/run/counts.hpp"
+#include "mrjoin/core/run/options.hpp"
+
+namespace mrjoin::detail {
+
+// How soon a blocked worker looks whether the run has been stopped.
+inline constexpr std::chrono::milliseconds stop_poll_time{20};
+
+// Unwinds a worker after another one has failed. It never reaches the caller, and is no
+// std::exception so that user code which catches those lets it pass.
+struct Abandoned {};
+
+// What all parts of one run share. It outlives them, and all of it is thread-safe.
+class Environment {
+ public:
+  explicit Environment(Options options) : options_(std::move(options)), budget_(options_) {}
+
+  const Options& options() const { return options_; }
+  const Resources& resources() const { return budget_.resources(); }
+  Budget& budget() { return budget_; }
+  System& system() { return options_.system != nullptr ? *options_.system : real_system_; }
+
+  void abandon() { abandoned_ = true; }
+
+  void check_stop() const {
+    if (abandoned_.load(std::memory_order_relaxed)) throw Abandoned{};
+    if (is_stopped()) throw Cancelled();
+  }
+
+#ifdef __cpp_lib_jthread
+  bool may_be_stopped() const { return options_.stop.stop_possible(); }
+  bool is_stopped() const { return options_.stop.stop_requested(); }
+#else
+  static bool may_be_stopped() { return false; }
+  static bool is_stopped() { return false; }
+#endif
+
+  // Until the run ends.
+  void keep_alive(std::shared_ptr<const void> object) {
+    const std::lock_guard lock(mutex_);
+    kept_.push_back(std::move(object));
+  }
+
+  // Returns whether an earlier pass of this run took elements from that single-pass range.
+  bool note_pass_over(std::uintptr_t range, bool took_elements) {
+    const std::lock_guard lock(mutex_);
+    const bool was_read =
+        std::find(read_ranges_.begin(), read_ranges_.end(), range) != read_ranges_.end();
+    if (took_elements) read_ranges_.push_back(range);
+    return was_read;
+  }
+
+  void count(std::string_view name, std::uint64_t amount) {
+    const std::lock_guard lock(mutex_);
+    counter(counts_, name) += static_cast<std::int64_t>(amount);
+  }
+
+  void warn(std::string text) {
+    constexpr std::size_t most = 20;
+    const std::lock_guard lock(mutex_);
+    for (const std::string& known : warnings_) {
+      if (known == text) return;
+    }
+    if (warnings_.size() > most) return;
+    if (warnings_.size() == most) text = "further warnings are left out";
+    warnings_.push_back(std::move(text));
+    if (options_.on_warning) options_.on_warning(warnings_.back());
+  }
+
+  Counts counts() const {
+    const std::lock_guard lock(mutex_);
+    return counts_;
+  }
+
+  std::vector<std::string> warnings() const {
+    const std::lock_guard lock(mutex_);
+    return warnings_;
+  }
+
+  void replace_counts(Counts values) {
+    const std::lock_guard lock(mutex_);
+    counts_ = std::move(values);
+  }
+
+  // Outputs are declared before any input is opened, so that one which is both can be refused.
+  // A terminal, a socket or /dev/null may be both.
+  void declare_output(const platform::FileStatus& file, std::string name) {
+    if (!file.is_regular() && !file.is_pipe()) return;
+    const std::lock_guard lock(mutex_);
+    known_files_.push_back({file.id, true, std::move(name)});
+  }
+
+  bool is_output(const platform::FileStatus& file) const { return has_output(file, false); }
+  bool is_refused_output(const platform::FileStatus& file) const { return has_output(file, true); }
+
+  [[gnu::cold]] void declare_input(const platform::FileStatus& file, std::string_view name,
+                                   bool read_once = false) {
+    const std::lock_guard lock(mutex_);
+    for (KnownFile& known : known_files_) {
+      if (known.id != file.id) continue;
+      if (!known.is_output) {
+        throw UsageError(message(printable(name), " is given twice, but can be read only once"));
+      }
+      known.is_refused = true;
+      throw Error(message("refusing to write to ", printable(known.name), ": it is the input ",
+                          printable(name)));
+    }
+    if (read_once) known_files_.push_back({file.id});
+  }
+
+ private:
+  // An output, or an input that can be read only once.
+  struct KnownFile {
+    platform::FileId id;
+    bool is_output = false;
+    std::string name{};
+    bool is_refused = false;
+  };
+
+  bool has_output(const platform::FileStatus& file, bool only_refused) const {
+    const std::lock_guard lock(mutex_);
+    for (const KnownFile& known : known_files_) {
+      if (known.id == file.id) return known.is_output && (known.is_refused || !only_refused);
+    }
+    return false;
+  }
+
+  Options options_;
+  Budget budget_;
+  System real_system_;
+  std::atomic<bool> abandoned_ = false;
+  mutable std::mutex mutex_;
+  Counts counts_;
+  std::vector<std::string> warnings_;
+  std::vector<KnownFile> known_files_;
+  std::vector<std::uintptr_t> read_ranges_;
+  std::vector<std::shared_ptr<const void>> kept_;
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "mrjoin/core/run/compression.hpp"
+#include "mrjoin/core/system.hpp"
+
+namespace mrjoin {
+
+// A run is a series of steps, each a pass over an input or over stored records.
+struct Progress {
+  std::size_t step = 0;     // from 1
+  std::uint64_t done = 0;   // bytes of this step
+  std::uint64_t total = 0;  // an estimate, never below `done`; 0 if it is unknown, as for a pipe
+};
+
+// The resources of one run. None of them changes the rows that it gives.
+struct Options {
+  // Bytes for all buffers and tables; what does not fit goes to `temp_dir`. At least 1 MiB.
+  // Default: a quarter of what the process may use.
+  std::size_t memory{};
+  // An upper limit: a small budget or input uses fewer. Default: the cores available.
+  std::size_t threads{};
+  // Default: $TMPDIR, or /tmp, or /var/tmp if /tmp is in memory. Files there have no name, so even
+  // a killed process leaves none.
+  std::string temp_dir{};
+  // The most bytes of a file that a worker takes at a time. The default fits the cache.
+  std::size_t split_size{};
+  // Flush the output and its folder to the disk before returning. Slower; survives a power cut.
+  bool durable{};
+  // The formats that inputs may be compressed with.
+  std::vector<Compression> compressions{};
+  // Called from any worker, but never from two at once.
+  std::function<void(const Progress&)> progress{};
+#ifdef __cpp_lib_jthread  // which libc++ 19 has only with -fexperimental-library
+  // A request ends the run with `Cancelled`, and leaves no output.
+  std::stop_token stop{};
+#endif
+  // Not owned. Default: the real one.
+  System* system{};
+
+  // Gets each warning as it arises, which `collect()` and `to_arrow_stream` have no report for. It
+  // is called from any worker, but never from two at once.
+  std::function<void(const std::string&)> on_warning{};
+};
+
+}  // namespace mrjoin

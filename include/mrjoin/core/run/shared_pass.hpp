@@ -1,0 +1,124 @@
+// What the tasks of one pass over a source share.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/core/run/environment.hpp"
+
+namespace mrjoin::detail {
+
+struct SharedPass {
+  std::size_t number = 0;  // as progress shows it
+  std::uint64_t total_bytes = 0;
+  std::atomic<std::size_t> next_split = 0;
+  // Where other processes do the rest of the pass: the end of this one's share of the splits, and
+  // how far into the input its split 0 is.
+  std::size_t end_split = SIZE_MAX;
+  std::size_t split_base = 0;
+  std::atomic<std::uint64_t> done_bytes = 0;
+  std::mutex progress_mutex{};
+};
+
+// Waits for another task, which may instead fail and never signal. The longer it has waited, the
+// less often it looks for that.
+template <class Ready>
+void await_task(const Environment& environment, std::condition_variable& signal,
+                std::unique_lock<std::mutex>& lock, Ready ready) {
+  for (auto time = stop_poll_time; !signal.wait_for(lock, time, ready);) {
+    environment.check_stop();
+    if (time < 8 * stop_poll_time) time *= 2;
+  }
+}
+
+// Keeps a node in a list, linked by its `next`, for as long as it lives.
+template <class Node>
+class Listed {
+ public:
+  Listed(Node*& first, Node& node) : first_(first), node_(node) {
+    node.next = std::exchange(first, &node);
+  }
+  Listed(const Listed&) = delete;
+  Listed& operator=(const Listed&) = delete;
+  ~Listed() {
+    Node** link = &first_;
+    while (*link != &node_) link = &(*link)->next;
+    *link = node_.next;
+  }
+
+ private:
+  Node*& first_;
+  Node& node_;
+};
+
+// Tasks that wait under one mutex, each for a condition of its own. A change wakes only those whose
+// condition it meets, so that threads do not wake just to wait again.
+class Waiters {
+ public:
+  void await(const Environment& environment, std::unique_lock<std::mutex>& lock,
+             FunctionRef<bool()> is_ready) {
+    if (is_ready()) return;
+    Waiter waiter{is_ready};
+    const Listed listed(first_, waiter);
+    await_task(environment, *waiter.signal, lock, is_ready);
+  }
+
+  // It unlocks while it signals, so that a woken task need not wait for the mutex. What that guards
+  // may therefore change during the call.
+  void wake_ready(std::unique_lock<std::mutex>& lock, std::size_t most = SIZE_MAX) {
+    std::vector<Signal> due;
+    for (Waiter* waiter = first_; waiter != nullptr && due.size() < most; waiter = waiter->next) {
+      if (waiter->is_ready()) due.push_back(waiter->signal);
+    }
+    if (due.empty()) return;
+    lock.unlock();
+    for (const Signal& signal : due) signal->notify_one();
+    lock.lock();
+  }
+
+ private:
+  // Shared, as its waiter may leave before it is sent.
+  using Signal = std::shared_ptr<std::condition_variable>;
+
+  struct Waiter {
+    FunctionRef<bool()> is_ready;
+    Signal signal = shared<std::condition_variable>();
+    Waiter* next = nullptr;
+  };
+
+  Waiter* first_ = nullptr;
+};
+
+// Work in parts, which must all be done before any task goes on. Those that come share it.
+class SharedWork {
+ public:
+  // The first task calls `prepare`.
+  void run(const Environment& environment, std::size_t parts, FunctionRef<void()> prepare,
+           FunctionRef<void(std::size_t)> work) {
+    std::unique_lock lock(mutex_);
+    if (claimed_ == 0) prepare();
+    while (claimed_ < parts) {
+      const std::size_t part = claimed_++;
+      lock.unlock();
+      work(part);
+      lock.lock();
+      if (++done_ == parts) all_done_.notify_all();
+    }
+    await_task(environment, all_done_, lock, [&] { return done_ == parts; });
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable all_done_;
+  std::size_t claimed_ = 0;
+  std::size_t done_ = 0;
+};
+
+}  // namespace mrjoin::detail

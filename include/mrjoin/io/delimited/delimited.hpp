@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "mrjoin/config.hpp"
+#include "mrjoin/io/delimited/delimited_options.hpp"
+#include "mrjoin/io/delimited/row_loop.hpp"
+#include "mrjoin/io/files/input_place.hpp"
+#include "mrjoin/io/input/input_format.hpp"
+
+namespace mrjoin {
+
+// CSV, TSV and their kin, quoted as RFC 4180 says. Its mapper gets a `Row`.
+// `path` is a file, a pipe, "-" for standard input, a glob, or a directory of parts.
+class Delimited {
+ public:
+  using Item = Row;
+
+  explicit Delimited(std::string path, DelimitedOptions options = {})
+      : place_{std::move(path)}, options_(std::move(options)) {}
+
+  // These two read from where the input stands, once, and leave it open.
+  explicit Delimited(int descriptor, DelimitedOptions options = {})
+      : place_(detail::InputPlace::of_descriptor(descriptor)), options_(std::move(options)) {}
+  template <detail::InputStream Stream>
+  explicit Delimited(Stream& stream, DelimitedOptions options = {})
+      : place_(detail::InputPlace::of_stream(stream)), options_(std::move(options)) {}
+
+  // Not inlined, as a pipeline moves its inputs several times, and each would be compiled anew.
+  [[gnu::noinline]] Delimited(const Delimited&) = default;
+  [[gnu::noinline]] Delimited(Delimited&&) noexcept = default;
+  Delimited& operator=(const Delimited&) = default;
+  Delimited& operator=(Delimited&&) noexcept = default;
+  [[gnu::noinline]] ~Delimited() = default;
+
+  std::string name() const { return place_.name(); }
+  bool is_read_once() const { return place_.is_open(); }
+  std::unique_ptr<formats::Reader> open(formats::InputContext& context) const;
+
+  // The rest is for the engine.
+
+  using Batch = detail::RowBatch;
+  template <class Visit>
+  [[gnu::always_inline]] static void for_each(Batch& batch, formats::ReadTask& /*task*/,
+                                              Visit&& visit) {
+    detail::RowLoop::for_each(batch, visit);
+  }
+
+  // Whether other processes can share the reading.
+  bool has_lineage() const { return !place_.is_open() && !options_.union_columns; }
+
+ private:
+  detail::InputPlace place_;
+  DelimitedOptions options_;
+};
+
+}  // namespace mrjoin
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/io/delimited/delimited-inl.hpp"
+#endif

@@ -1,0 +1,70 @@
+// Signs that the line which would be the header is none.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mrjoin/io/values/parse.hpp"
+
+namespace mrjoin::detail {
+
+// Such as "--no-header (for this side, --left-no-header)".
+inline std::string option_and_sided(Option option, InputSide side) {
+  return message(option, side == InputSide::any
+                             ? ""
+                             : message(" (for this side, ", SideOption{side, option}, ")"));
+}
+
+// `line` says what the line looks like, and `remedy` what to use if it is that.
+inline std::string describe_doubt(std::string_view line, std::string_view remedy, InputSide side) {
+  return message(line, "; if it is one, use ", remedy, ", and if it is the header, use ",
+                 option_and_sided(Option::header, side));
+}
+
+inline std::string doubt_of_row(const std::vector<std::string>& fields, InputSide side) {
+  return describe_doubt(message("the header ", listed(fields, 3), " looks like a row"),
+                        option_and_sided(Option::no_header, side), side);
+}
+
+inline std::string doubt_of_title(std::string_view title, InputSide side) {
+  return describe_doubt(message("the header ", in_quotes(title), " looks like a title"),
+                        message(SideOption{side, Option::skip_lines}), side);
+}
+
+// Empty unless the text starts as a comment does.
+inline std::string doubt_of_comment(std::string_view text, InputSide side) {
+  if (!text.starts_with("# ") && !text.starts_with("##") && !text.starts_with("//")) return {};
+  return describe_doubt(message("the header ", in_quotes(text), " looks like a comment"),
+                        message(SideOption{side, Option::comment}, " ",
+                                in_quotes(text.substr(0, text[0] == '#' ? 1 : 2))),
+                        side);
+}
+
+inline bool is_number(std::string_view text) {
+  double number = 0;
+  return text.find_first_of("0123456789") != text.npos && parse_loosely(text, number);
+}
+
+// A year is a likely name for a column, and so is a date unless the row below has one there too.
+inline bool looks_like_row(const std::vector<std::string>& fields,
+                           const std::vector<std::string>& below) {
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const std::string_view field = trim(fields[i]);
+    const bool is_year = field.size() == 4 &&
+                         (field.starts_with("19") || field.starts_with("20")) &&
+                         field.find_first_not_of("0123456789") == field.npos;
+    if (!is_year && is_number(field)) return true;
+    if (i < below.size() && parse_time(field) && parse_time(trim(below[i]))) return true;
+  }
+  return false;
+}
+
+inline bool looks_like_json_object(std::string_view line) {
+  line = trim(line);
+  return line.starts_with('{') && trim(line.substr(1)).starts_with('"') &&
+         (line.ends_with('}') || line.ends_with("},")) && line.find('\t') == line.npos;
+}
+
+}  // namespace mrjoin::detail

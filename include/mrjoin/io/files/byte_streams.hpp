@@ -1,0 +1,132 @@
+// Files and memory as streams of bytes.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/core/run/compression.hpp"
+#include "mrjoin/io/files/input_files.hpp"
+#include "mrjoin/io/files/window.hpp"
+
+namespace mrjoin::detail {
+
+// A regular file from `offset` to the size that it had when it was listed, or all of a pipe.
+class FileStream final : public ByteStream {
+ public:
+  FileStream(std::shared_ptr<const File> file, std::uint64_t offset, std::uint64_t size)
+      : file_(std::move(file)), offset_(offset), size_(size) {}
+
+  FileStream(Environment& environment, const InputFile& input)
+      // The files under /proc claim to be empty, and are read as pipes are.
+      : FileStream(shared<File>(input.open(environment)), 0,
+                   input.size() == 0 ? unknown_size : input.size()) {
+    if (input.status.is_regular()) listed_size_ = input.status.size;
+  }
+
+  bool ready_by(Deadline deadline) override {
+    return size_ != unknown_size || file_->readable_by(deadline);
+  }
+
+  std::size_t read(std::span<char> to) override {
+    if (size_ == unknown_size) {
+      const std::size_t count = file_->read_some(to);
+      if (count == 0 && listed_size_ > 0) file_->check_not_cut(listed_size_);
+      return count;
+    }
+    to = to.first(std::min<std::size_t>(to.size(), size_ - offset_));
+    file_->read_exactly(offset_, to);
+    offset_ += to.size();
+    return to.size();
+  }
+
+ private:
+  std::shared_ptr<const File> file_;
+  std::uint64_t offset_;
+  std::uint64_t size_;
+  std::uint64_t listed_size_ = 0;  // of a regular file, which standard input may be too
+};
+
+// All of an input.
+inline ByteStreamPtr read_input(Environment& environment, const InputFile& input) {
+  if (input.archive) return input.archive->open(input.member, input.status.size, input.name());
+  const InputPlace* const place = input.open_place;
+  if (place != nullptr && place->stream != nullptr) return place->read_stream(*place);
+  return unique_as<ByteStream, FileStream>(environment, input);
+}
+
+// The bytes must outlive it.
+class ViewStream final : public ByteStream {
+ public:
+  explicit ViewStream(std::string_view bytes) : rest_(bytes) {}
+
+  std::size_t read(std::span<char> to) override {
+    const std::size_t count = rest_.copy(to.data(), to.size());
+    rest_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  std::string_view rest_;
+};
+
+// Lets the first bytes of a stream be looked at, and then read as if they had not been. It waits
+// for none past a line feed, which no format's signature holds.
+class PeekedStream final : public ByteStream {
+ public:
+  PeekedStream(ByteStreamPtr stream, std::size_t count) : stream_(std::move(stream)) {
+    first_bytes_.resize(count);
+    std::size_t size = 0;
+    while (size < count && !ended_ && first_bytes_.find('\n') == std::string::npos) {
+      const std::size_t read = stream_->read({&first_bytes_[size], count - size});
+      ended_ = read == 0;
+      size += read;
+    }
+    first_bytes_.resize(size);
+  }
+
+  std::string_view first_bytes() const { return first_bytes_; }
+
+  bool ready_by(Deadline deadline) override {
+    return taken_ < first_bytes_.size() || ended_ || stream_->ready_by(deadline);
+  }
+
+  std::size_t read(std::span<char> to) override {
+    if (taken_ == first_bytes_.size()) return ended_ ? 0 : stream_->read(to);
+    const std::size_t count = first_bytes_.copy(to.data(), to.size(), taken_);
+    taken_ += count;
+    return count;
+  }
+
+ private:
+  ByteStreamPtr stream_;
+  std::string first_bytes_;
+  std::size_t taken_ = 0;
+  bool ended_ = false;
+};
+
+// A compression format that the run was given.
+[[gnu::cold]] inline Compression find_compression(const Options& options, std::string_view name,
+                                                  std::string_view file) {
+  for (const Compression format : options.compressions) {
+    if (format->name == name) return format;
+  }
+  const bool zlib = name == "gzip" || name == "zlib";
+  const bool libarchive = name == "zip" || name == "bzip2" || name == "xz";
+  throw InputError(file, 0,
+                   message("it is compressed with ", name, ": in a program, add mrjoin::", name,
+                           " to Options::compressions; for the command, install ",
+                           zlib         ? "zlib1g"
+                           : libarchive ? "libarchive"
+                                        : message("lib", name),
+                           "-dev and build it again",
+                           name == "zip" ? "; if it is a spreadsheet, save it as CSV" : ""));
+}
+
+}  // namespace mrjoin::detail

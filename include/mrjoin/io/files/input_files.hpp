@@ -1,0 +1,96 @@
+// The files of an input, and their splits.
+#pragma once
+
+#include <algorithm>
+#include <cerrno>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/core/run/task.hpp"
+#include "mrjoin/io/files/file.hpp"
+#include "mrjoin/io/files/folder.hpp"
+#include "mrjoin/io/files/input_place.hpp"
+#include "mrjoin/io/folders/folder_columns.hpp"
+
+namespace mrjoin::detail {
+
+// Only a description, and a small one, so that any number of them need no descriptors.
+struct InputFile {
+  std::string path{};
+  bool is_part = false;           // of a directory or a glob, where an empty file is ordinary
+  platform::FileStatus status{};  // when it was listed
+  const InputPlace* open_place = nullptr;  // if the program has opened it; it outlives the run
+
+  std::shared_ptr<const FolderColumns> folders{};  // null if its folders give no columns
+
+  // Of a file inside an archive, whose status has its size when unpacked.
+  std::shared_ptr<Archive> archive{};
+  std::uint64_t member = 0;  // its offset there
+
+  bool is_standard_input() const { return path == "-"; }
+  bool is_open() const { return open_place != nullptr || is_standard_input(); }
+  int descriptor() const { return open_place != nullptr ? *open_place->descriptor : STDIN_FILENO; }
+  std::string name() const { return is_standard_input() ? "standard input" : path; }
+  bool is_regular() const { return !is_open() && !archive && status.is_regular(); }
+  std::uint64_t size() const { return is_regular() ? status.size : unknown_size; }
+  std::uint64_t size_hint() const { return archive ? status.size : size(); }
+
+  FolderColumns folder_columns() const { return folders ? *folders : FolderColumns(); }
+
+  File open(Environment& environment) const {
+    if (is_open()) return {environment, descriptor(), name(), false};
+    // Without O_NONBLOCK, opening a named pipe waits for its writer and cannot be cancelled.
+    File file = File::open(environment, path, O_RDONLY | O_NONBLOCK, path);
+    if (const auto now = file.status(); now && now->id != status.id) {
+      throw InputError(path, 0, "the file was replaced while it was being read");
+    }
+    return file;
+  }
+};
+
+// Those of a folder may be in any order.
+[[gnu::cold]] inline void require_same_folder_columns(const InputFile& file,
+                                                      const InputFile& first) {
+  const auto names_of = [](const InputFile& each) {
+    std::vector<std::string> names;
+    for (const auto& [name, value] : each.folder_columns()) names.push_back(name);
+    sort_names(names);
+    return names;
+  };
+  if (names_of(file) == names_of(first)) return;
+  throw InputError(file.name(), 0,
+                   message("its folders give other columns than those of ", printable(first.name()),
+                           " (see ", Option::union_columns, ")"));
+}
+
+// A deque, since a vector that grows holds them twice.
+using InputFiles = std::deque<InputFile>;
+
+// Numbers the splits of several files from 0.
+class SplitMap {
+ public:
+  struct Place {
+    std::size_t file;
+    std::size_t split;  // within that file
+  };
+
+  void add_file(std::size_t splits) { starts_.push_back(starts_.back() + splits); }
+  std::size_t splits() const { return starts_.back(); }
+  std::size_t splits_of(std::size_t file) const { return starts_[file + 1] - starts_[file]; }
+
+  Place locate(std::size_t split) const {
+    const auto start = std::upper_bound(starts_.begin(), starts_.end(), split) - 1;
+    return {static_cast<std::size_t>(start - starts_.begin()), split - *start};
+  }
+
+ private:
+  std::vector<std::size_t> starts_{0};
+};
+
+}  // namespace mrjoin::detail

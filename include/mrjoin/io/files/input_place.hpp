@@ -1,0 +1,94 @@
+// Where a format finds its bytes: at a path, or in something that the program has opened.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <iosfwd>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/core/run/compression.hpp"
+#include "mrjoin/io/input/item_batch.hpp"
+
+namespace mrjoin::detail {
+
+template <class Stream>
+concept InputStream = std::is_class_v<Stream> && std::is_convertible_v<Stream*, std::istream*>;
+
+// A template, so that only a program that has a stream needs <istream>.
+template <class Stream>
+class StandardStream final : public ByteStream {
+ public:
+  StandardStream(Stream& stream, std::string name) : stream_(stream), name_(std::move(name)) {
+    if (stream.good()) return;
+    throw InputError(name_, 0,
+                     stream.eof() ? "it has been read to its end already"
+                                  : "it could not be opened, or an earlier read has failed");
+  }
+
+  bool ready_by(Deadline /*deadline*/) override { return stream_.rdbuf()->in_avail() != 0; }
+
+  // It waits for no more than one line.
+  std::size_t read(std::span<char> to) override try {
+    auto& buffer = *stream_.rdbuf();
+    std::size_t count = 0;
+    while (count < to.size() && (count == 0 || (to[count - 1] != '\n' && to[count - 1] != '\r'))) {
+      if (const std::ptrdiff_t ready = buffer.in_avail(); ready > 0) {
+        const std::ptrdiff_t most = std::min(ready, std::ssize(to.subspan(count)));
+        const auto taken = static_cast<std::size_t>(buffer.sgetn(&to[count], most));
+        if (taken > 0) return count + taken;
+      }
+      const auto byte = buffer.sbumpc();
+      if (byte == Stream::traits_type::eof()) break;
+      to[count++] = Stream::traits_type::to_char_type(byte);
+    }
+    if (count == 0) stream_.setstate(Stream::eofbit & ~stream_.exceptions());
+    return count;
+  } catch (const typename Stream::failure& failure) {
+    throw InputError(name_, 0, failure.what());
+  }
+
+ private:
+  Stream& stream_;
+  std::string name_;
+};
+
+// A descriptor or a stream stays the program's, and is read from where it stands.
+struct InputPlace {
+  static InputPlace of_descriptor(int number) {
+    return {.path = "file descriptor " + std::to_string(number),
+            .descriptor = number,
+            .was_read = shared<std::atomic<bool>>()};
+  }
+
+  template <InputStream Stream>
+  static InputPlace of_stream(Stream& stream) {
+    // A dependent name, since <iosfwd> alone leaves std::istream incomplete.
+    using Base = std::conditional_t<InputStream<Stream>, std::istream, void>;
+    return {.path = "a std::istream",
+            .was_read = shared<std::atomic<bool>>(),
+            .stream = static_cast<Base*>(&stream),
+            .read_stream = [](const InputPlace& place) {
+              return unique_as<ByteStream, StandardStream<Base>>(*static_cast<Base*>(place.stream),
+                                                                 place.path);
+            }};
+  }
+
+  bool is_open() const { return descriptor || stream != nullptr; }
+
+  std::string name() const { return path == "-" ? "standard input" : path; }
+
+  std::string path;  // or what messages call it
+  std::optional<int> descriptor{};
+  // Of one that is open. A run that stops early leaves it at no row's start, so there is no second.
+  std::shared_ptr<std::atomic<bool>> was_read{};
+  void* stream = nullptr;
+  ByteStreamPtr (*read_stream)(const InputPlace&) = nullptr;
+};
+
+}  // namespace mrjoin::detail

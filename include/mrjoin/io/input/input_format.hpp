@@ -1,0 +1,237 @@
+// An input format is a copyable description of where items come from. It has
+//
+//   using Item = ...;
+//   std::string name() const;                                      // for `explain` and reports
+//   std::unique_ptr<formats::Reader> open(formats::InputContext&) const;
+//
+// Its reader emits `std::span<const Item>`s. A format that makes its items on the fly names what
+// the reader emits instead, and has the loop into which a mapper is inlined:
+//
+//   using Batch = ...;
+//   static void for_each(Batch& batch, formats::ReadTask& task, auto&& visit);
+//
+// With `bool is_read_once() const` it can tell `explain` not to open it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "mrjoin/config.hpp"
+#include "mrjoin/core/memory/memory_reservation.hpp"
+#include "mrjoin/core/run/source.hpp"
+#include "mrjoin/io/files/file_list.hpp"
+#include "mrjoin/io/input/bad_rows.hpp"
+#include "mrjoin/io/input/item_batch.hpp"
+
+namespace mrjoin {
+namespace detail {
+
+class BatchVisitor;
+struct SkippedRows;
+
+// How a result lies in a directory. Other destinations heed only the order.
+struct OutputShape {
+  enum class Parts : std::uint8_t { one, per_split, per_worker };
+
+  bool ordered = false;
+  Parts parts = Parts::one;
+  char phase = 'm';  // as in part-m-00000: 'r' after a shuffle
+};
+
+std::shared_ptr<SkippedRows> no_skipped_rows();
+
+}  // namespace detail
+
+namespace formats {
+
+// One worker's part in reading an input.
+class ReadTask {
+ public:
+  ReadTask(const ReadTask&) = delete;
+  ReadTask& operator=(const ReadTask&) = delete;
+  ~ReadTask() = default;
+
+  // Ends the current split, and claims the lowest one below `splits` that no worker has had.
+  std::optional<std::size_t> next_split(std::size_t splits) { return task_.next_split(splits); }
+
+  // Before waiting for another worker, which may be waiting for this split's output.
+  void end_split() { task_.next_split(0); }
+
+  // The items that follow are of this file, which gets a new copy of the mapper unless it is the
+  // current one. `columns` are for `Context::column`, and must outlive the file.
+  MRJOIN_ON_DEMAND void begin_file(std::string_view name, BadRows bad_rows = BadRows::error,
+                                   const std::vector<std::string>* columns = nullptr);
+
+  // The number of the next item, from 1, which messages give as its line.
+  void set_line(std::uint64_t line) { line_ = line; }
+  std::uint64_t line() const { return line_; }
+
+  // Runs the mapper over a `Batch`, or a vector or a span of items. Records may point into `lent`,
+  // and are copied out of it before this returns.
+  template <class Batch>
+  void emit(Batch&& batch, std::string_view lent = {}) {
+    if constexpr (std::ranges::contiguous_range<Batch>) {
+      const std::span<const std::ranges::range_value_t<Batch>> items(batch);
+      deliver({&items, typeid(items), *this, lent});
+    } else {
+      deliver({&batch, typeid(Batch), *this, lent});
+    }
+  }
+
+  // The current item is bad: an InputError, or under `BadRows::skip` a counted row.
+  void skip(std::string_view cause) { origin().skip(cause); }
+  // The same from within a mapper, which it leaves.
+  [[noreturn]] void reject(std::string_view cause) {
+    origin().reject([&] { return cause; });
+  }
+
+  // So many bytes of the budget are this worker's, for reading.
+  std::size_t memory() const;
+  // Reports that so many more bytes of `size_hint` have been read.
+  void advance(std::uint64_t bytes) { task_.advance(bytes); }
+  // Call it before waiting for a slow source, so that the rows so far reach the output.
+  void flush();
+  // Throws if the run has been stopped. `next_split` and `emit` call it too.
+  void check_stop() const { task_.check_stop(); }
+
+  // The rest is for the engine.
+
+  // `nowhere` is the origin of items that come outside any file.
+  ReadTask(Task& task, detail::BatchVisitor& visitor, detail::SkippedRows& skipped,
+           detail::Origin& nowhere)
+      : task_(task), visitor_(visitor), skipped_(skipped), nowhere_(nowhere) {}
+
+  Task& task() const { return task_; }
+  detail::Origin& origin() { return origin_ != nullptr ? *origin_ : nowhere_; }
+  // As `begin_file`. The origin must last until `end_file`.
+  void begin(detail::Origin& origin);
+  void end_file();
+
+ private:
+  void deliver(detail::ItemBatch batch);
+
+  Task& task_;
+  detail::BatchVisitor& visitor_;
+  detail::SkippedRows& skipped_;
+  detail::Origin& nowhere_;
+  std::unique_ptr<detail::Origin> named_file_;
+  detail::Origin* origin_ = nullptr;  // null between files
+  std::uint64_t line_ = 0;
+};
+
+// An input that is open. All workers share it.
+class Reader {
+ public:
+  Reader() = default;
+  Reader(const Reader&) = delete;
+  Reader& operator=(const Reader&) = delete;
+  virtual ~Reader() = default;
+
+  // How many pieces can be read independently. Their order is that of the input. Where their number
+  // is not known, it is those found so far, and `useful_workers` says how many may look for more.
+  virtual std::size_t splits() const = 0;
+  virtual std::size_t useful_workers() const { return splits(); }
+  // A guess at its bytes, or `unknown_size`. A wrong one may cost time, and nothing else.
+  virtual std::uint64_t size_hint() const = 0;
+
+  // Every worker calls this at once, and emits the items of the splits that `next_split` gives it.
+  virtual void read(ReadTask& task) = 0;
+
+  // The rest is for the engine.
+
+  virtual detail::Lineage lineage() const { return {}; }
+  virtual bool can_resume() const { return false; }  // as for a `Source`
+  virtual detail::OutputShape shape() const { return {.ordered = true}; }
+  // Shared, because a join reports it after the reader is gone.
+  const std::shared_ptr<detail::SkippedRows>& skipped() const { return skipped_; }
+
+ private:
+  std::shared_ptr<detail::SkippedRows> skipped_ = detail::no_skipped_rows();
+};
+
+// What a format opens itself with. Whatever this returns may be kept by the reader.
+class InputContext {
+ public:
+  explicit InputContext(detail::Storage& storage) : storage_(storage) {}
+
+  // Of a path, a glob or a directory. They must be regular files. `unit` is for their splits.
+  MRJOIN_ON_DEMAND std::unique_ptr<const FileList> files(const std::string& path,
+                                                         std::size_t unit = 1) const;
+  // For what all workers share.
+  MRJOIN_ON_DEMAND MemoryReservation reservation() const;
+  // Adds to the warnings of the report. Any worker may call it, on a copy of this context.
+  MRJOIN_ON_DEMAND void warn(std::string text) const;
+
+  // For the engine.
+  detail::Storage& storage() const { return storage_; }
+
+ private:
+  detail::Storage& storage_;
+};
+
+}  // namespace formats
+
+namespace detail {
+
+template <class Format>
+concept InputFormat = requires(const Format& format, formats::InputContext& context) {
+  typename Format::Item;
+  format.open(context);
+};
+
+template <class Format>
+struct BatchType : std::type_identity<const std::span<const typename Format::Item>> {};
+template <class Format>
+  requires requires { typename Format::Batch; }
+struct BatchType<Format> : std::type_identity<typename Format::Batch> {};
+
+// The one adapter between a format's batches and a mapper.
+template <class Format>
+struct FormatLoop {
+  template <class Visit>
+  [[gnu::always_inline]] static void for_each(ItemBatch& items, Visit&& visit) {
+    auto& batch = items.as<typename BatchType<Format>::type>();
+    ReadTask& task = items.task;
+    const auto visit_one = [&](const auto& item) __attribute__((always_inline)) {
+      try {
+        visit(item);
+      } catch (const SkipRow&) {  // NOLINT(bugprone-empty-catch): `reject` has counted it
+      }
+    };
+    if constexpr (requires { typename Format::Batch; }) {
+      Format::for_each(batch, task, visit_one);
+    } else {
+      for (const auto& item : batch) {
+        visit_one(item);
+        task.set_line(task.line() + 1);
+      }
+    }
+  }
+};
+
+template <class Format>
+Readable describe_format(const Format& format) {
+  Readable readable{.name = printable(format.name()),
+                    .open = [format](Storage& storage) -> ReaderPtr {
+                      formats::InputContext context(storage);
+                      return format.open(context);
+                    }};
+  if constexpr (requires { format.is_read_once(); }) readable.is_stream = format.is_read_once();
+  if constexpr (requires { format.has_lineage(); }) readable.is_local = !format.has_lineage();
+  return readable;
+}
+
+}  // namespace detail
+
+}  // namespace mrjoin
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/io/input/input_format-inl.hpp"
+#endif

@@ -1,0 +1,76 @@
+// What the engine knows of an input: how to open it, and batches of items that it cannot look into.
+// io/input/input_format.hpp has what a format provides.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <typeinfo>
+
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/core/messages/error.hpp"
+#include "mrjoin/io/folders/folder_columns.hpp"
+#include "mrjoin/io/input/nulls.hpp"
+#include "mrjoin/io/input/origin.hpp"
+
+namespace mrjoin::formats {
+
+class Reader;
+class ReadTask;
+
+}  // namespace mrjoin::formats
+
+namespace mrjoin::detail {
+
+class Storage;
+
+using formats::Reader;
+using formats::ReadTask;
+using ReaderPtr = std::shared_ptr<Reader>;
+
+// Some items of a reader, as an object that only the format's loop can read.
+struct ItemBatch {
+  template <class Batch>
+  Batch& as() const {
+    if (type != typeid(Batch)) {
+      throw UsageError("a format's reader has emitted something other than its Batch");
+    }
+    return *static_cast<Batch*>(const_cast<void*>(items));
+  }
+
+  const void* items;
+  const std::type_info& type;
+  ReadTask& task;
+  // Text that stays where it is until the batch's records have been passed on, so that they need
+  // no copy of it.
+  std::string_view lent;
+};
+
+// An input that is not open yet.
+struct Readable {
+  std::string name;        // for `explain` and reports, ready to print
+  bool is_local = true;    // no other process can read it
+  bool is_stream = false;  // opening it consumes bytes
+  std::function<ReaderPtr(Storage&)> open;
+};
+
+// What one worker does with a reader's items.
+class BatchVisitor {
+ public:
+  BatchVisitor() = default;
+  BatchVisitor(const BatchVisitor&) = delete;
+  BatchVisitor& operator=(const BatchVisitor&) = delete;
+  virtual ~BatchVisitor() = default;
+
+  // These two come around each file that the worker meets.
+  virtual void begin(Origin& /*origin*/) {}
+  virtual void end() {}
+  virtual void visit(ItemBatch& batch) = 0;
+  // Passes on what it holds of the current batch.
+  virtual void flush() {}
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,70 @@
+// The one rule for what a null is.
+//
+// Parquet, Arrow and JSON have nulls of their own, and an empty string there is a value. In
+// delimited text a null is an empty field, `\N`, or a text that the user names. A quoted empty
+// field is an empty string, except as a key.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/core/text_filter.hpp"
+
+namespace mrjoin::detail {
+
+// What a field means as a key, or as a part of one. The last that applies to any part counts.
+enum class Nullness : std::uint8_t {
+  value,
+  doubtful,  // spelled `null_word`, which may be a name as well
+  null,
+};
+
+inline constexpr std::string_view null_word = "NULL";
+
+// The text of a null that has no bytes in its file. Its address tells it from an empty string.
+inline constexpr char null_view_byte = '\0';
+inline constexpr std::string_view null_view(&null_view_byte, &null_view_byte);
+
+// The texts, besides the empty one, that are null in one input.
+class NullTexts {
+ public:
+  NullTexts() = default;
+  NullTexts(std::vector<std::string> named, bool is_delimited)
+      : texts_(std::move(named)),
+        named_(texts_.size()),
+        doubts_word_(is_delimited && texts_.empty()) {
+    if (is_delimited) texts_.emplace_back("\\N");
+    for (const std::string& text : texts_) filter_.add(text);
+    if (doubts_word_) filter_.add(null_word);
+  }
+
+  [[gnu::always_inline]] bool holds(std::string_view text) const {
+    return !text.empty() && filter_.may_hold(text) && search(text);
+  }
+
+  // True until the user names a null, and so says what `null_word` is.
+  bool doubts_word() const { return doubts_word_; }
+
+  // The texts that the user named.
+  std::span<const std::string> named() const { return {texts_.data(), named_}; }
+
+  // Passes every text that may be null or doubtful.
+  const TextFilter& filter() const { return filter_; }
+
+ private:
+  [[gnu::noinline]] bool search(std::string_view text) const {
+    return std::find(texts_.begin(), texts_.end(), text) != texts_.end();
+  }
+
+  std::vector<std::string> texts_;
+  std::size_t named_ = 0;
+  bool doubts_word_ = false;
+  TextFilter filter_;
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <utility>
+
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/io/output/directory_destination.hpp"
+#include "mrjoin/io/output/file_destination.hpp"
+#include "mrjoin/io/output/output.hpp"
+
+namespace mrjoin::detail {
+
+MRJOIN_ON_DEMAND Target file_target(std::string path) {
+  return {Target::file, std::move(path), [](Environment& environment, const Target& target) {
+            return open_file(environment, target.path);
+          }};
+}
+
+MRJOIN_ON_DEMAND Target directory_target(std::string path) {
+  return {Target::directory, std::move(path), [](Environment& environment, const Target& target) {
+            return unique_as<Destination, DirectoryDestination<>>(environment, target.path,
+                                                                  target.extension);
+          }};
+}
+
+MRJOIN_INLINE Target standard_output_target() {
+  return {Target::standard_output, {}, [](Environment& environment, const Target& /*target*/) {
+            return open_standard_output(environment);
+          }};
+}
+
+MRJOIN_INLINE Target with_format(Target target, std::string extension, bool is_text) {
+  target.extension = std::move(extension);
+  if (target.kind == Target::file && is_text && target.extension.empty() &&
+      (target.path.ends_with(".gz") || target.path.ends_with(".zst"))) {
+    throw UsageError(
+        message(printable(target.path),
+                " would not be compressed: set TextFormat::compression, or give it another name"));
+  }
+  return target;
+}
+
+}  // namespace mrjoin::detail
+
+namespace mrjoin::formats {
+
+MRJOIN_ON_DEMAND std::size_t OutputContext::threads() const {
+  return destination_.separates_parts() ? 1 : environment_.resources().workers;
+}
+
+// The other half is for pieces that wait for their turn.
+MRJOIN_ON_DEMAND std::size_t OutputContext::memory() const {
+  return environment_.resources().write_memory / 2 * threads();
+}
+
+MRJOIN_ON_DEMAND void OutputContext::warn(std::string text) const {
+  environment_.warn(std::move(text));
+}
+
+}  // namespace mrjoin::formats

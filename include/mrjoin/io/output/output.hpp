@@ -1,0 +1,159 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "mrjoin/config.hpp"
+#include "mrjoin/io/output/callback_output.hpp"
+#include "mrjoin/io/output/container_output.hpp"
+#include "mrjoin/io/output/file_names.hpp"
+#include "mrjoin/io/output/framed_destination.hpp"
+#include "mrjoin/io/output/target.hpp"
+#include "mrjoin/io/sequence_file/sequence_file.hpp"
+#include "mrjoin/io/text_output/text_format.hpp"
+
+namespace mrjoin {
+namespace detail {
+
+MRJOIN_ON_DEMAND Target file_target(std::string path);
+MRJOIN_ON_DEMAND Target directory_target(std::string path);
+Target standard_output_target();
+
+// For a format with that extension. It refuses a name that promises another.
+Target with_format(Target target, std::string extension, bool is_text);
+
+template <class Format, class Item>
+concept HasFileWriter = requires { &Format::template file_writer<Item>; };
+
+template <class Format>
+struct FileOutput {
+  Target place;
+  Format format;
+
+  // Text in a form of your own: `formatter(item, out)` gives a `TextWriter` the fields of one line.
+  // Each worker has its own copy.
+  template <class Formatter>
+    requires is_instance<Format, FormattedText>
+  FileOutput<FormattedText<Formatter>> formatted(Formatter formatter) const& {
+    return FileOutput(*this).formatted(std::move(formatter));
+  }
+  template <class Formatter>
+    requires is_instance<Format, FormattedText>
+  FileOutput<FormattedText<Formatter>> formatted(Formatter formatter) && {
+    return {std::move(place),
+            {std::move(format.text), std::move(formatter), format.named_delimiter}};
+  }
+
+  // For a directory. Where a map-side join or a map-only job would write one part, in the order of
+  // its input, each worker writes its own, in no order. That is quicker on many cores.
+  FileOutput many_parts() const& { return FileOutput(*this).many_parts(); }
+  FileOutput many_parts() && {
+    if (place.kind != Target::directory) throw UsageError("only a directory can have many parts");
+    place.many_parts = true;
+    return std::move(*this);
+  }
+
+  template <class Item>
+  Target target() const {
+    constexpr bool is_text = is_instance<Format, FormattedText>;
+    std::string extension;
+    if constexpr (requires { format.extension(); }) extension = format.extension();
+    Target target = with_format(place, extension, is_text);
+    if constexpr (is_text) {
+      if (format.is_default) refuse_name_of_other_format(place.path);
+    }
+    if constexpr (!is_text && !std::same_as<Format, SequenceOutput>) {
+      target.local_format = extension.empty() ? "a format of your own" : extension + " files";
+    }
+    if constexpr (HasFileWriter<Format, Item>) {
+      target.frame = [this](std::unique_ptr<Destination> inner, const OutputContext& context) {
+        const auto make = [this, &context](formats::FileSink& sink) {
+          return format.template file_writer<Item>(context, sink);
+        };
+        return unique_as<Destination, FramedDestination<decltype(make)>>(std::move(inner), make);
+      };
+    }
+    return target;
+  }
+
+  template <class Item>
+  auto writer(const OutputContext& context) const {
+    return format.template writer<Item>(context);
+  }
+};
+
+inline FileOutput<FormattedText<AllFields>> file_output(Target target, TextFormat format) {
+  const std::string_view named = delimiter_named_by(target.kind == Target::file ? target.path : "");
+  return {std::move(target), {std::move(format), {}, named}};
+}
+
+inline FileOutput<SequenceOutput> file_output(Target target, SequenceFileFormat format) {
+  return {std::move(target), {format}};
+}
+
+template <class Format>
+  requires(!std::convertible_to<Format, TextFormat> &&
+           !std::convertible_to<Format, SequenceFileFormat>)
+FileOutput<Format> file_output(Target target, Format format) {
+  return {std::move(target), std::move(format)};
+}
+
+}  // namespace detail
+
+// Text in a file, in a directory or on standard output.
+using TextOutput = detail::FileOutput<detail::FormattedText<detail::AllFields>>;
+
+// Where a result goes. A format is `TextFormat`, `SequenceFileFormat` or any other output format.
+// Text outputs also have
+// `.formatted([](const auto& item, TextWriter& out) { ... })`, to choose the fields.
+struct Output {
+  // Replaced only if the run succeeds, and never if it is an input. Links are followed. A device
+  // or a named pipe is written to instead.
+  template <class Format = TextFormat>
+  static auto file(std::string path, Format format) {
+    return detail::file_output(detail::file_target(std::move(path)), std::move(format));
+  }
+
+  // The same as text. A name that promises another format, such as x.parquet, is a UsageError.
+  template <std::same_as<TextFormat> Format = TextFormat>
+  static auto file(std::string path) {
+    auto output = file(std::move(path), Format{});
+    output.format.is_default = true;
+    return output;
+  }
+
+  // Part files and `_SUCCESS`, as Hadoop writes them. The directory must be new or empty.
+  template <class Format = TextFormat>
+  static auto directory(std::string path, Format format = {}) {
+    return detail::file_output(detail::directory_target(std::move(path)), std::move(format));
+  }
+
+  // File descriptor 1, which `std::cout` and `printf` should have been flushed to.
+  template <class Format = TextFormat>
+  static auto standard_output(Format format = {}) {
+    return detail::file_output(detail::standard_output_target(), std::move(format));
+  }
+
+  // Inserts the items at the container's end, once the run has succeeded.
+  template <class Container>
+  static detail::ContainerOutput<Container> container(Container& container) {
+    return detail::ContainerOutput<Container>(container);
+  }
+
+  // Calls `callback(item)` from any worker, but never from two at once. The item and its views are
+  // valid until it returns.
+  template <class Callback>
+  static detail::CallbackOutput<Callback> callback(Callback callback) {
+    return detail::CallbackOutput<Callback>(std::move(callback));
+  }
+};
+
+}  // namespace mrjoin
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/io/output/output-inl.hpp"
+#endif

@@ -1,0 +1,89 @@
+// An output format is a copyable description of how items become bytes. Workers do that side by
+// side, each with a writer of its own, and their pieces are then put in order. A format has
+//
+//   template <class Item> auto writer(const formats::OutputContext&) const;
+//   std::string extension() const;   // optional: of part files, such as ".bin"
+//
+// and a writer has
+//
+//   void append(const Item&);
+//   std::size_t size() const;        // about how many bytes it holds
+//   formats::Piece& seal();          // those items as a piece, which the caller leaves empty
+//   std::string header();            // optional: what each file starts with, even an empty one
+//
+// If pieces do not make a file by being laid end to end, the format also has
+//
+//   template <class Item>
+//   auto file_writer(const formats::OutputContext&, formats::FileSink&) const;
+//
+// whose result, one for each file, has `void add(std::string_view piece)` and `void finish()`. It
+// can write an index or a footer.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "mrjoin/config.hpp"
+#include "mrjoin/core/memory/buffer.hpp"
+
+namespace mrjoin {
+namespace detail {
+
+class Destination;
+class Environment;
+
+}  // namespace detail
+
+namespace formats {
+
+// Bytes that grow at the end, with `append(std::string_view)`, `size()` and `view()`.
+using Piece = detail::ByteBuffer;
+
+// The same for all of a run's writers. It outlives them.
+class OutputContext {
+ public:
+  // A random number, such as for a mark that no data holds.
+  std::uint64_t nonce() const { return nonce_; }
+  // A file writer may keep so many threads busy, and take so many bytes of the budget.
+  MRJOIN_ON_DEMAND std::size_t threads() const;
+  MRJOIN_ON_DEMAND std::size_t memory() const;
+  // Adds to the warnings of the report.
+  MRJOIN_ON_DEMAND void warn(std::string text) const;
+
+  // The rest is for the engine.
+
+  OutputContext(detail::Environment& environment, detail::Destination& destination,
+                std::uint64_t nonce)
+      : environment_(environment), destination_(destination), nonce_(nonce) {}
+
+  detail::Environment& environment() const { return environment_; }
+  detail::Destination& destination() const { return destination_; }
+
+ private:
+  detail::Environment& environment_;
+  detail::Destination& destination_;
+  std::uint64_t nonce_;
+};
+
+// The end of one file. It outlives its file writer.
+class FileSink {
+ public:
+  FileSink() = default;
+  FileSink(const FileSink&) = delete;
+  FileSink& operator=(const FileSink&) = delete;
+  virtual ~FileSink() = default;
+
+  virtual void write(std::string_view bytes) = 0;
+};
+
+}  // namespace formats
+
+namespace detail {
+
+using formats::OutputContext;
+
+}  // namespace detail
+
+}  // namespace mrjoin

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/io/files/storage.hpp"
+#include "mrjoin/io/input/skipped_rows.hpp"
+#include "mrjoin/io/range/range.hpp"
+#include "mrjoin/io/range/range_watch.hpp"
+
+namespace mrjoin::detail {
+
+template <OnDemand...>
+class RangeReader final : public Reader {
+ public:
+  RangeReader(const RangeShape& shape, RangeHistory& history, Environment& environment)
+      : shape_(shape),
+        history_(history),
+        range_(shape.open(shape.elements)),
+        count_(range_.count.value_or(0)),
+        per_split_(std::max<std::size_t>(1, shape.has_random_access
+                                                ? environment.resources().split / shape.element_size
+                                                : count_)) {
+    // Addresses of its elements outlast this reader.
+    if (range_.elements != shape.elements) environment.keep_alive(range_.elements);
+  }
+
+  std::size_t splits() const override {
+    return range_.count ? (count_ + per_split_ - 1) / per_split_ : 1;
+  }
+  std::uint64_t size_hint() const override {
+    return range_.count ? count_ * shape_.element_size : range_.size_hint;
+  }
+
+  void read(ReadTask& task) override {
+    auto split = task.next_split(splits());
+    if (!split) return;
+    if (shape_.passes != RangeShape::many && history_.is_used.exchange(true)) {
+      refuse_second_pass("another pass has taken elements from it");
+    }
+    for (; split; split = task.next_split(splits())) {
+      const std::size_t first = *split * per_split_;
+      FlushingWatch<> watch(task);
+      RangeBatch batch{range_.elements.get(), &history_.beginning, splits() == 1 ? &watch : nullptr,
+                       first, std::min(per_split_, count_ - first)};
+      task.emit(batch);
+      if (shape_.passes == RangeShape::perhaps_one) check_not_used_up(batch.count);
+      if (range_.source != 0) check_not_shared(batch.count, task.task().environment());
+      task.advance(batch.count * shape_.element_size);
+    }
+  }
+
+ private:
+  [[noreturn]] static void refuse_second_pass(std::string_view sign) {
+    throw UsageError(
+        message("this range can be read only once: ", sign, "; copy it into a container"));
+  }
+
+  // Some such ranges do start over, and their type does not say which.
+  void check_not_used_up(std::size_t count) const {
+    if (count < history_.last_count) {
+      refuse_second_pass(message("it gave ", counted(history_.last_count, "element"),
+                                 " before, and ", count, " now"));
+    }
+    history_.last_count = count;
+    history_.is_used = false;
+  }
+
+  // Each `keyed` or `in_memory` has its own history, so only the run can tell that two share a
+  // range.
+  void check_not_shared(std::size_t count, Environment& environment) const {
+    if (environment.note_pass_over(range_.source, count > 0) && count == 0) {
+      refuse_second_pass("another input of this run has taken all its elements");
+    }
+  }
+
+  // These two are the plan's.
+  const RangeShape& shape_;
+  RangeHistory& history_;
+  OpenRange range_;
+  std::size_t count_;
+  std::size_t per_split_;
+};
+
+MRJOIN_ON_DEMAND std::unique_ptr<Reader> open_range(const RangeShape& shape, RangeHistory& history,
+                                                    formats::InputContext& context) {
+  return unique_as<Reader, RangeReader<>>(shape, history, context.storage().environment());
+}
+
+}  // namespace mrjoin::detail

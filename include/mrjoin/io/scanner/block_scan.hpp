@@ -1,0 +1,249 @@
+// Finds the fields of well-formed text 64 bytes at a time.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#include "mrjoin/core/bytes.hpp"
+#include "mrjoin/io/scanner/block_masks.hpp"
+
+namespace mrjoin::detail {
+
+struct BlockScan {
+  const char* text;
+  std::size_t at;  // the start of a row
+  std::size_t limit;
+  char delimiter;
+  bool quotes;
+  bool dense;  // whether most blocks are likely to have many fields
+  // Both need room for `block_size` more entries than are found.
+  std::uint32_t* bounds;  // gets the position after each delimiter and line end
+  std::uint32_t* ends;    // gets the place in `bounds` of each line end
+  std::uint32_t bound_count;
+  std::uint32_t end_count;
+  bool saw_needless_quotes = false;
+  bool saw_quoted_line_end = false;
+  bool saw_cr = false;
+};
+
+// Writes `each(rest)` for each bit of `mask`, which is the lowest of `rest`, and some garbage after
+// them: a loop that ran once per bit would mispredict its exit in nearly every block.
+template <unsigned Step, class Each>
+[[gnu::always_inline]] inline void write_bits(std::uint64_t mask, std::uint32_t* to, Each each) {
+  do {
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < Step; ++i, mask &= mask - 1) *to++ = each(mask);
+  } while (mask != 0);
+}
+
+// For each value of a byte, the places of its set bits.
+inline constexpr auto bit_places = [] {
+  std::array<std::array<std::uint8_t, 8>, 256> table{};
+  for (unsigned byte = 0; byte < table.size(); ++byte) {
+    std::uint8_t* next = table[byte].data();
+    for (std::uint8_t bit = 0; bit < 8; ++bit) {
+      if ((byte >> bit & 1U) != 0) *next++ = bit;
+    }
+  }
+  return table;
+}();
+
+// Writes `base` plus the place of each bit, and some garbage, in the same time for any mask.
+// The mask is best in memory, since loading its bytes takes fewer steps than shifting them out.
+[[gnu::always_inline]] inline void write_places(const std::uint64_t& mask, std::uint32_t base,
+                                                std::uint32_t* to) {
+  using Eight [[gnu::vector_size(32)]] = std::uint32_t;
+  Eight bases = Eight{} + base;
+  static constexpr Eight eights{8, 8, 8, 8, 8, 8, 8, 8};
+  const Eight* hidden = &eights;
+  asm("" : "+r"(hidden));  // or GCC adds scalars, and spreads each sum over a vector
+  const Eight step = *hidden;
+#pragma GCC unroll 8
+  for (unsigned byte = 0; byte < 8; ++byte) {
+    const auto bits = load<std::uint8_t>(reinterpret_cast<const char*>(&mask) + byte);
+    const std::uint8_t* at = bit_places[bits].data();
+    const Eight places = Eight{at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7]} + bases;
+
+    __builtin_memcpy(to, &places, sizeof places);
+    to += std::popcount(std::uint64_t{bits});
+    bases += step;
+  }
+}
+
+// Takes each step for many blocks before the next step. Short loops keep their values in registers,
+// and text without quotes or CRs skips those steps whole.
+template <class Masks>
+class BlockScanner {
+ public:
+  // It works on a copy, which its stores cannot alias.
+  explicit BlockScanner(const BlockScan& scan) : scan_(scan) {}
+
+  [[gnu::always_inline]] BlockScan run() {
+    std::array<Block, 64> storage;  // NOLINT(*-member-init): `classify` fills what is used
+    while (scan_.at < scan_.limit) {
+      const std::size_t size = std::min(scan_.limit - scan_.at, storage.size() * block_size);
+      std::span<Block> blocks(storage.data(), (size + block_size - 1) / block_size);
+      const Block any = classify(blocks, blocks.size() * block_size - size);
+      const std::uint64_t ends_in_separator = blocks.back().separators >> 63U;
+      if (scan_.quotes && (any.quotes | quoted_ | after_closing_) != 0) {
+        blocks = drop_quoted(blocks);
+      }
+      after_separator_ = ends_in_separator;
+      if ((any.cr | after_cr_) != 0) drop_lf_after_cr(blocks);
+      write_bounds(blocks);
+      scan_.at += size;
+    }
+    return scan_;
+  }
+
+ private:
+  // A bit for each byte.
+  struct Block {
+    std::uint64_t separators;  // delimiters and line ends
+    std::uint64_t line_ends;
+    std::uint64_t cr;
+    std::uint64_t quotes;
+  };
+
+  // Returns the bits that any block has. The last `excess` bytes are no part of the text.
+  [[gnu::always_inline]] Block classify(std::span<Block> blocks, std::size_t excess) const {
+    const char* text = scan_.text + scan_.at;
+    Block any{};
+    for (Block& block : blocks) {
+      block.cr = Masks::find(text, '\r');
+      block.line_ends = Masks::find(text, '\n') | block.cr;
+      block.separators = Masks::find(text, scan_.delimiter) | block.line_ends;
+      block.quotes = Masks::find(text, '"');
+      any.quotes |= block.quotes;
+      any.cr |= block.cr;
+      text += block_size;
+    }
+    blocks.back().separators &= ~std::uint64_t{0} >> excess;
+    blocks.back().quotes &= ~std::uint64_t{0} >> excess;
+    return any;
+  }
+
+  // Ends the scan at a quote that neither opens nor closes a field, where counting quotes goes
+  // wrong. Returns the blocks up to there.
+  [[gnu::always_inline]] std::span<Block> drop_quoted(std::span<Block> blocks) {
+    std::uint64_t line_ends = 0;
+    std::uint64_t needless = 0;
+    std::size_t count = 0;
+    for (std::uint64_t stray = 0; count < blocks.size() && stray == 0; ++count) {
+      Block& block = blocks[count];
+      const std::uint64_t quoted = Masks::prefix_xor(block.quotes) ^ quoted_;
+      const std::uint64_t closing = block.quotes & ~quoted;
+      const std::uint64_t follows_closing = closing << 1U | after_closing_;
+      const std::uint64_t may_open = block.separators << 1U | after_separator_ | follows_closing;
+      stray = (block.quotes & quoted & ~may_open) |
+              (follows_closing & ~(block.separators | block.quotes));
+      needless |= after_needless_quotes(block, quoted, block.quotes & quoted & ~follows_closing);
+      quoted_ = 0 - (quoted >> 63U);
+      after_closing_ = closing >> 63U;
+      after_separator_ = block.separators >> 63U;
+      line_ends |= quoted & block.line_ends;
+      block.separators &= ~quoted;
+      if (stray != 0) [[unlikely]] {
+        block.separators &= (stray - 1) & ~stray;
+        scan_.limit = 0;
+      }
+    }
+    scan_.saw_needless_quotes |= needless != 0;
+    scan_.saw_quoted_line_end |= line_ends != 0;
+    return blocks.first(count);
+  }
+
+  // The byte after each quoted field that holds no separator and no quote. An addition carries each
+  // opening quote along plain bytes, to the first that is not.
+  [[gnu::always_inline]] std::uint64_t after_needless_quotes(const Block& block,
+                                                             std::uint64_t quoted,
+                                                             std::uint64_t opening) {
+    const std::uint64_t plain = quoted & ~block.separators;
+    const std::uint64_t sum = plain + (opening | in_plain_field_);
+    in_plain_field_ = sum < plain ? 1 : 0;
+    const std::uint64_t closing = sum & block.quotes & ~quoted;
+    return (closing << 1U | std::exchange(after_plain_field_, closing >> 63U)) & ~block.quotes;
+  }
+
+  [[gnu::always_inline]] void drop_lf_after_cr(std::span<Block> blocks) {
+    for (Block& block : blocks) {
+      block.separators &= ~(block.line_ends & ~block.cr & (block.cr << 1U | after_cr_));
+      after_cr_ = block.cr >> 63U;
+    }
+    scan_.saw_cr = true;
+  }
+
+  [[gnu::always_inline]] void write_bounds(std::span<const Block> blocks) {
+    const auto count = [](std::uint64_t bits) {
+      return static_cast<std::uint32_t>(std::popcount(bits));
+    };
+    auto base = static_cast<std::uint32_t>(scan_.at + 1);
+    std::uint32_t bound_count = scan_.bound_count;
+    std::uint32_t* next_end = scan_.ends + scan_.end_count;
+    for (const Block& block : blocks) {
+      const std::uint64_t separators = block.separators;
+      const std::uint64_t ends = separators & block.line_ends;
+      std::uint32_t* const next_bound = scan_.bounds + bound_count;
+      if constexpr (requires { &Masks::write_places; }) {
+        Masks::write_places(Masks::extract(ends, separators), bound_count, next_end);
+        Masks::write_places(separators, base, next_bound);
+      } else {
+        write_bits<2>(ends, next_end, [&](std::uint64_t rest) {
+          return bound_count + count(separators & (rest - 1) & ~rest);
+        });
+        if (scan_.dense) {
+          write_places(block.separators, base, next_bound);
+        } else {
+          write_bits<4>(separators, next_bound, [base](std::uint64_t rest) {
+            return base + static_cast<std::uint32_t>(std::countr_zero(rest));
+          });
+        }
+      }
+      next_end += count(ends);
+      bound_count += count(separators);
+      base += block_size;
+    }
+    scan_.bound_count = bound_count;
+    scan_.end_count = static_cast<std::uint32_t>(next_end - scan_.ends);
+  }
+
+  BlockScan scan_;
+  // What the last byte of the block before was: 1 or 0, but all bits for `quoted_`.
+  std::uint64_t after_cr_ = 0;
+  std::uint64_t after_separator_ = 1;
+  std::uint64_t after_closing_ = 0;
+  std::uint64_t in_plain_field_ = 0;
+  std::uint64_t after_plain_field_ = 0;
+  std::uint64_t quoted_ = 0;
+};
+
+inline void scan_blocks_baseline(BlockScan& scan) {
+  scan = BlockScanner<BaselineMasks>(scan).run();
+}
+
+#if defined(__x86_64__)
+[[gnu::target("avx2,bmi,popcnt,pclmul"), gnu::flatten]] inline void scan_blocks_avx2(
+    BlockScan& scan) {
+  scan = BlockScanner<Avx2Masks>(scan).run();
+}
+
+[[gnu::target("avx512vbmi2,avx512bw,bmi,bmi2,popcnt,pclmul"), gnu::flatten]] inline void
+scan_blocks_avx512(BlockScan& scan) {
+  scan = BlockScanner<Avx512Masks>(scan).run();
+}
+#endif
+
+inline void scan_blocks(BlockScan& scan) {
+#if defined(__x86_64__)
+  if (Avx512Masks::supported()) return scan_blocks_avx512(scan);
+  if (Avx2Masks::supported()) return scan_blocks_avx2(scan);
+#endif
+  scan_blocks_baseline(scan);
+}
+
+}  // namespace mrjoin::detail

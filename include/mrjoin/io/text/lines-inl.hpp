@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/io/text/lines.hpp"
+#include "mrjoin/io/text/text_cursor.hpp"
+
+namespace mrjoin {
+namespace detail {
+
+template <OnDemand...>
+class LinesReader final : public Reader {
+ public:
+  LinesReader(Storage& storage, const InputPlace& place, const LinesOptions& options)
+      : keep_blank_(options.keep_blank),
+        bad_rows_(options.bad_rows),
+        files_(storage, place, *skipped(),
+               {options.encoding,
+                [&resources = storage.environment().resources()](
+                    Window& window, const TextFile& file, const TextFile* /*first*/) {
+                  const TopLines past_mark(window, file.name, resources.record_limit);
+                  return Layout{.dialect = {.quotes = false},
+                                .columns = Columns::numbered(1),
+                                .data_offset = window.offset()};
+                }}) {}
+
+  std::size_t splits() const override { return files_.splits().splits(); }
+  std::uint64_t size_hint() const override { return files_.size_hint(); }
+  Lineage lineage() const override { return files_.lineage(); }
+  bool can_resume() const override { return files_.starts_with_large_file(); }
+
+  void read(ReadTask& task) override {
+    LineBatch batch;
+    batch.keep_blank = keep_blank_;
+    TextCursor(files_, task, batch, bad_rows_).read([&] { task.emit(batch, batch.whole); });
+  }
+
+ private:
+  bool keep_blank_;
+  BadRows bad_rows_;
+  TextFiles files_;
+};
+
+}  // namespace detail
+
+MRJOIN_ON_DEMAND std::unique_ptr<formats::Reader> Lines::open(
+    formats::InputContext& context) const {
+  return detail::unique_as<formats::Reader, detail::LinesReader<>>(context.storage(), place_,
+                                                                   options_);
+}
+
+}  // namespace mrjoin

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "mrjoin/config.hpp"
+#include "mrjoin/io/files/input_place.hpp"
+#include "mrjoin/io/input/input_format.hpp"
+#include "mrjoin/io/text/text_chunk.hpp"
+
+namespace mrjoin {
+
+struct LinesOptions {
+  // Hand on empty lines and lines of spaces too, rather than counting them as `blank_rows`.
+  bool keep_blank{};
+  // A name that iconv knows, to convert from. Default: bytes pass through.
+  std::string encoding{};
+  // For a line that its mapper rejects. `pad` is as `error`.
+  BadRows bad_rows = BadRows::error;
+};
+
+namespace detail {
+
+struct LineBatch : TextChunk {
+  bool keep_blank = false;
+};
+
+}  // namespace detail
+
+// Text, a line at a time. Its mapper gets a view without the line end, valid until `map` returns.
+// `path` is as for `Delimited`.
+class Lines {
+ public:
+  using Item = std::string_view;
+
+  explicit Lines(std::string path, LinesOptions options = {})
+      : place_{std::move(path)}, options_(std::move(options)) {}
+
+  // These two read from where the input stands, once, and leave it open.
+  explicit Lines(int descriptor, LinesOptions options = {})
+      : place_(detail::InputPlace::of_descriptor(descriptor)), options_(std::move(options)) {}
+  template <detail::InputStream Stream>
+  explicit Lines(Stream& stream, LinesOptions options = {})
+      : place_(detail::InputPlace::of_stream(stream)), options_(std::move(options)) {}
+
+  std::string name() const { return place_.name(); }
+  bool is_read_once() const { return place_.is_open(); }
+  MRJOIN_ON_DEMAND std::unique_ptr<formats::Reader> open(formats::InputContext& context) const;
+
+  // The rest is for the engine.
+
+  using Batch = detail::LineBatch;
+  template <class Visit>
+  [[gnu::always_inline]] static void for_each(Batch& batch, formats::ReadTask& /*task*/,
+                                              Visit&& visit) {
+    batch.for_each_row([&](const std::uint32_t* bounds, std::size_t /*fields*/) {
+      const std::string_view line(batch.text + bounds[0], bounds[1] - bounds[0] - 1);
+      const auto is_space = [](char byte) { return byte == ' ' || byte == '\t'; };
+      if (batch.keep_blank || !std::all_of(line.begin(), line.end(), is_space)) {
+        visit(line);
+      } else {
+        ++batch.blank_rows;
+      }
+    });
+  }
+
+  // Whether other processes can share the reading.
+  bool has_lineage() const { return !place_.is_open(); }
+
+ private:
+  detail::InputPlace place_;
+  LinesOptions options_;
+};
+
+}  // namespace mrjoin
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/io/text/lines-inl.hpp"
+#endif

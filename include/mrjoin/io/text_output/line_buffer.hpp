@@ -1,0 +1,43 @@
+// Lines of output text, for any delimiter and any value. `TextWriter` comes here with all that it
+// cannot simply copy, so none of this is inlined.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "mrjoin/config.hpp"
+#include "mrjoin/core/memory/buffer.hpp"
+
+namespace mrjoin::detail {
+
+// Every field is followed by a delimiter, and the last of them makes way for the line end.
+struct LineBuffer {
+  LineBuffer(std::string field_delimiter, bool quote)
+      : delimiter(std::move(field_delimiter)),
+        separator(delimiter[0]),
+        quotes(quote),
+        is_simple(delimiter.size() == 1) {}
+
+  void add_raw(std::string_view text);
+
+  void add_value(std::string_view text);
+
+  // Fields that are quoted as RFC 4180 says, with `between` between them.
+  void add_fields(std::string_view text, char between);
+
+  void end_line(std::size_t start);
+
+  ByteBuffer bytes;
+  std::string delimiter;
+  char separator;  // its first byte
+  bool quotes;
+  bool is_simple;  // the delimiter is that byte alone
+};
+
+}  // namespace mrjoin::detail
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/io/text_output/line_buffer-inl.hpp"
+#endif

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "mrjoin/config.hpp"
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/io/scanner/dialect.hpp"
+#include "mrjoin/io/scanner/row_index.hpp"
+#include "mrjoin/io/text/columns.hpp"
+#include "mrjoin/io/text_output/text_format.hpp"
+
+namespace mrjoin::detail {
+
+MRJOIN_INLINE TextPieces::TextPieces(const TextFormat& format, std::string_view default_delimiter)
+    : lines(!format.delimiter.empty()    ? format.delimiter
+            : !default_delimiter.empty() ? std::string(default_delimiter)
+                                         : "\t",
+            format.quotes),
+      format_(format),
+      width_(format.columns.size()) {}
+
+[[gnu::cold]] MRJOIN_INLINE std::string TextPieces::header() {
+  if (format_.byte_order_mark) lines.bytes.append_long("\xef\xbb\xbf");
+  const std::size_t start = lines.bytes.size();
+  for (const std::string& name : format_.columns) {
+    // A reader would take these for a mark, for part of a delimiter, or for a trailing one.
+    const bool has_comma_by_tab =
+        lines.delimiter == "\t" && (name.starts_with(',') || trim(name).ends_with(','));
+    const bool misleads = name.starts_with("\xef\xbb\xbf") || name.starts_with("\xff\xfe") ||
+                          name.starts_with("\xfe\xff") || name.starts_with(' ') ||
+                          has_comma_by_tab || (name.empty() && &name == &format_.columns.back());
+    if (misleads && lines.quotes) {
+      append_quoted(lines.bytes, name);
+      lines.add_raw({});
+    } else {
+      lines.add_value(name);
+    }
+  }
+  if (!format_.columns.empty()) lines.end_line(start);
+  // Even of no bytes: an empty file is no valid gzip file.
+  ByteBuffer& piece = format_.compression != nullptr ? pack() : lines.bytes;
+  std::string header(piece.view());
+  piece.clear();
+  return header;
+}
+
+MRJOIN_INLINE ByteBuffer& TextPieces::seal() {
+  // Without quotes, a value may hold the delimiter.
+  const bool is_in_doubt = std::exchange(width_mismatch_, 0) != 0 || !lines.quotes;
+  if (is_in_doubt && width_ > 0 && !lines.bytes.empty()) check_widths();
+  return format_.compression != nullptr && !lines.bytes.empty() ? pack() : lines.bytes;
+}
+
+MRJOIN_INLINE ByteBuffer& TextPieces::pack() {
+  format_.compression->compress(lines.bytes.view(), packed_);
+  lines.bytes.clear();
+  return packed_;
+}
+
+// Reads the lines back, as an input would.
+MRJOIN_INLINE void TextPieces::check_widths() {
+  *lines.bytes.room(1 + 2 * block_size) = '\0';  // the scanner looks past the end
+  const std::string_view text = lines.bytes.view();
+  if (!index_) index_ = shared<RowIndex>();
+  index_->start(0);
+  index_->extend(text, text.size(), text.size(),
+                 {.delimiter = lines.delimiter, .quotes = lines.quotes});
+  const std::uint32_t* const ends = index_->ends();
+  for (std::size_t row = 0; row < index_->rows(); ++row) {
+    const std::size_t fields = ends[row + 1] - ends[row];
+    if (fields == format_.columns.size()) continue;
+    throw UsageError(message(
+        "the output's header names ", counted(format_.columns.size(), "column"), ", but a row has ",
+        counted(fields, "field"), "; give TextFormat::columns a name for each field"));
+  }
+}
+
+MRJOIN_INLINE std::string extension_of(const TextFormat& format) {
+  check_delimiter(format.delimiter);
+  if (format.compression == nullptr) return {};
+  if (format.compression->name == "gzip") return ".gz";
+  if (format.compression->name == "zstd") return ".zst";
+  throw UsageError(message("text is compressed with gzip or zstd, not ", format.compression->name));
+}
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/config.hpp"
+#include "mrjoin/core/run/compression.hpp"
+#include "mrjoin/io/output/target.hpp"
+#include "mrjoin/io/text_output/text_writer.hpp"
+
+namespace mrjoin {
+
+// Delimited text as an output: a line for each item, ending in LF.
+struct TextFormat {
+  // Default: the one that a name such as x.csv says; or else a tab, or for a `TableJoin` the left
+  // input's.
+  std::string delimiter{};
+  // The header of each file. Default: none, or for a `TableJoin` the columns' names. A row with
+  // another number of fields is an error.
+  std::vector<std::string> columns{};
+  // Quote a value that holds the delimiter, a quote, CR or LF. Without this it may not read back.
+  bool quotes = true;
+  // `gzip` or `zstd`.
+  Compression compression{};
+  // Start each file with UTF-8's byte-order mark, by which Excel knows the encoding.
+  bool byte_order_mark{};
+};
+
+namespace detail {
+
+struct AllFields {
+  template <class Item>
+  [[gnu::always_inline]] void operator()(const Item& item, TextWriter& out) const {
+    out(item);
+  }
+};
+
+class RowIndex;
+
+// All of a text encoder that does not depend on its formatter.
+class TextPieces {
+ public:
+  // The format outlives it.
+  TextPieces(const TextFormat& format, std::string_view default_delimiter);
+
+  // Notes how many fields a line was written with. If the header has another number, `seal` checks
+  // the lines.
+  [[gnu::always_inline]] void count_fields(std::size_t fields) {
+    width_mismatch_ |= fields ^ width_;
+  }
+
+  std::string header();
+  ByteBuffer& seal();
+
+  LineBuffer lines;
+
+ private:
+  ByteBuffer& pack();
+  void check_widths();
+
+  const TextFormat& format_;
+  std::size_t width_;  // of the header, or 0 if there is none
+  std::size_t width_mismatch_ = 0;
+  std::shared_ptr<RowIndex> index_;  // made by the first check
+  ByteBuffer packed_;
+};
+
+template <class Formatter>
+class TextEncoder {
+ public:
+  TextEncoder(const TextFormat& format, Formatter formatter,
+              std::string_view default_delimiter = {})
+      : formatter_(std::move(formatter)), pieces_(format, default_delimiter) {}
+
+  template <class Item>
+  [[gnu::always_inline]] void append(const Item& item) {
+    TextWriter out(pieces_.lines);
+    formatter_(item, out);
+    if constexpr (!requires { Formatter::fits_header; }) pieces_.count_fields(out.fields_);
+    out.end_line();
+  }
+
+  std::string header() { return pieces_.header(); }
+  std::size_t size() const { return pieces_.lines.bytes.size(); }
+  ByteBuffer& seal() { return pieces_.seal(); }
+
+ private:
+  Formatter formatter_;
+  TextPieces pieces_;
+};
+
+// Of part files. It throws if the format makes no sense.
+std::string extension_of(const TextFormat& format);
+
+template <class Formatter>
+struct FormattedText {
+  TextFormat text;
+  Formatter formatter;
+  std::string_view named_delimiter{};  // that the name of the file says, if any
+  bool is_default = false;             // the program gave no format
+
+  std::string extension() const { return extension_of(text); }
+
+  template <class Item>
+  TextEncoder<Formatter> writer(const OutputContext& /*context*/) const {
+    return {text, formatter, named_delimiter};
+  }
+};
+
+}  // namespace detail
+}  // namespace mrjoin
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/io/text_output/text_format-inl.hpp"
+#endif

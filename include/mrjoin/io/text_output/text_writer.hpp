@@ -1,0 +1,252 @@
+#pragma once
+
+#include <array>
+#include <charconv>
+#include <concepts>
+#include <cstddef>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include "mrjoin/core/codec/traits.hpp"
+#include "mrjoin/io/delimited/fields.hpp"
+#include "mrjoin/io/text/quoting.hpp"
+#include "mrjoin/io/text_output/line_buffer.hpp"
+#include "mrjoin/io/values/parse.hpp"
+#include "mrjoin/io/values/time_text.hpp"
+
+namespace mrjoin {
+namespace detail {
+
+template <class Formatter>
+class TextEncoder;
+
+// How many fields an absent T leaves empty.
+template <class T>
+constexpr std::size_t text_width() {
+  if constexpr (fields_count<T> > 0) {
+    return fields_count<T>;
+  } else if constexpr (Optional<T>) {
+    return text_width<typename T::value_type>();
+  } else if constexpr (TupleLike<T>) {
+    std::size_t width = 0;
+    for_each_index<std::tuple_size_v<T>>([&](auto i) { width += text_width<Element<i, T>>(); });
+    return width;
+  } else if constexpr (HasFields<T>) {
+    return text_width<FieldsOf<T>>();
+  } else {
+    return 1;
+  }
+}
+
+template <class T>
+constexpr bool has_text_form() {
+  if constexpr (Optional<T> || Vector<T>) {
+    return has_text_form<typename T::value_type>();
+  } else if constexpr (TupleLike<T>) {
+    bool all = true;
+    for_each_index<std::tuple_size_v<T>>([&](auto i) { all &= has_text_form<Element<i, T>>(); });
+    return all;
+  } else if constexpr (HasFields<T>) {
+    return has_text_form<FieldsOf<T>>();
+  } else {
+    return Text<T> || std::is_arithmetic_v<T> || std::is_enum_v<T> || ChronoTime<T>;
+  }
+}
+
+// The fewest digits that read back the same, with an exponent only if it is huge or tiny.
+template <class T, std::size_t Room>
+std::string_view number_text(T value, std::array<char, Room>& digits) {
+  const auto convert = [&](auto... format) {
+    return std::to_chars(digits.data(), &digits.back(), value, format...).ptr;
+  };
+  if constexpr (std::floating_point<T>) {
+    const T size = value < 0 ? -value : value;
+    if (size >= static_cast<T>(1e16)) {
+      return {digits.data(), convert(std::chars_format::scientific)};
+    }
+    if constexpr (std::same_as<T, float>) {
+      // In fixed form a large float would get its exact digits, and not the fewest.
+      if (size >= 0x1p24F) {
+        const char* const end = convert(std::chars_format::scientific);
+        double fewest = 0;
+        parse_exactly(std::string_view(digits.data(), end), fewest);
+        return number_text(fewest, digits);
+      }
+    }
+    return {digits.data(), size >= T{1} / 100'000 ? convert(std::chars_format::fixed) : convert()};
+  } else {
+    return {digits.data(), convert()};
+  }
+}
+
+}  // namespace detail
+
+// Builds one line of text output. `out(a, b)` appends values as fields, quoted where they need it.
+// Tuples, vectors and structs with `fields()` are flattened; an empty optional leaves its fields
+// empty, and one that holds an empty string is `""`; `Nothing` is no field.
+class TextWriter {
+ public:
+  TextWriter(const TextWriter&) = delete;
+  TextWriter& operator=(const TextWriter&) = delete;
+  ~TextWriter() = default;
+
+  template <class... Ts>
+  [[gnu::always_inline]] void operator()(const Ts&... values) {
+    (write(values), ...);
+  }
+
+  // One or more fields that are already delimited and quoted, as `Row::text` gives them.
+  [[gnu::always_inline]] void raw(std::string_view text) { write_raw(text, uncounted); }
+
+  [[gnu::always_inline]] void blanks(std::size_t count) {
+    for (std::size_t i = 0; i < count; ++i) write_raw({}, 1);
+  }
+
+ private:
+  template <class>
+  friend class detail::TextEncoder;
+
+  // More fields than any line has. It stands for those of `raw`, which only a scan can count.
+  static constexpr std::size_t uncounted = std::size_t{1} << 32U;
+
+  // A writer lasts for one line, so where the formatter is inlined its members stay in registers.
+  // The buffer's own would be loaded again after each store of a char, which may alias anything.
+  [[gnu::always_inline]] explicit TextWriter(detail::LineBuffer& lines)
+      : lines_(lines), start_(lines.bytes.size()), separator_(lines.separator) {
+    resume();
+  }
+
+  [[gnu::always_inline]] void resume() {
+    resumed_ = end_ = lines_.bytes.end();
+    // A longer delimiter gets no room, so every field is handed over.
+    limit_ = lines_.is_simple ? lines_.bytes.limit() : end_;
+  }
+
+  template <class... Arguments>
+  [[gnu::always_inline]] void hand_over(void (detail::LineBuffer::*add)(Arguments...),
+                                        Arguments... arguments) {
+    lines_.bytes.set_end(end_);
+    (lines_.*add)(arguments...);
+    resume();
+  }
+
+  // Returns false if there is no room.
+  [[gnu::always_inline]] bool copy(std::string_view text) {
+    if (text.size() >= static_cast<std::size_t>(limit_ - end_)) [[unlikely]] {
+      return false;
+    }
+    end_ = detail::copy_bytes(end_, text);
+    *end_++ = separator_;
+    return true;
+  }
+
+  [[gnu::always_inline]] void end_line() {
+    // The line may be empty or one empty field, or end in a longer delimiter.
+    if (end_ - resumed_ < 2) [[unlikely]] {
+      return hand_over(&detail::LineBuffer::end_line, start_);
+    }
+    end_[-1] = '\n';
+    // Another worker may have read this buffer last, to write it out.
+    detail::prefetch_to_write(end_ + 16 * detail::cache_line);
+    detail::prefetch_to_write(end_ + 17 * detail::cache_line);
+    lines_.bytes.set_end(end_);
+  }
+
+  [[gnu::always_inline]] void write_raw(std::string_view text, std::size_t fields) {
+    fields_ += fields;
+    if (!copy(text)) hand_over(&detail::LineBuffer::add_raw, text);
+  }
+
+  [[gnu::always_inline]] void write_text(std::string_view text) {
+    ++fields_;
+    if (detail::holds_special(text, separator_) || !copy(text)) [[unlikely]] {
+      hand_over(&detail::LineBuffer::add_value, text);
+    }
+  }
+
+  template <class T>
+  [[gnu::always_inline]] void write_number(T value) {
+    constexpr std::size_t longest = 48;
+    if constexpr (std::integral<T>) {
+      const bool needs_no_quotes = separator_ != '-' && (separator_ < '0' || separator_ > '9');
+      if (needs_no_quotes && static_cast<std::size_t>(limit_ - end_) > longest) [[likely]] {
+        end_ = std::to_chars(end_, end_ + longest, value).ptr;
+        *end_++ = separator_;
+        ++fields_;
+        return;
+      }
+    }
+    std::array<char, longest> digits;  // NOLINT(*-member-init): to_chars fills what is read
+    write_text(detail::number_text(value, digits));
+  }
+
+  template <std::size_t Count>
+  [[gnu::always_inline]] void write_fields(const Fields<Count>& fields) {
+    fields_ += Count;
+    if (fields.delimiter != separator_ || !lines_.quotes || !copy(fields.text)) [[unlikely]] {
+      hand_over(&detail::LineBuffer::add_fields, fields.text, fields.delimiter);
+    }
+  }
+
+  template <class Tuple, std::size_t... Index>
+  [[gnu::always_inline]] void write_tuple(const Tuple& values,
+                                          std::index_sequence<Index...> /*indices*/) {
+    (write(std::get<Index>(values)), ...);
+  }
+
+  template <class T>
+  [[gnu::always_inline]] void write(const T& value) {
+    if constexpr (std::convertible_to<const T&, std::string_view>) {
+      write_text(value);
+    } else if constexpr (detail::fields_count<T> > 0) {
+      write_fields(value);
+    } else if constexpr (std::same_as<T, bool>) {
+      write_text(value ? "true" : "false");
+    } else if constexpr (std::same_as<T, char>) {
+      write_text({&value, 1});
+    } else if constexpr (std::is_arithmetic_v<T>) {
+      write_number(value);
+    } else if constexpr (detail::ChronoTime<T>) {
+      detail::TimeText text;  // NOLINT(*-member-init): only what is written is read
+      write_text(detail::time_text(value, text));
+    } else if constexpr (std::is_enum_v<T>) {
+      write(+static_cast<std::underlying_type_t<T>>(value));
+    } else if constexpr (detail::Optional<T>) {
+      if constexpr (detail::Text<typename T::value_type>) {
+        if (value && value->empty() && lines_.quotes) return write_raw(R"("")", 1);
+      }
+      value ? write(*value) : blanks(detail::text_width<T>());
+    } else if constexpr (detail::Vector<T>) {
+      for (const auto& element : value) write_part(element);
+    } else if constexpr (detail::TupleLike<T>) {
+      write_tuple(value, std::make_index_sequence<std::tuple_size_v<T>>{});
+    } else if constexpr (detail::HasFields<T>) {
+      write(detail::fields_of(value));
+    } else if constexpr (requires { value.visit(*this); }) {
+      value.visit(*this);
+    } else {
+      static_assert(
+          detail::never<T>,
+          "mrjoin: this type has no text form: give it `auto fields() { return "
+          "std::tie(a, b); }`, or write it yourself with Output::file(...).formatted(...)");
+    }
+  }
+
+  // Not forced inline, so that a type may hold a vector of itself.
+  template <class T>
+  void write_part(const T& value) {
+    write(value);
+  }
+
+  detail::LineBuffer& lines_;
+  std::size_t start_;  // of the line, in the buffer
+  std::size_t fields_ = 0;
+  char separator_;
+  char* resumed_ = nullptr;  // the end, as the buffer has it
+  char* end_ = nullptr;
+  char* limit_ = nullptr;
+};
+
+}  // namespace mrjoin

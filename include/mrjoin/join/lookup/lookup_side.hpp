@@ -1,0 +1,142 @@
+// A `LookupTable` as one side of a join. It outlives the run.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/join/hash/map_side_matches.hpp"
+#include "mrjoin/join/lookup/lookup_index.hpp"
+#include "mrjoin/join/run_marks.hpp"
+
+namespace mrjoin::detail {
+
+// Its rows, for a strategy that wants to store them itself.
+template <OnDemand...>
+class LookupRecords final : public Source {
+ public:
+  LookupRecords(const LookupIndex<>& index, std::uint8_t tag) : index_(index), tag_(tag) {}
+
+  std::size_t splits() const override { return index_.table().pages().size(); }
+  std::uint64_t size_hint() const override { return index_.record_bytes(); }
+  bool ordered() const override { return true; }
+  bool is_known_unique() const override { return index_.is_unique(); }
+
+  void read(Task& task, const Sink& sink) override {
+    std::vector<Record> tagged;
+    while (const auto split = task.next_split(splits())) {
+      const std::string_view page = index_.table().pages()[*split];
+      BatchReader().read(page, [&](Batch batch) {
+        tagged.assign(batch.begin(), batch.end());
+        for (Record& record : tagged) record.tag = tag_;
+        sink(tagged);
+      });
+      task.advance(page.size());
+    }
+  }
+
+ private:
+  const LookupIndex<>& index_;
+  std::uint8_t tag_;
+};
+
+// The other side streams past it. Unless the join gives the table's unmatched rows, the time does
+// not grow with the table.
+template <OnDemand...>
+class LookupMatches final : public MapSideMatches {
+ public:
+  LookupMatches(const LookupIndex<>& index, JoinSide side, SourcePtr stream, JoinState& state)
+      : MapSideMatches(std::move(stream),
+                       gives_alone(state.kind(), side, false)
+                           ? index.table().slots().size() / part_slots + 1
+                           : 1,
+                       state),
+        index_(index),
+        table_(index.table()),
+        side_(side),
+        marks_(index.entries()) {}
+
+ private:
+  using Entry = JoinTable::Entry;
+
+  static constexpr std::size_t part_slots = 32768;
+
+  void probe_table(Source& stream, Task& task, JoinWriter& out) override {
+    stream.read(task, [&](Batch batch) { probe({&table_, 1}, side_, batch, out, {}, marks_); });
+  }
+
+  void settle_table(std::size_t part, Task& /*task*/, JoinWriter& out) override {
+    if (gives_alone(out.kind(), side_, false)) {
+      settle_each(table_.slots().subspan(part * part_slots), out);
+      if (part == 0 && index_.null_keys() > 0) settle_null_keys(out);
+    } else {
+      settle_matched_and_count(out);
+    }
+    out.flush();
+  }
+
+  void settle(Record record, bool matched, JoinWriter& out) const {
+    record.tag = static_cast<std::uint8_t>(side_);
+    out.settle(record, matched);
+  }
+
+  void settle_entry(Entry entry, bool matched, JoinWriter& out) const {
+    if (!out.needs_record(side_, matched)) {
+      return out.count(side_, matched ? 1 : 0, matched ? 0 : 1);
+    }
+    settle(LookupIndex<>::record_of(entry), matched, out);
+  }
+
+  void settle_each(std::span<Entry> slots, JoinWriter& out) const {
+    for (Entry& slot : slots.first(std::min(slots.size(), part_slots))) {
+      if (slot == 0) continue;
+      for (Entry& entry : table_.records_in(&slot)) {
+        settle_entry(entry, marks_.is_marked(entry), out);
+      }
+    }
+  }
+
+  void settle_null_keys(JoinWriter& out) const {
+    for (const std::string_view page : table_.pages()) {
+      BatchReader().read(page, [&](Batch batch) {
+        for (const Record& record : batch) {
+          if (record.null) settle(record, false, out);
+        }
+      });
+    }
+  }
+
+  void settle_matched_and_count(JoinWriter& out) const {
+    std::size_t settled = 0;
+    marks_.for_each_marked([&](Entry entry) {
+      settle_entry(entry, true, out);
+      ++settled;
+    });
+    // Samples of the unmatched keys, for the report, from a scan that is bounded by the rows
+    // matched.
+    const std::span<Entry> slots = table_.slots();
+    for (Entry& slot : slots.first(std::min(slots.size(), 8192 + 64 * settled))) {
+      if (slot == 0) continue;
+      if (!out.needs_record(side_, false)) break;
+      const std::span<Entry> entries = table_.records_in(&slot);
+      Entry* const end = entries.data() + entries.size();
+      if (const Entry* const unmatched = marks_.next_unmarked(entries.data(), end);
+          unmatched != end) {
+        settle_entry(*unmatched, false, out);
+        ++settled;
+      }
+    }
+    out.count(side_, 0, index_.rows() - settled, index_.null_keys());
+  }
+
+  const LookupIndex<>& index_;
+  const JoinTable& table_;
+  JoinSide side_;
+  RunMarks<> marks_;
+};
+
+}  // namespace mrjoin::detail

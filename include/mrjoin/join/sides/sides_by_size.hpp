@@ -1,0 +1,82 @@
+// What the strategies that may shuffle both sides share.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "mrjoin/join/hash/partition_join.hpp"
+#include "mrjoin/join/hash/partition_matches.hpp"
+
+namespace mrjoin::detail {
+
+class HashedMatches final : public PartitionMatches {
+ public:
+  HashedMatches(Sides<DatasetPtr> sides, JoinState& state, const Runner& runner)
+      : PartitionMatches(std::move(sides), state), shares_memory_(runner.shares_memory()) {}
+
+  // All can help with one partition, if that may give enough rows to start them for.
+  std::size_t useful_workers() const override {
+    const auto rows = [](const DatasetPtr& side) {
+      return std::min<std::uint64_t>(side->total().records, mib);
+    };
+    return shares_memory_ && rows(sides().left) * rows(sides().right) >= mib ? SIZE_MAX : splits();
+  }
+
+ private:
+  void join_all(Task& task, JoinWriter& out) override {
+    board_.enter();
+    {
+      PartitionJoiner joiner(task, out, board_);
+      for_each_partition(task, out, [&](std::size_t partition) {
+        joiner.join({{sides().left.get(), partition}, {sides().right.get(), partition}});
+      });
+    }
+    board_.help(task, out);
+  }
+
+  bool shares_memory_;
+  ProbeBoard board_;
+};
+
+// Both sides get as many partitions as suit the smaller, whose tables they are for; but enough for
+// all workers to share the larger.
+inline std::size_t partitions_for_both(std::uint64_t small_bytes, std::uint64_t big_bytes,
+                                       const Resources& resources) {
+  return std::max(partitions_for(small_bytes, resources),
+                  std::min(partitions_for(big_bytes, resources), 8 * resources.workers));
+}
+
+// The two sides of a join, with the one that looks smaller stored.
+struct SidesBySize {
+  SidesBySize(SourcePtr left, SourcePtr right, Runner& runner) {
+    const JoinSide side = smaller_side(left->size_hint(), right->size_hint());
+    store({std::move(left), std::move(right)}, side, runner);
+  }
+  SidesBySize() = default;
+
+  void store(Sides<SourcePtr> sides, JoinSide side, Runner& runner) {
+    small_side = side;
+    big = std::move(sides[other(small_side)]);
+    const std::uint64_t small_bytes = sides[small_side]->size_hint();
+    const std::size_t partitions = std::max(
+        partitions_for_both(small_bytes, big->size_hint(), runner.environment().resources()),
+        runner.fewest_partitions(add_sizes(small_bytes, big->size_hint())));
+    small = store_side(runner, std::move(sides[small_side]), partitions);
+  }
+
+  // Stores the big side too.
+  MatchSourcePtr shuffle(JoinState& state, Runner& runner) && {
+    Sides<DatasetPtr> sides;
+    sides[other(small_side)] = store_side(runner, std::move(big), small->splits());
+    sides[small_side] = std::move(small);
+    return shared_as<MatchSource, HashedMatches>(std::move(sides), state, runner);
+  }
+
+  JoinSide small_side{};
+  DatasetPtr small;
+  SourcePtr big;
+};
+
+}  // namespace mrjoin::detail

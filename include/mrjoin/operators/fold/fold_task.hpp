@@ -1,0 +1,49 @@
+// How the plan calls a fold, whose types it does not know.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "mrjoin/core/run/record.hpp"
+#include "mrjoin/operators/typed_loops.hpp"
+
+namespace mrjoin::detail {
+
+// The tag of a record on its way through an aggregation. A null key is one like any other there,
+// so it is in the tag too.
+struct FoldTag {
+  static constexpr std::uint8_t null_key = 1;
+  static constexpr std::uint8_t has_state = 2;  // and not a mapper's value
+};
+
+// One worker's copy of a fold. A state lies in memory of the caller's.
+class FoldTask {
+ public:
+  struct StateShape {
+    std::size_t size;
+    std::size_t alignment;
+    bool owns_memory;  // elsewhere, so that it may grow with what is added
+  };
+
+  FoldTask() = default;
+  FoldTask(const FoldTask&) = delete;
+  FoldTask& operator=(const FoldTask&) = delete;
+  virtual ~FoldTask() = default;
+
+  virtual StateShape shape() const = 0;
+  virtual void construct(void* state) = 0;
+  virtual void destroy(void* state) noexcept = 0;
+
+  // Adds or merges each record into its state, unless that is null. Returns by how many bytes the
+  // memory that the states own has grown.
+  virtual std::ptrdiff_t fold(Batch batch, void* const* states) = 0;
+
+  virtual void write_state(const void* state, ByteBuffer& to) = 0;
+  virtual void write_result(const Record& key, const void* state, ByteBuffer& to) = 0;
+};
+
+using FoldTaskMaker = std::function<std::unique_ptr<FoldTask>()>;
+
+}  // namespace mrjoin::detail

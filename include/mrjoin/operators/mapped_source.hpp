@@ -1,0 +1,81 @@
+// An edge of the plan: a reader's items go through a mapper, and come out as records.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+#include "mrjoin/operators/read_items.hpp"
+#include "mrjoin/operators/typed_loops.hpp"
+
+namespace mrjoin::detail {
+
+class MappedSource final : public Source {
+ public:
+  // `name` is the reader's in messages.
+  MappedSource(ReaderPtr reader, std::string name, const MapperCode& mapper, CacheStore& cache,
+               RecordForm form)
+      : reader_(std::move(reader)),
+        name_(std::move(name)),
+        mapper_(mapper),
+        cache_(cache),
+        form_(form) {}
+
+  std::size_t splits() const override { return reader_->splits(); }
+  std::uint64_t size_hint() const override { return reader_->size_hint(); }
+  bool ordered() const override { return reader_->shape().ordered; }
+  Lineage lineage() const override { return reader_->lineage(); }
+  std::size_t useful_workers() const override { return reader_->useful_workers(); }
+  bool can_resume() const override { return mapper_.is_stateless && reader_->can_resume(); }
+  void expect_no_storing() override { may_be_stored_ = false; }
+
+  void read(Task& task, const Sink& sink) override {
+    TaskState state{task, cache_, {task, sink, form_}, may_be_stored_};
+    Mapping mapping(mapper_.make_task, state);
+    read_items(*reader_, name_, task, mapping);
+  }
+
+ private:
+  // Each file gets a new copy of the mapper.
+  class Mapping final : public BatchVisitor {
+   public:
+    Mapping(const MapTaskMaker& make_mapper, TaskState& state)
+        : make_mapper_(make_mapper), state_(state) {}
+
+    void begin(Origin& origin) override {
+      state_.writer.read_from(origin);
+      mapper_ = make_mapper_(state_);
+      mapper_->setup();
+    }
+
+    void visit(ItemBatch& batch) override {
+      state_.writer.borrow_from(batch.lent);
+      mapper_->map(batch);
+      state_.writer.flush();
+      state_.writer.borrow_from({});
+    }
+
+    void flush() override { state_.writer.flush(); }
+
+    void end() override {
+      mapper_->cleanup();
+      state_.writer.flush();
+      mapper_.reset();
+    }
+
+   private:
+    const MapTaskMaker& make_mapper_;
+    TaskState& state_;
+    std::unique_ptr<MapTask> mapper_;
+  };
+
+  ReaderPtr reader_;
+  std::string name_;
+  const MapperCode& mapper_;
+  DistributedCache cache_;
+  RecordForm form_;
+  bool may_be_stored_ = true;
+};
+
+}  // namespace mrjoin::detail

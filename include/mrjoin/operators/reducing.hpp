@@ -1,0 +1,110 @@
+// Groups sorted records and calls a reducer: after a shuffle, or before one as a combiner.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+
+#include "mrjoin/core/run/environment.hpp"
+#include "mrjoin/engine/dataset.hpp"
+#include "mrjoin/engine/sort/sort_buffer.hpp"
+#include "mrjoin/operators/typed_loops.hpp"
+
+namespace mrjoin::detail {
+
+// `Records` is read as a `Cursor` is.
+template <class Records>
+void reduce_groups(const ReduceTaskMaker& make_reducer, Records& records, Tape& tape,
+                   TaskState& state) {
+  const std::unique_ptr<ReduceTask> reducer = make_reducer(state);
+  ByteBuffer key_bytes;
+  reducer->setup();
+  while (records) {
+    const bool null = (*records).null;
+    key_bytes.clear();
+    key_bytes.append((*records).key);
+    tape.clear();
+    do {
+      tape.append((*records).tag, (*records).value);
+      records.next();
+    } while (records && (*records).null == null && equal_bytes((*records).key, key_bytes.view()));
+    tape.seal();
+    reducer->reduce(key_bytes.view(), null, tape);
+  }
+  reducer->cleanup();
+  state.writer.flush();
+}
+
+template <OnDemand...>
+class ReducedSource final : public Source {
+ public:
+  ReducedSource(DatasetPtr sorted, const ReduceTaskMaker& reducer, CacheStore& cache,
+                Encoding values)
+      : sorted_(std::move(sorted)), reducer_(reducer), cache_(cache), values_(values) {}
+
+  std::size_t splits() const override { return sorted_->splits(); }
+  std::uint64_t size_hint() const override { return sorted_->size_hint(); }
+  Lineage lineage() const override { return sorted_->lineage(); }
+
+  void read(Task& task, const Sink& sink) override {
+    TaskState state{task, cache_, {task, sink, {}}};
+    Tape tape(task, task.environment().resources().read_memory / 4, values_);
+    while (const auto partition = task.next_split(splits())) {
+      Cursor records(*sorted_, *partition, task);
+      reduce_groups(reducer_, records, tape, state);
+      task.count("shuffled_records", sorted_->extent(*partition).records);
+    }
+  }
+
+ private:
+  DatasetPtr sorted_;
+  const ReduceTaskMaker& reducer_;
+  DistributedCache cache_;
+  Encoding values_;
+};
+
+// Reduces as many of a mapper's records at a time as fit the cache.
+template <OnDemand...>
+class CombinedSource final : public SourceFilter {
+ public:
+  CombinedSource(SourcePtr input, const ReduceTaskMaker& combiner, CacheStore& cache,
+                 Encoding values)
+      : SourceFilter(std::move(input)), combiner_(combiner), cache_(cache), values_(values) {}
+
+  void read(Task& task, const Sink& sink) override {
+    const std::size_t memory = std::min(task.environment().resources().write_memory / 8, mib);
+    TaskState state{task, cache_, {task, sink, {.values = values_}}};
+    SortBuffer<> buffer(memory, values_ != Encoding::value);
+    Tape tape(task, SIZE_MAX, values_);  // a group is no larger than the buffer
+    const auto combine = [&] {
+      Sorted records{buffer, buffer.sort(task)};
+      reduce_groups(combiner_, records, tape, state);
+      buffer.clear();
+    };
+    input().read(task, [&](Batch batch) {
+      for (const Record& record : batch) {
+        while (!buffer.add(0, record)) combine();
+      }
+    });
+    if (buffer.count() > 0) combine();
+  }
+
+ private:
+  struct Sorted {
+    const SortBuffer<>& buffer;
+    std::span<const SortBuffer<>::Entry> entries;
+
+    explicit operator bool() const { return !entries.empty(); }
+    Record operator*() const { return buffer.record(entries.front()); }
+    void next() { entries = entries.subspan(1); }
+  };
+
+  const ReduceTaskMaker& combiner_;
+  DistributedCache cache_;
+  Encoding values_;
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,92 @@
+// How the plan calls code that knows the user's types. Each of these belongs to one worker, and is
+// implemented by a template that has the user's code inlined into a loop.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/engine/cache/distributed_cache.hpp"
+#include "mrjoin/engine/tape.hpp"
+#include "mrjoin/io/input/input_format.hpp"
+#include "mrjoin/io/output/target.hpp"
+#include "mrjoin/operators/record_writer.hpp"
+
+namespace mrjoin::detail {
+
+// A mapper has rejected an item of a step. The loop over those items adds the key to the message.
+class BadItem : public InputError {
+ public:
+  BadItem(std::string_view step, std::string_view cause)
+      : InputError("", 0, message(step, ": ", cause)), step_size_(step.size()) {}
+
+  // `key` is such as `, key "7"`, or empty if the items have none.
+  [[noreturn]] void throw_with(std::string_view key) const {
+    const std::string_view text = what();
+    throw InputError("", 0, message(text.substr(0, step_size_), key, text.substr(step_size_)));
+  }
+
+ private:
+  std::size_t step_size_;
+};
+
+// What a `Context` is made of.
+struct TaskState {
+  Task& task;
+  DistributedCache cache;
+  RecordWriter writer;
+  bool records_may_be_stored = true;
+};
+
+// A copy of a mapper or a reducer, with its context.
+class UserTask {
+ public:
+  UserTask() = default;
+  UserTask(const UserTask&) = delete;
+  UserTask& operator=(const UserTask&) = delete;
+  virtual ~UserTask() = default;
+
+  virtual void setup() = 0;
+  virtual void cleanup() = 0;
+};
+
+class MapTask : public UserTask {
+ public:
+  virtual void map(ItemBatch& batch) = 0;
+};
+
+class ReduceTask : public UserTask {
+ public:
+  virtual void reduce(std::string_view key, bool null, const Tape& values) = 0;
+};
+
+// Turns items into pieces of output, as an encoder does.
+class WriteTask {
+ public:
+  WriteTask() = default;
+  WriteTask(const WriteTask&) = delete;
+  WriteTask& operator=(const WriteTask&) = delete;
+  virtual ~WriteTask() = default;
+
+  virtual std::string header() = 0;
+  // Calls `send` whenever it holds `piece_size` bytes.
+  virtual void write(ItemBatch& batch, std::size_t piece_size, FunctionRef<void()> send) = 0;
+  virtual ByteBuffer& seal() = 0;
+};
+
+// Each holds the user's object. Workers call them at once, for a copy each.
+using MapTaskMaker = std::function<std::unique_ptr<MapTask>(TaskState&)>;
+using ReduceTaskMaker = std::function<std::unique_ptr<ReduceTask>(TaskState&)>;
+using WriteTaskMaker = std::function<std::unique_ptr<WriteTask>(const OutputContext&)>;
+
+struct MapperCode {
+  MapTaskMaker make_task{};
+  // True if a new copy of the mapper may take over in the middle of a file.
+  bool is_stateless = false;
+};
+
+}  // namespace mrjoin::detail

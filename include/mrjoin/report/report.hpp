@@ -1,0 +1,92 @@
+// What a run returns.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mrjoin/config.hpp"
+#include "mrjoin/core/run/counts.hpp"
+
+namespace mrjoin {
+
+// What became of one side's rows. A row is a record that its mapper wrote.
+struct SideReport {
+  std::uint64_t rows = 0;       // matched + unmatched
+  std::uint64_t matched = 0;    // that found at least one partner
+  std::uint64_t unmatched = 0;  // null keys included
+  std::uint64_t null_keys = 0;
+  std::uint64_t bad_rows = 0;    // skipped, or padded; only padded ones are among `rows`
+  std::uint64_t blank_rows = 0;  // lines that held nothing
+  // Up to three keys that are not null. One over 1,000 bytes is cut there, and ends in "...".
+  std::vector<std::string> unmatched_samples{};
+  // False for the cached side of a map-side join whose tasks share no memory, where it would take
+  // another pass to find `matched`, `unmatched` and `null_keys`. They are then 0, and null in the
+  // JSON.
+  bool matches_known = true;
+  std::uint64_t header_rows = 0;  // repeats of the header, and rules of dashes below it
+};
+
+// What one way of comparing keys would gain, from `TableJoin::diagnose`.
+struct KeyDiagnosis {
+  std::string options{};        // as the command spells them
+  std::uint64_t left_rows = 0;  // that would find a partner, and now have none
+  std::uint64_t right_rows = 0;
+  std::vector<std::string> examples{};  // of a left and a right key that would match
+  std::size_t step = 0;                 // which join, from 1, if there are several
+};
+
+// A join that fed the last step of a run. Its members are those of `JoinReport`.
+struct UpstreamJoin {
+  std::string description{};
+  std::string strategy{};
+  std::string reason{};
+  std::uint64_t rows_out = 0;
+  SideReport left{};
+  SideReport right{};
+};
+
+// What a run counted, in the engine and in user code, and what it has to warn of.
+struct Counters {
+  detail::Counts values{};
+  std::vector<std::string> warnings{};
+  // Of a job: each join that fed it, in the order of their steps.
+  std::vector<UpstreamJoin> upstream{};
+
+  // 0 if nothing was counted under that name.
+  std::int64_t operator[](std::string_view name) const;
+
+  // As those of `JoinReport`.
+  std::string summary() const;
+  std::string json() const;
+};
+
+struct JoinReport {
+  std::string strategy{};  // that ran: "map-side", "reduce-side", "semi-join", or a user's name
+  std::string reason{};
+  std::uint64_t rows_out = 0;
+  std::uint64_t shuffled_records = 0;  // this and the next count the whole run
+  std::uint64_t spilled_bytes = 0;
+  SideReport left{};
+  SideReport right{};
+  std::vector<KeyDiagnosis> diagnosis{};
+  Counters counters{};
+  std::string description{};  // as `explain` has it: "step 1: left join of a.csv and b.csv"
+  // Each join that fed this one, in the order of their steps.
+  std::vector<UpstreamJoin> upstream{};
+
+  // A few lines for a person.
+  std::string summary() const;
+  // Valid JSON whatever bytes the keys hold: one that is not UTF-8 is spelled \xNN.
+  std::string json() const;
+};
+
+}  // namespace mrjoin
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/report/report-inl.hpp"
+#endif

@@ -1,0 +1,92 @@
+// One side of a table join, in whichever format.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/io/files/input_place.hpp"
+#include "mrjoin/mapreduce/input.hpp"
+#include "mrjoin/table/keys/first_values.hpp"
+#include "mrjoin/table/mappers/table_mapper.hpp"
+
+namespace mrjoin::detail {
+
+inline std::optional<std::size_t> as_position(std::string_view text) {
+  std::size_t position = 0;
+  if (!parse_exactly(text, position)) return std::nullopt;
+  return position;
+}
+
+// Digits are a position if there is such a column, and otherwise a name, as 2024 may be.
+inline std::optional<std::size_t> key_column(const Columns& columns, const std::string& column) {
+  const std::optional<std::size_t> position = as_position(column);
+  if (position && *position >= 1 && *position <= columns.size()) return *position - 1;
+  return columns.find(column);
+}
+
+inline Notation notation_of(const Table& table) {
+  return {TimeFormat(table.time_format), table.decimal_comma};
+}
+
+// A table whose columns are known.
+class TableSource {
+ public:
+  TableSource() = default;
+  TableSource(const TableSource&) = delete;
+  TableSource& operator=(const TableSource&) = delete;
+  virtual ~TableSource() = default;
+
+  // Its plan, which can be opened once. The settings and this source outlive the run.
+  virtual PlanInput describe(const std::string& path, const SideSettings& settings) = 0;
+
+  virtual bool is_delimited() const { return false; }
+  virtual ValueKind type_of(std::size_t /*column*/) const { return ValueKind::text; }
+  virtual bool prints_canonically(std::size_t /*column*/) const { return false; }
+
+  TableShape shape;       // with no columns if it has no line at all
+  std::string delimiter;  // empty if it is no text, or has one column or none
+  bool has_header = true;
+  NullTexts nulls;
+  std::vector<FirstValues>
+      first_values;            // for each column; only those that were asked about say anything
+  bool may_be_spaced = false;  // its one column looks like several, with spaces between
+};
+
+struct TableReading {
+  std::unique_ptr<TableSource> (*open)(const Table& table,
+                                       const std::vector<ColumnQuestions>& questions,
+                                       Storage& storage);
+};
+
+// A reader that is open already, as a format with the loop of `Format`.
+template <class Format>
+struct OpenedFormat {
+  using Item = typename Format::Item;
+  using Batch = typename Format::Batch;
+
+  std::string name() const { return InputPlace{path}.name(); }
+  bool has_lineage() const { return is_shareable; }
+  // The reader is given away, so that it goes as soon as it has been read.
+  ReaderPtr open(formats::InputContext& /*context*/) const { return std::move(*reader); }
+
+  template <class Visit>
+  [[gnu::always_inline]] static void for_each(Batch& batch, ReadTask& task, Visit&& visit) {
+    Format::for_each(batch, task, visit);
+  }
+
+  std::string path;
+  ReaderPtr* reader;
+  bool is_shareable;
+};
+
+template <class Format>
+PlanInput describe_table(const OpenedFormat<Format>& format, const SideSettings& settings) {
+  PlanInput input = Input(format, TableMapper<typename Format::Item>(settings)).describe();
+  input.mapper.is_stateless = true;  // the mapper's row counter may restart at any split
+  return input;
+}
+
+}  // namespace mrjoin::detail

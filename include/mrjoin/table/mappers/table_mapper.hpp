@@ -1,0 +1,246 @@
+// The mapper of each table of a join.
+//
+// A value is the row's place in its input, if the output is to be ordered, and then its segments.
+// Each but the last has its size before it. A segment is text as the output has it, or for an
+// output with types a cell for each column:
+//
+//   null                  | 0 |
+//   of a fixed width      | 1 | value |
+//   text or other bytes   | size + 1 | bytes |   or   | 255 | size (32) | bytes |
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/io/delimited/row.hpp"
+#include "mrjoin/mapreduce/mapper.hpp"
+#include "mrjoin/table/keys/row_key.hpp"
+#include "mrjoin/table/output/output_plan.hpp"
+
+namespace mrjoin::detail {
+
+struct SideSettings {
+  KeySettings key{};
+  NullTexts nulls{};
+  std::vector<KeyColumn> key_columns{};  // those that must be equal, and then the ordered ones
+  const std::vector<Segment>* segments = nullptr;  // the plan's
+  std::string delimiter{};                         // of the output
+  bool with_place = false;
+  bool writes_cells = false;
+};
+
+inline constexpr std::uint8_t long_cell = 255;
+
+[[gnu::always_inline]] inline void append_cell(ByteBuffer& to, std::string_view bytes) {
+  char* end = to.room(5 + bytes.size());
+  if (bytes.size() + 1 < long_cell) [[likely]] {
+    *end++ = static_cast<char>(bytes.size() + 1);
+  } else {
+    *end++ = static_cast<char>(long_cell);
+    store(std::exchange(end, end + 4), static_cast<std::uint32_t>(bytes.size()));
+  }
+  to.set_end(copy_bytes(end, bytes));
+}
+
+// `Row` has the accessors of `mrjoin::Row`. If it has types, it also has `append_cells`.
+template <class Row>
+class TableMapper {
+ public:
+  using Context = TableContext;
+
+  // The settings outlive the run.
+  explicit TableMapper(const SideSettings& settings)
+      : settings_(settings), separator_(settings.delimiter[0]), key_(settings.key) {
+    const std::vector<Segment>& segments = *settings.segments;
+    for (const KeyColumn& column : settings.key_columns) key_readers_.emplace_back(column);
+    for (const Segment& segment : segments) {
+      if (segment.form == Segment::key) carried_readers_.emplace_back(*segment.key_column);
+    }
+    carried_.resize(carried_readers_.size());
+    if (settings.key_columns.size() == 1 && settings.key_columns[0].is_plain()) {
+      plain_column_ = settings.key_columns[0].position;
+    }
+    notable_ = settings.nulls.filter();
+    notable_.add_all_that_start_with('\0');
+    notable_.add(settings.key.doubtful_word);
+
+    if (settings.writes_cells || settings.delimiter.size() != 1 || segments.empty() ||
+        segments.back().form != Segment::output) {
+      return;
+    }
+    const std::vector<ColumnRun>& runs = segments.back().runs;
+    if (segments.size() > 1) {
+      const auto is_plain_key = [](const Segment& each) {
+        return each.form == Segment::key && each.key_column->is_plain();
+      };
+      if (runs.size() != 1 || !std::all_of(segments.begin(), segments.end() - 1, is_plain_key)) {
+        return;
+      }
+      for (std::size_t i = 0; i + 1 < segments.size(); ++i) {
+        carried_columns_.push_back(segments[i].runs[0].first);
+      }
+    }
+    has_prefix_ = settings.with_place || !carried_columns_.empty();
+    if (runs.size() == 1 || runs.size() == 2) before_ = runs[0];
+    if (runs.size() == 2) after_ = runs[1];
+    is_quick_ = plain_column_ != none && before_.count > 0;
+  }
+
+  TableMapper(const TableMapper& other) : TableMapper(other.settings_) {}
+  TableMapper& operator=(const TableMapper&) = delete;
+  ~TableMapper() = default;
+
+  [[gnu::always_inline]] void map(const Row& row, Context& context) {
+    if (!is_quick_) return map_any(row, context);
+    const std::string_view key = row[plain_column_];
+    if (notable_.may_hold(key)) [[unlikely]] {
+      map_any(row, context);
+    } else if (has_prefix_) {
+      for (std::size_t i = 0; i < carried_columns_.size(); ++i) {
+        carried_[i] = row[carried_columns_[i]];
+        if (notable_.may_hold(carried_[i])) [[unlikely]] {
+          return map_any(row, context);
+        }
+      }
+      write_table_record(context, key, [&](ByteBuffer& value) __attribute__((always_inline)) {
+        append_place(context, value);
+        for (const std::string_view carried : carried_) {
+          char* const size = value.room(4 + carried.size());
+          store(size, static_cast<std::uint32_t>(carried.size()));
+          value.set_end(copy_bytes(size + 4, carried));
+        }
+        value.append(text(row, before_));
+        if (after_.count == 0) return;
+        value.append_raw(separator_);
+        value.append(text(row, after_));
+      });
+    } else if (after_.count == 0) {
+      write_table_record(context, key, text(row, before_));
+    } else {
+      write_table_record(context, key, [&](ByteBuffer& value) __attribute__((always_inline)) {
+        const std::string_view before = text(row, before_);
+        const std::string_view after = text(row, after_);
+        char* const between = copy_bytes(value.room(before.size() + 1 + after.size()), before);
+        *between = separator_;
+        value.set_end(copy_bytes(between + 1, after));
+      });
+    }
+  }
+
+ private:
+  [[gnu::always_inline]] std::string_view text(const Row& row, ColumnRun run) const {
+    return row.text(run.first, run.count, {&separator_, 1});
+  }
+
+  [[gnu::noinline]] void map_any(const Row& row, Context& context) {
+    // Columns for later joins are cleaned here, where a bad row's file and line are known.
+    for (std::size_t i = 0; i < carried_.size(); ++i) {
+      const MaybeText cleaned = carried_readers_[i].read(row, context);
+      if (!cleaned) return;
+      carried_[i] = *cleaned;
+    }
+    const auto column = [&](std::size_t i) __attribute__((always_inline)) {
+      return key_readers_[i].read(row, context);
+    };
+    if (!key_.build(column, context)) return;
+    if (before_.count > 0 && after_.count == 0 && !has_prefix_) {
+      return key_.write(text(row, before_), context);
+    }
+    key_.write([&](ByteBuffer& value) { append_value(row, context, value); }, context);
+  }
+
+  [[gnu::always_inline]] void append_place(const Context& context, ByteBuffer& value) {
+    if (!settings_.with_place) return;
+    value.append_raw(reverse_bytes(std::uint64_t{context.split()}));
+    value.append_raw(reverse_bytes(rows_++));
+  }
+
+  void append_value(const Row& row, const Context& context, ByteBuffer& value) {
+    append_place(context, value);
+    const std::vector<Segment>& segments = *settings_.segments;
+    const std::string_view* carried = carried_.data();
+    for (const Segment& segment : segments) {
+      if (&segment == &segments.back()) return append_segment(row, segment, carried, value);
+      value.append_raw(std::uint32_t{0});
+      const std::size_t start = value.size();
+      append_segment(row, segment, carried, value);
+      if (value.size() - start > UINT32_MAX) context.reject("its output would be over 4 GiB long");
+      store(value.data() + start - 4, static_cast<std::uint32_t>(value.size() - start));
+    }
+  }
+
+  [[gnu::always_inline]] void append_segment(const Row& row, const Segment& segment,
+                                             const std::string_view*& carried,
+                                             ByteBuffer& value) const {
+    if (segment.form == Segment::key) return value.append(*carried++);
+    if (segment.form == Segment::presence) {
+      return value.append(is_null(row, segment.runs[0].first) ? "" : "1");
+    }
+    if (settings_.writes_cells) return append_cells(row, segment, value);
+    const std::string_view delimiter = settings_.delimiter;
+    for (const ColumnRun& run : segment.runs) {
+      if (&run != segment.runs.data()) {
+        delimiter.size() == 1 ? value.append_raw(separator_) : value.append_long(delimiter);
+      }
+      value.append(row.text(run.first, run.count, delimiter));
+    }
+  }
+
+  // A typed table's own nulls are joined by the texts that the user has named.
+  bool is_null(const Row& row, std::size_t column) const {
+    return row.is_null(column) ||
+           (!std::same_as<Row, mrjoin::Row> && settings_.nulls.holds(row[column]));
+  }
+
+  void append_cells(const Row& row, const Segment& segment, ByteBuffer& value) const {
+    for (const ColumnRun& run : segment.runs) {
+      if constexpr (requires { row.append_cells(run.first, run.count, value); }) {
+        if (segment.form == Segment::output && settings_.nulls.named().empty()) {
+          row.append_cells(run.first, run.count, value);
+          continue;
+        }
+      }
+      for (std::size_t column = run.first; column < run.first + run.count; ++column) {
+        append_one_cell(row, column, segment.form, value);
+      }
+    }
+  }
+
+  void append_one_cell(const Row& row, std::size_t column, Segment::Form form,
+                       ByteBuffer& value) const {
+    if (is_null(row, column)) return value.append_raw('\0');
+    if constexpr (requires { row.append_cells(column, 1, value); }) {
+      if (form == Segment::output) return row.append_cells(column, 1, value);
+    }
+    append_cell(value, row[column]);
+  }
+
+  const SideSettings& settings_;
+  char separator_;
+  // Most values are one run of columns, or the two beside the key. For any other, both are empty.
+  ColumnRun before_{0, 0};
+  ColumnRun after_{0, 0};
+  std::vector<std::size_t> carried_columns_;  // ahead of one such run, for later joins
+  bool has_prefix_ = false;                   // the value starts with those or with a place
+
+  // Most keys are one column, and clean as they stand unless they pass this filter.
+  static constexpr std::size_t none = SIZE_MAX;
+  std::size_t plain_column_ = none;
+  TextFilter notable_;
+  bool is_quick_ = false;  // both the key and the value are of the usual sort
+
+  RowKey key_;
+  std::vector<KeyColumnReader> key_readers_;
+  std::vector<KeyColumnReader> carried_readers_;
+  std::vector<std::string_view> carried_;  // the current row's cleaned columns for later joins
+  std::uint64_t rows_ = 0;
+};
+
+}  // namespace mrjoin::detail

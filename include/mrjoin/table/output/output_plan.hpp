@@ -1,0 +1,144 @@
+// How each table of a join carries its share of the output, and of the keys of later joins.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/table/keys/key_column.hpp"
+#include "mrjoin/table/output/result_columns.hpp"
+
+namespace mrjoin::detail {
+
+struct ColumnRun {
+  std::size_t first;
+  std::size_t count;
+};
+
+// A part of a table's value.
+struct Segment {
+  enum Form : std::uint8_t {
+    output,      // as the output has it: delimited text, or cells
+    text_cells,  // for an output of cells, whatever the columns hold
+    key,         // one column, cleaned for a later join
+    presence,    // one column: empty if it is null
+  };
+
+  std::vector<ColumnRun> runs;
+  Form form = output;
+  std::shared_ptr<const KeyColumn> key_column{};  // of a key
+};
+
+// Where a value may come from.
+struct Choice {
+  static constexpr std::size_t none = SIZE_MAX;
+
+  std::size_t table;
+  std::size_t segment = none;   // none for an indicator
+  std::size_t presence = none;  // the segment that says whether it is null, if that matters
+  bool replaces_null = false;   // as in `TableColumn`
+};
+
+// A choice and its fallbacks.
+using Choices = std::vector<Choice>;
+
+// A mapper writes its columns as output text already. What neighbours in the output is one segment,
+// so the usual row is a slice of each table, which is copied and never looked into.
+class OutputPlan {
+ public:
+  // Some neighbouring fields of the output. One with fallbacks is a single field.
+  struct Step {
+    Choices choices;
+    std::size_t width = 1;
+  };
+
+  // What it knows of a table.
+  struct Share {
+    std::vector<Segment> segments{};
+
+    bool is_semi_joined = false;
+  };
+
+  std::vector<Share>& shares() { return shares_; }
+  const std::vector<Share>& shares() const { return shares_; }
+  const std::vector<Step>& steps() const { return steps_; }
+  // It can be taken once, since a copy may be large.
+  std::vector<std::string> take_header() { return std::move(header_); }
+
+  // For a later join to take its key from. `read_as` has an entry for the column and each fallback.
+  Choices carry_key(const ResultColumn& column, std::vector<KeyColumn> read_as) {
+    Choices choices = choices_of(column, Segment::key);
+    for (std::size_t i = 0; i < choices.size(); ++i) {
+      shares_[choices[i].table].segments[choices[i].segment].key_column =
+          std::make_shared<const KeyColumn>(std::move(read_as[i]));
+    }
+    add_presence(column, choices);
+    return choices;
+  }
+
+  // Call it last.
+  void write(ResultColumns& result) {
+    for (const ResultColumn& column : result.columns()) {
+      if (column.is_indicator()) {
+        steps_.push_back({{{column.table}}});
+      } else if (continues_last_step(column)) {
+        extend_last_step(column.position);
+      } else {
+        add_step(column);
+      }
+    }
+    header_ = result.take_names();
+  }
+
+ private:
+  Choices choices_of(const ResultColumn& column, Segment::Form form) {
+    Choices choices;
+    for (std::size_t i = 0; i <= column.fallbacks.size(); ++i) {
+      const TableColumn& each = i == 0 ? column : column.fallbacks[i - 1];
+      std::vector<Segment>& segments = shares_[each.table].segments;
+      choices.push_back({each.table, segments.size(), Choice::none, each.replaces_null});
+      segments.push_back({{{each.position, 1}}, form});
+    }
+    return choices;
+  }
+
+  void add_presence(const ResultColumn& column, Choices& choices) {
+    const auto replaces_null = [](const Choice& each) { return each.replaces_null; };
+    if (std::none_of(choices.begin(), choices.end(), replaces_null)) return;
+    const Choices presence = choices_of(column, Segment::presence);
+    for (std::size_t i = 0; i < choices.size(); ++i) choices[i].presence = presence[i].segment;
+  }
+
+  void add_step(const ResultColumn& column) {
+    Choices choices = choices_of(column, Segment::output);
+    add_presence(column, choices);
+    steps_.push_back({std::move(choices)});
+  }
+
+  bool continues_last_step(const ResultColumn& column) const {
+    if (steps_.empty() || !column.fallbacks.empty()) return false;
+    const Choices& last = steps_.back().choices;
+    return last.size() == 1 && last[0].table == column.table && last[0].segment != Choice::none;
+  }
+
+  void extend_last_step(std::size_t position) {
+    const Choice& choice = steps_.back().choices[0];
+    ++steps_.back().width;
+    std::vector<ColumnRun>& runs = shares_[choice.table].segments[choice.segment].runs;
+    if (runs.back().first + runs.back().count == position) {
+      ++runs.back().count;
+    } else {
+      runs.push_back({position, 1});
+    }
+  }
+
+  std::vector<Share> shares_;
+  std::vector<std::string> header_;
+  std::vector<Step> steps_;
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "mrjoin/table/table_run.hpp"
+#include "mrjoin/table_join.hpp"
+
+namespace mrjoin::detail {
+
+MRJOIN_INLINE JoinReport run_table_join(const TableSettings& settings, TableOutput& output,
+                                        Runner& runner) {
+  return TableRun::run(settings, output, runner);
+}
+
+MRJOIN_INLINE JoinReport run_table_join(const TableSettings& settings, const TextOutput& output,
+                                        Runner& runner) {
+  TextTableOutput text(output);
+  return TableRun::run(settings, text, runner);
+}
+
+MRJOIN_INLINE std::string explain_table_join(const TableSettings& settings, Runner& runner) {
+  return TableRun::explain(settings, runner);
+}
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,188 @@
+// `TableJoin`, which joins files by their key columns. It includes <mrjoin/join.hpp>.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "mrjoin/join.hpp"
+#include "mrjoin/table/output/table_rows.hpp"
+#include "mrjoin/table/table_settings.hpp"
+
+namespace mrjoin {
+namespace detail {
+
+class TableOutput;
+
+JoinReport run_table_join(const TableSettings& settings, const TextOutput& output, Runner& runner);
+JoinReport run_table_join(const TableSettings& settings, TableOutput& output, Runner& runner);
+std::string explain_table_join(const TableSettings& settings, Runner& runner);
+
+// Text, or a format that has columns of its own.
+template <class Out>
+concept OutputForTables = std::same_as<Out, TextOutput> ||
+                          requires(const Out& output) { output.format.for_tables(output.place); };
+
+}  // namespace detail
+
+// Joins tables by their key columns, with no mapper to write.
+//
+// The output has all left columns, and then the right ones that are not keys. A row with no left
+// side takes its key from the right. Values are never reformatted, and are quoted only if they must
+// be. It has a header unless no input has one.
+class TableJoin {
+ public:
+  TableJoin(Table left, Table right) : settings_{std::move(left)} {
+    add_step(settings_.first.key, std::move(right));
+  }
+
+  // Joins the result so far with one more table, in the same run. `left_key` names columns of that
+  // result, and by default those of `right.key`. The new join starts with the kind, the comparison
+  // and the guards of the one before.
+  TableJoin& then(Table right, std::vector<std::string> left_key = {}) {
+    if (left_key.empty()) left_key = right.key;
+    add_step(std::move(left_key), std::move(right));
+    const detail::TableStep& before = *(&step() - 1);
+    return kind(before.kind)
+        .compare(before.comparison)
+        .unicode(before.unicode)
+        .validate(before.cardinality)
+        .max_rows(before.max_rows);
+  }
+
+  // These belong to the last join so far.
+
+  // Default: inner.
+  TableJoin& kind(JoinKind kind) { return set(step().kind, kind); }
+
+  TableJoin& compare(KeyComparison comparison) { return set(step().comparison, comparison); }
+
+  // Keys compare in normal form C, and `ignore_case` folds all scripts. One that is not UTF-8 makes
+  // a bad row.
+  TableJoin& unicode(UnicodeKeys rules) { return set(step().unicode, rules); }
+
+  // As `KeyComparison::numeric`, for these key columns only, by their left names.
+  TableJoin& numeric_on(std::vector<std::string> columns) {
+    return set(step().numeric_columns, std::move(columns));
+  }
+
+  // With one of these two, the tables need no key. The kinds `right` and `full` are refused.
+  TableJoin& as_of(TableAsOf columns) { return set(step().as_of, {std::move(columns)}); }
+  TableJoin& between(TableBetween columns) { return set(step().between, {std::move(columns)}); }
+
+  // Every left row is a partner of every right one. The tables must have no key.
+  TableJoin& cross() { return set(step().is_cross, true); }
+
+  // These three are as for `Join`.
+  TableJoin& keep(KeepMatch which) { return set(step().keep, {which}); }
+  TableJoin& validate(Cardinality cardinality) { return set(step().cardinality, cardinality); }
+  TableJoin& max_rows(std::uint64_t rows) { return set(step().max_rows, rows); }
+
+  // Put before the names of all right columns.
+  TableJoin& prefix(std::string text) { return set(step().prefix, std::move(text)); }
+
+  // A column that both sides have appears once: the left value, or the right one where that is
+  // null.
+  TableJoin& coalesce(bool wanted = true) { return set(step().coalesce, wanted); }
+
+  // Adds a column that says both, left_only or right_only.
+  TableJoin& indicator(std::string name) { return set(step().indicator, std::move(name)); }
+
+  // These belong to the whole run.
+
+  // Default: `AutoJoin`.
+  template <std::derived_from<JoinStrategy> Strategy>
+  TableJoin& strategy(Strategy strategy) {
+    settings_.strategy = detail::shared_as<const JoinStrategy, Strategy>(std::move(strategy));
+    return *this;
+  }
+
+  // Only these columns, or all but these, by their names in the output.
+  TableJoin& select(std::vector<std::string> columns) {
+    return set(settings_.output.select, std::move(columns));
+  }
+  TableJoin& drop(std::vector<std::string> columns) {
+    return set(settings_.output.drop, std::move(columns));
+  }
+
+  // Added to a right column's name until that is unique. Default: "_right".
+  TableJoin& suffix(std::string text) { return set(settings_.output.suffix, std::move(text)); }
+
+  // Written as text for the columns of a side that is missing.
+  TableJoin& fill(std::string text) { return set(settings_.output.fill, std::move(text)); }
+
+  TableJoin& order(RowOrder order) { return set(settings_.order, order); }
+
+  // Fills `JoinReport::diagnosis`. It stores both sides and compares their keys, so it is slower.
+  TableJoin& diagnose(bool wanted = true) { return set(settings_.diagnose, wanted); }
+
+  // Also writes the report there, as JSON and with the care that `Output::file` takes.
+  TableJoin& report_file(std::string path) { return set(settings_.report_file, std::move(path)); }
+
+  // An input in that format is known by its content, and read so. It is otherwise an error.
+  TableJoin& also_read(TableFormat format) { return set(settings_.other_format, format); }
+
+  template <detail::OutputForTables Out>
+  JoinReport run(const Out& output, Options options = {}) const {
+    return run(output, *detail::local_runner(std::move(options)));
+  }
+
+  template <detail::OutputForTables Out>
+  JoinReport run(const Out& output, Runner& runner) const {
+    if constexpr (std::same_as<Out, TextOutput>) {
+      return detail::run_table_join(settings_, output, runner);
+    } else {
+      return detail::run_table_join(settings_, *output.format.for_tables(output.place), runner);
+    }
+  }
+
+  // The fields of each row that `run` would write, the header first if there is one.
+
+  std::vector<std::vector<std::string>> collect(Options options = {}) const {
+    std::vector<std::vector<std::string>> all;
+    const auto keep = [&](const std::vector<std::string>& row) { all.push_back(row); };
+    run(detail::as_csv(detail::callback_target<detail::FieldsDecoder>(keep)), std::move(options));
+    return all;
+  }
+
+  // The same as they come, for a loop. It has a copy of this join, and a `report()`.
+
+  detail::RowStream<detail::FieldsDecoder, JoinReport> rows(Options options = {}) const {
+    return {std::move(options), [join = *this](const detail::Target& target, Runner& runner) {
+              return join.run(detail::as_csv(target), runner);
+            }};
+  }
+
+  // Each step and its reason, and what the headers say. Of the inputs it reads no more.
+
+  std::string explain(Options options = {}) const {
+    return explain(*detail::local_runner(std::move(options)));
+  }
+
+  std::string explain(Runner& runner) const {
+    return detail::explain_table_join(settings_, runner);
+  }
+
+ private:
+  void add_step(std::vector<std::string> left_key, Table right) {
+    settings_.steps.push_back({std::move(left_key), std::move(right)});
+  }
+
+  detail::TableStep& step() { return settings_.steps.back(); }
+
+  template <class T>
+  TableJoin& set(T& setting, T value) {
+    setting = std::move(value);
+    return *this;
+  }
+
+  detail::TableSettings settings_;
+};
+
+}  // namespace mrjoin
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/table_join-inl.hpp"
+#endif
