@@ -5,9 +5,17 @@
 // includes <mrjoin/implementation.hpp> instead.
 #pragma once
 
+#include <cassert>
 #include <version>
 
 #include "mrjoin/version.hpp"
+
+#ifndef __cpp_exceptions
+#error \
+    "mrjoin reports errors as exceptions: compile the files that include it without -fno-exceptions"
+// The missing file ends the compilation, so that hundreds of other errors do not follow.
+#include "mrjoin needs exceptions"
+#endif
 
 // NOLINTBEGIN(*-macro-*)
 
@@ -24,6 +32,13 @@
 #define MRJOIN_ON_DEMAND
 #else
 #define MRJOIN_ON_DEMAND template <detail::OnDemand...>
+#endif
+
+// Checks a precondition in builds that are not optimised, such as the tests'.
+#ifdef __OPTIMIZE__
+#define MRJOIN_ASSERT(condition) static_cast<void>(sizeof(condition))
+#else
+#define MRJOIN_ASSERT(condition) assert(condition)
 #endif
 
 // An engine that is compiled apart must agree with its callers on whether `Options` has `stop`.

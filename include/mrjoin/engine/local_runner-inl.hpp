@@ -18,35 +18,35 @@
 namespace mrjoin::detail {
 
 template <OnDemand...>
-std::vector<RunPtr> make_runs(Runner& runner, Stage& stage, std::span<std::uint64_t> counts) {
+std::vector<SortedRunPtr> make_runs(Runner& runner, Stage& stage, std::span<std::uint64_t> counts) {
   const Resources& resources = runner.environment().resources();
   const auto sorters = fill_writers<Sorter<>>(
       runner, stage, [&] { return std::make_unique<Sorter<>>(stage, counts, resources); },
       [](Sorter<>& sorter, Task& task, Batch batch) { sorter.add(task, batch); });
-  std::vector<std::vector<RunPtr>> runs(sorters.size());
-  share_out(runner, sorters.size(),
-            [&](Task& task, std::size_t i) { runs[i] = sorters[i]->finish(task); });
-  std::vector<RunPtr> all;
+  std::vector<std::vector<SortedRunPtr>> runs(sorters.size());
+  parallel_for(runner, sorters.size(),
+               [&](Task& task, std::size_t i) { runs[i] = sorters[i]->finish(task); });
+  std::vector<SortedRunPtr> all;
   for (auto& each : runs) std::move(each.begin(), each.end(), std::back_inserter(all));
   return all;
 }
 
 // One round towards `most` runs, in which each worker merges some of the smallest.
 template <OnDemand...>
-void merge_some(Runner& runner, std::vector<RunPtr>& runs, std::size_t most,
+void merge_some(Runner& runner, std::vector<SortedRunPtr>& runs, std::size_t most,
                 std::size_t largest_record, bool by_value) {
   const Resources& resources = runner.environment().resources();
   std::sort(runs.begin(), runs.end(),
-            [](const RunPtr& a, const RunPtr& b) { return a->size < b->size; });
+            [](const SortedRunPtr& a, const SortedRunPtr& b) { return a->size < b->size; });
   const std::size_t memory = sort_memory(resources);
   const std::size_t excess = runs.size() - most;
   const std::size_t merges = std::min({resources.workers, excess, runs.size() / 2});
   const std::size_t taken =
       std::min({excess + merges, runs.size(), merges * fan_in(memory, largest_record)});
-  share_out(runner, merges, [&](Task& task, std::size_t i) {
+  parallel_for(runner, merges, [&](Task& task, std::size_t i) {
     const std::span group(runs.data() + taken * i / merges, runs.data() + taken * (i + 1) / merges);
-    RunPtr merged = merge_runs(task, group, by_value, memory, shared<SpillFile>());
-    for (RunPtr& run : group) run.reset();
+    SortedRunPtr merged = merge_runs(task, group, by_value, memory, shared<SpillFile>());
+    for (SortedRunPtr& run : group) run.reset();
     group[0] = std::move(merged);
   });
   std::erase(runs, nullptr);
@@ -55,12 +55,12 @@ void merge_some(Runner& runner, std::vector<RunPtr>& runs, std::size_t most,
 MRJOIN_ON_DEMAND DatasetPtr run_sorted_stage(Runner& runner, Stage& stage, std::size_t hashed) {
   const Resources& resources = runner.environment().resources();
   std::vector<std::uint64_t> counts(stage.by_range ? 1 : hashed);
-  std::vector<RunPtr> runs = make_runs(runner, stage, counts);
+  std::vector<SortedRunPtr> runs = make_runs(runner, stage, counts);
   std::size_t partitions = counts.size();
   std::vector<std::string> splitters;
   std::uint64_t bytes = 0;
   std::size_t largest_record = 0;
-  for (const RunPtr& run : runs) {
+  for (const SortedRunPtr& run : runs) {
     bytes += run->size;
     largest_record = std::max(largest_record, run->largest_record);
   }
@@ -81,7 +81,7 @@ MRJOIN_ON_DEMAND DatasetPtr run_sorted_stage(Runner& runner, Stage& stage, std::
   while (runs.size() > most) merge_some(runner, runs, most, largest_record, stage.sort_values);
   static_cast<void>(index_memory.grow(std::min(runs.size() * index_size, available)));
   std::vector<IndexedRun> indexed(runs.size());
-  share_out(runner, runs.size(), [&](Task& task, std::size_t i) {
+  parallel_for(runner, runs.size(), [&](Task& task, std::size_t i) {
     indexed[i].starts = find_starts(*runs[i], partitions, splitters, task);
     indexed[i].run = std::move(runs[i]);
   });

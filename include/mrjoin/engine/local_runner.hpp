@@ -76,7 +76,8 @@ class LocalRunner : public Runner {
           return std::make_unique<PageWriter>(environment(), partitions, resources().write_memory);
         },
         [](PageWriter& writer, Task& task, Batch batch) { writer.add_by_hash(task, batch); });
-    share_out(*this, writers.size(), [&](Task& task, std::size_t i) { writers[i]->finish(task); });
+    parallel_for(*this, writers.size(),
+                 [&](Task& task, std::size_t i) { writers[i]->finish(task); });
     return shared_as<Dataset, PagedDataset>(partitions, std::move(writers));
   }
 

@@ -35,8 +35,8 @@ template <class Writer, class Make, class Add>
 }
 
 // Calls `work(task, index)` for each index below `count`, on any workers.
-inline void share_out(Runner& runner, std::size_t count,
-                      FunctionRef<void(Task&, std::size_t)> work) {
+inline void parallel_for(Runner& runner, std::size_t count,
+                         FunctionRef<void(Task&, std::size_t)> work) {
   runner.execute(count, 0, [&](Task& task) {
     while (const auto index = task.next_split(count)) work(task, *index);
   });

@@ -136,7 +136,7 @@ class ParquetTable final : public TableSource {
     ParquetReader::Formats written(shape.types.size());
     for (const Segment& segment : *settings.segments) {
       const bool keeps_types = settings.writes_cells && segment.form == Segment::output;
-      for (const ColumnRun run : segment.runs) {
+      for (const ColumnRange run : segment.runs) {
         for (std::size_t column = run.first; column < run.first + run.count; ++column) {
           want(column);
           if (keeps_types) written[column] = shape.types[column];
@@ -184,10 +184,11 @@ class ParquetTable final : public TableSource {
 // For `TableJoin::also_read`.
 inline TableFormat parquet_tables() {
   using namespace detail;
-  static constexpr TableReading reading{
-      [](const Table& table, const std::vector<ColumnQuestions>& questions, Storage& storage) {
-        return std::make_unique<ParquetTable>(table, questions, storage);
-      }};
+  static constexpr TableReading reading{[](const Table& table,
+                                           const std::vector<ColumnQuestions>& questions,
+                                           Storage& storage) -> std::unique_ptr<TableSource> {
+    return std::make_unique<ParquetTable>(table, questions, storage);
+  }};
   return &reading;
 }
 

@@ -29,7 +29,7 @@ template <class Fold>
 using FoldResult = decltype(result_of(std::declval<Fold&>(), std::declval<typename Fold::State>()));
 
 template <class Key, class Carried, class Fold>
-class TypedFoldTask final : public FoldTask {
+class TypedFoldLoop final : public FoldLoop {
   using State = typename Fold::State;
   static constexpr bool owns_memory = !std::is_trivially_destructible_v<State>;
 
@@ -39,7 +39,7 @@ class TypedFoldTask final : public FoldTask {
   };
 
  public:
-  explicit TypedFoldTask(const Fold& fold) : fold_(fold) {}  // NOLINT(*-pass-by-value)
+  explicit TypedFoldLoop(const Fold& fold) : fold_(fold) {}  // NOLINT(*-pass-by-value)
 
   StateShape shape() const override { return {sizeof(Entry), alignof(Entry), owns_memory}; }
   void construct(void* state) override { new (state) Entry{}; }
@@ -117,11 +117,11 @@ auto aggregate(const Input<Format, UserMapper>& input, const Fold& fold) {
                   "would be lost: list every member");
     static_assert(!holds_view<typename Typed::State>(),
                   "mrjoin: a view would dangle in a fold's State: declare std::string instead");
-    using TypedTask = TypedFoldTask<typename Records::Key, typename Records::Carried, Typed>;
-    const FoldTaskMaker make_task = [typed] { return unique_as<FoldTask, TypedTask>(typed); };
+    using TypedLoop = TypedFoldLoop<typename Records::Key, typename Records::Carried, Typed>;
+    const FoldLoopMaker make_loop = [typed] { return unique_as<FoldLoop, TypedLoop>(typed); };
     return SummaryStep<DecodePair<typename Records::Key, FoldResult<Typed>>>(
-        input.describe(), [make_task](PlanInput records, CacheAdditions cache) {
-          return fold_node(std::move(records), make_task, std::move(cache));
+        input.describe(), [make_loop](PlanInput records, CacheAdditions cache) {
+          return fold_node(std::move(records), make_loop, std::move(cache));
         });
   }
 }

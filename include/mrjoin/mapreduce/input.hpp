@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "mrjoin/mapreduce/tasks.hpp"
+#include "mrjoin/mapreduce/loops.hpp"
 #include "mrjoin/plan/steps.hpp"
 
 namespace mrjoin {
@@ -71,7 +71,8 @@ class Input {
  private:
   template <class MapperContext, class Mapper>
   detail::PlanInput describe(const Mapper& mapper) const {
-    auto tasks = detail::map_tasks<typename detail::LoopType<Format>::type, MapperContext>(mapper);
+    auto tasks =
+        detail::map_loop_maker<typename detail::LoopType<Format>::type, MapperContext>(mapper);
     return {detail::node_of(format_),
             {std::move(tasks), detail::StatelessMapper<Mapper, MapperContext>}};
   }

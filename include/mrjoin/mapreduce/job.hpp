@@ -138,7 +138,7 @@ class Job {
                                  typename Written::ValueType>,
         "mrjoin: a combiner takes and writes the mappers' types: derive it from Reducer<Key, "
         "Value, Key, Value>");
-    combiner_ = detail::reduce_tasks(reducer);
+    combiner_ = detail::reduce_loop_maker(reducer);
     return *this;
   }
 
@@ -200,7 +200,7 @@ class Job {
         return std::vector<detail::PlanInput>{input.describe_for_reducer()...};
       };
       return detail::reduce_node(std::apply(describe_all, inputs_),
-                                 {detail::reduce_tasks(reducer_),
+                                 {detail::reduce_loop_maker(reducer_),
                                   detail::ReducerTraits<UserReducer>::stateless, combiner_, stage_},
                                  cache_);
     }
@@ -210,7 +210,7 @@ class Job {
   UserReducer reducer_;
   std::tuple<Inputs...> inputs_;
   Stage stage_{.sorted = true};
-  detail::ReduceTaskMaker combiner_;
+  detail::ReduceLoopMaker combiner_;
   detail::CacheAdditions cache_;
 };
 

@@ -32,7 +32,7 @@ class MappedSource final : public Source {
 
   void read(Task& task, const Sink& sink) override {
     TaskState state{task, cache_, {task, sink, form_}, may_be_stored_};
-    Mapping mapping(mapper_.make_task, state);
+    Mapping mapping(mapper_.make_loop, state);
     read_items(*reader_, name_, task, mapping);
   }
 
@@ -40,7 +40,7 @@ class MappedSource final : public Source {
   // Each file gets a new copy of the mapper.
   class Mapping final : public BatchVisitor {
    public:
-    Mapping(const MapTaskMaker& make_mapper, TaskState& state)
+    Mapping(const MapLoopMaker& make_mapper, TaskState& state)
         : make_mapper_(make_mapper), state_(state) {}
 
     void begin(Origin& origin) override {
@@ -65,9 +65,9 @@ class MappedSource final : public Source {
     }
 
    private:
-    const MapTaskMaker& make_mapper_;
+    const MapLoopMaker& make_mapper_;
     TaskState& state_;
-    std::unique_ptr<MapTask> mapper_;
+    std::unique_ptr<MapLoop> mapper_;
   };
 
   ReaderPtr reader_;

@@ -17,9 +17,9 @@ namespace mrjoin::detail {
 
 // `Records` is read as a `Cursor` is.
 template <class Records>
-void reduce_groups(const ReduceTaskMaker& make_reducer, Records& records, Tape& tape,
+void reduce_groups(const ReduceLoopMaker& make_reducer, Records& records, Tape& tape,
                    TaskState& state) {
-  const std::unique_ptr<ReduceTask> reducer = make_reducer(state);
+  const std::unique_ptr<ReduceLoop> reducer = make_reducer(state);
   ByteBuffer key_bytes;
   reducer->setup();
   while (records) {
@@ -41,7 +41,7 @@ void reduce_groups(const ReduceTaskMaker& make_reducer, Records& records, Tape& 
 template <OnDemand...>
 class ReducedSource final : public Source {
  public:
-  ReducedSource(DatasetPtr sorted, const ReduceTaskMaker& reducer, CacheStore& cache,
+  ReducedSource(DatasetPtr sorted, const ReduceLoopMaker& reducer, CacheStore& cache,
                 Encoding values)
       : sorted_(std::move(sorted)), reducer_(reducer), cache_(cache), values_(values) {}
 
@@ -61,7 +61,7 @@ class ReducedSource final : public Source {
 
  private:
   DatasetPtr sorted_;
-  const ReduceTaskMaker& reducer_;
+  const ReduceLoopMaker& reducer_;
   DistributedCache cache_;
   Encoding values_;
 };
@@ -70,7 +70,7 @@ class ReducedSource final : public Source {
 template <OnDemand...>
 class CombinedSource final : public SourceFilter {
  public:
-  CombinedSource(SourcePtr input, const ReduceTaskMaker& combiner, CacheStore& cache,
+  CombinedSource(SourcePtr input, const ReduceLoopMaker& combiner, CacheStore& cache,
                  Encoding values)
       : SourceFilter(std::move(input)), combiner_(combiner), cache_(cache), values_(values) {}
 
@@ -102,7 +102,7 @@ class CombinedSource final : public SourceFilter {
     void next() { entries = entries.subspan(1); }
   };
 
-  const ReduceTaskMaker& combiner_;
+  const ReduceLoopMaker& combiner_;
   DistributedCache cache_;
   Encoding values_;
 };

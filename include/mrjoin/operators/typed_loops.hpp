@@ -43,34 +43,34 @@ struct TaskState {
 };
 
 // A copy of a mapper or a reducer, with its context.
-class UserTask {
+class UserLoop {
  public:
-  UserTask() = default;
-  UserTask(const UserTask&) = delete;
-  UserTask& operator=(const UserTask&) = delete;
-  virtual ~UserTask() = default;
+  UserLoop() = default;
+  UserLoop(const UserLoop&) = delete;
+  UserLoop& operator=(const UserLoop&) = delete;
+  virtual ~UserLoop() = default;
 
   virtual void setup() = 0;
   virtual void cleanup() = 0;
 };
 
-class MapTask : public UserTask {
+class MapLoop : public UserLoop {
  public:
   virtual void map(ItemBatch& batch) = 0;
 };
 
-class ReduceTask : public UserTask {
+class ReduceLoop : public UserLoop {
  public:
   virtual void reduce(std::string_view key, bool null, const Tape& values) = 0;
 };
 
 // Turns items into pieces of output, as an encoder does.
-class WriteTask {
+class WriteLoop {
  public:
-  WriteTask() = default;
-  WriteTask(const WriteTask&) = delete;
-  WriteTask& operator=(const WriteTask&) = delete;
-  virtual ~WriteTask() = default;
+  WriteLoop() = default;
+  WriteLoop(const WriteLoop&) = delete;
+  WriteLoop& operator=(const WriteLoop&) = delete;
+  virtual ~WriteLoop() = default;
 
   virtual std::string header() = 0;
   // Calls `send` whenever it holds `piece_size` bytes.
@@ -79,12 +79,12 @@ class WriteTask {
 };
 
 // Each holds the user's object. Workers call them at once, for a copy each.
-using MapTaskMaker = std::function<std::unique_ptr<MapTask>(TaskState&)>;
-using ReduceTaskMaker = std::function<std::unique_ptr<ReduceTask>(TaskState&)>;
-using WriteTaskMaker = std::function<std::unique_ptr<WriteTask>(const OutputContext&)>;
+using MapLoopMaker = std::function<std::unique_ptr<MapLoop>(TaskState&)>;
+using ReduceLoopMaker = std::function<std::unique_ptr<ReduceLoop>(TaskState&)>;
+using WriteLoopMaker = std::function<std::unique_ptr<WriteLoop>(const OutputContext&)>;
 
 struct MapperCode {
-  MapTaskMaker make_task{};
+  MapLoopMaker make_loop{};
   // True if a new copy of the mapper may take over in the middle of a file.
   bool is_stateless = false;
 };

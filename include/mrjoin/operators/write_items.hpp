@@ -16,7 +16,7 @@ namespace mrjoin::detail {
 // One worker's.
 class PieceSender final : public BatchVisitor {
  public:
-  PieceSender(Task& task, std::unique_ptr<WriteTask> writer, PieceQueue& queue, OutputShape shape)
+  PieceSender(Task& task, std::unique_ptr<WriteLoop> writer, PieceQueue& queue, OutputShape shape)
       : task_(task), writer_(std::move(writer)), queue_(queue), shape_(shape) {}
 
   void visit(ItemBatch& batch) override {
@@ -35,14 +35,14 @@ class PieceSender final : public BatchVisitor {
 
  private:
   Task& task_;
-  std::unique_ptr<WriteTask> writer_;
+  std::unique_ptr<WriteLoop> writer_;
   PieceQueue& queue_;
   OutputShape shape_;
 };
 
 // Leaves the commit to the caller.
 [[gnu::cold]] inline void write_items(Runner& runner, ReaderPtr reader,
-                                      const WriteTaskMaker& make_writer, Destination& destination,
+                                      const WriteLoopMaker& make_writer, Destination& destination,
                                       const OutputContext& context, bool many_parts) {
   using enum OutputShape::Parts;
   Environment& environment = runner.environment();
@@ -76,7 +76,7 @@ class PieceSender final : public BatchVisitor {
   });
   reader.reset();  // with its tables and stored records, whose memory the destination may need
   destination.assemble([&](std::size_t count, FunctionRef<void(std::size_t)> work) {
-    share_out(runner, count, [&](Task& /*task*/, std::size_t index) { work(index); });
+    parallel_for(runner, count, [&](Task& /*task*/, std::size_t index) { work(index); });
   });
   destination.prepare();
 }

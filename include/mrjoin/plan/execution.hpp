@@ -32,7 +32,7 @@ class Execution {
 
   // Runs the plan, but shows nothing yet where the output can be held back. `upstream` of the
   // result has every join.
-  Counters write(const PlanNode& plan, const WriteTaskMaker& make_writer) {
+  Counters write(const PlanNode& plan, const WriteLoopMaker& make_writer) {
     for_each_node(plan, [&](const PlanNode& node) { node.check_runner(runner_); });
     for_each_node(plan, [&](const PlanNode& node) { fill_cache(node.cache()); });
     write_items(runner_, open(plan), make_writer, *output_, context_, many_parts_);

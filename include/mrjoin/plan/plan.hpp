@@ -32,7 +32,7 @@ struct PlanInput {
 
 struct PlanOutput {
   Target target;
-  WriteTaskMaker writer;
+  WriteLoopMaker writer;
 };
 
 // What a step adds to the run's distributed cache.
@@ -48,10 +48,10 @@ struct CacheAdditions {
 };
 
 struct ReduceSettings {
-  ReduceTaskMaker reducer{};
+  ReduceLoopMaker reducer{};
   // Whether the reducer could not tell if its keys were shared out among several copies.
   bool is_stateless = false;
-  ReduceTaskMaker combiner{};   // may be empty
+  ReduceLoopMaker combiner{};   // may be empty
   Stage stage{.sorted = true};  // without inputs
 };
 

@@ -48,7 +48,7 @@ MRJOIN_ON_DEMAND PlanPtr reduce_node(std::vector<PlanInput> inputs, ReduceSettin
                                                  std::move(cache));
 }
 
-MRJOIN_ON_DEMAND PlanPtr fold_node(PlanInput input, FoldTaskMaker fold, CacheAdditions cache) {
+MRJOIN_ON_DEMAND PlanPtr fold_node(PlanInput input, FoldLoopMaker fold, CacheAdditions cache) {
   return shared_as<const PlanNode, FoldNode<>>(inputs_of({&input}), std::move(fold),
                                                std::move(cache));
 }

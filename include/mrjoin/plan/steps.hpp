@@ -8,7 +8,7 @@
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/run/options.hpp"
-#include "mrjoin/operators/fold/fold_task.hpp"
+#include "mrjoin/operators/fold/fold_loop.hpp"
 #include "mrjoin/plan/plan.hpp"
 
 namespace mrjoin::detail {
@@ -18,7 +18,7 @@ MRJOIN_ON_DEMAND PlanPtr map_node(PlanInput input, RecordForm form, CacheAdditio
 PlanPtr join_node(PlanInput left, PlanInput right, JoinSettings settings, CacheAdditions cache);
 MRJOIN_ON_DEMAND PlanPtr reduce_node(std::vector<PlanInput> inputs, ReduceSettings settings,
                                      CacheAdditions cache);
-MRJOIN_ON_DEMAND PlanPtr fold_node(PlanInput input, FoldTaskMaker fold, CacheAdditions cache);
+MRJOIN_ON_DEMAND PlanPtr fold_node(PlanInput input, FoldLoopMaker fold, CacheAdditions cache);
 MRJOIN_ON_DEMAND PlanPtr top_node(PlanInput input, std::uint64_t count, CacheAdditions cache);
 
 // Runs the plan and commits its output. `upstream` of the result has every join, the last step too.

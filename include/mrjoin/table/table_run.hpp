@@ -45,7 +45,7 @@ class TableRun {
     Execution execution(runner, target, report_file ? &*report_file : nullptr);
     TableRun table(settings, runner.storage());
     table.set_delimiter(output.delimiter(table.inputs_delimiter()));
-    const WriteTaskMaker writer =
+    const WriteLoopMaker writer =
         output.writer({table.tables_, table.output_, table.sides_, settings.output.fill});
     JoinReport report =
         table.report(execution, runner.environment(), execution.write(*table.plan(runner), writer));
@@ -166,7 +166,8 @@ class TableRun {
     const ValueKind ordered_kind =
         left.ordered.empty() ? ValueKind::unknown : add_part(left.ordered[0], right.ordered, true);
 
-    const StepRun& run = steps_.emplace_back(settings_, number, std::move(kinds), ordered_kind);
+    const TableStepPlan& run =
+        steps_.emplace_back(settings_, number, std::move(kinds), ordered_kind);
     // A typed table's string NULL is a value, but it must not pair with a text that may be a null.
     const auto key_of = [&](JoinSide side) {
       return run.key(side, doubts_word[side] || (is_typed[side] && doubts_word[other(side)]));
@@ -191,7 +192,7 @@ class TableRun {
     KeyPart part{chooser.kind(), {}, {}};
     for (const KeySource& source : sources) {
       KeyColumn column = chooser.column_for(source);
-      column.kind_counter = StepRun::kind_counter(step);
+      column.kind_counter = TableStepPlan::kind_counter(step);
       uses_time_format_ |= !column.notation.time_format.empty();
       uses_decimal_comma_ |=
           column.notation.decimal_comma && (is_ordered || part.kind == ValueKind::number);
@@ -209,7 +210,7 @@ class TableRun {
       const bool has_values = std::any_of(columns.begin(), columns.end(),
                                           [](FirstValues each) { return each.has_any; });
       if (!table.time_format.empty() && !uses_time_format_ && has_values) {
-        throw InputError(InputPlace{table.path}.name(), 0,
+        throw InputError(InputLocation{table.path}.name(), 0,
                          message("the first values of no column to join on fit ",
                                  Option::time_format, " ", in_quotes(table.time_format)));
       }
@@ -260,7 +261,7 @@ class TableRun {
       return;
     }
     throw InputError(
-        InputPlace{settings_.table(table).path}.name(), 0,
+        InputLocation{settings_.table(table).path}.name(), 0,
         message(
             "it was read as one column, and no key matched; if spaces separate its columns, use ",
             option_and_sided(Option::delimiter, side_of(table)),
@@ -333,7 +334,7 @@ class TableRun {
   // One of these two for each table.
   std::vector<std::unique_ptr<TableSource>> tables_;
   std::vector<SideSettings> sides_;
-  std::vector<StepRun> steps_;
+  std::vector<TableStepPlan> steps_;
   std::vector<ThenSettings> thens_;  // one for each step but the first
   bool uses_time_format_ = false;
   bool uses_decimal_comma_ = false;

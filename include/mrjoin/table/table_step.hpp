@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/io/files/input_place.hpp"
+#include "mrjoin/io/files/input_location.hpp"
 #include "mrjoin/join/strategies/auto_join.hpp"
 #include "mrjoin/join/validate.hpp"
 #include "mrjoin/table/diagnosis/diagnose.hpp"
@@ -88,11 +88,11 @@ inline std::vector<ColumnQuestions> questions_for(const TableSettings& settings,
   return all;
 }
 
-class StepRun {
+class TableStepPlan {
  public:
   // The settings outlive it. `kinds` has an entry for each column that must be equal.
-  StepRun(const TableSettings& settings, std::size_t number, std::vector<ValueKind> kinds,
-          ValueKind ordered_kind)
+  TableStepPlan(const TableSettings& settings, std::size_t number, std::vector<ValueKind> kinds,
+                ValueKind ordered_kind)
       : settings_(&settings),
         step_(&settings.steps[number]),
         number_(number),
@@ -195,7 +195,7 @@ class StepRun {
         seen.size() == 2 && is_point_in_time(seen[0]) && is_point_in_time(seen[1]);
     if (seen.size() < 2 || (only_zones_differ && step_->comparison.assume_utc)) return;
     throw InputError(
-        InputPlace{step_->right.path}.name(), 0,
+        InputLocation{step_->right.path}.name(), 0,
         message(
             "the columns of its join have both ", plural_of(seen[0]), " and ", plural_of(seen[1]),
             only_zones_differ ? message("; if those with none are in UTC, use ", Option::assume_utc)

@@ -125,10 +125,10 @@ class TaskRunner final : public ClusterRunner {
 
   void add_own_split(Listing& listing) {
     const ClusterFile& file = *assignment_.file;
-    own_split_ = {.path = file.name, .stream = this, .read_stream = [](const InputPlace& place) {
+    own_split_ = {.path = file.name, .stream = this, .read_stream = [](const InputLocation& place) {
                     return static_cast<const TaskRunner*>(place.stream)->open_split();
                   }};
-    listing.files.emplace_back(file.described()).open_place = &own_split_;
+    listing.files.emplace_back(file.described()).open_location = &own_split_;
     if (assignment_.split->start == 0 || !file.layout) return;
     listing.layout = std::make_shared<const Layout>(*file.layout);
     listing.is_bare_text = file.cut.header.empty();
@@ -250,7 +250,7 @@ class TaskRunner final : public ClusterRunner {
   void sample(std::string_view key, std::uint64_t& stride) {
     constexpr std::size_t most = 256;
     std::vector<std::string>& samples = note_.samples;
-    samples.emplace_back(key.substr(0, Run::mark_bytes));
+    samples.emplace_back(key.substr(0, SortedRun::mark_bytes));
     if (samples.size() < most) return;
     for (std::size_t i = 1; i < most / 2; ++i) samples[i] = std::move(samples[2 * i]);
     samples.resize(most / 2);
@@ -261,7 +261,7 @@ class TaskRunner final : public ClusterRunner {
   const Briefing& briefing_;
   Assignment assignment_;
   Note note_;
-  InputPlace own_split_{};
+  InputLocation own_split_{};
   std::size_t inputs_ = 0;
   std::size_t digests_ = 0;
 };

@@ -113,12 +113,12 @@ class Merge {
 
 // Makes one run of several, which it reads in `memory`.
 template <OnDemand...>
-RunPtr merge_runs(Task& task, std::span<const RunPtr> runs, bool by_value, std::size_t memory,
-                  const std::shared_ptr<SpillFile>& file) {
+SortedRunPtr merge_runs(Task& task, std::span<const SortedRunPtr> runs, bool by_value,
+                        std::size_t memory, const std::shared_ptr<SpillFile>& file) {
   std::uint64_t size = 0;
   std::vector<RunReader> readers;
   readers.reserve(runs.size());
-  for (const RunPtr& run : runs) {
+  for (const SortedRunPtr& run : runs) {
     size += run->size;
     readers.emplace_back(*run, 0, run->size, merge_buffer_size(memory, runs.size()));
   }

@@ -15,7 +15,7 @@
 namespace mrjoin::detail {
 
 struct IndexedRun {
-  RunPtr run;
+  SortedRunPtr run;
   std::vector<std::uint64_t> starts{};  // of each partition, and then the end
 };
 
@@ -30,10 +30,11 @@ inline std::size_t ranges_for(std::uint64_t bytes, const Resources& resources) {
 
 // The first key of each range but the first. There are fewer if keys repeat or marks are few.
 template <OnDemand...>
-std::vector<std::string> choose_splitters(const std::vector<RunPtr>& runs, std::size_t ranges) {
+std::vector<std::string> choose_splitters(const std::vector<SortedRunPtr>& runs,
+                                          std::size_t ranges) {
   std::vector<std::pair<std::string_view, std::uint64_t>> samples;  // and the bytes that follow
   std::uint64_t total = 0;
-  for (const RunPtr& run : runs) {
+  for (const SortedRunPtr& run : runs) {
     total += run->size;
     for (std::size_t i = 0; i < run->marks.size(); ++i) {
       const std::uint64_t end = i + 1 < run->marks.size() ? run->marks[i + 1].offset : run->size;
@@ -55,7 +56,7 @@ std::vector<std::string> choose_splitters(const std::vector<RunPtr>& runs, std::
 template <OnDemand...>
 class RunSeeker {
  public:
-  RunSeeker(const Run& run, const Task& task) : run_(run), task_(task) {}
+  RunSeeker(const SortedRun& run, const Task& task) : run_(run), task_(task) {}
 
   // The offset of the first record that does not sort before these. They ascend from call to call.
   // A mark that is cut short compares as its whole key would, because no splitter is longer.
@@ -65,7 +66,7 @@ class RunSeeker {
     };
     task_.check_stop();
     for (; mark_ < run_.marks.size(); ++mark_) {
-      const Run::Mark& mark = run_.marks[mark_];
+      const SortedRun::Mark& mark = run_.marks[mark_];
       if (!is_before(mark.partition, mark.key)) break;
       // A short leap would read again what is in the buffer.
       if (mark.offset <= offset_ + (reader_ ? buffer_size : 0)) continue;
@@ -83,7 +84,7 @@ class RunSeeker {
  private:
   static constexpr std::size_t buffer_size = 8 * kib;
 
-  const Run& run_;
+  const SortedRun& run_;
   const Task& task_;
   std::size_t mark_ = 0;
   std::uint64_t offset_ = 0;  // of the reader's record
@@ -94,7 +95,7 @@ class RunSeeker {
 // A run with labels is divided by those, and any other by the splitters. Ranges past the last
 // splitter are empty.
 template <OnDemand...>
-std::vector<std::uint64_t> find_starts(const Run& run, std::size_t partitions,
+std::vector<std::uint64_t> find_starts(const SortedRun& run, std::size_t partitions,
                                        const std::vector<std::string>& splitters,
                                        const Task& task) {
   std::vector<std::uint64_t> starts(partitions + 1, run.size);

@@ -18,7 +18,7 @@ namespace mrjoin::detail {
 
 // Records by partition, and then as `sorts_before` has it. Where there are several partitions, each
 // record has its own in four bytes before it, so that a run needs no table of them.
-struct Run {
+struct SortedRun {
   // Marks are a sample to choose ranges from, and an index to the run. In a run of one partition a
   // mark has the start of the key at `offset`, and otherwise the partition of the record before it.
   struct Mark {
@@ -28,7 +28,7 @@ struct Run {
   };
   static constexpr std::size_t mark_bytes = 96;
 
-  explicit Run(MemoryPool& pool) : reservation(pool) {}
+  explicit SortedRun(MemoryPool& pool) : reservation(pool) {}
 
   MemoryReservation reservation;
   ByteBuffer memory;
@@ -40,7 +40,7 @@ struct Run {
   std::size_t largest_record = 0;
 };
 
-using RunPtr = std::unique_ptr<const Run>;
+using SortedRunPtr = std::unique_ptr<const SortedRun>;
 
 inline std::size_t label_size_for(bool partitioned) {
   return partitioned ? sizeof(std::uint32_t) : 0;
@@ -53,7 +53,7 @@ class RunWriter {
   // has room.
   RunWriter(Task& task, std::uint64_t size, bool partitioned,
             const std::shared_ptr<SpillFile>& file)
-      : task_(task), run_(std::make_unique<Run>(task.environment().budget())) {
+      : task_(task), run_(std::make_unique<SortedRun>(task.environment().budget())) {
     const Resources& resources = task.environment().resources();
     // Marks are outside the budget, so a small one, which makes many runs, gets fewer.
     const std::size_t marks = std::clamp<std::size_t>(resources.write_memory / (64 * kib), 16, 256);
@@ -70,7 +70,7 @@ class RunWriter {
 
   [[gnu::always_inline]] void add(std::uint32_t partition, const Record& record) {
     const std::string_view bytes(stored::start_of(record), stored::end_of(record));
-    Run& run = *run_;
+    SortedRun& run = *run_;
     if (run.size >= next_mark_ && (run.label_size == 0 || partition != partition_)) [[unlikely]] {
       mark(record);
     }
@@ -86,7 +86,7 @@ class RunWriter {
     prefetch_to_write(run.memory.end() + 9 * cache_line);
   }
 
-  RunPtr finish() {
+  SortedRunPtr finish() {
     if (run_->file) {
       flush({});
       run_->memory = {};
@@ -97,7 +97,7 @@ class RunWriter {
 
  private:
   void mark(const Record& record) {
-    const std::size_t key_size = run_->label_size == 0 ? Run::mark_bytes : 0;
+    const std::size_t key_size = run_->label_size == 0 ? SortedRun::mark_bytes : 0;
     run_->marks.push_back({std::string(record.key.substr(0, key_size)), run_->size, partition_});
     next_mark_ = run_->size + mark_spacing_;
   }
@@ -111,7 +111,7 @@ class RunWriter {
   }
 
   Task& task_;
-  std::unique_ptr<Run> run_;
+  std::unique_ptr<SortedRun> run_;
   std::size_t flush_at_ = SIZE_MAX;
   std::uint32_t partition_ = 0;  // of the last record
   std::uint64_t mark_spacing_ = 0;
@@ -121,7 +121,7 @@ class RunWriter {
 // The records that lie from `begin` to `end` in a run.
 class RunReader {
  public:
-  RunReader(const Run& run, std::uint64_t begin, std::uint64_t end, std::size_t buffer_size)
+  RunReader(const SortedRun& run, std::uint64_t begin, std::uint64_t end, std::size_t buffer_size)
       : run_(&run),
         label_size_(run.label_size),
         offset_(begin),
@@ -170,7 +170,7 @@ class RunReader {
     rest_ = {buffer_.data(), size};
   }
 
-  const Run* run_;
+  const SortedRun* run_;
   std::size_t label_size_;
   std::uint64_t offset_;  // of what is not in `rest_` yet
   std::uint64_t end_;

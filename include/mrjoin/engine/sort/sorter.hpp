@@ -55,10 +55,10 @@ class Sorter {
     }
   }
 
-  std::vector<RunPtr> finish(Task& task) {
+  std::vector<SortedRunPtr> finish(Task& task) {
     if (buffer_.count() > 0) write_run(task);
     buffer_ = SortBuffer<>(memory_, by_value_);
-    std::vector<RunPtr> runs;
+    std::vector<SortedRunPtr> runs;
     for (Level& level : std::exchange(levels_, {})) {
       std::move(level.runs.begin(), level.runs.end(), std::back_inserter(runs));
     }
@@ -69,7 +69,7 @@ class Sorter {
   // A full level is merged into one run of the next. That bounds the runs that are kept track of,
   // and gives the level's disk space back.
   struct Level {
-    std::vector<RunPtr> runs;
+    std::vector<SortedRunPtr> runs;
     std::shared_ptr<SpillFile> file = std::make_shared<SpillFile>();
   };
 
@@ -96,7 +96,7 @@ class Sorter {
       buffer_ = SortBuffer<>(memory_, by_value_);  // the merge needs its memory
       if (level + 1 == levels_.size()) levels_.emplace_back();
       Level& next = levels_[level + 1];
-      const std::vector<RunPtr> runs = std::exchange(levels_[level], {}).runs;
+      const std::vector<SortedRunPtr> runs = std::exchange(levels_[level], {}).runs;
       next.runs.push_back(merge_runs(task, runs, by_value_, memory_, next.file));
     }
   }

@@ -63,7 +63,7 @@ inline ColumnSchema plan_cells(const TableLayout& layout) {
     const std::vector<std::string>& types = layout.tables[first.table]->shape.types;
     const Segment& segment = layout.plan.shares()[first.table].segments[first.segment];
     const bool is_text = types.empty() || segment.form == Segment::text_cells;
-    for (const ColumnRun run : segment.runs) {
+    for (const ColumnRange run : segment.runs) {
       for (std::size_t i = 0; i < run.count; ++i) {
         schema.formats.push_back(is_text ? "u" : written_format(types[run.first + i]));
       }
@@ -131,7 +131,7 @@ class ColumnTableOutput final : public TableOutput {
 
   Target target() const override { return output_.template target<TableRow>(); }
 
-  WriteTaskMaker writer(const TableLayout& layout) override {
+  WriteLoopMaker writer(const TableLayout& layout) override {
     Cells& cells = output_.format;
     cells.schema = plan_cells(layout);
     const std::vector<std::string>& names = cells.format.columns;

@@ -7,7 +7,7 @@
 #include "mrjoin/config.hpp"
 #include "mrjoin/io/delimited/delimited_options.hpp"
 #include "mrjoin/io/delimited/row_loop.hpp"
-#include "mrjoin/io/files/input_place.hpp"
+#include "mrjoin/io/files/input_location.hpp"
 #include "mrjoin/io/input/input_format.hpp"
 
 namespace mrjoin {
@@ -19,14 +19,14 @@ class Delimited {
   using Item = Row;
 
   explicit Delimited(std::string path, DelimitedOptions options = {})
-      : place_{std::move(path)}, options_(std::move(options)) {}
+      : location_{std::move(path)}, options_(std::move(options)) {}
 
   // These two read from where the input stands, once, and leave it open.
   explicit Delimited(int descriptor, DelimitedOptions options = {})
-      : place_(detail::InputPlace::of_descriptor(descriptor)), options_(std::move(options)) {}
+      : location_(detail::InputLocation::of_descriptor(descriptor)), options_(std::move(options)) {}
   template <detail::InputStream Stream>
   explicit Delimited(Stream& stream, DelimitedOptions options = {})
-      : place_(detail::InputPlace::of_stream(stream)), options_(std::move(options)) {}
+      : location_(detail::InputLocation::of_stream(stream)), options_(std::move(options)) {}
 
   // Not inlined, as a pipeline moves its inputs several times, and each would be compiled anew.
   [[gnu::noinline]] Delimited(const Delimited&) = default;
@@ -35,8 +35,8 @@ class Delimited {
   Delimited& operator=(Delimited&&) noexcept = default;
   [[gnu::noinline]] ~Delimited() = default;
 
-  std::string name() const { return place_.name(); }
-  bool is_read_once() const { return place_.is_open(); }
+  std::string name() const { return location_.name(); }
+  bool is_read_once() const { return location_.is_open(); }
   std::unique_ptr<formats::Reader> open(formats::InputContext& context) const;
 
   // The rest is for the engine.
@@ -49,10 +49,10 @@ class Delimited {
   }
 
   // Whether other processes can share the reading.
-  bool has_lineage() const { return !place_.is_open() && !options_.union_columns; }
+  bool has_lineage() const { return !location_.is_open() && !options_.union_columns; }
 
  private:
-  detail::InputPlace place_;
+  detail::InputLocation location_;
   DelimitedOptions options_;
 };
 

@@ -231,8 +231,8 @@ class DelimitedReader final : public Reader {
   // found so far. Returns whether it wants to see the next file too.
   using Peek = std::function<bool(TopLines&, Layout&, const InputFile&)>;
 
-  [[gnu::cold]] DelimitedReader(Storage& storage, const InputPlace& place, DelimitedOptions options,
-                                InputSide side = {}, Peek peek = {})
+  [[gnu::cold]] DelimitedReader(Storage& storage, const InputLocation& place,
+                                DelimitedOptions options, InputSide side = {}, Peek peek = {})
       : environment_(storage.environment()),
         options_(checked(std::move(options))),
         side_(side),

@@ -56,7 +56,7 @@ class FileStream final : public ByteStream {
 // All of an input.
 inline ByteStreamPtr read_input(Environment& environment, const InputFile& input) {
   if (input.archive) return input.archive->open(input.member, input.status.size, input.name());
-  const InputPlace* const place = input.open_place;
+  const InputLocation* const place = input.open_location;
   if (place != nullptr && place->stream != nullptr) return place->read_stream(*place);
   return unique_as<ByteStream, FileStream>(environment, input);
 }

@@ -15,7 +15,7 @@
 #include "mrjoin/core/run/task.hpp"
 #include "mrjoin/io/files/file.hpp"
 #include "mrjoin/io/files/folder.hpp"
-#include "mrjoin/io/files/input_place.hpp"
+#include "mrjoin/io/files/input_location.hpp"
 #include "mrjoin/io/folders/folder_columns.hpp"
 
 namespace mrjoin::detail {
@@ -25,7 +25,8 @@ struct InputFile {
   std::string path{};
   bool is_part = false;           // of a directory or a glob, where an empty file is ordinary
   platform::FileStatus status{};  // when it was listed
-  const InputPlace* open_place = nullptr;  // if the program has opened it; it outlives the run
+  const InputLocation* open_location =
+      nullptr;  // if the program has opened it; it outlives the run
 
   std::shared_ptr<const FolderColumns> folders{};  // null if its folders give no columns
 
@@ -34,8 +35,10 @@ struct InputFile {
   std::uint64_t member = 0;  // its offset there
 
   bool is_standard_input() const { return path == "-"; }
-  bool is_open() const { return open_place != nullptr || is_standard_input(); }
-  int descriptor() const { return open_place != nullptr ? *open_place->descriptor : STDIN_FILENO; }
+  bool is_open() const { return open_location != nullptr || is_standard_input(); }
+  int descriptor() const {
+    return open_location != nullptr ? *open_location->descriptor : STDIN_FILENO;
+  }
   std::string name() const { return is_standard_input() ? "standard input" : path; }
   bool is_regular() const { return !is_open() && !archive && status.is_regular(); }
   std::uint64_t size() const { return is_regular() ? status.size : unknown_size; }

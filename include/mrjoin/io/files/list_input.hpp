@@ -20,10 +20,10 @@
 namespace mrjoin::detail {
 
 inline std::optional<platform::FileStatus> status_of(const InputFile& file) {
-  if (file.open_place != nullptr && file.open_place->stream != nullptr) {
+  if (file.open_location != nullptr && file.open_location->stream != nullptr) {
     // Its address tells it from other streams.
     return platform::FileStatus{
-        .id = {0, reinterpret_cast<std::uintptr_t>(file.open_place->stream)}};
+        .id = {0, reinterpret_cast<std::uintptr_t>(file.open_location->stream)}};
   }
   return file.is_open() ? platform::status_of(file.descriptor()) : platform::status_of(file.path);
 }

@@ -38,12 +38,12 @@ class Storage {
   virtual ~Storage() = default;
 
   // `top` is null if the files are not text.
-  Listing find(const InputPlace& place, const TopReader* top) {
+  Listing find(const InputLocation& place, const TopReader* top) {
     environment_.budget().ask_machine();  // splits and the limit for a row depend on it
     if (!place.is_open()) return list(place.path, top);
     Listing listing;
     listing.files.push_back(
-        describe_input(environment_, {.path = place.path, .open_place = &place}));
+        describe_input(environment_, {.path = place.path, .open_location = &place}));
     if (place.was_read->exchange(true)) {
       throw UsageError(
           message(place.path, " can be read only once, and an earlier run has done so"));

@@ -168,7 +168,7 @@ class ResolvingDestination final : public ItemShelf<Carried> {
  public:
   explicit ResolvingDestination(Container& container) : container_(container) {}
 
-  void assemble(ShareOut share_out) override {
+  void assemble(ParallelFor parallel_for) override {
     if constexpr (std::is_same_v<Container, std::vector<Element>>) {
       if (container_.empty()) made_.swap(container_);  // for the memory that it has
     }
@@ -176,7 +176,7 @@ class ResolvingDestination final : public ItemShelf<Carried> {
     make_room(made_, count);
     if constexpr (std::is_same_v<Element, Item> && has_default<Carried>() &&
                   std::is_copy_assignable_v<Item>) {
-      if (count * sizeof(Item) >= 8 * mib) return assign_in_parallel(share_out);
+      if (count * sizeof(Item) >= 8 * mib) return assign_in_parallel(parallel_for);
     }
     this->drain([&](std::span<const Carried> items) {
       for_each_prefetched(items, [&](const Carried& item) {
@@ -209,7 +209,7 @@ class ResolvingDestination final : public ItemShelf<Carried> {
 
   // Only one thread can lengthen a vector, but the first touch of its pages and the copying cost
   // more. It grows in waves, which stay in the cache and reuse the memory of the blocks before.
-  void assign_in_parallel(ShareOut share_out) {
+  void assign_in_parallel(ParallelFor parallel_for) {
     constexpr std::size_t wave_items = 32 * mib / sizeof(Item);
     std::vector<std::size_t> starts;
     for (auto rest = this->stretches(); !rest.empty(); rest = rest.subspan(starts.size())) {
@@ -218,8 +218,8 @@ class ResolvingDestination final : public ItemShelf<Carried> {
       while (starts.size() < rest.size() && end - made_.size() <= wave_items) {
         starts.push_back(std::exchange(end, end + rest[starts.size()].items.size()));
       }
-      lengthen(end, share_out);
-      share_out(starts.size(), [&](std::size_t i) {
+      lengthen(end, parallel_for);
+      parallel_for(starts.size(), [&](std::size_t i) {
         Item* to = made_.data() + starts[i];
         for_each_prefetched(rest[i].items,
                             [&](const Carried& item) { assign_resolved(*to++, item); });
@@ -228,11 +228,11 @@ class ResolvingDestination final : public ItemShelf<Carried> {
     }
   }
 
-  void lengthen(std::size_t size, ShareOut share_out) {
+  void lengthen(std::size_t size, ParallelFor parallel_for) {
     constexpr std::size_t step = 4 * mib;
     char* const first = reinterpret_cast<char*>(made_.data() + made_.size());
     const std::size_t bytes = (size - made_.size()) * sizeof(Item);
-    share_out((bytes - 1) / step + 1, [&](std::size_t i) {
+    parallel_for((bytes - 1) / step + 1, [&](std::size_t i) {
       touch_pages(first + i * step, std::min(step, bytes - i * step));
     });
     made_.resize(size);

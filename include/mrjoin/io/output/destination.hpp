@@ -24,7 +24,7 @@ inline std::string part_name(char phase, std::size_t part) {
 }
 
 // Calls a function with each index below a count, on any workers.
-using ShareOut = FunctionRef<void(std::size_t, FunctionRef<void(std::size_t)>)>;
+using ParallelFor = FunctionRef<void(std::size_t, FunctionRef<void(std::size_t)>)>;
 
 // Destroyed without `commit`, it leaves nothing behind, unless it is a stream.
 class Destination {
@@ -51,7 +51,7 @@ class Destination {
   // No more pieces will come for that part. It is not called for all parts.
   virtual void end_part(std::size_t /*part*/) {}
   // After the last piece, for work that the workers can share.
-  virtual void assemble(ShareOut /*share_out*/) {}
+  virtual void assemble(ParallelFor /*parallel_for*/) {}
   // Must precede `commit`. It writes what is held back, and does all else that may fail without
   // showing the output, so that several can appear together.
   virtual void prepare() {}

@@ -22,7 +22,7 @@ template <OnDemand...>
 class SequenceReader final : public Reader {
  public:
   // The types are those that the program would write.
-  SequenceReader(Storage& storage, const InputPlace& place, StoredType key_type,
+  SequenceReader(Storage& storage, const InputLocation& place, StoredType key_type,
                  StoredType value_type)
       : environment_(storage.environment()),
         key_type_(std::move(key_type)),

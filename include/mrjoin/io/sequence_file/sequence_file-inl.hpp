@@ -10,7 +10,7 @@
 namespace mrjoin::detail {
 
 MRJOIN_ON_DEMAND std::unique_ptr<Reader> open_sequence_files(Storage& storage,
-                                                             const InputPlace& place,
+                                                             const InputLocation& place,
                                                              StoredType key, StoredType value) {
   return unique_as<Reader, SequenceReader<>>(storage, place, std::move(key), std::move(value));
 }

@@ -17,7 +17,7 @@
 #include <utility>
 
 #include "mrjoin/config.hpp"
-#include "mrjoin/io/files/input_place.hpp"
+#include "mrjoin/io/files/input_location.hpp"
 #include "mrjoin/io/input/input_format.hpp"
 #include "mrjoin/io/output/target.hpp"
 #include "mrjoin/io/sequence_file/encoder.hpp"
@@ -27,7 +27,7 @@ namespace mrjoin {
 namespace detail {
 
 MRJOIN_ON_DEMAND std::unique_ptr<Reader> open_sequence_files(Storage& storage,
-                                                             const InputPlace& place,
+                                                             const InputLocation& place,
                                                              StoredType key, StoredType value);
 
 }  // namespace detail
@@ -40,18 +40,19 @@ class SequenceFile {
  public:
   using Item = std::conditional_t<std::is_void_v<Value>, Key, std::pair<Key, Value>>;
 
-  explicit SequenceFile(std::string path) : place_{std::move(path)} {}
+  explicit SequenceFile(std::string path) : location_{std::move(path)} {}
 
   // These two read from where the input stands, once, and leave it open.
-  explicit SequenceFile(int descriptor) : place_(detail::InputPlace::of_descriptor(descriptor)) {}
+  explicit SequenceFile(int descriptor)
+      : location_(detail::InputLocation::of_descriptor(descriptor)) {}
   template <detail::InputStream Stream>
-  explicit SequenceFile(Stream& stream) : place_(detail::InputPlace::of_stream(stream)) {}
+  explicit SequenceFile(Stream& stream) : location_(detail::InputLocation::of_stream(stream)) {}
 
-  std::string name() const { return place_.name(); }
-  bool is_read_once() const { return place_.is_open(); }
+  std::string name() const { return location_.name(); }
+  bool is_read_once() const { return location_.is_open(); }
   std::unique_ptr<formats::Reader> open(formats::InputContext& context) const {
     using Parts = detail::StoredParts<Item>;
-    return detail::open_sequence_files(context.storage(), place_,
+    return detail::open_sequence_files(context.storage(), location_,
                                        detail::stored_type_of<typename Parts::Key>(),
                                        detail::stored_type_of<typename Parts::Value>());
   }
@@ -66,10 +67,10 @@ class SequenceFile {
   }
 
   // Whether other processes can share the reading.
-  bool has_lineage() const { return !place_.is_open(); }
+  bool has_lineage() const { return !location_.is_open(); }
 
  private:
-  detail::InputPlace place_;
+  detail::InputLocation location_;
 };
 
 // As the format of an output: `Output::file("out.seq", SequenceFileFormat{})`.

@@ -14,7 +14,7 @@ namespace detail {
 template <OnDemand...>
 class LinesReader final : public Reader {
  public:
-  LinesReader(Storage& storage, const InputPlace& place, const LinesOptions& options)
+  LinesReader(Storage& storage, const InputLocation& place, const LinesOptions& options)
       : keep_blank_(options.keep_blank),
         bad_rows_(options.bad_rows),
         files_(storage, place, *skipped(),
@@ -48,7 +48,7 @@ class LinesReader final : public Reader {
 
 MRJOIN_ON_DEMAND std::unique_ptr<formats::Reader> Lines::open(
     formats::InputContext& context) const {
-  return detail::unique_as<formats::Reader, detail::LinesReader<>>(context.storage(), place_,
+  return detail::unique_as<formats::Reader, detail::LinesReader<>>(context.storage(), location_,
                                                                    options_);
 }
 

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "mrjoin/config.hpp"
-#include "mrjoin/io/files/input_place.hpp"
+#include "mrjoin/io/files/input_location.hpp"
 #include "mrjoin/io/input/input_format.hpp"
 #include "mrjoin/io/text/text_chunk.hpp"
 
@@ -39,17 +39,17 @@ class Lines {
   using Item = std::string_view;
 
   explicit Lines(std::string path, LinesOptions options = {})
-      : place_{std::move(path)}, options_(std::move(options)) {}
+      : location_{std::move(path)}, options_(std::move(options)) {}
 
   // These two read from where the input stands, once, and leave it open.
   explicit Lines(int descriptor, LinesOptions options = {})
-      : place_(detail::InputPlace::of_descriptor(descriptor)), options_(std::move(options)) {}
+      : location_(detail::InputLocation::of_descriptor(descriptor)), options_(std::move(options)) {}
   template <detail::InputStream Stream>
   explicit Lines(Stream& stream, LinesOptions options = {})
-      : place_(detail::InputPlace::of_stream(stream)), options_(std::move(options)) {}
+      : location_(detail::InputLocation::of_stream(stream)), options_(std::move(options)) {}
 
-  std::string name() const { return place_.name(); }
-  bool is_read_once() const { return place_.is_open(); }
+  std::string name() const { return location_.name(); }
+  bool is_read_once() const { return location_.is_open(); }
   MRJOIN_ON_DEMAND std::unique_ptr<formats::Reader> open(formats::InputContext& context) const;
 
   // The rest is for the engine.
@@ -70,10 +70,10 @@ class Lines {
   }
 
   // Whether other processes can share the reading.
-  bool has_lineage() const { return !place_.is_open(); }
+  bool has_lineage() const { return !location_.is_open(); }
 
  private:
-  detail::InputPlace place_;
+  detail::InputLocation location_;
   LinesOptions options_;
 };
 

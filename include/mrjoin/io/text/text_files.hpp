@@ -20,7 +20,7 @@ namespace mrjoin::detail {
 // It keeps the columns of the first file, and of those that are being read, but of no others.
 class TextFiles {
  public:
-  TextFiles(Storage& storage, const InputPlace& place, SkippedRows& skipped, TopReader top)
+  TextFiles(Storage& storage, const InputLocation& place, SkippedRows& skipped, TopReader top)
       : environment_(storage.environment()), skipped_(skipped), top_(std::move(top)) {
     Listing listing = storage.find(place, &top_);
     inputs_ = std::move(listing.files);

@@ -172,10 +172,10 @@ MatchSourcePtr sort_and_merge(SourcePtr left, SourcePtr right, const InexactRule
     const std::size_t parts = ranges->splits();
     const std::size_t workers = Workers::count(runner.environment(), SIZE_MAX);
     auto index = std::make_shared<DiskIndex<>>(rule, parts, workers);
-    share_out(runner, parts,
-              [&](Task& task, std::size_t part) { index->add_part(part, *ranges, part, task); });
+    parallel_for(runner, parts,
+                 [&](Task& task, std::size_t part) { index->add_part(part, *ranges, part, task); });
     ranges.reset();
-    share_out(runner, 1, [&](Task& task, std::size_t /*only*/) { index->finish(task); });
+    parallel_for(runner, 1, [&](Task& task, std::size_t /*only*/) { index->finish(task); });
     left = sorted(std::make_shared<SpreadRows<>>(std::move(left)),
                   {.partitions = workers == 1 ? 1 : 8 * workers, .by_range = true});
     return std::make_shared<SortedIndexMatches<>>(std::move(left), std::move(index), parts, rule,

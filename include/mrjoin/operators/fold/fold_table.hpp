@@ -11,7 +11,7 @@
 
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/core/run/task.hpp"
-#include "mrjoin/operators/fold/fold_task.hpp"
+#include "mrjoin/operators/fold/fold_loop.hpp"
 
 namespace mrjoin::detail {
 
@@ -24,7 +24,7 @@ class FoldTable {
   // Asked before the table takes so many bytes in all.
   using MayGrow = FunctionRef<bool(std::size_t)>;
 
-  explicit FoldTable(FoldTask& fold)
+  explicit FoldTable(FoldLoop& fold)
       : fold_(fold), state_(fold.shape()), alignment_(std::max<std::size_t>(state_.alignment, 8)) {
     resize(256);
   }
@@ -255,8 +255,8 @@ class FoldTable {
     is_full_ = is_overgrown_ = false;
   }
 
-  FoldTask& fold_;
-  FoldTask::StateShape state_;
+  FoldLoop& fold_;
+  FoldLoop::StateShape state_;
   std::size_t alignment_;
   std::array<void*, batch_size> states_{};  // of the current batch
   Buffer slots_;

@@ -20,11 +20,11 @@ namespace mrjoin::detail {
 template <OnDemand...>
 class PartlyFolded final : public SourceFilter {
  public:
-  PartlyFolded(SourcePtr input, const FoldTaskMaker& make_fold)
+  PartlyFolded(SourcePtr input, const FoldLoopMaker& make_fold)
       : SourceFilter(std::move(input)), make_fold_(make_fold) {}
 
   void read(Task& task, const Sink& sink) override {
-    const std::unique_ptr<FoldTask> fold = make_fold_();
+    const std::unique_ptr<FoldLoop> fold = make_fold_();
     MemoryReservation memory(task.environment().budget());
     const auto may_grow = [&](std::size_t bytes) {
       return reserve(bytes, memory, task.environment().resources());
@@ -74,13 +74,13 @@ class PartlyFolded final : public SourceFilter {
     return bytes <= 16 * mib && memory.grow(bytes - held, resources.shared / 2);
   }
 
-  const FoldTaskMaker& make_fold_;
+  const FoldLoopMaker& make_fold_;
 };
 
 template <OnDemand...>
 class FoldedSource final : public Source {
  public:
-  FoldedSource(DatasetPtr stored, const FoldTaskMaker& make_fold)
+  FoldedSource(DatasetPtr stored, const FoldLoopMaker& make_fold)
       : stored_(std::move(stored)), make_fold_(make_fold) {}
 
   std::size_t splits() const override { return stored_->splits(); }
@@ -88,7 +88,7 @@ class FoldedSource final : public Source {
   Lineage lineage() const override { return stored_->lineage(); }
 
   void read(Task& task, const Sink& sink) override {
-    const std::unique_ptr<FoldTask> fold = make_fold_();
+    const std::unique_ptr<FoldLoop> fold = make_fold_();
     FoldTable<> table(*fold);
     while (const auto partition = task.next_split(splits())) {
       fold_partition({*fold, table, task, sink}, *stored_, *partition, 0);
@@ -99,7 +99,7 @@ class FoldedSource final : public Source {
 
  private:
   struct Worker {
-    FoldTask& fold;
+    FoldLoop& fold;
     FoldTable<>& table;
     Task& task;
     const Sink& sink;
@@ -144,13 +144,13 @@ class FoldedSource final : public Source {
   }
 
   DatasetPtr stored_;
-  const FoldTaskMaker& make_fold_;
+  const FoldLoopMaker& make_fold_;
 };
 
 template <OnDemand...>
 class FoldNode final : public PlanNode {
  public:
-  FoldNode(std::vector<PlanInput> inputs, FoldTaskMaker make_fold, CacheAdditions cache)
+  FoldNode(std::vector<PlanInput> inputs, FoldLoopMaker make_fold, CacheAdditions cache)
       : PlanNode(std::move(inputs), std::move(cache)), make_fold_(std::move(make_fold)) {}
 
   std::string name() const override { return "aggregation"; }
@@ -170,7 +170,7 @@ class FoldNode final : public PlanNode {
   }
 
  private:
-  FoldTaskMaker make_fold_;
+  FoldLoopMaker make_fold_;
 };
 
 }  // namespace mrjoin::detail

@@ -59,7 +59,7 @@ class LookupNode final : public PlanNode, private BuiltTable {
 
 // Passes a map-only job's records on as they are.
 template <OnDemand...>
-class StoredRecordsTask final : public WriteTask {
+class StoredRecordsLoop final : public WriteLoop {
  public:
   std::string header() override { return {}; }
   ByteBuffer& seal() override { return bytes_; }
@@ -112,7 +112,7 @@ MRJOIN_ON_DEMAND BuiltLookup build_lookup(PlanInput input, std::unique_ptr<Looku
     return std::make_unique<LookupDestination<>>(node->index, *runner);
   };
   const auto write = [](const OutputContext& /*context*/) {
-    return std::make_unique<StoredRecordsTask<>>();
+    return std::make_unique<StoredRecordsLoop<>>();
   };
   node->counters =
       run_plan(map_node(std::move(input), {.side = 0, .doubtful_keys = &node->doubtful_keys}, {}),

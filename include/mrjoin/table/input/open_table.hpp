@@ -68,7 +68,7 @@ class TextTable final : public TableSource {
       storage.require_local(message("read parts with ", Option::union_columns));
     }
     const auto reader = std::make_shared<DelimitedReader>(
-        storage, InputPlace{table.path}, std::move(options), side,
+        storage, InputLocation{table.path}, std::move(options), side,
         [peek = std::make_shared<TextPeek>(table, questions)](TopLines& lines, Layout& layout,
                                                               const InputFile& file) {
           return (*peek)(lines, layout, file);
@@ -113,7 +113,9 @@ class TextTable final : public TableSource {
         doubt = doubt_of_row(names, side);
       }
     }
-    if (!doubt.empty()) throw InputError(InputPlace{table.path}.name(), layout.header_line, doubt);
+    if (!doubt.empty()) {
+      throw InputError(InputLocation{table.path}.name(), layout.header_line, doubt);
+    }
   }
 
   ReaderPtr reader_;
@@ -134,7 +136,7 @@ inline std::unique_ptr<TableSource> open_table(Table table, const std::vector<st
     if (other_format == nullptr) throw;
     if (const auto status = platform::status_of(table.path);
         table.path == "-" || (status && status->is_pipe())) {
-      throw InputError(InputPlace{table.path}.name(), 0,
+      throw InputError(InputLocation{table.path}.name(), 0,
                        "Parquet is read from its end, so it cannot come through a pipe");
     }
     source = other_format->open(table, questions, storage);
@@ -144,7 +146,7 @@ inline std::unique_ptr<TableSource> open_table(Table table, const std::vector<st
   for (const std::string& column : table.key) {
     const bool is_ordered = shape.key.size() + ordered.size() == table.key.size();
     (is_ordered ? shape.ordered : shape.key)
-        .push_back(find_key_column(*shape.columns, column, InputPlace{table.path}.name(), side));
+        .push_back(find_key_column(*shape.columns, column, InputLocation{table.path}.name(), side));
   }
   source->first_values.resize(shape.columns->size());
   return source;

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/io/files/input_place.hpp"
+#include "mrjoin/io/files/input_location.hpp"
 #include "mrjoin/mapreduce/input.hpp"
 #include "mrjoin/table/keys/first_values.hpp"
 #include "mrjoin/table/mappers/table_mapper.hpp"
@@ -67,7 +67,7 @@ struct OpenedFormat {
   using Item = typename Format::Item;
   using Batch = typename Format::Batch;
 
-  std::string name() const { return InputPlace{path}.name(); }
+  std::string name() const { return InputLocation{path}.name(); }
   bool has_lineage() const { return is_shareable; }
   // The reader is given away, so that it goes as soon as it has been read.
   ReaderPtr open(formats::InputContext& /*context*/) const { return std::move(*reader); }

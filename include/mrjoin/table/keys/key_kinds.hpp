@@ -20,7 +20,7 @@ struct KeySource {
   FirstValues first_values() const { return open->first_values[position]; }
   std::string title() const {
     return message("column ", in_quotes(open->shape.columns->names()[position]), " of ",
-                   printable(InputPlace{table->path}.name()));
+                   printable(InputLocation{table->path}.name()));
   }
 
   const Table* table;

@@ -75,7 +75,7 @@ class TableMapper {
         segments.back().form != Segment::output) {
       return;
     }
-    const std::vector<ColumnRun>& runs = segments.back().runs;
+    const std::vector<ColumnRange>& runs = segments.back().runs;
     if (segments.size() > 1) {
       const auto is_plain_key = [](const Segment& each) {
         return each.form == Segment::key && each.key_column->is_plain();
@@ -135,7 +135,7 @@ class TableMapper {
   }
 
  private:
-  [[gnu::always_inline]] std::string_view text(const Row& row, ColumnRun run) const {
+  [[gnu::always_inline]] std::string_view text(const Row& row, ColumnRange run) const {
     return row.text(run.first, run.count, {&separator_, 1});
   }
 
@@ -185,7 +185,7 @@ class TableMapper {
     }
     if (settings_.writes_cells) return append_cells(row, segment, value);
     const std::string_view delimiter = settings_.delimiter;
-    for (const ColumnRun& run : segment.runs) {
+    for (const ColumnRange& run : segment.runs) {
       if (&run != segment.runs.data()) {
         delimiter.size() == 1 ? value.append_raw(separator_) : value.append_long(delimiter);
       }
@@ -200,7 +200,7 @@ class TableMapper {
   }
 
   void append_cells(const Row& row, const Segment& segment, ByteBuffer& value) const {
-    for (const ColumnRun& run : segment.runs) {
+    for (const ColumnRange& run : segment.runs) {
       if constexpr (requires { row.append_cells(run.first, run.count, value); }) {
         if (segment.form == Segment::output && settings_.nulls.named().empty()) {
           row.append_cells(run.first, run.count, value);
@@ -225,8 +225,8 @@ class TableMapper {
   const SideSettings& settings_;
   char separator_;
   // Most values are one run of columns, or the two beside the key. For any other, both are empty.
-  ColumnRun before_{0, 0};
-  ColumnRun after_{0, 0};
+  ColumnRange before_{0, 0};
+  ColumnRange after_{0, 0};
   std::vector<std::size_t> carried_columns_;  // ahead of one such run, for later joins
   bool has_prefix_ = false;                   // the value starts with those or with a place
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mrjoin/mapreduce/tasks.hpp"
+#include "mrjoin/mapreduce/loops.hpp"
 #include "mrjoin/table/mappers/table_values.hpp"
 
 namespace mrjoin::detail {
@@ -22,9 +22,9 @@ struct ThenSettings {
 class ThenMapper {
  public:
   // The plan and the settings outlive the run.
-  static MapTaskMaker tasks(const OutputPlan& plan, const ThenSettings& settings) {
+  static MapLoopMaker tasks(const OutputPlan& plan, const ThenSettings& settings) {
     return [&](TaskState& state) {
-      using Task = TypedMapTask<DecodeLoop<SameMatch>, ThenMapper, TableContext>;
+      using Task = TypedMapLoop<DecodeLoop<SameMatch>, ThenMapper, TableContext>;
       return std::make_unique<Task>(ThenMapper(plan, settings, state), state);
     };
   }

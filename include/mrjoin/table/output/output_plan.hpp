@@ -14,7 +14,7 @@
 
 namespace mrjoin::detail {
 
-struct ColumnRun {
+struct ColumnRange {
   std::size_t first;
   std::size_t count;
 };
@@ -28,7 +28,7 @@ struct Segment {
     presence,    // one column: empty if it is null
   };
 
-  std::vector<ColumnRun> runs;
+  std::vector<ColumnRange> runs;
   Form form = output;
   std::shared_ptr<const KeyColumn> key_column{};  // of a key
 };
@@ -128,7 +128,7 @@ class OutputPlan {
   void extend_last_step(std::size_t position) {
     const Choice& choice = steps_.back().choices[0];
     ++steps_.back().width;
-    std::vector<ColumnRun>& runs = shares_[choice.table].segments[choice.segment].runs;
+    std::vector<ColumnRange>& runs = shares_[choice.table].segments[choice.segment].runs;
     if (runs.back().first + runs.back().count == position) {
       ++runs.back().count;
     } else {

@@ -37,7 +37,7 @@ class TableOutput {
   // `of_inputs` is the one to use if the output says none.
   virtual std::string delimiter(std::string of_inputs) const { return of_inputs; }
   // Called once. It may change how the sides write their values. This output outlives the result.
-  virtual WriteTaskMaker writer(const TableLayout& layout) = 0;
+  virtual WriteLoopMaker writer(const TableLayout& layout) = 0;
 };
 
 inline void require_one_name_each(const std::vector<std::string>& names, std::size_t columns) {
@@ -54,8 +54,8 @@ using DecodeTableRow = DecodeMatch<JoinKind::full, TableSide, TableSide>;
 using TableRow = DecodeTableRow::Item;
 
 template <class Out>
-WriteTaskMaker write_table_rows(const Out& output) {
-  return write_tasks<DecodeLoop<DecodeTableRow>, TableRow>(output);
+WriteLoopMaker write_table_rows(const Out& output) {
+  return write_loop_maker<DecodeLoop<DecodeTableRow>, TableRow>(output);
 }
 
 class TextTableOutput final : public TableOutput {
@@ -71,7 +71,7 @@ class TextTableOutput final : public TableOutput {
     return named.empty() || (named == "," && of_inputs == ";") ? of_inputs : std::string(named);
   }
 
-  WriteTaskMaker writer(const TableLayout& layout) override {
+  WriteLoopMaker writer(const TableLayout& layout) override {
     TextFormat& format = output_.format.text;
     format.delimiter = layout.sides[0].delimiter;
     const auto has_header = [](const auto& table) { return table->has_header; };

@@ -19,7 +19,7 @@ struct FoldTag {
 };
 
 // One worker's copy of a fold. A state lies in memory of the caller's.
-class FoldTask {
+class FoldLoop {
  public:
   struct StateShape {
     std::size_t size;
@@ -27,10 +27,10 @@ class FoldTask {
     bool owns_memory;  // elsewhere, so that it may grow with what is added
   };
 
-  FoldTask() = default;
-  FoldTask(const FoldTask&) = delete;
-  FoldTask& operator=(const FoldTask&) = delete;
-  virtual ~FoldTask() = default;
+  FoldLoop() = default;
+  FoldLoop(const FoldLoop&) = delete;
+  FoldLoop& operator=(const FoldLoop&) = delete;
+  virtual ~FoldLoop() = default;
 
   virtual StateShape shape() const = 0;
   virtual void construct(void* state) = 0;
@@ -44,6 +44,6 @@ class FoldTask {
   virtual void write_result(const Record& key, const void* state, ByteBuffer& to) = 0;
 };
 
-using FoldTaskMaker = std::function<std::unique_ptr<FoldTask>()>;
+using FoldLoopMaker = std::function<std::unique_ptr<FoldLoop>()>;
 
 }  // namespace mrjoin::detail

@@ -59,21 +59,21 @@ class StandardStream final : public ByteStream {
 };
 
 // A descriptor or a stream stays the program's, and is read from where it stands.
-struct InputPlace {
-  static InputPlace of_descriptor(int number) {
+struct InputLocation {
+  static InputLocation of_descriptor(int number) {
     return {.path = "file descriptor " + std::to_string(number),
             .descriptor = number,
             .was_read = shared<std::atomic<bool>>()};
   }
 
   template <InputStream Stream>
-  static InputPlace of_stream(Stream& stream) {
+  static InputLocation of_stream(Stream& stream) {
     // A dependent name, since <iosfwd> alone leaves std::istream incomplete.
     using Base = std::conditional_t<InputStream<Stream>, std::istream, void>;
     return {.path = "a std::istream",
             .was_read = shared<std::atomic<bool>>(),
             .stream = static_cast<Base*>(&stream),
-            .read_stream = [](const InputPlace& place) {
+            .read_stream = [](const InputLocation& place) {
               return unique_as<ByteStream, StandardStream<Base>>(*static_cast<Base*>(place.stream),
                                                                  place.path);
             }};
@@ -88,7 +88,7 @@ struct InputPlace {
   // Of one that is open. A run that stops early leaves it at no row's start, so there is no second.
   std::shared_ptr<std::atomic<bool>> was_read{};
   void* stream = nullptr;
-  ByteStreamPtr (*read_stream)(const InputPlace&) = nullptr;
+  ByteStreamPtr (*read_stream)(const InputLocation&) = nullptr;
 };
 
 }  // namespace mrjoin::detail

@@ -83,10 +83,10 @@ template <class Loop, class Carried>
 using ResolvedLoop = std::conditional_t<has_addresses<Carried>, ResolveLoop<Loop, Carried>, Loop>;
 
 template <class ItemLoop, class User, class Context>
-class TypedMapTask final : public MapTask {
+class TypedMapLoop final : public MapLoop {
  public:
   // NOLINTNEXTLINE(*-pass-by-value): a mapper must be copyable, but need not be movable
-  TypedMapTask(const User& mapper, TaskState& state) : mapper_(mapper), context_(state) {}
+  TypedMapLoop(const User& mapper, TaskState& state) : mapper_(mapper), context_(state) {}
 
   void setup() override { call_setup(mapper_, context_); }
   void cleanup() override { call_cleanup(mapper_, context_); }
@@ -103,12 +103,12 @@ class TypedMapTask final : public MapTask {
 };
 
 template <class User>
-class TypedReduceTask final : public ReduceTask {
+class TypedReduceLoop final : public ReduceLoop {
   using Traits = ReducerTraits<User>;
 
  public:
   // NOLINTNEXTLINE(*-pass-by-value)
-  TypedReduceTask(const User& reducer, TaskState& state) : reducer_(reducer), context_(state) {}
+  TypedReduceLoop(const User& reducer, TaskState& state) : reducer_(reducer), context_(state) {}
 
   void setup() override { call_setup(reducer_, context_); }
   void cleanup() override { call_cleanup(reducer_, context_); }
@@ -128,9 +128,9 @@ class TypedReduceTask final : public ReduceTask {
 };
 
 template <class ItemLoop, class Item, class Out>
-class TypedWriteTask final : public WriteTask {
+class TypedWriteLoop final : public WriteLoop {
  public:
-  TypedWriteTask(const Out& output, const OutputContext& context)
+  TypedWriteLoop(const Out& output, const OutputContext& context)
       : writer_(output.template writer<Item>(context)) {}
 
   std::string header() override {
@@ -153,24 +153,24 @@ class TypedWriteTask final : public WriteTask {
 };
 
 template <class ItemLoop, class Context, class User>
-MapTaskMaker map_tasks(const User& mapper) {
+MapLoopMaker map_loop_maker(const User& mapper) {
   return [mapper](TaskState& state) {
-    return unique_as<MapTask, TypedMapTask<ItemLoop, User, Context>>(mapper, state);
+    return unique_as<MapLoop, TypedMapLoop<ItemLoop, User, Context>>(mapper, state);
   };
 }
 
 template <class User>
-ReduceTaskMaker reduce_tasks(const User& reducer) {
+ReduceLoopMaker reduce_loop_maker(const User& reducer) {
   return [reducer](TaskState& state) {
-    return unique_as<ReduceTask, TypedReduceTask<User>>(reducer, state);
+    return unique_as<ReduceLoop, TypedReduceLoop<User>>(reducer, state);
   };
 }
 
 // The output must outlive the run.
 template <class ItemLoop, class Item, class Out>
-WriteTaskMaker write_tasks(const Out& output) {
+WriteLoopMaker write_loop_maker(const Out& output) {
   return [&output](const OutputContext& context) {
-    return unique_as<WriteTask, TypedWriteTask<ItemLoop, Item, Out>>(output, context);
+    return unique_as<WriteLoop, TypedWriteLoop<ItemLoop, Item, Out>>(output, context);
   };
 }
 
@@ -180,7 +180,7 @@ PlanOutput plan_output(const Out& output) {
   constexpr bool by_address = requires { Out::takes_addresses; };
   using Item = std::conditional_t<by_address, typename Step::Carried, typename Step::Item>;
   using Loop = std::conditional_t<by_address, typename Step::CarriedLoop, typename Step::ItemLoop>;
-  return {output.template target<Item>(), write_tasks<Loop, Item>(output)};
+  return {output.template target<Item>(), write_loop_maker<Loop, Item>(output)};
 }
 
 }  // namespace mrjoin::detail
