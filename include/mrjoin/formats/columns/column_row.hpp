@@ -73,10 +73,11 @@ class ColumnRow {
     if constexpr (std::same_as<T, std::int64_t> || std::same_as<T, double>) {
       const KnownNumbers wanted = KnownNumbers::named<T>(name);
       KnownNumbers& known = known_[detail::hash_bytes(name) % known_.size()];
-      if (known.back != wanted.back || (name.size() >= 8 && known.front != wanted.front)) {
-        [[unlikely]] { return get_and_remember<T>(name, known); }
-        return detail::load<T>(known.values + sizeof(T) * row_);
+      if (known.back != wanted.back || (name.size() >= 8 && known.front != wanted.front))
+          [[unlikely]] {
+        return get_and_remember<T>(name, known);
       }
+      return detail::load<T>(known.values + sizeof(T) * row_);
     } else {
       return get<T>(position(name));
     }
@@ -171,10 +172,11 @@ class ColumnRow {
   }
 
   [[gnu::always_inline]] const detail::ColumnData& data_of(std::size_t column) const {
-    if (column >= size() || columns_[column].type().kind == detail::ColumnType::unreadable) {
-      [[unlikely]] { refuse(column); }
-      return columns_[column];
+    if (column >= size() || columns_[column].type().kind == detail::ColumnType::unreadable)
+        [[unlikely]] {
+      refuse(column);
     }
+    return columns_[column];
   }
 
   template <class T>
