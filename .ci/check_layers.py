@@ -143,7 +143,8 @@ def options_are_spelled_once(header: Header, _: Library) -> Findings:
 def public_classes_have_public_bases(header: Header, library: Library) -> Findings:
     for mention in header.classes:
         for base in mention.bases:
-            if "detail" not in mention.name and "detail" in library.look_up(mention.scope, base):
+            found = library.look_up(mention.scope, base)
+            if "detail" not in mention.name and "detail" in found and "bases" not in found:
                 yield mention.offset, f"{mention.name[-1]} derives from {base[-1]}, in detail"
 
 

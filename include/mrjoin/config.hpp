@@ -64,6 +64,23 @@ namespace mrjoin::detail {
 // uses, and GCC optimises the virtual functions even of a class that is never constructed.
 enum class OnDemand : char {};
 
+// Bases of public classes are in this namespace. It has no functions, so argument-dependent lookup
+// in a user's code finds none of `detail`.
+namespace bases {
+
+// The base of a class that has virtual functions and is never copied.
+class Interface {
+ public:
+  Interface() = default;
+  Interface(const Interface&) = delete;
+  Interface& operator=(const Interface&) = delete;
+  virtual ~Interface() = default;
+};
+
+}  // namespace bases
+
+using bases::Interface;
+
 #ifdef __ELF__
 // The linker keeps one copy of this function for each mode and version that it meets, and a second
 // one defines the label again.

@@ -176,12 +176,23 @@ struct Failure {
   std::string text{};
   bool may_be_cut = false;  // the cause may be a quoted field that was cut in two
 
-  static Kind kind_of(const std::exception& error) {
-    if (dynamic_cast<const InputError*>(&error) != nullptr) return input;
-    if (dynamic_cast<const IoError*>(&error) != nullptr) return io;
-    if (dynamic_cast<const UsageError*>(&error) != nullptr) return usage;
-    if (dynamic_cast<const BudgetError*>(&error) != nullptr) return budget;
-    return dynamic_cast<const GuardError*>(&error) != nullptr ? guard : general;
+  // Returns the kind of the exception that is being handled.
+  static Kind current_kind() {
+    try {
+      throw;
+    } catch (const InputError&) {
+      return input;
+    } catch (const IoError&) {
+      return io;
+    } catch (const UsageError&) {
+      return usage;
+    } catch (const BudgetError&) {
+      return budget;
+    } catch (const GuardError&) {
+      return guard;
+    } catch (...) {
+      return general;
+    }
   }
 
   [[noreturn]] void raise() const {

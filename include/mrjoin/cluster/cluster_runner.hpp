@@ -50,8 +50,9 @@ class ClusterRunner : public LocalRunner, private Storage {
   virtual std::unique_ptr<Destination> open_directory(const Target& target) = 0;
   virtual std::unique_ptr<Destination> open_report(const Target& target) = 0;
 
+  // Every dataset of a cluster's run is a remote one.
   static std::size_t number_of(const Source& dataset) {
-    return dynamic_cast<const RemoteDataset&>(dataset).number();
+    return static_cast<const RemoteDataset&>(dataset).number();
   }
 
   Pass next_pass(const Lineage& lineage, std::uint64_t size_hint) {

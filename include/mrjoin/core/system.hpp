@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/platform/files.hpp"
 
 namespace mrjoin {
@@ -11,13 +12,8 @@ namespace mrjoin {
 // Every call that moves or commits data goes through it, so
 // that a test can fill the disk or cut a read short. Each member behaves as the POSIX call of its
 // name, `errno` included, and is called from several threads at once.
-class System {
+class System : public detail::Interface {
  public:
-  System() = default;
-  System(const System&) = delete;
-  System& operator=(const System&) = delete;
-  virtual ~System() = default;
-
   virtual int open(const char* path, int flags, mode_t mode) {
     return detail::platform::open(path, flags, mode);
   }

@@ -31,15 +31,10 @@ namespace detail {
 
 // A partition as runs of whole stored records. The caller provides the memory, so that a join
 // table can have pages read straight into place.
-class PageReader {
+class PageReader : public Interface {
  public:
   // What `room` may be beyond the size of the page.
   static constexpr std::size_t slack = 16;
-
-  PageReader() = default;
-  PageReader(const PageReader&) = delete;
-  PageReader& operator=(const PageReader&) = delete;
-  virtual ~PageReader() = default;
 
   // The bytes that `next` needs, or nothing at the end. With 0, the page is in memory already and
   // lives as long as its dataset.

@@ -57,13 +57,8 @@ struct JoinTally {
   }
 };
 
-class TallyKeeper {
+class TallyKeeper : public Interface {
  public:
-  TallyKeeper() = default;
-  TallyKeeper(const TallyKeeper&) = delete;
-  TallyKeeper& operator=(const TallyKeeper&) = delete;
-  virtual ~TallyKeeper() = default;
-
   // This process's.
   virtual JoinTally tally() const = 0;
   // Another's.

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/core/memory/memory_reservation.hpp"
 #include "mrjoin/engine/dataset.hpp"
@@ -31,13 +32,8 @@ using RunSorted = DatasetPtr (*)(Runner&, Stage&, std::size_t);
 }  // namespace detail
 
 // Where the stages of one run happen. It outlives the datasets and reservations that it returns.
-class Runner {
+class Runner : public detail::Interface {
  public:
-  Runner() = default;
-  Runner(const Runner&) = delete;
-  Runner& operator=(const Runner&) = delete;
-  virtual ~Runner() = default;
-
   // Where tasks share no memory, the stage may be put off until its dataset is measured or read.
   template <detail::OnDemand...>
   DatasetPtr run(Stage stage) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/engine/runner.hpp"
 #include "mrjoin/join/kind.hpp"
 
@@ -26,13 +27,8 @@ class KeyLayout;
 
 // Something that reads both sides before the strategy does. It is an object, rather than a flag, so
 // that a program has only those that it uses.
-class SideCheck {
+class SideCheck : public Interface {
  public:
-  SideCheck() = default;
-  SideCheck(const SideCheck&) = delete;
-  SideCheck& operator=(const SideCheck&) = delete;
-  virtual ~SideCheck() = default;
-
   // Leaves sources of the same rows in their place.
   virtual void run(Sides<SourcePtr>& sides, const JoinSettings& settings, Runner& runner) = 0;
   virtual std::string explain() const = 0;
@@ -41,14 +37,9 @@ class SideCheck {
 };
 
 // Puts the rows of a plan's last join in an order.
-class RowOrdering {
+class RowOrdering : public Interface {
  public:
   using Rows = std::shared_ptr<BasicSource<Match>>;
-
-  RowOrdering() = default;
-  RowOrdering(const RowOrdering&) = delete;
-  RowOrdering& operator=(const RowOrdering&) = delete;
-  virtual ~RowOrdering() = default;
 
   // `is_in_left_order` says that all joins of the plan have kept that.
   virtual Rows apply(Rows rows, bool is_in_left_order, Runner& runner) const = 0;

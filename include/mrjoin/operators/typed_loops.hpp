@@ -3,12 +3,12 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/engine/cache/distributed_cache.hpp"
 #include "mrjoin/engine/tape.hpp"
@@ -43,13 +43,8 @@ struct TaskState {
 };
 
 // A copy of a mapper or a reducer, with its context.
-class UserLoop {
+class UserLoop : public Interface {
  public:
-  UserLoop() = default;
-  UserLoop(const UserLoop&) = delete;
-  UserLoop& operator=(const UserLoop&) = delete;
-  virtual ~UserLoop() = default;
-
   virtual void setup() = 0;
   virtual void cleanup() = 0;
 };
@@ -65,13 +60,8 @@ class ReduceLoop : public UserLoop {
 };
 
 // Turns items into pieces of output, as an encoder does.
-class WriteLoop {
+class WriteLoop : public Interface {
  public:
-  WriteLoop() = default;
-  WriteLoop(const WriteLoop&) = delete;
-  WriteLoop& operator=(const WriteLoop&) = delete;
-  virtual ~WriteLoop() = default;
-
   virtual std::string header() = 0;
   // Calls `send` whenever it holds `piece_size` bytes.
   virtual void write(ItemBatch& batch, std::size_t piece_size, FunctionRef<void()> send) = 0;

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/io/input/input_format.hpp"
 #include "mrjoin/io/input/skipped_rows.hpp"
 #include "mrjoin/join/doubtful_keys.hpp"
@@ -87,13 +88,8 @@ struct Forecast {
 };
 
 // A leaf that is a hash table already. It has records rather than items, and so no mapper.
-class BuiltTable {
+class BuiltTable : public Interface {
  public:
-  BuiltTable() = default;
-  BuiltTable(const BuiltTable&) = delete;
-  BuiltTable& operator=(const BuiltTable&) = delete;
-  virtual ~BuiltTable() = default;
-
   virtual OpenInput records(RecordForm form) const = 0;
   // The last step of a map-side join in which it is that side.
   virtual MatchSourcePtr join(JoinSide side, SourcePtr stream, JoinState& state) const = 0;

@@ -11,7 +11,6 @@
 
 #include <memory>
 #include <string>
-#include <typeinfo>
 #include <utility>
 #include <vector>
 
@@ -40,7 +39,7 @@ struct CacheAdditions {
   template <class T>
   void add_object(std::string name, T object) {
     objects.emplace_back(std::move(name),
-                         CachedObject{typeid(T), std::make_shared<const T>(std::move(object))});
+                         CachedObject{&type_tag<T>, std::make_shared<const T>(std::move(object))});
   }
 
   std::vector<std::string> files;

@@ -13,15 +13,10 @@
 namespace mrjoin::detail {
 
 // Destroying it stops the run, and waits for that.
-class PulledRun {
+class PulledRun : public Interface {
  public:
   // Runs a pipeline into that target.
   using Start = std::function<void(const Target&, Runner&)>;
-
-  PulledRun() = default;
-  PulledRun(const PulledRun&) = delete;
-  PulledRun& operator=(const PulledRun&) = delete;
-  virtual ~PulledRun() = default;
 
   // Whole pieces of output, valid until the next call. Empty once `Start` has returned. If that has
   // thrown, so does this, after the pieces that came before.

@@ -40,7 +40,7 @@ struct Assignment {
 // quote is then never closed, so no such cut goes unnoticed. But the task after it may fail first.
 inline Failure describe_failure(const std::exception& error, const TaskPort& port,
                                 const Assignment& assignment) {
-  Failure failure{Failure::kind_of(error), error.what()};
+  Failure failure{Failure::current_kind(), error.what()};
   if (!assignment.input || !assignment.file->layout) return failure;
   const Split& split = *assignment.split;
   failure.may_be_cut =

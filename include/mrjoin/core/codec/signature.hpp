@@ -2,10 +2,12 @@
 // have it, so the names here must never change.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <concepts>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <typeinfo>
@@ -63,7 +65,12 @@ std::string signature_of() {
     return message(NamedWrapper<T>::name,
                    signature_of_parts<typename NamedWrapper<T>::Parts, Around...>());
   } else if constexpr (!EncodedByParts<T>) {
+#ifdef __cpp_rtti
     return message("codec(", typeid(T).name(), ")");
+#else
+    return "codec()";
+#endif
+
   } else if constexpr (Optional<T> || Vector<T>) {
     return message(Optional<T> ? "optional(" : "list(",
                    signature_of<typename T::value_type, Around...>(), ")");
@@ -77,6 +84,21 @@ std::string signature_of() {
                   "{ return std::tie(a, b); }`");
     return {};
   }
+}
+
+// Whether two signatures describe the same type. A build without RTTI cannot name a type that has a
+// user's Codec, so its "codec()" matches any name.
+inline bool signatures_match(std::string_view a, std::string_view b) {
+  constexpr std::string_view codec = "codec(";
+  while (!a.empty() && !b.empty() && a[0] == b[0]) {
+    const bool is_at_codec = a.starts_with(codec) && b.starts_with(codec);
+    a.remove_prefix(is_at_codec ? codec.size() : 1);
+    b.remove_prefix(is_at_codec ? codec.size() : 1);
+    if (!is_at_codec || !(a.starts_with(')') || b.starts_with(')'))) continue;
+    a.remove_prefix(std::min(a.find(')'), a.size()));
+    b.remove_prefix(std::min(b.find(')'), b.size()));
+  }
+  return a.empty() && b.empty();
 }
 
 }  // namespace mrjoin::detail

@@ -4,17 +4,14 @@
 #include <cstddef>
 #include <utility>
 
+#include "mrjoin/config.hpp"
+
 namespace mrjoin {
 namespace detail {
 
 // The shared half of the budget. It outlives every reservation.
-class MemoryPool {
+class MemoryPool : public Interface {
  public:
-  MemoryPool() = default;
-  MemoryPool(const MemoryPool&) = delete;
-  MemoryPool& operator=(const MemoryPool&) = delete;
-  virtual ~MemoryPool() = default;
-
   // Gives the pool its real size, if it has a provisional one. Returns whether it had.
   virtual bool ask_machine() = 0;
 

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/memory/buffer.hpp"
 
 namespace mrjoin {
@@ -19,13 +20,8 @@ namespace detail {
 using Deadline = std::chrono::steady_clock::time_point;
 
 // Bytes that are read once, from first to last.
-class ByteStream {
+class ByteStream : public Interface {
  public:
-  ByteStream() = default;
-  ByteStream(const ByteStream&) = delete;
-  ByteStream& operator=(const ByteStream&) = delete;
-  virtual ~ByteStream() = default;
-
   // Fills the front of `to`, which is not empty. Returns 0 only at the end.
   virtual std::size_t read(std::span<char> to) = 0;
   // Waits until there is something for `read`, or returns false if that takes until the deadline.
@@ -35,18 +31,13 @@ class ByteStream {
 using ByteStreamPtr = std::unique_ptr<ByteStream>;
 
 // A file of several files. Any worker may open any of them.
-class Archive {
+class Archive : public Interface {
  public:
   struct Member {
     std::string name;  // with slashes; that of a folder ends in one
     std::uint64_t size;
     std::uint64_t offset;  // in the archive
   };
-
-  Archive() = default;
-  Archive(const Archive&) = delete;
-  Archive& operator=(const Archive&) = delete;
-  virtual ~Archive() = default;
 
   // In any order.
   virtual std::vector<Member> list() = 0;

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/run/record.hpp"
 #include "mrjoin/core/run/task.hpp"
 
@@ -38,13 +39,8 @@ using BasicSink = std::function<void(std::span<const Item>)>;
 
 // Items that have yet to be produced. A source is read once, unless it is a `Dataset`.
 template <class Item>
-class BasicSource {
+class BasicSource : public detail::Interface {
  public:
-  BasicSource() = default;
-  BasicSource(const BasicSource&) = delete;
-  BasicSource& operator=(const BasicSource&) = delete;
-  virtual ~BasicSource() = default;
-
   // How many pieces can be read independently.
   virtual std::size_t splits() const = 0;
   // A guess at its bytes, or `unknown_size`. A wrong one may cost time, and nothing else.

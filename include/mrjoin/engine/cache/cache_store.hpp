@@ -8,8 +8,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <typeindex>
-#include <typeinfo>
 #include <utility>
 
 #include "mrjoin/core/handles.hpp"
@@ -29,13 +27,13 @@ inline std::pair<std::string, std::string> parse_cache_entry(const std::string& 
 class CacheStore {
  public:
   void add_file(const std::string& name, const std::string& file) {
-    Entry& entry = find(name, typeid(FileName));
+    Entry& entry = find(name, type_tag<FileName>);
     if (entry.file.value_or(file) != file) clash(name);
     if (!entry.file) entry.file = file;
   }
 
   void add_object(const std::string& name, const CachedObject& object) {
-    Entry& entry = find(name, typeid(ObjectName));
+    Entry& entry = find(name, type_tag<ObjectName>);
     if (entry.held.object && entry.held.object != object.object) clash(name);
     entry.held = object;
   }
@@ -43,20 +41,20 @@ class CacheStore {
   // All files and objects are added before any task runs, so these two only read.
 
   const std::string& path(std::string_view name) {
-    const Entry& entry = find(name, typeid(FileName));
+    const Entry& entry = find(name, type_tag<FileName>);
     if (!entry.file) missing("file", name);
     return *entry.file;
   }
 
-  const void* find_object(std::string_view name, std::type_index type) {
-    const CachedObject& held = find(name, typeid(ObjectName)).held;
+  const void* find_object(std::string_view name, const TypeTag& type) {
+    const CachedObject& held = find(name, type_tag<ObjectName>).held;
     if (!held.object) missing("object", name);
-    if (held.type == type) return held.object.get();
+    if (is_same_type(*held.type, type)) return held.object.get();
     throw UsageError(
         message("the cached object ", in_quotes(name), " has another type than the one asked for"));
   }
 
-  const void* load_once(std::string_view name, std::type_index type,
+  const void* load_once(std::string_view name, const TypeTag& type,
                         FunctionRef<std::shared_ptr<const void>()> make) {
     Entry& entry = find(name, type);
     const std::lock_guard lock(entry.mutex);
@@ -77,21 +75,21 @@ class CacheStore {
   struct ObjectName {};
 
   struct Entry {
-    Entry(std::string_view its_name, std::type_index its_kind) : name(its_name), kind(its_kind) {}
+    Entry(std::string_view its_name, const TypeTag& its_kind) : name(its_name), kind(its_kind) {}
 
     std::string name;
-    std::type_index kind;
+    const TypeTag& kind;
     std::mutex mutex;  // while it is loaded
     std::optional<std::string> file;
-    CachedObject held{typeid(void), nullptr};
+    CachedObject held;
     std::exception_ptr failure;
   };
 
   // An empty one, if it is new.
-  Entry& find(std::string_view name, std::type_index kind) {
+  Entry& find(std::string_view name, const TypeTag& kind) {
     const std::lock_guard lock(mutex_);
     for (Entry& entry : entries_) {
-      if (entry.name == name && entry.kind == kind) return entry;
+      if (entry.name == name && is_same_type(entry.kind, kind)) return entry;
     }
     return entries_.emplace_front(name, kind);
   }

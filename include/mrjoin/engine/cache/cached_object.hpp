@@ -1,12 +1,13 @@
 #pragma once
 
 #include <memory>
-#include <typeindex>
+
+#include "mrjoin/core/type_id.hpp"
 
 namespace mrjoin::detail {
 
 struct CachedObject {
-  std::type_index type;
+  const TypeTag* type = nullptr;
   std::shared_ptr<const void> object;
 };
 

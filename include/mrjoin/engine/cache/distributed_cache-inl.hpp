@@ -3,7 +3,6 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <typeindex>
 
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/engine/cache/cache_store.hpp"
@@ -16,12 +15,12 @@ MRJOIN_INLINE const std::string& DistributedCache::path(std::string_view name) c
 }
 
 MRJOIN_INLINE const void* DistributedCache::find_object(std::string_view name,
-                                                        std::type_index type) const {
+                                                        const detail::TypeTag& type) const {
   return store_.find_object(name, type);
 }
 
 MRJOIN_INLINE const void* DistributedCache::load_once(
-    std::string_view name, std::type_index type,
+    std::string_view name, const detail::TypeTag& type,
     detail::FunctionRef<std::shared_ptr<const void>()> make) const {
   return store_.load_once(name, type, make);
 }

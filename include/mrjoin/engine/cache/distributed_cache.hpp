@@ -4,11 +4,10 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <typeindex>
-#include <typeinfo>
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
+#include "mrjoin/core/type_id.hpp"
 
 namespace mrjoin {
 namespace detail {
@@ -29,7 +28,7 @@ class DistributedCache {
   // An object given to `add_cache_object`.
   template <class T>
   const T& get(std::string_view name) const {
-    return *static_cast<const T*>(find_object(name, typeid(T)));
+    return *static_cast<const T*>(find_object(name, detail::type_tag<T>));
   }
 
   // What `loader(path(name))` returns, or `loader()` if it takes no path. It runs once in each
@@ -44,14 +43,14 @@ class DistributedCache {
       }
     };
     using T = decltype(run());
-    return *static_cast<const T*>(load_once(name, typeid(T), [&] {
+    return *static_cast<const T*>(load_once(name, detail::type_tag<T>, [&] {
       return std::shared_ptr<const void>(new const T(run()));  // T need not be movable
     }));
   }
 
  private:
-  const void* find_object(std::string_view name, std::type_index type) const;
-  const void* load_once(std::string_view name, std::type_index type,
+  const void* find_object(std::string_view name, const detail::TypeTag& type) const;
+  const void* load_once(std::string_view name, const detail::TypeTag& type,
                         detail::FunctionRef<std::shared_ptr<const void>()> make) const;
 
   detail::CacheStore& store_;

@@ -7,21 +7,18 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
+
 namespace mrjoin::formats {
 
 // The files of an input, in the order of their names. Any worker may read any of them.
-class FileList {
+class FileList : public detail::Interface {
  public:
   struct Split {
     std::size_t file;
     std::uint64_t offset;
     std::size_t size;
   };
-
-  FileList() = default;
-  FileList(const FileList&) = delete;
-  FileList& operator=(const FileList&) = delete;
-  virtual ~FileList() = default;
 
   virtual std::size_t size() const = 0;
   virtual std::string name(std::size_t file) const = 0;

@@ -4,18 +4,14 @@
 #include <string>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/platform/files.hpp"
 
 namespace mrjoin::detail {
 
 // Files in folders: this machine's, a cluster's or those inside an archive.
-class FolderTree {
+class FolderTree : public Interface {
  public:
-  FolderTree() = default;
-  FolderTree(const FolderTree&) = delete;
-  FolderTree& operator=(const FolderTree&) = delete;
-  virtual ~FolderTree() = default;
-
   // Follows links. Returns nothing if the path does not exist, and throws if it cannot tell.
   virtual std::optional<platform::FileStatus> status(const std::string& path) = 0;
 

@@ -25,6 +25,7 @@
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/memory/memory_reservation.hpp"
+#include "mrjoin/core/messages/error.hpp"
 #include "mrjoin/core/run/source.hpp"
 #include "mrjoin/io/files/file_list.hpp"
 #include "mrjoin/io/input/bad_rows.hpp"
@@ -79,9 +80,9 @@ class ReadTask {
   void emit(Batch&& batch, std::string_view lent = {}) {
     if constexpr (std::ranges::contiguous_range<Batch>) {
       const std::span<const std::ranges::range_value_t<Batch>> items(batch);
-      deliver({&items, typeid(items), *this, lent});
+      deliver({&items, detail::type_tag<std::remove_const_t<decltype(items)>>, *this, lent});
     } else {
-      deliver({&batch, typeid(Batch), *this, lent});
+      deliver({&batch, detail::type_tag<std::remove_cvref_t<Batch>>, *this, lent});
     }
   }
 
@@ -127,13 +128,8 @@ class ReadTask {
 };
 
 // An input that is open. All workers share it.
-class Reader {
+class Reader : public detail::Interface {
  public:
-  Reader() = default;
-  Reader(const Reader&) = delete;
-  Reader& operator=(const Reader&) = delete;
-  virtual ~Reader() = default;
-
   // How many pieces can be read independently. Their order is that of the input. Where their number
   // is not known, it is those found so far, and `useful_workers` says how many may look for more.
   virtual std::size_t splits() const = 0;
@@ -197,7 +193,11 @@ template <class Format>
 struct FormatLoop {
   template <class Visit>
   [[gnu::always_inline]] static void for_each(ItemBatch& items, Visit&& visit) {
-    auto& batch = items.as<typename BatchType<Format>::type>();
+    using Batch = typename BatchType<Format>::type;
+    if (!is_same_type(items.type, type_tag<std::remove_const_t<Batch>>)) {
+      throw UsageError("a format's reader has emitted something other than its Batch");
+    }
+    auto& batch = items.as<Batch>();
     ReadTask& task = items.task;
     const auto visit_one = [&](const auto& item) __attribute__((always_inline)) {
       try {

@@ -3,15 +3,14 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
-#include <typeinfo>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/core/messages/error.hpp"
+#include "mrjoin/core/type_id.hpp"
 #include "mrjoin/io/folders/folder_columns.hpp"
 #include "mrjoin/io/input/nulls.hpp"
 #include "mrjoin/io/input/origin.hpp"
@@ -35,14 +34,11 @@ using ReaderPtr = std::shared_ptr<Reader>;
 struct ItemBatch {
   template <class Batch>
   Batch& as() const {
-    if (type != typeid(Batch)) {
-      throw UsageError("a format's reader has emitted something other than its Batch");
-    }
     return *static_cast<Batch*>(const_cast<void*>(items));
   }
 
   const void* items;
-  const std::type_info& type;
+  const TypeTag& type;
   ReadTask& task;
   // Text that stays where it is until the batch's records have been passed on, so that they need
   // no copy of it.
@@ -58,13 +54,8 @@ struct Readable {
 };
 
 // What one worker does with a reader's items.
-class BatchVisitor {
+class BatchVisitor : public Interface {
  public:
-  BatchVisitor() = default;
-  BatchVisitor(const BatchVisitor&) = delete;
-  BatchVisitor& operator=(const BatchVisitor&) = delete;
-  virtual ~BatchVisitor() = default;
-
   // These two come around each file that the worker meets.
   virtual void begin(Origin& /*origin*/) {}
   virtual void end() {}

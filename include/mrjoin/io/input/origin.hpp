@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/core/messages/error.hpp"
 #include "mrjoin/core/messages/escape.hpp"
@@ -19,13 +20,8 @@ namespace mrjoin::detail {
 struct SkipRow {};
 
 // Where the current item comes from. Items of a join or a range come from nowhere in particular.
-class Origin {
+class Origin : public Interface {
  public:
-  Origin() = default;
-  Origin(const Origin&) = delete;
-  Origin& operator=(const Origin&) = delete;
-  virtual ~Origin() = default;
-
   virtual std::string_view file() const { return {}; }
   virtual std::uint64_t line() { return 0; }
 

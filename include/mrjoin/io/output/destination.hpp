@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/core/messages/error.hpp"
 
@@ -27,13 +28,8 @@ inline std::string part_name(char phase, std::size_t part) {
 using ParallelFor = FunctionRef<void(std::size_t, FunctionRef<void(std::size_t)>)>;
 
 // Destroyed without `commit`, it leaves nothing behind, unless it is a stream.
-class Destination {
+class Destination : public Interface {
  public:
-  Destination() = default;
-  Destination(const Destination&) = delete;
-  Destination& operator=(const Destination&) = delete;
-  virtual ~Destination() = default;
-
   // Called once, when the stages before the last have run.
   virtual void begin(std::string_view header, std::size_t /*parts*/, char /*phase*/) {
     write(0, header);

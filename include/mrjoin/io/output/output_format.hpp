@@ -68,13 +68,8 @@ class OutputContext {
 };
 
 // The end of one file. It outlives its file writer.
-class FileSink {
+class FileSink : public detail::Interface {
  public:
-  FileSink() = default;
-  FileSink(const FileSink&) = delete;
-  FileSink& operator=(const FileSink&) = delete;
-  virtual ~FileSink() = default;
-
   virtual void write(std::string_view bytes) = 0;
 };
 

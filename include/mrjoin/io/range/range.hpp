@@ -138,13 +138,8 @@ MRJOIN_ON_DEMAND std::unique_ptr<Reader> open_range(const RangeShape& shape, Ran
                                                     formats::InputContext& context);
 
 // Is told whenever a range that may be slow is asked for its next element.
-class RangeWatch {
+class RangeWatch : public Interface {
  public:
-  RangeWatch() = default;
-  RangeWatch(const RangeWatch&) = delete;
-  RangeWatch& operator=(const RangeWatch&) = delete;
-  virtual ~RangeWatch() = default;
-
   virtual void before_waiting() = 0;
   virtual void after_waiting() = 0;
 };

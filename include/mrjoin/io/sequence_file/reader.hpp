@@ -111,7 +111,7 @@ class SequenceReader final : public Reader {
                           std::string_view what) {
     const Writable stored = writable_named(name);
     if (wanted.writable == Writable::null ||
-        (can_read(wanted.writable, stored) && signature == wanted.signature)) {
+        (can_read(wanted.writable, stored) && signatures_match(signature, wanted.signature))) {
       return stored;
     }
     throw InputError(

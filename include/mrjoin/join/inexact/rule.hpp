@@ -49,13 +49,8 @@ struct KeyParts {
 };
 
 // Knows the types of the keys. As it stands, it makes all of a key the group.
-class KeyLayout {
+class KeyLayout : public Interface {
  public:
-  KeyLayout() = default;
-  KeyLayout(const KeyLayout&) = delete;
-  KeyLayout& operator=(const KeyLayout&) = delete;
-  virtual ~KeyLayout() = default;
-
   // Of a key that is not null. The parts point into it, or into `scratch`.
   virtual void split_right(std::string_view key, KeyParts& parts) const { parts.group = key; }
   virtual void split_left(std::string_view key, KeyParts& parts, ByteBuffer& /*scratch*/) const {

@@ -4,16 +4,13 @@
 #include <span>
 #include <string_view>
 
+#include "mrjoin/config.hpp"
+
 namespace mrjoin::detail {
 
 // The array of a `LookupTable`'s values, which alone knows their type.
-class LookupValues {
+class LookupValues : public Interface {
  public:
-  LookupValues() = default;
-  LookupValues(const LookupValues&) = delete;
-  LookupValues& operator=(const LookupValues&) = delete;
-  virtual ~LookupValues() = default;
-
   // Whether they point into the bytes that they were made from.
   virtual bool has_views() const = 0;
   virtual std::size_t memory_for(std::string_view encoded) const = 0;

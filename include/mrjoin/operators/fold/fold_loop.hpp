@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/run/record.hpp"
 #include "mrjoin/operators/typed_loops.hpp"
 
@@ -19,18 +20,13 @@ struct FoldTag {
 };
 
 // One worker's copy of a fold. A state lies in memory of the caller's.
-class FoldLoop {
+class FoldLoop : public Interface {
  public:
   struct StateShape {
     std::size_t size;
     std::size_t alignment;
     bool owns_memory;  // elsewhere, so that it may grow with what is added
   };
-
-  FoldLoop() = default;
-  FoldLoop(const FoldLoop&) = delete;
-  FoldLoop& operator=(const FoldLoop&) = delete;
-  virtual ~FoldLoop() = default;
 
   virtual StateShape shape() const = 0;
   virtual void construct(void* state) = 0;

@@ -3,10 +3,13 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/io/files/input_location.hpp"
 #include "mrjoin/mapreduce/input.hpp"
 #include "mrjoin/table/keys/first_values.hpp"
@@ -32,13 +35,8 @@ inline Notation notation_of(const Table& table) {
 }
 
 // A table whose columns are known.
-class TableSource {
+class TableSource : public Interface {
  public:
-  TableSource() = default;
-  TableSource(const TableSource&) = delete;
-  TableSource& operator=(const TableSource&) = delete;
-  virtual ~TableSource() = default;
-
   // Its plan, which can be opened once. The settings and this source outlive the run.
   virtual PlanInput describe(const std::string& path, const SideSettings& settings) = 0;
 

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/io/output/output.hpp"
 #include "mrjoin/mapreduce/job.hpp"
 #include "mrjoin/mapreduce/join.hpp"
@@ -26,13 +27,8 @@ struct TableLayout {
   const std::string& fill;
 };
 
-class TableOutput {
+class TableOutput : public Interface {
  public:
-  TableOutput() = default;
-  TableOutput(const TableOutput&) = delete;
-  TableOutput& operator=(const TableOutput&) = delete;
-  virtual ~TableOutput() = default;
-
   virtual Target target() const = 0;
   // `of_inputs` is the one to use if the output says none.
   virtual std::string delimiter(std::string of_inputs) const { return of_inputs; }
