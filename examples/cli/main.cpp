@@ -26,7 +26,7 @@ void print(std::string_view text) {
   if ((std::fwrite(text.data(), 1, text.size(), stdout) < text.size() ||
        std::fflush(stdout) != 0) &&
       errno != EPIPE) {
-    throw mrjoin::IoError("write", "standard output", errno);
+    throw mrjoin::IoError("write", "standard output", static_cast<std::errc>(errno));
   }
 }
 

@@ -47,6 +47,7 @@
 #include "mrjoin/plan/nodes/lookup-inl.hpp"
 #include "mrjoin/plan/pulled_run-inl.hpp"
 #include "mrjoin/plan/steps-inl.hpp"
+#include "mrjoin/platform/file_system-inl.hpp"
 #include "mrjoin/report/report-inl.hpp"
 #include "mrjoin/table_join-inl.hpp"
 

@@ -2,12 +2,11 @@
 #pragma once
 
 #include <algorithm>
-#include <cerrno>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
+#include <system_error>
 #include <utility>
 
 #include "mrjoin/core/handles.hpp"
@@ -42,10 +41,11 @@ class LocalRunner : public Runner {
   CacheStore& cache() final { return cache_; }
 
   void add_cache_file(const std::string& entry) override {
-    const auto [file, name] = parse_cache_entry(entry);
-    const std::optional<platform::FileStatus> status = platform::status_of(file);
-    if (!status) throw IoError("open", file, errno);
-    environment_.declare_input(*status, file);
+    const auto [file, name] = parse_cache_entry(environment_.files(), entry);
+    std::error_code error;
+    const FileInfo info = environment_.files().info(file, error);
+    throw_if(error, "open", file);
+    environment_.declare_input(info, file);
     cache_.add_file(name, file);
   }
 

@@ -54,7 +54,7 @@ void release_spilled(std::vector<Pointer>& owners, std::uint64_t spilled_bytes,
   platform::Threads threads;
   // What no thread can start for is left to `owners`.
   for (std::size_t share = 1; share < shares; ++share) {
-    if (threads.start([&release, share] { release(share); }) != 0) break;
+    if (threads.start([&release, share] { release(share); })) break;
   }
   release(0);
 }

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <exception>
 #include <mutex>
+#include <system_error>
 
 #include "mrjoin/core/run/shared_pass.hpp"
 #include "mrjoin/engine/runner.hpp"
@@ -41,7 +42,8 @@ class Workers {
   // It cannot go on with fewer, since an output may have a part for each worker.
   void start(platform::Threads& threads, std::size_t workers, Work work) {
     for (std::size_t worker = 1; worker < workers; ++worker) {
-      if (const int error = threads.start([this, work, worker] { run_task(worker, work); })) {
+      if (const std::error_code error =
+              threads.start([this, work, worker] { run_task(worker, work); })) {
         throw IoError("start",
                       message("thread ", worker + 1, " of ", workers, " (lower ", Option::threads,
                               ", or raise the limit on processes or memory)"),

@@ -21,7 +21,7 @@ class QueuedRun final : public PulledRun {
  public:
   QueuedRun(Options options, Start start)
       : runner_(local_runner(std::move(options))), start_(std::move(start)) {
-    if (const int error = thread_.start([this] { run(); })) {
+    if (const std::error_code error = thread_.start([this] { run(); })) {
       throw IoError("start", "a thread for rows()", error);
     }
   }

@@ -5,20 +5,26 @@
 #include <string>
 #include <system_error>
 
+#include "mrjoin/platform/descriptor.hpp"
+
 namespace mrjoin::detail::platform {
 
 inline std::string absolute_path(const std::string& path) {
   return std::filesystem::absolute(path);
 }
 
-// With its permissions. Returns 0, or the errno that says why it failed.
-inline int copy_file(const std::string& from, const std::string& to) {
+// The copy gets the same permissions.
+inline std::error_code copy_file(const std::string& from, const std::string& to) {
   std::error_code error;
   std::filesystem::copy_file(from, to, error);
-  return error.value();
+  return error;
 }
 
-// As far as it can.
+inline std::error_code make_private_folder(const std::string& path) {
+  return error_of(::mkdir(path.c_str(), 0700));
+}
+
+// Removes as much as it can, and reports nothing.
 inline void remove_tree(const std::string& folder) {
   std::error_code ignored;
   std::filesystem::remove_all(folder, ignored);

@@ -9,26 +9,24 @@
 #include <array>
 #include <charconv>
 #include <cstddef>
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <thread>
 
-#include "mrjoin/platform/files.hpp"
+#include "mrjoin/platform/descriptor.hpp"
 
 namespace mrjoin::detail::platform {
 
-// One of the kernel's small files. Empty if there is none.
+// Returns the content of one of the kernel's small files, or an empty text if there is none.
 inline std::string kernel_text(const std::string& path) {
+  std::error_code error;
+  const Descriptor file = Descriptor::open(path, StreamMode::read, error);
   std::string text;
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC, 0);
-  if (file < 0) return text;
   std::array<char, 1024> block{};
-  for (ssize_t count = 0; (count = read(file, block, std::nullopt)) > 0;) {
-    text.append(block.data(), static_cast<std::size_t>(count));
+  for (std::size_t count = 0; !error && (count = file.read(block, error)) > 0;) {
+    text.append(block.data(), count);
   }
-  close(file);
   return text;
 }
 

@@ -10,18 +10,19 @@
 
 #include <cerrno>
 #include <cstddef>
-#include <optional>
+#include <cstdint>
 #include <string>
-#include <string_view>
+#include <system_error>
 
-#include "mrjoin/platform/files.hpp"
+#include "mrjoin/platform/paths.hpp"
 
 namespace mrjoin::detail::platform {
 
 // In a sticky folder, such as /tmp, a file is for its owner or the folder's to replace.
-inline bool is_held_by_sticky_folder([[maybe_unused]] const std::string& path,
-                                     const FileStatus& file, const FileStatus& folder) {
-  if ((folder.mode & S_ISVTX) == 0 || folder.owner == ::geteuid() || file.owner == ::geteuid()) {
+inline bool is_held_by_sticky_folder(const std::string& path, const struct stat& file) {
+  struct stat folder{};
+  if (::stat(folder_of(path).c_str(), &folder) != 0 || (folder.st_mode & S_ISVTX) == 0 ||
+      folder.st_uid == ::geteuid() || file.st_uid == ::geteuid()) {
     return false;
   }
 #ifdef O_NOATIME
@@ -35,28 +36,49 @@ inline bool is_held_by_sticky_folder([[maybe_unused]] const std::string& path,
 #endif
 }
 
-struct Obstacle {
-  std::string_view cause;
-  int error;
+// Why a rename could not replace a file.
+class Obstacles final : public std::error_category {
+ public:
+  enum Cause : std::uint8_t { mount_point = 1, append_only, read_only_folder, sticky_folder };
+
+  static std::error_code code(Cause cause) {
+    static const Obstacles category;
+    return {cause, category};
+  }
+
+  const char* name() const noexcept override { return "mrjoin.replace"; }
+
+  std::string message(int cause) const override {
+    return cause == mount_point
+               ? "it is a mount point; mount its folder, or redirect standard output to it"
+           : cause == append_only      ? "it is append-only"
+           : cause == read_only_folder ? "its folder cannot be written"
+                                       : "another user owns it, and its folder is sticky";
+  }
+
+  std::error_condition default_error_condition(int cause) const noexcept override {
+    return cause == mount_point        ? std::errc::device_or_resource_busy
+           : cause == read_only_folder ? std::errc::permission_denied
+                                       : std::errc::operation_not_permitted;
+  }
 };
 
-// What would keep a rename from replacing the file at `path`, which is no link.
-inline std::optional<Obstacle> obstacle_to_replacing(const std::string& path,
-                                                     const FileStatus& file,
-                                                     const std::string& folder) {
+// Returns what would keep a new file from replacing the one at `path`, which is no link.
+inline std::error_code obstacle_to_replacing(const std::string& path, const struct stat& file) {
+  if (const std::error_code error = check_writable(path)) return error;
 #ifdef STATX_ATTR_MOUNT_ROOT
   if (struct statx more{}; ::statx(AT_FDCWD, path.c_str(), 0, 0, &more) == 0) {
     if ((more.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0) {
-      return {{"it is a mount point; mount its folder, or redirect standard output to it", EBUSY}};
+      return Obstacles::code(Obstacles::mount_point);
     }
-    if ((more.stx_attributes & STATX_ATTR_APPEND) != 0) return {{"it is append-only", EPERM}};
+    if ((more.stx_attributes & STATX_ATTR_APPEND) != 0) {
+      return Obstacles::code(Obstacles::append_only);
+    }
   }
 #endif
-  if (!may_write(folder)) return {{"its folder cannot be written", errno}};
-  if (is_held_by_sticky_folder(path, file, status_of(folder).value_or(FileStatus{}))) {
-    return {{"another user owns it, and its folder is sticky", EPERM}};
-  }
-  return std::nullopt;
+  if (check_writable(folder_of(path))) return Obstacles::code(Obstacles::read_only_folder);
+  return is_held_by_sticky_folder(path, file) ? Obstacles::code(Obstacles::sticky_folder)
+                                              : std::error_code();
 }
 
 // Gives `file` the access control list of `earlier`, and drops any that came from its folder.
@@ -78,13 +100,13 @@ inline bool copy_access_list([[maybe_unused]] int file, [[maybe_unused]] const s
 
 // `file` starts out private. It gets the owner, group and permissions of the earlier file as far
 // as this process may give them, and at no step can anyone new read it.
-inline void inherit_access(int file, const std::string& path, const FileStatus& earlier) {
+inline void inherit_access(int file, const std::string& path, const struct stat& earlier) {
   constexpr auto unchanged_owner = static_cast<uid_t>(-1);
   constexpr auto unchanged_group = static_cast<gid_t>(-1);
   struct stat made{};
-  const bool same_group = (::fstat(file, &made) == 0 && made.st_gid == earlier.group) ||
-                          ::fchown(file, unchanged_owner, earlier.group) == 0;
-  mode_t mode = earlier.mode & 0777U;
+  const bool same_group = (::fstat(file, &made) == 0 && made.st_gid == earlier.st_gid) ||
+                          ::fchown(file, unchanged_owner, earlier.st_gid) == 0;
+  mode_t mode = earlier.st_mode & 0777U;
   if (!same_group) {
     // People move between the group and the others, so each gets only what both had.
     const mode_t both = mode & (mode >> 3U) & 07U;
@@ -93,7 +115,7 @@ inline void inherit_access(int file, const std::string& path, const FileStatus& 
   if (!copy_access_list(file, path, same_group)) mode &= 0700U;
   ::fchmod(file, mode);
   // Last, since the rest is for the owner to do.
-  [[maybe_unused]] const int given = ::fchown(file, earlier.owner, unchanged_group);
+  [[maybe_unused]] const int given = ::fchown(file, earlier.st_uid, unchanged_group);
 }
 
 }  // namespace mrjoin::detail::platform

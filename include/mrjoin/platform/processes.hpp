@@ -12,26 +12,30 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
-#include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
+#include <system_error>
 #include <vector>
 
-#include "mrjoin/platform/files.hpp"
+#include "mrjoin/platform/descriptor.hpp"
+#include "mrjoin/platform/file_system.hpp"
 
 namespace mrjoin::detail::platform {
 
-// The reading end, and then the writing one. On failure, errno says why.
-inline std::optional<std::array<int, 2>> make_pipe() {
-  std::array<int, 2> ends{};
+// Returns the reading end, and then the writing one.
+inline std::array<int, 2> make_pipe(std::error_code& error) {
+  std::array<int, 2> ends{-1, -1};
 #ifdef __linux__
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) return std::nullopt;
+  error = error_of(::pipe2(ends.data(), O_CLOEXEC));
 #else
-  if (::pipe(ends.data()) != 0) return std::nullopt;
+  error = error_of(::pipe(ends.data()));
   for (const int end : ends) ::fcntl(end, F_SETFD, FD_CLOEXEC);
 #endif
   return ends;
+}
+
+inline std::error_code make_named_pipe(const std::string& path) {
+  return error_of(::mkfifo(path.c_str(), 0600));
 }
 
 // Large blocks then pass with fewer switches between the two processes.
@@ -49,8 +53,8 @@ inline char** environment_variables() {
 #endif
 }
 
-// All that it prints goes to `log`. On failure, errno says why.
-inline std::optional<pid_t> spawn(std::vector<std::string> command, int input, int log) {
+// Starts a child process, whose output all goes to `log`.
+inline pid_t spawn(std::vector<std::string> command, int input, int log, std::error_code& error) {
   std::vector<char*> words;
   words.reserve(command.size() + 1);
   for (std::string& word : command) words.push_back(word.data());
@@ -72,12 +76,12 @@ inline std::optional<pid_t> spawn(std::vector<std::string> command, int input, i
   ::posix_spawnattr_setsigdefault(&attributes, &signals);
   ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
   pid_t id = 0;
-  const int error =
+  const int failure =
       ::posix_spawnp(&id, words[0], &files, &attributes, words.data(), environment_variables());
   ::posix_spawnattr_destroy(&attributes);
   ::posix_spawn_file_actions_destroy(&files);
-  errno = error;
-  return error == 0 ? std::optional(id) : std::nullopt;
+  error.assign(failure, std::generic_category());
+  return id;
 }
 
 inline void ask_to_end(pid_t child) { ::kill(child, SIGTERM); }
@@ -99,10 +103,11 @@ inline int divert_standard_output() {
   return output;
 }
 
-// On failure, errno says why.
-inline bool print(std::string_view text) {
-  return std::fwrite(text.data(), 1, text.size(), stdout) == text.size() &&
-         std::fflush(stdout) == 0;
+// Writes to standard output.
+inline std::error_code print(std::string_view text) {
+  const bool is_written =
+      std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
+  return is_written ? std::error_code() : last_error();
 }
 
 inline void print_error(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }

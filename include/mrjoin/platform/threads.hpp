@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cerrno>
 #include <chrono>
 #include <forward_list>
 #include <functional>
@@ -19,15 +18,15 @@ class Threads {
   Threads& operator=(const Threads&) = delete;
   ~Threads() { join(); }
 
-  // Returns 0, or the errno that says why no thread could start. `work` must not throw.
-  [[nodiscard]] int start(std::function<void()> work) noexcept {
+  // Returns the reason if no thread could start. `work` must not throw.
+  [[nodiscard]] std::error_code start(std::function<void()> work) noexcept {
     try {
       threads_.emplace_front(std::move(work));
-      return 0;
+      return {};
     } catch (const std::system_error& error) {
-      return error.code().value();
+      return error.code();
     } catch (const std::bad_alloc&) {
-      return ENOMEM;
+      return std::make_error_code(std::errc::not_enough_memory);
     }
   }
 

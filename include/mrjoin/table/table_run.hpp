@@ -7,7 +7,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -27,8 +26,8 @@ namespace mrjoin::detail {
 inline constexpr std::size_t most_tables = 64;
 
 // The report may replace neither an input nor the output.
-inline Target report_target(const std::string& path, const Target& output) {
-  if (output.kind == Target::file && name_same_file(path, output.path)) {
+inline Target report_target(FileSystem& files, const std::string& path, const Target& output) {
+  if (output.kind == Target::file && name_same_file(files, path, output.path)) {
     throw UsageError(message("the report and the output are both ", printable(path)));
   }
   Target target = file_target(path);
@@ -41,7 +40,9 @@ class TableRun {
   static JoinReport run(const TableSettings& settings, TableOutput& output, Runner& runner) {
     const Target target = output.target();
     std::optional<Target> report_file;
-    if (!settings.report_file.empty()) report_file = report_target(settings.report_file, target);
+    if (!settings.report_file.empty()) {
+      report_file = report_target(runner.environment().files(), settings.report_file, target);
+    }
     Execution execution(runner, target, report_file ? &*report_file : nullptr);
     TableRun table(settings, runner.storage());
     table.set_delimiter(output.delimiter(table.inputs_delimiter()));

@@ -6,7 +6,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cerrno>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -16,6 +15,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -37,7 +37,7 @@ class Driver final : public ClusterRunner {
         settings_(settings),
         briefing_{std::move(args), options.split_size != 0 ? options.split_size : 128 * mib,
                   settings.reducers, message("mrjoin-", random_bits())},
-        shipment_(environment(), briefing_.name),
+        shipment_(environment().options(), briefing_.name),
         engine_(environment(), settings, shipment_.folder()),
         for_all_jobs_{shipment_.copy(briefing_.name, "/proc/self/exe")} {}
 
@@ -70,7 +70,7 @@ class Driver final : public ClusterRunner {
   void add_cache_file(const std::string& entry) override {
     const auto is_same = [&](const auto& known) { return known.first == entry; };
     if (std::any_of(briefing_.cache_files.begin(), briefing_.cache_files.end(), is_same)) return;
-    const auto [file, name] = parse_cache_entry(entry);
+    const auto [file, name] = parse_cache_entry(local_file_system(), entry);
     protect(file);
     const std::string shipped = briefing_.shipped("cache", briefing_.cache_files.size());
     if (file.find("://") != std::string::npos) {
@@ -119,12 +119,16 @@ class Driver final : public ClusterRunner {
   // The report is a local file, and must not replace an input that is one too.
   void protect(const std::string& name) {
     const std::string path = name.substr(name.starts_with("file:") ? 5 : 0);
-    if (const auto status = platform::status_of(path)) environment().declare_input(*status, name);
+    if (const auto info = try_info(environment().files(), path)) {
+      environment().declare_input(*info, name);
+    }
   }
 
   void require_vacant(const std::string& name) {
     const std::vector<Engine::Entry> found = engine_.list(output_);
-    if (!found.empty() && !found[0].is_directory) throw IoError("write to", name, ENOTDIR);
+    if (!found.empty() && !found[0].is_directory) {
+      throw IoError("write to", name, std::errc::not_a_directory);
+    }
     if (found.size() > 1) throw not_empty_error(name, found[1].name);
   }
 

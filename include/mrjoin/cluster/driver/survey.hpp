@@ -1,9 +1,7 @@
 // The driver's look at an input: its files, and the top of each that tasks will share.
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <cerrno>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -12,6 +10,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -24,24 +23,26 @@
 namespace mrjoin::detail {
 
 // The engine's file system. Each request goes through the bridge, so it keeps what it has listed.
-class ClusterTree final : public FolderTree {
+class ClusterFileSystem final : public FileSystem {
  public:
-  explicit ClusterTree(Engine& engine) : engine_(engine) {}
+  explicit ClusterFileSystem(Engine& engine) : engine_(engine) {}
 
-  // Of a file that `status` has found.
+  // Of a file that `info` has found.
   const Engine::Entry& entry(const std::string& path) const { return entries_.at(path); }
 
-  std::optional<platform::FileStatus> status(const std::string& path) override {
+  FileInfo info(const std::string& path, std::error_code& error) override {
     const bool is_listed = path.find('/') != std::string::npos && !path.ends_with('/') &&
                            !path.ends_with(".") && folders_.contains(path_in(folder_of(path), ""));
     if (!is_listed && !entries_.contains(path)) ask(path);
     const auto found = entries_.find(path);
-    if (found == entries_.end()) return std::nullopt;
-    return found->second.is_directory ? platform::FileStatus::of_folder()
-                                      : platform::FileStatus::of_file(found->second.size);
+    if (found != entries_.end()) {
+      return {found->second.is_directory ? FileInfo::folder : FileInfo::file, found->second.size};
+    }
+    error = std::make_error_code(std::errc::no_such_file_or_directory);
+    return {};
   }
 
-  std::vector<std::string> list(const std::string& folder) override {
+  std::vector<std::string> list(const std::string& folder, std::error_code& /*error*/) override {
     if (!folders_.contains(path_in(folder, ""))) ask(folder);
     return folders_[path_in(folder, "")];
   }
@@ -59,7 +60,6 @@ class ClusterTree final : public FolderTree {
       names.push_back(each.name.substr(each.name.rfind('/') + 1));
       entries_.insert_or_assign(path_in(path, names.back()), each);
     }
-    sort_names(names);
     folders_[path_in(path, "")] = std::move(names);
   }
 
@@ -93,7 +93,7 @@ inline ClusterInput list_on_cluster(Engine& engine, const Environment& environme
         "a cluster cannot read a pipe: put the data in a file that its nodes can read");
   }
   ClusterInput input{.path = path};
-  ClusterTree tree(engine);
+  ClusterFileSystem tree(engine);
   const auto add = [&](const PartFinder::Found& found) {
     const Engine::Entry& entry = tree.entry(found.path);
     if (entry.size == 0) return;

@@ -1,20 +1,19 @@
 // The one JVM of a run, and the pipes to it. Bridge.java is the other side.
 #pragma once
 
-#include <cerrno>
+#include <chrono>
 #include <cstddef>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "mrjoin/cluster/settings.hpp"
 #include "mrjoin/cluster/submit/jar.hpp"
 #include "mrjoin/cluster/submit/process.hpp"
 #include "mrjoin/cluster/wire.hpp"
-#include "mrjoin/platform/surroundings.hpp"
+#include "mrjoin/platform/paths.hpp"
 
 namespace mrjoin::detail {
 
@@ -40,10 +39,9 @@ class Bridge {
   Bridge(Environment& environment, const ClusterSettings& settings, const std::string& folder)
       : environment_(environment),
         name_(settings.engine == EngineKind::hadoop ? "Hadoop" : "Spark"),
-        log_file_(settings.engine_log),
-        log_(log_file_.empty()
-                 ? create_spill_file(environment)
-                 : File::open(environment, log_file_, O_WRONLY | O_CREAT | O_APPEND, log_file_)),
+        is_log_kept_(!settings.engine_log.empty()),
+        log_(Pipe::open(environment, is_log_kept_ ? settings.engine_log : folder + "/log",
+                        StreamMode::append)),
         answers_(prepare(folder)),
         process_(environment, command(settings, folder), log_) {}
   Bridge(const Bridge&) = delete;
@@ -58,7 +56,7 @@ class Bridge {
     // A pipe that is ready takes this much without waiting.
     constexpr std::size_t piece = 512;
     for (std::size_t at = 0; at < bytes.size(); at += piece) {
-      await(process_.input(), platform::Transfer::write);
+      await(process_.input(), &Descriptor::can_write);
       process_.input().write(bytes.view().substr(at, piece));
     }
     SizedReader words(std::make_unique<Answers>(*this));
@@ -71,12 +69,13 @@ class Bridge {
   // For a fault of the engine's, as opposed to one that the program has found in a task.
   [[noreturn]] void fail(std::string_view cause) {
     environment_.check_stop();  // a terminal's Ctrl-C reaches the JVM too
-    if (!log_file_.empty()) {
+    if (is_log_kept_) {
       throw Error(
-          message(name_, " failed: ", printable(cause), " (see ", printable(log_file_), ")"));
+          message(name_, " failed: ", printable(cause), " (see ", printable(log_.name()), ")"));
     }
+    const File log(local_file_system(), log_.name(), OpenMode::read);
     std::string block(64 * kib, '\0');
-    for (std::size_t at = 0, count = 0; (count = log_.read_at(at, block)) > 0; at += count) {
+    for (std::size_t at = 0, count = 0; (count = log.read_at(at, block)) > 0; at += count) {
       platform::print_error({block.data(), count});
     }
     throw Error(message(name_, " failed: ", printable(cause)));
@@ -87,8 +86,8 @@ class Bridge {
    public:
     explicit Answers(Bridge& bridge) : bridge_(bridge) {}
     std::size_t read(std::span<char> to) override {
-      bridge_.await(*bridge_.answers_, platform::Transfer::read);
-      return bridge_.answers_->read_some(to);
+      bridge_.await(*bridge_.answers_, &Descriptor::can_read);
+      return bridge_.answers_->read(to);
     }
 
    private:
@@ -99,24 +98,24 @@ class Bridge {
   // only submits starts sooner without its optimising compiler, which the user's options can
   // restore.
   static Command with_jvm_options(const char* variable) {
-    const char* const own = platform::environment_variable(variable);
+    const std::string own = platform::environment_variable(variable);
     return {"env", "LC_ALL=C.UTF-8",
-            message(variable, "=-XX:TieredStopAtLevel=1", own != nullptr ? message(" ", own) : "")};
+            message(variable, "=-XX:TieredStopAtLevel=1", own.empty() ? "" : " ", own)};
   }
 
   // Answers have a named pipe, since a JVM and its launcher print to standard output. With both
   // ends open, this never waits for the JVM to open its own.
-  std::unique_ptr<File> prepare(const std::string& folder) const {
+  std::unique_ptr<Pipe> prepare(const std::string& folder) const {
     const std::string jar = folder + "/mrjoin.jar";
-    File::open(environment_, jar, O_WRONLY | O_CREAT, jar).write(bridge_jar());
+    File(local_file_system(), jar, OpenMode::write).write_at(0, bridge_jar());
     const std::string pipe = folder + "/answers";
-    if (platform::make_named_pipe(pipe.c_str(), 0600) != 0) throw IoError("create", pipe, errno);
-    return std::make_unique<File>(File::open(environment_, pipe, O_RDWR, pipe));
+    throw_if(platform::make_named_pipe(pipe), "create", pipe);
+    return std::make_unique<Pipe>(Pipe::open(environment_, pipe, StreamMode::both));
   }
 
-  void await(const File& pipe, platform::Transfer transfer) {
+  void await(const Pipe& pipe, bool (Descriptor::*is_ready)(std::chrono::milliseconds) const) {
     environment_.check_stop();
-    while (!platform::is_ready(pipe.descriptor(), transfer, stop_poll_time)) {
+    while (!(pipe.descriptor().*is_ready)(stop_poll_time)) {
       environment_.check_stop();
       if (process_.has_ended()) fail("its command ended early, and its log should say why");
     }
@@ -124,9 +123,9 @@ class Bridge {
 
   Environment& environment_;
   std::string_view name_;
-  std::string log_file_;
-  File log_;
-  std::unique_ptr<File> answers_;
+  bool is_log_kept_;  // in a file that the user has named
+  Pipe log_;
+  std::unique_ptr<Pipe> answers_;
   Process process_;
 };
 

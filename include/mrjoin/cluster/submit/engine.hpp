@@ -1,14 +1,13 @@
 // What the driver needs of Hadoop or Spark: their files, and one job at a time.
 #pragma once
 
-#include <algorithm>
-#include <cerrno>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -137,9 +136,8 @@ class Engine {
 
   // A reader that has seen enough is no failure.
   static void print(const std::string& line) {
-    if (!platform::print(line + '\n') && errno != EPIPE) {
-      throw IoError("write", "standard output", errno);
-    }
+    const std::error_code error = platform::print(line + '\n');
+    if (error != std::errc::broken_pipe) throw_if(error, "write", "standard output");
   }
 
   Words call(const Words& request) {
@@ -154,12 +152,13 @@ class Engine {
 
   // As Plan.java reads it.
   Words submission(const EngineJob& job, const Briefing& briefing) const {
-    Words words{"submit", job.runs_here ? "1" : "0", job.folder, job.messages,
-                std::to_string(briefing.job.reducers),
-                std::to_string((environment_.resources().budget + mib - 1) / mib), shipment_,
-                // The shipment's file system may not allow a program to run.
-                job.runs_here ? platform::real_path("/proc/self") + "/exe" : briefing.name,
-                job.briefing, std::to_string(job.shipped.size())};
+    Words words{
+        "submit", job.runs_here ? "1" : "0", job.folder, job.messages,
+        std::to_string(briefing.job.reducers),
+        std::to_string((environment_.resources().budget + mib - 1) / mib), shipment_,
+        // The shipment's file system may not allow a program to run.
+        job.runs_here ? local_file_system().real_path("/proc/self") + "/exe" : briefing.name,
+        job.briefing, std::to_string(job.shipped.size())};
     words.insert(words.end(), job.shipped.begin(), job.shipped.end());
     words.push_back(std::to_string(briefing.job.splits.size()));
     for (const Split& split : briefing.job.splits) {

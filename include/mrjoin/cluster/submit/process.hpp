@@ -2,15 +2,16 @@
 #pragma once
 
 #include <array>
-#include <cerrno>
 #include <chrono>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <vector>
 
 #include "mrjoin/core/run/compression.hpp"
 #include "mrjoin/io/files/file.hpp"
+#include "mrjoin/io/files/pipe.hpp"
 #include "mrjoin/platform/processes.hpp"
 #include "mrjoin/platform/threads.hpp"
 
@@ -48,15 +49,16 @@ inline std::string shell_text(const Command& command) {
 class Process {
  public:
   // All that it prints goes to `log`.
-  Process(Environment& environment, const Command& command, const File& log) {
-    const std::optional<std::array<int, 2>> ends = platform::make_pipe();
-    if (!ends) throw IoError("start", command[0], errno);
-    far_end_.emplace(environment, (*ends)[0], "");
-    input_.emplace(environment, (*ends)[1], "the pipe to the engine");
-    const std::optional<pid_t> id = platform::spawn(command, (*ends)[0], log.descriptor());
-    if (!id) throw IoError("start", command[0], errno);
-    id_ = *id;
+  Process(const Environment& environment, const Command& command, const Pipe& log) {
+    std::error_code error;
+    const std::array<int, 2> ends = platform::make_pipe(error);
+    throw_if(error, "start", command[0]);
+    far_end_.emplace(Descriptor::owning(ends[0]));
+    input_.emplace(environment, Descriptor::owning(ends[1]), "the pipe to the engine");
+    id_ = platform::spawn(command, ends[0], log.descriptor().number(), error);
+    throw_if(error, "start", command[0]);
   }
+
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process() {
@@ -70,13 +72,14 @@ class Process {
     while (!has_ended_) has_ended_ = platform::has_ended(id_, true);
   }
 
-  const File& input() const { return input_.value(); }
+  const Pipe& input() const { return input_.value(); }
 
   bool has_ended() { return has_ended_ = has_ended_ || platform::has_ended(id_, false); }
 
  private:
-  std::optional<File> far_end_;  // kept open, so that writing to a dead child raises no SIGPIPE
-  std::optional<File> input_;
+  std::optional<Descriptor>
+      far_end_;  // kept open, so that writing to a dead child raises no SIGPIPE
+  std::optional<Pipe> input_;
   pid_t id_ = 0;
   bool has_ended_ = false;
 };

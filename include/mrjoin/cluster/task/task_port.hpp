@@ -12,7 +12,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "mrjoin/cluster/briefing.hpp"
@@ -38,12 +37,13 @@ class TaskPort {
   TaskPort(const std::string& briefing_file, bool is_map, std::size_t number)
       : is_map_(is_map),
         number_(number),
-        out_(environment_, platform::divert_standard_output(), "the pipe to the engine"),
-        blocks_(std::make_unique<FileStream>(
-            std::make_shared<File>(environment_, STDIN_FILENO, "the pipe from the engine", false),
-            0, unknown_size)) {
-    platform::widen_pipe(STDIN_FILENO);
-    platform::widen_pipe(out_.descriptor());
+        out_(environment_, Descriptor::owning(platform::divert_standard_output()),
+             "the pipe to the engine"),
+        blocks_(std::make_unique<PipeStream>(Pipe(environment_,
+                                                  Descriptor::borrowing(platform::standard_input),
+                                                  "the pipe from the engine"))) {
+    platform::widen_pipe(platform::standard_input);
+    platform::widen_pipe(out_.descriptor().number());
     Window bytes;
     bytes.open(open_shipped(briefing_file));
     bytes.fill(SIZE_MAX / 2);
@@ -54,8 +54,9 @@ class TaskPort {
   bool is_map() const { return is_map_; }
   std::size_t number() const { return number_; }
 
-  ByteStreamPtr open_shipped(const std::string& name) {
-    return std::make_unique<FileStream>(environment_, describe_input(environment_, {name}));
+  static ByteStreamPtr open_shipped(const std::string& name) {
+    const auto file = std::make_shared<File>(local_file_system(), name, OpenMode::read);
+    return std::make_unique<FileStream>(file, 0, file->info().size);
   }
 
   // A map task's file, from the start of its split. The engine reads no further than this is read.
@@ -203,7 +204,7 @@ class TaskPort {
   Environment environment_{{.memory = mib}};  // its own, which a failed run does not abandon
   bool is_map_;
   std::size_t number_;
-  File out_;  // not standard output any more, or what user code prints would get among the frames
+  Pipe out_;  // not standard output any more, or what user code prints would get among the frames
   SizedReader blocks_;
   Briefing briefing_;
   std::optional<bool> began_with_odd_quotes_;

@@ -72,7 +72,7 @@ class TaskRunner final : public ClusterRunner {
 
   void digest(const Dataset& /*dataset*/, const Sink& /*add*/, std::span<char> digest) override {
     const std::string name = briefing_.shipped("digest", digests_++);
-    File::open(environment(), name, O_RDONLY, name).read_exactly(0, digest);
+    File(local_file_system(), name, OpenMode::read).read_exactly(0, digest);
   }
 
   void finish(const Lineage& lineage, std::size_t /*splits*/, std::uint64_t bytes,
@@ -170,7 +170,7 @@ class TaskRunner final : public ClusterRunner {
           dataset(number).has_own_reducers() && dataset(number).splits() == briefing_.job.reducers;
     }
     for (const std::size_t number : upstream.broadcast) {
-      load(number, port_.open_shipped(briefing_.shipped("table", number)), false);
+      load(number, TaskPort::open_shipped(briefing_.shipped("table", number)), false);
     }
     for (const std::size_t number : upstream.partitioned) {
       load(number, port_.open_share(number), one_partition);

@@ -16,9 +16,8 @@ MRJOIN_INLINE InputError::InputError(std::string_view file, std::uint64_t line,
       file_(file),
       line_(line) {}
 
-MRJOIN_INLINE IoError::IoError(std::string_view action, std::string_view file, int error_number)
-    : Error(detail::message("cannot ", action, " ", detail::printable(file), ": ",
-                            std::generic_category().message(error_number))),
-      code_(error_number, std::generic_category()) {}
+MRJOIN_INLINE IoError::IoError(std::string_view action, std::string_view file, std::error_code code)
+    : Error(detail::message("cannot ", action, " ", detail::printable(file), ": ", code.message())),
+      code_(code) {}
 
 }  // namespace mrjoin

@@ -34,7 +34,9 @@ class InputError : public Error {
 // The operating system refused to do something with a file.
 class IoError : public Error {
  public:
-  IoError(std::string_view action, std::string_view file, int error_number);
+  IoError(std::string_view action, std::string_view file, std::error_code code);
+  IoError(std::string_view action, std::string_view file, std::errc code)
+      : IoError(action, file, std::make_error_code(code)) {}
 
   std::error_code code() const noexcept { return code_; }
 

@@ -34,7 +34,9 @@ class Environment {
   const Options& options() const { return options_; }
   const Resources& resources() const { return budget_.resources(); }
   Budget& budget() { return budget_; }
-  System& system() { return options_.system != nullptr ? *options_.system : real_system_; }
+  FileSystem& files() const {
+    return options_.file_system != nullptr ? *options_.file_system : local_file_system();
+  }
 
   void abandon() { abandoned_ = true; }
 
@@ -100,16 +102,16 @@ class Environment {
 
   // Outputs are declared before any input is opened, so that one which is both can be refused.
   // A terminal, a socket or /dev/null may be both.
-  void declare_output(const platform::FileStatus& file, std::string name) {
-    if (!file.is_regular() && !file.is_pipe()) return;
+  void declare_output(const FileInfo& file, std::string name) {
+    if (file.kind != FileInfo::file && file.kind != FileInfo::pipe) return;
     const std::lock_guard lock(mutex_);
     known_files_.push_back({file.id, true, std::move(name)});
   }
 
-  bool is_output(const platform::FileStatus& file) const { return has_output(file, false); }
-  bool is_refused_output(const platform::FileStatus& file) const { return has_output(file, true); }
+  bool is_output(const FileInfo& file) const { return has_output(file, false); }
+  bool is_refused_output(const FileInfo& file) const { return has_output(file, true); }
 
-  [[gnu::cold]] void declare_input(const platform::FileStatus& file, std::string_view name,
+  [[gnu::cold]] void declare_input(const FileInfo& file, std::string_view name,
                                    bool read_once = false) {
     const std::lock_guard lock(mutex_);
     for (KnownFile& known : known_files_) {
@@ -127,13 +129,13 @@ class Environment {
  private:
   // An output, or an input that can be read only once.
   struct KnownFile {
-    platform::FileId id;
+    decltype(FileInfo::id) id;
     bool is_output = false;
     std::string name{};
     bool is_refused = false;
   };
 
-  bool has_output(const platform::FileStatus& file, bool only_refused) const {
+  bool has_output(const FileInfo& file, bool only_refused) const {
     const std::lock_guard lock(mutex_);
     for (const KnownFile& known : known_files_) {
       if (known.id == file.id) return known.is_output && (known.is_refused || !only_refused);
@@ -143,7 +145,6 @@ class Environment {
 
   Options options_;
   Budget budget_;
-  System real_system_;
   std::atomic<bool> abandoned_ = false;
   mutable std::mutex mutex_;
   Counts counts_;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "mrjoin/core/run/compression.hpp"
-#include "mrjoin/core/system.hpp"
+#include "mrjoin/platform/file_system.hpp"
 
 namespace mrjoin {
 
@@ -41,8 +41,9 @@ struct Options {
   // A request ends the run with `Cancelled`, and leaves no output.
   std::stop_token stop{};
 #endif
-  // Not owned. Default: the real one.
-  System* system{};
+  // Has the inputs, the outputs and the spill files. It must outlive the run. Default: this
+  // machine's.
+  FileSystem* file_system{};
 
   // Gets each warning as it arises, which `collect()` and `to_arrow_stream` have no report for. It
   // is called from any worker, but never from two at once.

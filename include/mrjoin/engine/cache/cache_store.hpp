@@ -13,13 +13,15 @@
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/core/run/environment.hpp"
 #include "mrjoin/engine/cache/cached_object.hpp"
+#include "mrjoin/io/files/file.hpp"
 
 namespace mrjoin::detail {
 
 // "path" or "path#name", as the path and the name.
-inline std::pair<std::string, std::string> parse_cache_entry(const std::string& entry) {
+inline std::pair<std::string, std::string> parse_cache_entry(FileSystem& files,
+                                                             const std::string& entry) {
   constexpr std::size_t none = std::string::npos;
-  const std::size_t mark = platform::exists(entry) ? none : entry.rfind('#');
+  const std::size_t mark = try_info(files, entry) ? none : entry.rfind('#');
   return {entry.substr(0, mark), entry.substr((mark != none ? mark : entry.rfind('/')) + 1)};
 }
 

@@ -2,46 +2,37 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
 
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/core/run/compression.hpp"
 #include "mrjoin/io/files/input_files.hpp"
+#include "mrjoin/io/files/pipe.hpp"
 #include "mrjoin/io/files/window.hpp"
 
 namespace mrjoin::detail {
 
-// A regular file from `offset` to the size that it had when it was listed, or all of a pipe.
+// A regular file, from `offset` to the size that it had when it was listed.
 class FileStream final : public ByteStream {
  public:
   FileStream(std::shared_ptr<const File> file, std::uint64_t offset, std::uint64_t size)
       : file_(std::move(file)), offset_(offset), size_(size) {}
 
-  FileStream(Environment& environment, const InputFile& input)
-      // The files under /proc claim to be empty, and are read as pipes are.
-      : FileStream(shared<File>(input.open(environment)), 0,
-                   input.size() == 0 ? unknown_size : input.size()) {
-    if (input.status.is_regular()) listed_size_ = input.status.size;
-  }
-
-  bool ready_by(Deadline deadline) override {
-    return size_ != unknown_size || file_->readable_by(deadline);
-  }
-
   std::size_t read(std::span<char> to) override {
-    if (size_ == unknown_size) {
-      const std::size_t count = file_->read_some(to);
-      if (count == 0 && listed_size_ > 0) file_->check_not_cut(listed_size_);
-      return count;
+    if (size_ == 0) {
+      to = to.first(file_->read_at(offset_, to));  // files under /proc claim to be empty
+    } else {
+      to = to.first(std::min<std::size_t>(to.size(), size_ - offset_));
+      file_->read_exactly(offset_, to);
     }
-    to = to.first(std::min<std::size_t>(to.size(), size_ - offset_));
-    file_->read_exactly(offset_, to);
     offset_ += to.size();
     return to.size();
   }
@@ -50,15 +41,51 @@ class FileStream final : public ByteStream {
   std::shared_ptr<const File> file_;
   std::uint64_t offset_;
   std::uint64_t size_;
-  std::uint64_t listed_size_ = 0;  // of a regular file, which standard input may be too
 };
 
-// All of an input.
-inline ByteStreamPtr read_input(Environment& environment, const InputFile& input) {
-  if (input.archive) return input.archive->open(input.member, input.status.size, input.name());
-  const InputLocation* const place = input.open_location;
-  if (place != nullptr && place->stream != nullptr) return place->read_stream(*place);
-  return unique_as<ByteStream, FileStream>(environment, input);
+class PipeStream final : public ByteStream {
+ public:
+  // `listed_size` is that of a regular file, which standard input may be too.
+  explicit PipeStream(Pipe pipe, std::uint64_t listed_size = 0)
+      : pipe_(std::move(pipe)), listed_size_(listed_size) {}
+
+  bool ready_by(Deadline deadline) override {
+    const auto left =
+        std::chrono::ceil<std::chrono::milliseconds>(deadline - Deadline::clock::now());
+    return left.count() > 0 && pipe_.descriptor().can_read(left);
+  }
+
+  std::size_t read(std::span<char> to) override {
+    const std::size_t count = pipe_.read(to);
+    if (count > 0 || listed_size_ == 0) return count;
+    // Files under /sys end before their size too, but keep that size.
+    std::error_code ignored;
+    if (std::cmp_less(pipe_.descriptor().position(), listed_size_) &&
+        pipe_.descriptor().info(ignored).size != listed_size_) {
+      throw_became_shorter(pipe_.name());
+    }
+    return 0;
+  }
+
+ private:
+  Pipe pipe_;
+  std::uint64_t listed_size_;
+};
+
+// Returns all bytes of an input.
+inline ByteStreamPtr read_input(const Environment& environment, const InputFile& input) {
+  if (input.archive) return input.archive->open(input.member, input.info.size, input.name());
+  if (input.is_regular()) {
+    return unique_as<ByteStream, FileStream>(shared<File>(input.open(environment)), std::uint64_t{0},
+                                             input.size());
+  }
+  if (!input.is_open()) {
+    return unique_as<ByteStream, PipeStream>(Pipe::open(environment, input.path, StreamMode::read));
+  }
+  const InputLocation* const location = input.open_location;
+  if (location != nullptr && location->stream != nullptr) return location->read_stream(*location);
+  return unique_as<ByteStream, PipeStream>(Pipe(environment, input.descriptor(), input.name()),
+                                           input.info.kind == FileInfo::file ? input.info.size : 0);
 }
 
 // The bytes must outlive it.

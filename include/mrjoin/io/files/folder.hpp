@@ -1,28 +1,18 @@
-// Paths and directories.
+// Looks into the folders of a `FileSystem`. Failures throw.
 #pragma once
 
 #include <algorithm>
-#include <cerrno>
 #include <cstddef>
 #include <optional>
 #include <string>
-#include <string_view>
-#include <utility>
+#include <system_error>
 #include <vector>
 
 #include "mrjoin/core/messages/error.hpp"
-#include "mrjoin/platform/names.hpp"
+#include "mrjoin/io/files/file.hpp"
+#include "mrjoin/platform/file_system.hpp"
 
 namespace mrjoin::detail {
-
-inline std::string path_in(std::string_view folder, std::string_view name) {
-  return message(folder, folder.ends_with('/') ? "" : "/", name);
-}
-
-inline std::string folder_of(const std::string& path) {
-  const std::size_t slash = path.rfind('/');
-  return slash == std::string::npos ? "." : path.substr(0, std::max<std::size_t>(slash, 1));
-}
 
 // A heap sort is a third as much to compile as std::sort, and fast enough for names of files.
 inline void sort_names(std::vector<std::string>& names) {
@@ -30,12 +20,24 @@ inline void sort_names(std::vector<std::string>& names) {
   std::sort_heap(names.begin(), names.end());
 }
 
-// The names in a directory, sorted.
-inline std::vector<std::string> list_folder(const std::string& folder) {
-  std::optional<std::vector<std::string>> names = platform::list_folder(folder);
-  if (!names) throw IoError("list", folder, errno);
-  sort_names(*names);
-  return std::move(*names);
+// Returns the names in a folder, sorted.
+inline std::vector<std::string> list_folder(FileSystem& files, const std::string& folder) {
+  std::error_code error;
+  std::vector<std::string> names = files.list(folder, error);
+  throw_if(error, "list", folder);
+  sort_names(names);
+  return names;
+}
+
+// Returns nothing if the path does not exist, and throws if it cannot tell.
+inline std::optional<FileInfo> find_info(FileSystem& files, const std::string& path) {
+  std::error_code error;
+  const FileInfo info = files.info(path, error);
+  if (error == std::errc::no_such_file_or_directory || error == std::errc::not_a_directory) {
+    return std::nullopt;
+  }
+  throw_if(error, "open", path);
+  return info;
 }
 
 }  // namespace mrjoin::detail

@@ -2,14 +2,11 @@
 #pragma once
 
 #include <algorithm>
-#include <cerrno>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <memory>
 #include <string>
-#include <string_view>
-#include <utility>
 #include <vector>
 
 #include "mrjoin/core/run/task.hpp"
@@ -23,34 +20,34 @@ namespace mrjoin::detail {
 // Only a description, and a small one, so that any number of them need no descriptors.
 struct InputFile {
   std::string path{};
-  bool is_part = false;           // of a directory or a glob, where an empty file is ordinary
-  platform::FileStatus status{};  // when it was listed
+  bool is_part = false;  // of a directory or a glob, where an empty file is ordinary
+  FileInfo info{};       // when it was listed
   const InputLocation* open_location =
       nullptr;  // if the program has opened it; it outlives the run
 
   std::shared_ptr<const FolderColumns> folders{};  // null if its folders give no columns
 
-  // Of a file inside an archive, whose status has its size when unpacked.
+  // Of a file inside an archive, whose info has its size when unpacked.
   std::shared_ptr<Archive> archive{};
   std::uint64_t member = 0;  // its offset there
 
   bool is_standard_input() const { return path == "-"; }
   bool is_open() const { return open_location != nullptr || is_standard_input(); }
-  int descriptor() const {
-    return open_location != nullptr ? *open_location->descriptor : STDIN_FILENO;
+  platform::Descriptor descriptor() const {
+    return platform::Descriptor::borrowing(open_location != nullptr ? *open_location->descriptor
+                                                                    : platform::standard_input);
   }
   std::string name() const { return is_standard_input() ? "standard input" : path; }
-  bool is_regular() const { return !is_open() && !archive && status.is_regular(); }
-  std::uint64_t size() const { return is_regular() ? status.size : unknown_size; }
-  std::uint64_t size_hint() const { return archive ? status.size : size(); }
+  bool is_regular() const { return !is_open() && !archive && info.kind == FileInfo::file; }
+  std::uint64_t size() const { return is_regular() ? info.size : unknown_size; }
+  std::uint64_t size_hint() const { return archive ? info.size : size(); }
 
   FolderColumns folder_columns() const { return folders ? *folders : FolderColumns(); }
 
-  File open(Environment& environment) const {
-    if (is_open()) return {environment, descriptor(), name(), false};
-    // Without O_NONBLOCK, opening a named pipe waits for its writer and cannot be cancelled.
-    File file = File::open(environment, path, O_RDONLY | O_NONBLOCK, path);
-    if (const auto now = file.status(); now && now->id != status.id) {
+  File open(const Environment& environment) const {
+    MRJOIN_ASSERT(is_regular());
+    File file(environment.files(), path, OpenMode::read);
+    if (file.info().id != info.id) {
       throw InputError(path, 0, "the file was replaced while it was being read");
     }
     return file;

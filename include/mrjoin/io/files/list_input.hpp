@@ -5,66 +5,45 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
-#include <string_view>
+#include <system_error>
 #include <utility>
-#include <vector>
 
 #include "mrjoin/io/files/folder.hpp"
 #include "mrjoin/io/files/input_files.hpp"
-#include "mrjoin/io/folders/archive_tree.hpp"
+#include "mrjoin/io/folders/archive_file_system.hpp"
 #include "mrjoin/io/folders/part_finder.hpp"
 
 namespace mrjoin::detail {
 
-inline std::optional<platform::FileStatus> status_of(const InputFile& file) {
+// Fills in the info of an input that is open already.
+inline InputFile describe_open_input(Environment& environment, InputFile file) {
   if (file.open_location != nullptr && file.open_location->stream != nullptr) {
-    // Its address tells it from other streams.
-    return platform::FileStatus{
-        .id = {0, reinterpret_cast<std::uintptr_t>(file.open_location->stream)}};
+    // A stream's address tells it from other streams.
+    file.info = {
+        FileInfo::device, 0, {0, reinterpret_cast<std::uintptr_t>(file.open_location->stream)}};
+  } else {
+    std::error_code error;
+    file.info = file.descriptor().info(error);
+    throw_if(error, "open", file.name());
   }
-  return file.is_open() ? platform::status_of(file.descriptor()) : platform::status_of(file.path);
-}
-
-// Adds its status.
-inline InputFile describe_input(Environment& environment, InputFile file) {
-  const std::optional<platform::FileStatus> status = status_of(file);
-  if (!status) throw IoError("open", file.name(), errno);
-  environment.declare_input(*status, file.name(), file.is_open() || status->is_pipe());
-  file.status = *status;
+  environment.declare_input(file.info, file.name(), true);
   return file;
 }
-
-class LocalTree final : public FolderTree {
- public:
-  std::optional<platform::FileStatus> status(const std::string& path) override {
-    const std::optional<platform::FileStatus> found = platform::status_of(path);
-    if (!found && errno != ENOENT && errno != ENOTDIR) throw IoError("open", path, errno);
-    return found;
-  }
-  std::vector<std::string> list(const std::string& folder) override { return list_folder(folder); }
-  std::string real_path(const std::string& folder) override {
-    const std::string real = platform::real_path(folder);
-    return real.empty() ? folder : real;
-  }
-  bool is_link(const std::string& path) override { return !platform::link_target(path).empty(); }
-};
 
 class InputLister {
  public:
   explicit InputLister(Environment& environment) : environment_(environment) {}
 
   InputFiles list(const std::string& path) && {
-    if (path == "-") return {describe_input(environment_, {path})};
-    LocalTree tree;
+    if (path == "-") return {describe_open_input(environment_, {path})};
     const auto add = [this](const PartFinder::Found& found) {
-      environment_.declare_input(found.status, found.path, found.status.is_pipe());
+      environment_.declare_input(found.info, found.path, found.info.kind == FileInfo::pipe);
       InputFile file = describe(found);
       if (!add_members(file)) files_.push_back(std::move(file));
     };
-    PartFinder(tree, environment_, add).find(path);
+    PartFinder(environment_.files(), environment_, add).find(path);
     return std::move(files_);
   }
 
@@ -76,8 +55,7 @@ class InputLister {
     } else if (!columns_ || *columns_ != found.columns) {
       columns_ = shared<const FolderColumns>(found.columns);
     }
-    return {
-        .path = found.path, .is_part = found.is_part, .status = found.status, .folders = columns_};
+    return {.path = found.path, .is_part = found.is_part, .info = found.info, .folders = columns_};
   }
 
   // Returns false if the file is no archive. To save opening each, a part must be named as one.
@@ -96,7 +74,7 @@ class InputLister {
         (*format)->open_archive(read, file.size(), file.name());
     if (!archive) return false;
 
-    ArchiveTree tree(file.path, archive->list());
+    ArchiveFileSystem tree(file.path, archive->list());
     const std::size_t files_before = files_.size();
     const auto add = [&](const PartFinder::Found& found) {
       InputFile& part = files_.emplace_back(describe(found));

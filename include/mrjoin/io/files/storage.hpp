@@ -43,7 +43,7 @@ class Storage {
     if (!place.is_open()) return list(place.path, top);
     Listing listing;
     listing.files.push_back(
-        describe_input(environment_, {.path = place.path, .open_location = &place}));
+        describe_open_input(environment_, {.path = place.path, .open_location = &place}));
     if (place.was_read->exchange(true)) {
       throw UsageError(
           message(place.path, " can be read only once, and an earlier run has done so"));

@@ -2,17 +2,17 @@
 #pragma once
 
 #include <algorithm>
-#include <cerrno>
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <system_error>
 #include <vector>
 
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/core/run/environment.hpp"
 #include "mrjoin/io/files/folder.hpp"
 #include "mrjoin/io/folders/whole_table.hpp"
-#include "mrjoin/platform/names.hpp"
+#include "mrjoin/platform/file_system.hpp"
 
 namespace mrjoin::detail {
 
@@ -21,26 +21,26 @@ class PartFinder {
  public:
   struct Found {
     const std::string& path;
-    const platform::FileStatus& status;
+    const FileInfo& info;
     const FolderColumns& columns;
     bool is_part;  // of a folder or a glob, rather than named itself
   };
 
   // It calls `add` for each file, in the order of the names in each folder.
-  PartFinder(FolderTree& tree, const Environment& environment, FunctionRef<void(const Found&)> add)
-      : tree_(tree), environment_(environment), add_(add), whole_table_(tree) {}
+  PartFinder(FileSystem& files, const Environment& environment, FunctionRef<void(const Found&)> add)
+      : files_(files), environment_(environment), add_(add), whole_table_(files) {}
 
   // A path is a glob only if no file has that name.
   [[gnu::cold]] void find(const std::string& path, const FolderColumns& columns = {}) {
     const std::size_t wildcard = path.find_first_of("*?[");
-    const std::optional<platform::FileStatus> status = tree_.status(path);
-    if (status && !status->is_folder()) return add_({path, *status, columns, false});
-    if (status) {
+    const std::optional<FileInfo> info = find_info(files_, path);
+    if (info && info->kind != FileInfo::folder) return add_({path, *info, columns, false});
+    if (info) {
       add_folder(path, columns);
     } else if (wildcard != std::string::npos) {
       add_matches(path, path.rfind('/', std::min(wildcard, path.find('\\'))) + 1);
     } else {
-      throw IoError("open", path, ENOENT);
+      throw IoError("open", path, std::errc::no_such_file_or_directory);
     }
     if (has_files_or_success_) return;
     throw InputError(
@@ -53,21 +53,20 @@ class PartFinder {
   // Indices into `pattern_`, of the components that the next name may match. They ascend.
   using Positions = std::vector<std::size_t>;
 
-  platform::FileStatus required_status(const std::string& path) {
-    if (const auto status = tree_.status(path)) return *status;
-    throw IoError("open", path, ENOENT);
+  FileInfo required_info(const std::string& path) {
+    if (const auto info = find_info(files_, path)) return *info;
+    throw IoError("open", path, std::errc::no_such_file_or_directory);
   }
 
-  void add_part(const std::string& path, const platform::FileStatus& status,
-                const FolderColumns& columns) {
+  void add_part(const std::string& path, const FileInfo& info, const FolderColumns& columns) {
     refuse_if_half_copied(path);
     has_files_or_success_ = true;
-    add_({path, status, columns, true});
+    add_({path, info, columns, true});
   }
 
   [[gnu::cold]] void add_folder(const std::string& folder, const FolderColumns& columns) {
-    const std::vector<std::string> names = tree_.list(folder);
-    const std::string real_path = tree_.real_path(folder);
+    const std::vector<std::string> names = list_folder(files_, folder);
+    const std::string real_path = files_.real_path(folder);
     if (std::find(above_.begin(), above_.end(), real_path) != above_.end()) {
       throw InputError(folder, 0, "it is a link to a directory above it");
     }
@@ -78,10 +77,10 @@ class PartFinder {
       has_files_or_success_ |= name == "_SUCCESS";
       if (is_hidden(name, true)) continue;
       const std::string path = path_in(folder, name);
-      if (const platform::FileStatus status = required_status(path); status.is_folder()) {
+      if (const FileInfo info = required_info(path); info.kind == FileInfo::folder) {
         add_folder(path, with_folder(columns, name));
       } else if (!is_hidden(name, false)) {
-        add_part(path, status, columns);
+        add_part(path, info, columns);
       }
     }
     above_.pop_back();
@@ -97,7 +96,7 @@ class PartFinder {
     if (pattern_.back() == "**") pattern_.emplace_back("*");
     matches_only_folders_ = glob.ends_with('/');
     const std::string top = glob.substr(0, literal);
-    if (top.empty() || tree_.status(top)) search(top, {0}, {});
+    if (top.empty() || find_info(files_, top)) search(top, {0}, {});
     if (!has_match_) throw InputError(glob, 0, "no file matches this pattern");
   }
 
@@ -114,7 +113,7 @@ class PartFinder {
     const std::string& first = pattern_[positions[0]];
     const bool is_plain = positions.size() == 1 && first.find_first_of("*?[\\") == first.npos;
     for (const std::string& name :
-         is_plain ? std::vector{first} : tree_.list(folder.empty() ? "." : folder)) {
+         is_plain ? std::vector{first} : list_folder(files_, folder.empty() ? "." : folder)) {
       environment_.check_stop();
       try_name(folder.empty() ? name : path_in(folder, name), name, positions, is_plain, columns);
     }
@@ -126,32 +125,35 @@ class PartFinder {
     bool is_wildcard_match = false;
     for (const std::size_t position : positions) {
       const std::string& component = pattern_[position];
-      if (!matches(component, name, true) || (component == "**" && tree_.is_link(path))) continue;
+      if (!matches(component, name, true) ||
+          (component == "**" && !files_.link_target(path).empty())) {
+        continue;
+      }
       next.push_back(component == "**" ? position : position + 1);
       is_wildcard_match |= component != name;
     }
     if (next.empty()) return;
     const bool is_whole_match = next.back() == pattern_.size();
-    const std::optional<platform::FileStatus> status =
-        is_whole_match && !is_plain ? required_status(path) : tree_.status(path);
-    if (!status) return;
-    if (status->is_folder()) {
+    const std::optional<FileInfo> info =
+        is_whole_match && !is_plain ? required_info(path) : find_info(files_, path);
+    if (!info) return;
+    if (info->kind == FileInfo::folder) {
       const FolderColumns below = is_wildcard_match ? with_folder(columns, name) : columns;
       has_match_ |= is_whole_match;
       is_whole_match ? add_folder(path, below) : search(path, next, below);
     } else if (is_whole_match && !matches_only_folders_ && matches(pattern_.back(), name, false)) {
       has_match_ = true;
-      add_part(path, *status, columns);
+      add_part(path, *info, columns);
     }
   }
 
   // A wildcard by itself skips what a folder would. Any other pattern reads what it matches.
   static bool matches(const std::string& component, const std::string& name, bool is_folder) {
     if (component == "*" || component == "**") return !is_hidden(name, is_folder);
-    return platform::matches_pattern(component, name);
+    return matches_pattern(component, name);
   }
 
-  FolderTree& tree_;
+  FileSystem& files_;
   const Environment& environment_;
   FunctionRef<void(const Found&)> add_;
   WholeTableCheck whole_table_;

@@ -11,7 +11,6 @@
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/files/folder.hpp"
 #include "mrjoin/io/folders/folder_columns.hpp"
-#include "mrjoin/io/folders/folder_tree.hpp"
 
 namespace mrjoin::detail {
 
@@ -32,7 +31,7 @@ inline void refuse_if_half_copied(const std::string& path) {
 // Refuses a folder that belongs to a table with a log, or to a job that has not finished.
 class WholeTableCheck {
  public:
-  explicit WholeTableCheck(FolderTree& tree) : tree_(tree) {}
+  explicit WholeTableCheck(FileSystem& files) : files_(files) {}
 
   // `path` is what messages call the folder.
   [[gnu::cold]] void check(const std::string& path, std::string real_path) {
@@ -72,7 +71,7 @@ class WholeTableCheck {
   }
 
   bool has(const std::string& folder, std::string_view name) {
-    return is_seen([&] { return tree_.status(path_in(folder, name)).has_value(); });
+    return is_seen([&] { return find_info(files_, path_in(folder, name)).has_value(); });
   }
 
   // Iceberg's names are like v3.metadata.json and 00003-<uuid>.metadata.json.
@@ -82,7 +81,8 @@ class WholeTableCheck {
              name.find_first_of("0123456789") == (name[0] == 'v' ? 1 : 0);
     };
     return has(folder, "metadata") && is_seen([&] {
-             const std::vector<std::string> names = tree_.list(path_in(folder, "metadata"));
+             const std::vector<std::string> names =
+                 list_folder(files_, path_in(folder, "metadata"));
              return std::any_of(names.begin(), names.end(), is_version);
            });
   }
@@ -98,7 +98,7 @@ class WholeTableCheck {
     }
   }
 
-  FolderTree& tree_;
+  FileSystem& files_;
   std::set<std::string> checked_;  // folders above the input's
 };
 

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <algorithm>
-#include <cerrno>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "mrjoin/io/output/file_destination.hpp"
 
@@ -18,25 +19,29 @@ template <OnDemand...>
 class DirectoryDestination final : public Destination {
  public:
   DirectoryDestination(Environment& environment, std::string path, std::string extension)
-      : environment_(environment), name_(std::move(path)), extension_(std::move(extension)) {
-    path_ =
-        follow_links(name_.substr(0, std::max<std::size_t>(name_.find_last_not_of('/') + 1, 1)));
-    existed_ = platform::exists(path_);
+      : environment_(environment),
+        files_(environment.files()),
+        name_(std::move(path)),
+        extension_(std::move(extension)) {
+    path_ = follow_links(
+        files_, name_.substr(0, std::max<std::size_t>(name_.find_last_not_of('/') + 1, 1)));
+    existed_ = try_info(files_, path_).has_value();
     if (existed_) require_empty();
     staging_ = path_in(existed_ ? path_ : folder_of(path_), hidden_name());
-    if (environment.system().mkdir(staging_.c_str(), 0777) != 0) fail();
+    throw_if(files_.make_folder(staging_), "create", name_);
   }
 
   ~DirectoryDestination() override {
     if (committed_) return;
     for (std::size_t i = 0; i <= parts_; ++i) {
-      platform::remove_file(path_in(i < moved_ ? path_ : staging_, file_name(i)));
+      files_.remove(path_in(i < moved_ ? path_ : staging_, file_name(i)));
     }
-    platform::remove_folder(staging_);
+    files_.remove(staging_);
   }
 
   void begin(std::string_view header, std::size_t parts, char phase) override {
     parts_ = parts;
+    part_sizes_.resize(parts);
     phase_ = phase;
     for (std::size_t part = 0; part < parts; ++part) {
       environment_.check_stop();
@@ -48,8 +53,9 @@ class DirectoryDestination final : public Destination {
 
   // A file is open only while it is written, so that there may be any number of reducers.
   void write(std::size_t part, std::string_view piece) override {
-    File file = open(part);
-    file.write(piece);
+    const File file = open(part);
+    file.write_at(part_sizes_[part], piece);
+    part_sizes_[part] += piece.size();
     file.close();
   }
 
@@ -57,7 +63,7 @@ class DirectoryDestination final : public Destination {
     open(parts_).close();
     if (!environment_.options().durable) return;
     for (std::size_t i = 0; i <= parts_; ++i) open(i).sync();
-    sync_folder(environment_, staging_);
+    sync_folder(staging_);
   }
 
   void commit() override {
@@ -66,21 +72,23 @@ class DirectoryDestination final : public Destination {
       for (; moved_ <= parts_; ++moved_) {
         rename(path_in(staging_, file_name(moved_)), path_in(path_, file_name(moved_)));
       }
-      platform::remove_folder(staging_);
+      files_.remove(staging_);
     } else {
       rename(staging_, path_);
     }
     committed_ = true;
     if (environment_.options().durable) {
-      sync_folder(environment_, existed_ ? path_ : folder_of(path_));
+      sync_folder(existed_ ? path_ : folder_of(path_));
     }
   }
 
  private:
-  [[noreturn]] void fail() const { throw IoError("create", name_, errno); }
+  void sync_folder(const std::string& folder) const {
+    throw_if(files_.sync_folder(folder), "flush", folder);
+  }
 
   void require_empty() const {
-    for (const std::string& name : list_folder(path_)) {
+    for (const std::string& name : list_folder(files_, path_)) {
       if (name.starts_with(hidden_prefix)) continue;  // ours, or left by a process that was killed
       throw not_empty_error(name_, name);
     }
@@ -92,20 +100,22 @@ class DirectoryDestination final : public Destination {
   }
 
   File open(std::size_t file) const {
-    return File::open(environment_, path_in(staging_, file_name(file)),
-                      O_WRONLY | O_CREAT | O_APPEND, path_in(name_, file_name(file)));
+    return {files_, path_in(staging_, file_name(file)), OpenMode::write,
+            path_in(name_, file_name(file))};
   }
 
   void rename(const std::string& from, const std::string& to) const {
-    if (environment_.system().rename(from.c_str(), to.c_str()) != 0) fail();
+    throw_if(files_.rename(from, to), "create", name_);
   }
 
   Environment& environment_;
+  FileSystem& files_;
   std::string name_;
   std::string extension_;
   std::string path_;
   std::string staging_;
   std::size_t parts_ = 0;
+  std::vector<std::uint64_t> part_sizes_;
   char phase_ = 'm';
   std::size_t moved_ = 0;
   bool existed_ = false;

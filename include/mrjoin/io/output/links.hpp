@@ -15,27 +15,29 @@
 namespace mrjoin::detail {
 
 // `path`, and each name that its symbolic links lead to, whether or not anything is at the last.
-inline std::vector<std::string> link_chain(std::string path) {
+inline std::vector<std::string> link_chain(FileSystem& files, std::string path) {
   constexpr std::size_t most_links = 40;
   std::vector<std::string> chain;
   while (chain.size() < most_links) {
     chain.push_back(path);
-    const std::string target = platform::link_target(path);
+    const std::string target = files.link_target(path);
     if (target.empty()) return chain;
     path = target.starts_with('/') ? target : path_in(folder_of(path), target);
   }
-  throw IoError("create", path, ELOOP);
+  throw IoError("create", path, std::errc::too_many_symbolic_link_levels);
 }
 
-inline std::string follow_links(std::string path) { return link_chain(std::move(path)).back(); }
+inline std::string follow_links(FileSystem& files, std::string path) {
+  return link_chain(files, std::move(path)).back();
+}
 
 // Whether writing one file would replace the other, even if it does not exist yet.
-inline bool name_same_file(std::string a, std::string b) {
-  a = follow_links(std::move(a));
-  b = follow_links(std::move(b));
-  if (const auto file = platform::status_of(a); file && !file->is_regular()) return false;
-  const auto first = platform::status_of(folder_of(a));
-  const auto second = platform::status_of(folder_of(b));
+inline bool name_same_file(FileSystem& files, std::string a, std::string b) {
+  a = follow_links(files, std::move(a));
+  b = follow_links(files, std::move(b));
+  if (const auto file = try_info(files, a); file && file->kind != FileInfo::file) return false;
+  const auto first = try_info(files, folder_of(a));
+  const auto second = try_info(files, folder_of(b));
   return a.substr(a.rfind('/') + 1) == b.substr(b.rfind('/') + 1) && first && second &&
          first->id == second->id;
 }
@@ -46,16 +48,16 @@ struct NamedDescriptor {
 };
 
 // For a name such as /dev/stderr, /dev/fd/3 or /proc/1/fd/1.
-inline std::optional<NamedDescriptor> named_descriptor(const std::string& path) {
-  for (const std::string& link : link_chain(path)) {
+inline std::optional<NamedDescriptor> named_descriptor(FileSystem& files, const std::string& path) {
+  for (const std::string& link : link_chain(files, path)) {
     const char* end = link.data() + link.size();
     int number = 0;
     const auto parsed = std::from_chars(link.data() + (link.rfind('/') + 1), end, number);
     if (parsed.ec != std::errc() || parsed.ptr != end) continue;
-    const std::string folder = platform::real_path(folder_of(link));
+    const std::string folder = files.real_path(folder_of(link));
     if (folder == "/dev/fd") return NamedDescriptor{number, true};
     if (folder.starts_with("/proc/") && folder.ends_with("/fd")) {
-      return NamedDescriptor{number, folder.starts_with(platform::real_path("/proc/self") + '/')};
+      return NamedDescriptor{number, folder.starts_with(files.real_path("/proc/self") + '/')};
     }
   }
   return std::nullopt;

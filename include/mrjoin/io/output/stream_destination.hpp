@@ -1,18 +1,19 @@
 // An output that gets rows as they come: an open descriptor, a device or a named pipe.
 #pragma once
 
-#include <cerrno>
 #include <cstddef>
 #include <exception>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/files/file.hpp"
+#include "mrjoin/io/files/pipe.hpp"
 #include "mrjoin/io/output/destination.hpp"
 #include "mrjoin/platform/threads.hpp"
 
@@ -20,25 +21,27 @@ namespace mrjoin::detail {
 
 class StreamDestination final : public Destination {
  public:
-  StreamDestination(Environment& environment, File file) : file_(std::move(file)) {
-    const std::optional<platform::FileStatus> status = file_.status();
-    if (!status) throw IoError("write", file_.name(), errno);
-    environment.declare_output(*status, file_.name());
-    may_stall_ = (status->is_pipe() || status->is_socket()) && environment.may_be_stopped();
-    durable_ = status->is_regular() && environment.options().durable;
+  StreamDestination(Environment& environment, Pipe pipe) : pipe_(std::move(pipe)) {
+    std::error_code error;
+    const FileInfo info = pipe_.descriptor().info(error);
+    throw_if(error, "write", pipe_.name());
+    environment.declare_output(info, pipe_.name());
+    may_stall_ = (info.kind == FileInfo::pipe || info.kind == FileInfo::socket) &&
+                 environment.may_be_stopped();
+    durable_ = info.kind == FileInfo::file && environment.options().durable;
   }
 
   void write(std::size_t /*part*/, std::string_view piece) override {
-    file_.write(piece, may_stall_);
+    pipe_.write(piece, may_stall_);
   }
   void prepare() override {
-    if (durable_) file_.sync();
+    if (durable_) throw_if(pipe_.descriptor().sync(), "flush", pipe_.name());
   }
-  void commit() override { file_.close(); }
+  void commit() override { pipe_.close(); }
   bool is_live() const override { return true; }
 
  private:
-  File file_;
+  Pipe pipe_;
   bool may_stall_ = false;
   bool durable_ = false;
 };
@@ -49,10 +52,10 @@ class StreamDestination final : public Destination {
 template <OnDemand...>
 class PipeDestination final : public Destination {
  public:
-  PipeDestination(Environment& environment, std::string path, const platform::FileStatus& status)
-      : environment_(environment), path_(std::move(path)), status_(status) {
-    environment.declare_output(status, path_);
-    if (!platform::may_write(path_)) throw IoError("write", path_, errno);
+  PipeDestination(Environment& environment, std::string path, const FileInfo& info)
+      : environment_(environment), path_(std::move(path)), info_(info) {
+    environment.declare_output(info, path_);
+    throw_if(platform::check_writable(path_), "write", path_);
     // If no thread can start, the first write does the waiting.
     static_cast<void>(opener_.start([this] { await_reader(); }));
   }
@@ -63,12 +66,13 @@ class PipeDestination final : public Destination {
 
  private:
   void await_reader() noexcept try {
-    while (!environment_.is_refused_output(status_) && !environment_.is_stopped()) {
-      if (auto file = File::try_open(environment_, path_, O_WRONLY | O_NONBLOCK, path_)) {
-        stream_.emplace(environment_, std::move(*file));
+    while (!environment_.is_refused_output(info_) && !environment_.is_stopped()) {
+      std::error_code error;
+      if (Descriptor pipe = Descriptor::open(path_, StreamMode::write, error); !error) {
+        stream_.emplace(environment_, Pipe(environment_, std::move(pipe), path_));
         return;
       }
-      if (errno != ENXIO) throw IoError("write", path_, errno);
+      if (error != std::errc::no_such_device_or_address) throw IoError("write", path_, error);
       platform::sleep_for(stop_poll_time);
     }
     throw Cancelled();
@@ -85,7 +89,7 @@ class PipeDestination final : public Destination {
 
   Environment& environment_;
   std::string path_;
-  platform::FileStatus status_;
+  FileInfo info_;
   std::optional<StreamDestination> stream_;
   std::exception_ptr failure_;
   platform::Threads opener_;  // last, so that it is joined first
@@ -94,24 +98,27 @@ class PipeDestination final : public Destination {
 // The descriptor stays open.
 inline std::unique_ptr<Destination> open_descriptor(Environment& environment, int descriptor,
                                                     const std::string& name) {
-  if (!platform::is_open_for_writing(descriptor)) throw IoError("write", name, EBADF);
-  return unique_as<Destination, StreamDestination>(environment,
-                                                   File(environment, descriptor, name, false));
+  if (!Descriptor::borrowing(descriptor).is_open_for_writing()) {
+    throw IoError("write", name, std::errc::bad_file_descriptor);
+  }
+  return unique_as<Destination, StreamDestination>(
+      environment, Pipe(environment, Descriptor::borrowing(descriptor), name));
 }
 
 inline std::unique_ptr<Destination> open_standard_output(Environment& environment) {
-  return open_descriptor(environment, STDOUT_FILENO, "standard output");
+  return open_descriptor(environment, platform::standard_output, "standard output");
 }
 
 // Opens what is there, and writes after anything that it holds.
 template <OnDemand...>
 std::unique_ptr<Destination> open_stream(Environment& environment, const std::string& path,
-                                         const platform::FileStatus& status) {
-  if (status.is_pipe()) return unique_as<Destination, PipeDestination<>>(environment, path, status);
-  const int flags = O_WRONLY | (status.is_regular() ? O_APPEND : O_NONBLOCK);
-  std::optional<File> file = File::try_open(environment, path, flags, path);
-  if (!file) throw IoError("write", path, errno);
-  return unique_as<Destination, StreamDestination>(environment, std::move(*file));
+                                         const FileInfo& info) {
+  if (info.kind == FileInfo::pipe) {
+    return unique_as<Destination, PipeDestination<>>(environment, path, info);
+  }
+  const StreamMode mode = info.kind == FileInfo::file ? StreamMode::append : StreamMode::write;
+  return unique_as<Destination, StreamDestination>(environment,
+                                                   Pipe::open(environment, path, mode));
 }
 
 }  // namespace mrjoin::detail

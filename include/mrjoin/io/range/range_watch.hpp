@@ -34,7 +34,7 @@ class FlushingWatch final : public RangeWatch {
     if (!has_thread_) {
       reading_.flush();
       has_thread_ = ++flushes_ % 4096 == 0 && task_.environment().options().threads != 1 &&
-                    thread_.start([this] { flush_until_ended(); }) == 0;
+                    !thread_.start([this] { flush_until_ended(); });
     }
     if (has_thread_) working_.unlock();
   }

@@ -90,7 +90,7 @@ class SequenceReader final : public Reader {
   std::optional<SequenceHeader> header_if_large(const InputFile& input) const {
     if (!input.is_regular() || input.size() <= split_) return std::nullopt;
     SequenceScanner scanner(environment_);
-    scanner.open(unique_as<ByteStream, FileStream>(environment_, input), input.name());
+    scanner.open(read_input(environment_, input), input.name());
     return scanner.header();
   }
 

@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -134,8 +132,8 @@ inline std::unique_ptr<TableSource> open_table(Table table, const std::vector<st
   } catch (const ParquetIsNoText&) {
     storage.require_local("read Parquet");
     if (other_format == nullptr) throw;
-    if (const auto status = platform::status_of(table.path);
-        table.path == "-" || (status && status->is_pipe())) {
+    if (const auto info = try_info(storage.environment().files(), table.path);
+        table.path == "-" || (info && info->kind == FileInfo::pipe)) {
       throw InputError(InputLocation{table.path}.name(), 0,
                        "Parquet is read from its end, so it cannot come through a pipe");
     }

@@ -1,22 +1,21 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
 #include <vector>
 
 #include "mrjoin/core/run/compression.hpp"
 #include "mrjoin/io/files/folder.hpp"
-#include "mrjoin/io/folders/folder_tree.hpp"
 
 namespace mrjoin::detail {
 
 // An archive's members, as a folder that has the archive's path.
-class ArchiveTree final : public FolderTree {
+class ArchiveFileSystem final : public FileSystem {
  public:
-  ArchiveTree(std::string root, std::vector<Archive::Member> members)
+  ArchiveFileSystem(std::string root, std::vector<Archive::Member> members)
       : root_(std::move(root)), members_(std::move(members)) {
     std::sort(members_.begin(), members_.end(),
               [](const auto& a, const auto& b) { return a.name < b.name; });
@@ -36,19 +35,18 @@ class ArchiveTree final : public FolderTree {
     return found != members_.end() && found->name == name ? &*found : nullptr;
   }
 
-  std::optional<platform::FileStatus> status(const std::string& path) override {
-    if (path == root_) return platform::FileStatus::of_folder();
-    if (!path.starts_with(root_ + '/')) return std::nullopt;
-    if (const Archive::Member* file = member(path)) {
-      return platform::FileStatus::of_file(file->size);
+  FileInfo info(const std::string& path, std::error_code& error) override {
+    if (path.starts_with(root_ + '/')) {
+      if (const Archive::Member* file = member(path)) return {FileInfo::file, file->size};
+      const std::string prefix = prefix_of(path);
+      const auto first = first_from(prefix);
+      if (first != members_.end() && first->name.starts_with(prefix)) return {FileInfo::folder};
     }
-    const std::string prefix = prefix_of(path);
-    const auto first = first_from(prefix);
-    if (first == members_.end() || !first->name.starts_with(prefix)) return std::nullopt;
-    return platform::FileStatus::of_folder();
+    if (path != root_) error = std::make_error_code(std::errc::no_such_file_or_directory);
+    return {FileInfo::folder};
   }
 
-  std::vector<std::string> list(const std::string& folder) override {
+  std::vector<std::string> list(const std::string& folder, std::error_code& /*error*/) override {
     const std::string prefix = prefix_of(folder);
     std::vector<std::string> names;
     bool in_folder = false;  // the last name is a folder's
