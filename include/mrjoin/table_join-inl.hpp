@@ -9,17 +9,17 @@ namespace mrjoin::detail {
 
 MRJOIN_INLINE JoinReport run_table_join(const TableSettings& settings, TableOutput& output,
                                         Runner& runner) {
-  return TableRun::run(settings, output, runner);
+  return TableRun::run(settings, output, engine_of(runner));
 }
 
 MRJOIN_INLINE JoinReport run_table_join(const TableSettings& settings, const TextOutput& output,
                                         Runner& runner) {
   TextTableOutput text(output);
-  return TableRun::run(settings, text, runner);
+  return TableRun::run(settings, text, engine_of(runner));
 }
 
 MRJOIN_INLINE std::string explain_table_join(const TableSettings& settings, Runner& runner) {
-  return TableRun::explain(settings, runner);
+  return TableRun::explain(settings, engine_of(runner));
 }
 
 }  // namespace mrjoin::detail

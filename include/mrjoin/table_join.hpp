@@ -45,17 +45,17 @@ class TableJoin {
     if (left_key.empty()) left_key = right.key;
     add_step(std::move(left_key), std::move(right));
     const detail::TableStep& before = *(&step() - 1);
-    return kind(before.kind)
+    return kind(before.join.kind)
         .compare(before.comparison)
         .unicode(before.unicode)
-        .validate(before.cardinality)
-        .max_rows(before.max_rows);
+        .validate(before.join.cardinality)
+        .max_rows(before.join.max_rows);
   }
 
   // These belong to the last join so far.
 
   // Default: inner.
-  TableJoin& kind(JoinKind kind) { return set(step().kind, kind); }
+  TableJoin& kind(JoinKind kind) { return set(step().join.kind, kind); }
 
   TableJoin& compare(KeyComparison comparison) { return set(step().comparison, comparison); }
 
@@ -77,8 +77,8 @@ class TableJoin {
 
   // These three are as for `Join`.
   TableJoin& keep(KeepMatch which) { return set(step().keep, {which}); }
-  TableJoin& validate(Cardinality cardinality) { return set(step().cardinality, cardinality); }
-  TableJoin& max_rows(std::uint64_t rows) { return set(step().max_rows, rows); }
+  TableJoin& validate(Cardinality cardinality) { return set(step().join.cardinality, cardinality); }
+  TableJoin& max_rows(std::uint64_t rows) { return set(step().join.max_rows, rows); }
 
   // Put before the names of all right columns.
   TableJoin& prefix(std::string text) { return set(step().prefix, std::move(text)); }
@@ -122,7 +122,10 @@ class TableJoin {
   TableJoin& report_file(std::string path) { return set(settings_.report_file, std::move(path)); }
 
   // An input in that format is known by its content, and read so. It is otherwise an error.
-  TableJoin& also_read(TableFormat format) { return set(settings_.other_format, format); }
+  TableJoin& also_read(TableFormat format) {
+    if (format != nullptr) settings_.formats.push_back(format);
+    return *this;
+  }
 
   template <detail::OutputForTables Out>
   JoinReport run(const Out& output, Options options = {}) const {

@@ -44,7 +44,7 @@ def test_awkward_bytes_names_and_options(engine, tmp_path):
 
 @on(HADOOP_IN_ONE_JVM)
 def test_a_glob_finds_what_a_local_run_does(engine, tmp_path):
-    names = ("_day=1/a.csv", "_day=1/_b.csv", "_old/c.csv", ".copy/d.csv", "day=2/e.csv")
+    names = ("_day=1/a.csv", "_day=1/_b.csv", "_old/c.csv", ".copy/d.csv", "_day=2/e.csv")
     for seed, name in enumerate(names):
         (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "in" / name).write_bytes(table(20, 9, seed))
@@ -53,7 +53,7 @@ def test_a_glob_finds_what_a_local_run_does(engine, tmp_path):
     assert report["left"]["rows"] == 60
     (tmp_path / "in/_delta_log").mkdir()
     arguments = [MRJOIN, "--on=k", "--output-dir", tmp_path / "o[ut"]
-    arguments += [tmp_path / "in/day=2", tmp_path / "right"]
+    arguments += [tmp_path / "in/_day=2", tmp_path / "right"]
     assert "a Delta table" in engine.run(arguments, check=False).stderr
 
 

@@ -157,14 +157,15 @@ struct Note {
   std::vector<std::uint64_t> split_ends{};  // if that holds pages; the last is its size
   std::uint64_t records = 0;
   std::uint64_t bytes = 0;
+  std::uint64_t peak_memory = 0;
   std::vector<std::string> samples{};  // keys, evenly spaced among the records
   std::vector<std::pair<std::string, std::int64_t>> counters{};
   std::vector<std::string> warnings{};
   std::vector<JoinTally> joins{};
 
   auto fields() {
-    return std::tie(pass, is_map, task, map_tasks_heard, part, split_ends, records, bytes, samples,
-                    counters, warnings, joins);
+    return std::tie(pass, is_map, task, map_tasks_heard, part, split_ends, records, bytes,
+                    peak_memory, samples, counters, warnings, joins);
   }
 };
 

@@ -5,13 +5,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "mrjoin/cluster/briefing.hpp"
 #include "mrjoin/cluster/remote_dataset.hpp"
-#include "mrjoin/engine/local_runner.hpp"
+#include "mrjoin/engine/engine_runner.hpp"
 #include "mrjoin/io/files/storage.hpp"
 
 namespace mrjoin::detail {
@@ -21,15 +22,15 @@ inline std::size_t reducers_for(std::uint64_t bytes) {
   return std::min<std::size_t>(bytes / (256 * mib) + 1, max_reducers);
 }
 
-class ClusterRunner : public LocalRunner, private Storage {
+class ClusterRunner : public EngineRunner, private Storage {
  public:
   // `reducers` is 0 unless the user has asked for so many.
   ClusterRunner(Options options, std::size_t reducers)
-      : LocalRunner(for_a_task(std::move(options))),
-        Storage(LocalRunner::environment()),
+      : EngineRunner(for_a_task(std::move(options))),
+        Storage(EngineRunner::environment()),
         reducers_(reducers) {}
 
-  using LocalRunner::environment;
+  using EngineRunner::environment;
 
   bool shares_memory() const final { return false; }
   Storage& storage() final { return *this; }
@@ -40,6 +41,11 @@ class ClusterRunner : public LocalRunner, private Storage {
 
   std::size_t fewest_partitions(std::uint64_t bytes) const final {
     return std::max(reducers_, reducers_for(bytes));
+  }
+
+  // Measuring takes a job of its own.
+  bool is_worth_measuring(std::uint64_t bytes) const final {
+    return bytes / 8 <= resources().budget;
   }
 
   void sum_over_tasks(TallyKeeper& keeper) final { joins_.push_back(&keeper); }
@@ -55,7 +61,8 @@ class ClusterRunner : public LocalRunner, private Storage {
     return static_cast<const RemoteDataset&>(dataset).number();
   }
 
-  Pass next_pass(const Lineage& lineage, std::uint64_t size_hint) {
+  Pass next_pass(const Properties& source) {
+    const Lineage& lineage = source.lineage;
     if (!lineage.listing && lineage.partitioned.empty()) {
       throw UsageError(
           "a cluster cannot run a Source of your own: derive it from SourceFilter, or use "
@@ -64,21 +71,21 @@ class ClusterRunner : public LocalRunner, private Storage {
     Upstream upstream{lineage.listing};
     for (const Source* each : lineage.partitioned) upstream.partitioned.push_back(number_of(*each));
     for (const Source* each : lineage.broadcast) upstream.broadcast.push_back(number_of(*each));
-    return {passes_++, std::move(upstream), size_hint};
+    return {pass_count_++, std::move(upstream), source.size, passes().steps_of(lineage)};
   }
 
   std::shared_ptr<RemoteDataset> declare(const Stage& stage) {
     check(stage);
-    std::vector<Pass> passes;
-    passes.reserve(stage.inputs.size());
+    std::vector<Pass> reads;
+    reads.reserve(stage.inputs.size());
     for (const SourcePtr& input : stage.inputs) {
-      passes.push_back(next_pass(input->lineage(), input->size_hint()));
+      reads.push_back(next_pass(input->properties()));
     }
     const std::size_t number = datasets_.size();
     const std::size_t partitions =
         stage.by_range ? std::max<std::size_t>(stage.partitions, 1) : hashed_partitions(stage);
     return datasets_.emplace_back(
-        std::make_shared<RemoteDataset>(number, stage, partitions, std::move(passes),
+        std::make_shared<RemoteDataset>(number, stage, partitions, std::move(reads),
                                         [this, number] { return measure(*datasets_[number]); }));
   }
 
@@ -101,6 +108,7 @@ class ClusterRunner : public LocalRunner, private Storage {
   std::vector<TallyKeeper*> joins_;
 
  private:
+  std::string first_bytes(const std::string& /*path*/) final { return {}; }
   void require_local(std::string_view what) final { require_shared_memory(what, "run it locally"); }
 
   std::unique_ptr<Destination> open(const Target& target) final {
@@ -132,7 +140,7 @@ class ClusterRunner : public LocalRunner, private Storage {
   }
 
   std::size_t reducers_;
-  std::size_t passes_ = 0;
+  std::size_t pass_count_ = 0;
   std::vector<std::shared_ptr<RemoteDataset>> datasets_;
 };
 

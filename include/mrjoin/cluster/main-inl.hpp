@@ -21,7 +21,7 @@ inline void run_as_driver(std::vector<std::string> args, const Build& build) {
   const ClusterSettings settings = take_cluster_flags(args);
   cluster::Launch launch(args, [&](Options options) -> std::unique_ptr<Runner> {
     if (settings.engine == EngineKind::local) {
-      return std::make_unique<LocalRunner>(std::move(options));
+      return std::make_unique<EngineRunner>(std::move(options));
     }
     return std::make_unique<Driver>(options, settings, args);
   });
@@ -35,7 +35,7 @@ inline int run_as_task(const std::string& briefing_file, bool is_map, std::size_
   TaskPort port(briefing_file, is_map, number);
   const Assignment assignment(port.briefing(), is_map, number);
   try {
-    if (!is_map) port.receive_share();
+    if (!is_map) port.receive_pages();
     cluster::Launch launch(port.briefing().args, [&](Options options) {
       return std::make_unique<TaskRunner>(std::move(options), port, assignment);
     });

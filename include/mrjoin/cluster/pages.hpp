@@ -9,12 +9,9 @@
 
 #include "mrjoin/cluster/wire.hpp"
 #include "mrjoin/core/run/source.hpp"
+#include "mrjoin/engine/record_log.hpp"
 
 namespace mrjoin::detail {
-
-inline void add_to_page(ByteBuffer& page, const Record& record) {
-  page.set_end(stored::write(page.room(stored::size(record)), record));
-}
 
 // Tells `passed` the size of each page, once its records are consumed.
 template <class Passed>
@@ -29,10 +26,9 @@ void read_pages(ByteStreamPtr stream, const Sink& consume, Passed passed) {
 
 class PageSource final : public Source {
  public:
-  explicit PageSource(ByteStreamPtr stream) : stream_(std::move(stream)) {}
+  explicit PageSource(ByteStreamPtr stream) : stream_(std::move(stream)) { properties_.size = 0; }
 
   std::size_t splits() const override { return 1; }
-  std::uint64_t size_hint() const override { return 0; }
 
   void read(Task& task, const Sink& sink) override {
     while (task.next_split(1)) {
@@ -42,6 +38,33 @@ class PageSource final : public Source {
 
  private:
   ByteStreamPtr stream_;
+};
+
+// The pages that a reducer has received for one dataset.
+class ReceivedPages final : public Source {
+ public:
+  explicit ReceivedPages(Environment& environment) : log_(environment, 64 * kib) {
+    properties_.size = 0;
+  }
+
+  void add(std::string_view page) { log_.append_entry(page); }
+  std::uint64_t bytes() const { return log_.size(); }
+
+  std::size_t splits() const override { return 1; }
+
+  void read(Task& task, const Sink& sink) override {
+    log_.seal();
+    RecordLog::Window window;
+    BatchReader batches;
+    for (std::uint64_t offset = task.next_split(1) ? 0 : bytes(); offset < bytes();
+         task.advance(0)) {
+      batches.read(log_.read_entry(offset, window), sink);
+    }
+    task.next_split(1);
+  }
+
+ private:
+  RecordLog log_;
 };
 
 }  // namespace mrjoin::detail

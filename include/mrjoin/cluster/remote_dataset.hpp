@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -26,6 +27,7 @@ struct Pass {
   std::size_t number;
   Upstream upstream;
   std::uint64_t size_hint;
+  std::vector<std::string> steps;  // for the report
 };
 
 class RemoteDataset final : public Dataset {
@@ -40,18 +42,15 @@ class RemoteDataset final : public Dataset {
         measure_(std::move(measure)) {
     stage_.inputs.clear();
     stage_.partitions = partitions;
+    // Its size is that of its inputs, since measuring would take a job.
+    properties_.size = 0;
+    for (const Pass& pass : passes_) properties_.size = add_sizes(properties_.size, pass.size_hint);
+    properties_.ordered = stage.by_range;
+    properties_.sorted = stage.sorted;
+    properties_.hash_partitions = stage.sorted ? 0 : partitions;
   }
 
   std::size_t splits() const override { return stage_.partitions; }
-  bool ordered() const override { return stage_.by_range; }
-  bool is_sorted() const override { return stage_.sorted; }
-
-  // That of its inputs, since measuring would take a job.
-  std::uint64_t size_hint() const override {
-    std::uint64_t bytes = 0;
-    for (const Pass& pass : passes_) bytes = add_sizes(bytes, pass.size_hint);
-    return bytes;
-  }
 
   // Until it is loaded, an even share.
   Extent extent(std::size_t partition) const override {
@@ -68,7 +67,7 @@ class RemoteDataset final : public Dataset {
       throw UsageError(
           "on a cluster, a strategy can read a dataset only through join_partitions or a stage");
     }
-    return local_->pages(partition, task);
+    return pages_of(*local_, partition, task);
   }
 
   std::size_t number() const { return number_; }

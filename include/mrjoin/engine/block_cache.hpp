@@ -9,7 +9,7 @@
 
 #include "mrjoin/core/hash.hpp"
 #include "mrjoin/core/memory/buffer.hpp"
-#include "mrjoin/engine/spill_file.hpp"
+#include "mrjoin/engine/record_log.hpp"
 
 namespace mrjoin::detail {
 
@@ -22,7 +22,7 @@ class BlockCache {
         memory_(slots_.size() * block_size_) {}
 
   // Valid until the next call. The file must not change.
-  [[gnu::always_inline]] std::string_view read(const SpillFile& file, std::uint64_t offset,
+  [[gnu::always_inline]] std::string_view read(const RecordLog& file, std::uint64_t offset,
                                                std::size_t size) {
     const std::size_t within = offset & (block_size_ - 1);
     if (within + size > block_size_) [[unlikely]] {
@@ -36,19 +36,19 @@ class BlockCache {
   }
 
   template <class T>
-  [[gnu::always_inline]] T get(const SpillFile& file, std::uint64_t offset) {
+  [[gnu::always_inline]] T get(const RecordLog& file, std::uint64_t offset) {
     return load<T>(read(file, offset, sizeof(T)).data());
   }
 
  private:
   struct Slot {
-    const SpillFile* file = nullptr;
+    const RecordLog* file = nullptr;
     std::uint64_t start = 0;
     std::uint64_t last_use = 0;
   };
 
   // A block has two slots to choose from, so that two which are read in turn can both stay.
-  [[gnu::always_inline]] const char* block_of(const SpillFile& file, std::uint64_t start,
+  [[gnu::always_inline]] const char* block_of(const RecordLog& file, std::uint64_t start,
                                               std::size_t slot) {
     const auto is_in = [&](std::size_t at) __attribute__((always_inline)) {
       return slots_[at].start == start && slots_[at].file == &file;
@@ -62,7 +62,7 @@ class BlockCache {
     return memory_.data() + slot * block_size_;
   }
 
-  [[gnu::noinline]] void fill(std::size_t slot, const SpillFile& file, std::uint64_t start) {
+  [[gnu::noinline]] void fill(std::size_t slot, const RecordLog& file, std::uint64_t start) {
     const auto size = std::min<std::size_t>(block_size_, file.size() - start);
     file.read(start, {memory_.data() + slot * block_size_, size});
     slots_[slot] = {&file, start};

@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "mrjoin/engine/dataset.hpp"
+#include "mrjoin/engine/pull_channel.hpp"
 
 namespace mrjoin {
 
@@ -37,3 +38,41 @@ MRJOIN_INLINE void Dataset::read_pages(std::size_t partition, Task& task, detail
 }
 
 }  // namespace mrjoin
+
+namespace mrjoin::detail {
+
+template <OnDemand...>
+class PulledPages final : public PageReader {
+ public:
+  PulledPages(Source& source, Environment& environment)
+      : channel_(environment, [&source, &environment](PullChannel<>& channel) {
+          SharedPass pass;
+          Task task(environment, pass, 0);
+          ByteBuffer page;
+          source.read(task, [&](Batch batch) {
+            page.clear();
+            for (const Record& record : batch) stored::append(page, record);
+            channel.push(page.view());
+          });
+          environment.add_counts(counts_of(task));
+        }) {}
+
+  std::optional<std::size_t> room() override {
+    page_ = channel_.pull();
+    return page_.empty() ? std::nullopt : std::optional<std::size_t>(0);
+  }
+
+  std::string_view next(char* /*memory*/) override { return page_; }
+
+ private:
+  PullChannel<> channel_;
+  std::string_view page_;
+};
+
+MRJOIN_ON_DEMAND std::unique_ptr<PageReader> pull_pages(Source& source, Task& task) {
+  Environment& environment = environment_of(task);
+  environment.budget().ask_machine();  // the resources must not change under a second thread
+  return std::make_unique<PulledPages<>>(source, environment);
+}
+
+}  // namespace mrjoin::detail

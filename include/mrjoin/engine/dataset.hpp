@@ -52,38 +52,48 @@ class PageReader : public Interface {
   }
 };
 
+MRJOIN_ON_DEMAND std::unique_ptr<PageReader> pull_pages(Source& source, Task& task);
+
 }  // namespace detail
 
-// Records that a stage has stored, in memory or on disk: the only structure that spills.
+// Records that a stage has stored, in memory or on disk.
 // Each partition is a split, and can be read any number of times by any task.
 class Dataset : public Source {
  public:
+  Dataset() { properties_ = {.is_repeatable = true, .lineage = {.partitioned = {this}}}; }
+
   // Exact, except for the records of a partition that is a range of keys.
   virtual Extent extent(std::size_t partition) const = 0;
   Extent total() const;
   void read_partition(std::size_t partition, Task& task, const Sink& sink) const;
 
-  std::uint64_t size_hint() const override { return total().bytes; }
   MRJOIN_INLINE void read(Task& task, const Sink& sink) final;
 
-  // The rest is for the engine.
-
-  detail::Lineage lineage() const final { return {.partitioned = {this}}; }
-  virtual bool is_sorted() const { return false; }
-  virtual std::unique_ptr<detail::PageReader> pages(std::size_t partition, Task& task) const = 0;
-
  private:
+  virtual std::unique_ptr<detail::PageReader> pages(std::size_t partition, Task& task) const = 0;
+  friend std::unique_ptr<detail::PageReader> pages_of(const Dataset& dataset, std::size_t partition,
+                                                      Task& task) {
+    return dataset.pages(partition, task);
+  }
+
   void read_pages(std::size_t partition, Task& task, detail::Buffer& memory,
                   const Sink& sink) const;
 };
 
 using DatasetPtr = std::shared_ptr<Dataset>;
 
-// The records of one partition, one at a time, which suits a sorted one. They have no hash.
+// Reads records one at a time, which suits sorted ones. They have no hash.
 class Cursor {
  public:
   Cursor(const Dataset& dataset, std::size_t partition, Task& task)
-      : task_(task), pages_(dataset.pages(partition, task)) {
+      : task_(task), pages_(pages_of(dataset, partition, task)) {
+    next();
+  }
+
+  // Reads a whole source, split by split in order. One more thread produces its records, a few
+  // pages ahead.
+  template <detail::OnDemand...>
+  Cursor(Source& source, Task& task) : task_(task), pages_(detail::pull_pages(source, task)) {
     next();
   }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -10,9 +11,9 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/core/memory/block_buffer.hpp"
+#include "mrjoin/core/run/environment.hpp"
 #include "mrjoin/engine/dataset.hpp"
-#include "mrjoin/engine/spill_file.hpp"
+#include "mrjoin/engine/record_log.hpp"
 
 namespace mrjoin::detail {
 
@@ -43,18 +44,18 @@ class PageWriter {
         chains_(partitions),
         open_(partitions),
         reservation_(environment.budget()),
-        blocks_(resources_.chunk) {}
+        log_(environment, std::bit_floor(resources_.chunk)) {}
 
   // `choose(record)` gives the partition of a record whose key is not null.
   template <class Choose>
-  [[gnu::always_inline]] void add(Task& task, Batch batch, Choose choose) {
+  [[gnu::always_inline]] void add(Batch batch, Choose choose) {
     for (const Record& record : batch) {
       const std::size_t partition = record.null ? nulls_++ % open_.size() : choose(record);
       OpenPage& page = open_[partition];
       const std::size_t size = stored::size(record);
       ++page.records;
       if (static_cast<std::size_t>(page.end - page.at) < size) [[unlikely]] {
-        if (!turn_page(task, partition, record)) continue;
+        if (!turn_page(partition, record)) continue;
       }
       // There are too many open pages for the processor to see that each is filled in order.
       __builtin_prefetch(page.at + size + 2 * cache_line, 1);
@@ -62,19 +63,18 @@ class PageWriter {
     }
   }
 
-  [[gnu::noinline]] void add_by_hash(Task& task, Batch batch) {
+  [[gnu::noinline]] void add_by_hash(Batch batch) {
     const std::size_t partitions = open_.size();
-    add(task, batch,
-        [partitions](const Record& each) { return partition_of(each.hash, partitions); });
+    add(batch, [partitions](const Record& each) { return partition_of(each.hash, partitions); });
   }
 
   // Moves what is in memory to disk, and sends all that follows there.
-  [[gnu::cold]] void spill(Task& task) {
-    close_pages(task);
+  [[gnu::cold]] void spill() {
+    close_pages();
     on_disk_ = true;
     for (PageChain& chain : chains_) {
       for (const std::string_view page : std::exchange(chain.in_memory, {})) {
-        write_page(task, chain, page);
+        write_page(chain, page);
       }
     }
     slabs_.clear();
@@ -83,14 +83,14 @@ class PageWriter {
   }
 
   // Pages can be read only after this, which writes the last block.
-  void finish(Task& task) {
-    close_pages(task);
-    blocks_.finish([&](std::string_view rest) { file_.append(task, rest); });
+  void finish() {
+    close_pages();
+    log_.flush();
     if (on_disk_) slabs_.clear();
   }
 
   const PageChain& chain(std::size_t partition) const { return chains_[partition]; }
-  const SpillFile& file() const { return file_; }
+  const RecordLog& log() const { return log_; }
 
  private:
   struct OpenPage {
@@ -106,23 +106,23 @@ class PageWriter {
   }
 
   // Returns false if the record was too large for a page, and has been stored as one of its own.
-  [[gnu::noinline]] bool turn_page(Task& task, std::size_t partition, const Record& record) {
+  [[gnu::noinline]] bool turn_page(std::size_t partition, const Record& record) {
     const std::size_t size = stored::size(record);
     if (size + sizeof(PageLink) > page_size_) {
-      char* memory = allocate_or_spill(task, size + sizeof(PageLink));
+      char* memory = allocate_or_spill(size + sizeof(PageLink));
       Buffer passing;
       if (memory == nullptr) memory = passing.at_least(size + sizeof(PageLink));
       stored::write(memory, record);
-      keep_page(task, chains_[partition], {memory, size});
+      keep_page(chains_[partition], {memory, size});
       return false;
     }
-    close_page(task, partition);
+    close_page(partition);
     // In memory, a partition's first pages are small, since a mapper may write far less than it
     // reads.
     const std::size_t wanted = std::max<std::size_t>(
         4 * kib, 4 * (chains_[partition].extent.bytes + size + sizeof(PageLink)));
     std::size_t room = std::min(page_size_, page_size(wanted));
-    char* memory = allocate_or_spill(task, room);
+    char* memory = allocate_or_spill(room);
     if (memory == nullptr) {
       room = page_size_;
       if (slabs_.empty()) add_slab(page_size_ * open_.size());
@@ -137,13 +137,13 @@ class PageWriter {
   char* add_slab(std::size_t size) { return slabs_.emplace_back(size).data(); }
 
   // Memory from the pool, or null once the dataset is on disk. Half of the pool is left for tables.
-  char* allocate_or_spill(Task& task, std::size_t size) {
+  char* allocate_or_spill(std::size_t size) {
     if (on_disk_) return nullptr;
     if (slab_rest_.size() < size) {
       const std::size_t largest = std::min(16 * mib, resources_.shared / 8 / resources_.workers);
       const std::size_t slab = std::max(size, std::min(4 * reservation_.bytes(), largest));
       if (!reservation_.grow(slab, resources_.shared / 2)) {
-        spill(task);
+        spill();
         return nullptr;
       }
       slab_rest_ = {add_slab(slab), slab};
@@ -151,30 +151,28 @@ class PageWriter {
     return std::exchange(slab_rest_, slab_rest_.subspan(size)).data();
   }
 
-  void close_pages(Task& task) {
+  void close_pages() {
     for (std::size_t partition = 0; partition < open_.size(); ++partition) {
-      close_page(task, partition);
+      close_page(partition);
     }
   }
 
-  void close_page(Task& task, std::size_t partition) {
+  void close_page(std::size_t partition) {
     const OpenPage page = std::exchange(open_[partition], {});
     chains_[partition].extent.records += page.records;
-    if (page.at != page.begin) keep_page(task, chains_[partition], {page.begin, page.at});
+    if (page.at != page.begin) keep_page(chains_[partition], {page.begin, page.at});
   }
 
-  void keep_page(Task& task, PageChain& chain, std::string_view page) {
+  void keep_page(PageChain& chain, std::string_view page) {
     chain.extent.bytes += page.size();
-    on_disk_ ? write_page(task, chain, page) : chain.in_memory.push_back(page);
+    on_disk_ ? write_page(chain, page) : chain.in_memory.push_back(page);
   }
 
-  void write_page(Task& task, PageChain& chain, std::string_view page) {
-    task.check_stop();
+  void write_page(PageChain& chain, std::string_view page) {
     store(const_cast<char*>(page.data()) + page.size(),
           chain.last_on_disk);  // room was left for it
-    chain.last_on_disk = {file_.size() + blocks_.pending(), page.size()};
-    blocks_.append({page.data(), page.size() + sizeof(PageLink)},
-                   [&](std::string_view block) { file_.append(task, block); });
+    chain.last_on_disk = {log_.size(), page.size()};
+    log_.append({page.data(), page.size() + sizeof(PageLink)});
     chain.extent.spilled += page.size();
   }
 
@@ -187,8 +185,7 @@ class PageWriter {
   std::vector<Buffer> slabs_;
   std::span<char> slab_rest_;
   bool on_disk_ = false;
-  BlockBuffer blocks_;
-  SpillFile file_;
+  RecordLog log_;
 };
 
 }  // namespace mrjoin::detail

@@ -12,6 +12,7 @@
 
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/engine/page_writer.hpp"
+#include "mrjoin/engine/workers.hpp"
 
 namespace mrjoin::detail {
 
@@ -33,10 +34,14 @@ inline std::size_t partitions_for(std::uint64_t bytes, const Resources& resource
 
 class PagedDataset final : public Dataset {
  public:
-  PagedDataset(std::size_t partitions, std::vector<std::unique_ptr<PageWriter>> writers)
-      : partitions_(partitions), writers_(std::move(writers)) {}
+  PagedDataset(Environment& environment, std::size_t partitions,
+               std::vector<std::unique_ptr<PageWriter>> writers)
+      : environment_(environment), partitions_(partitions), writers_(std::move(writers)) {
+    properties_.size = total().bytes;
+    properties_.hash_partitions = partitions;
+  }
 
-  ~PagedDataset() override { release_spilled(writers_, total().spilled, writers_.size()); }
+  ~PagedDataset() override { release_spilled(environment_, writers_, total().spilled); }
 
   std::size_t splits() const override { return partitions_; }
 
@@ -70,7 +75,7 @@ class PagedDataset final : public Dataset {
     std::string_view next(char* memory) override {
       if (has_page_in_memory()) return *page_++;
       const std::size_t size = link_.size;
-      writer_->file().read(link_.offset, {memory, size + sizeof(PageLink)});
+      writer_->log().read(link_.offset, {memory, size + sizeof(PageLink)});
       link_ = load<PageLink>(memory + size);
       return {memory, size};
     }
@@ -87,6 +92,7 @@ class PagedDataset final : public Dataset {
     PageLink link_;
   };
 
+  Environment& environment_;
   std::size_t partitions_;
   std::vector<std::unique_ptr<PageWriter>> writers_;
 };

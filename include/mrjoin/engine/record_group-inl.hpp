@@ -6,18 +6,20 @@
 namespace mrjoin {
 
 MRJOIN_INLINE RecordGroup::RecordGroup(Task& task)
-    : tape_(task, task.environment().resources().read_memory / 8, detail::Encoding::value) {}
+    : task_(task), log_(environment_of(task), detail::resources_of(task).read_memory / 16) {}
 
 MRJOIN_INLINE void RecordGroup::add(const Record& record) {
   stored_.clear();
-  stored_.set_end(detail::stored::write(stored_.room(detail::stored::size(record)), record));
-  tape_.append(0, stored_.view());
+  detail::stored::append(stored_, record);
+  log_.append_entry(stored_.view());
+  ++size_;
 }
 
 MRJOIN_INLINE RecordGroup::Iterator RecordGroup::begin() {
-  tape_.task().check_stop();
-  tape_.seal();
-  return {tape_, size()};
+  task_.check_stop();
+  if (log_.spilled() > 0 && !std::exchange(has_spilled_, true)) task_.count("spilled_groups");
+  log_.seal();
+  return {log_, size_};
 }
 
 }  // namespace mrjoin

@@ -6,7 +6,7 @@
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/run/record.hpp"
-#include "mrjoin/engine/tape.hpp"
+#include "mrjoin/engine/record_log.hpp"
 
 namespace mrjoin {
 
@@ -24,7 +24,7 @@ class RecordGroup {
     using reference = const Record&;
 
     Iterator() = default;
-    Iterator(const detail::Tape& tape, std::size_t count) : tape_(&tape), left_(count) { read(); }
+    Iterator(const detail::RecordLog& log, std::size_t count) : log_(&log), left_(count) { read(); }
 
     const Record& operator*() const { return record_; }
     const Record* operator->() const { return &record_; }
@@ -44,13 +44,13 @@ class RecordGroup {
 
    private:
     void read() {
-      if (left_ > 0) detail::stored::read(tape_->read(offset_, view_).data(), record_);
+      if (left_ > 0) detail::stored::read(log_->read_entry(offset_, window_).data(), record_);
     }
 
-    const detail::Tape* tape_ = nullptr;
+    const detail::RecordLog* log_ = nullptr;
     std::size_t left_ = 0;
     std::uint64_t offset_ = 0;
-    detail::Tape::View view_;
+    detail::RecordLog::Window window_;
     Record record_;
   };
 
@@ -59,14 +59,21 @@ class RecordGroup {
 
   // Copies the record, without its hash. Both of these end the life of all iterators.
   void add(const Record& record);
-  void clear() { tape_.clear(); }
+  void clear() {
+    log_.clear();
+    size_ = 0;
+    has_spilled_ = false;
+  }
 
-  std::size_t size() const { return tape_.all().count; }
+  std::size_t size() const { return size_; }
   Iterator begin();
   static Iterator end() { return {}; }
 
  private:
-  detail::Tape tape_;
+  Task& task_;
+  detail::RecordLog log_;
+  std::size_t size_ = 0;
+  bool has_spilled_ = false;
   detail::ByteBuffer stored_;  // the last record that was added
 };
 

@@ -1,4 +1,4 @@
-// Runs one pass on several threads, and carries its counters or its failure back.
+// Runs work on the threads of a run, and carries its counters or its failure back.
 #pragma once
 
 #include <algorithm>
@@ -7,83 +7,75 @@
 #include <exception>
 #include <mutex>
 #include <system_error>
+#include <vector>
 
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/core/run/environment.hpp"
 #include "mrjoin/core/run/shared_pass.hpp"
-#include "mrjoin/engine/runner.hpp"
-#include "mrjoin/platform/threads.hpp"
+#include "mrjoin/core/run/task.hpp"
 
 namespace mrjoin::detail {
 
-class Workers {
- public:
-  // `number` and `bytes` are for showing progress.
-  Workers(Environment& environment, std::size_t number, std::uint64_t bytes)
-      : environment_(environment), pass_{.number = number, .total_bytes = bytes} {}
+using Work = FunctionRef<void(Task&)>;
 
-  static std::size_t count(Environment& environment, std::size_t splits) {
-    if (splits > 1) environment.budget().ask_machine();
-    return std::clamp<std::size_t>(splits, 1, environment.resources().workers);
-  }
+// Returns how many workers will share that many splits.
+inline std::size_t workers_for(Environment& environment, std::size_t splits) {
+  if (splits > 1) environment.budget().ask_machine();
+  return std::clamp<std::size_t>(splits, 1, environment.resources().workers);
+}
 
-  // The caller is the first worker, so a small job starts no thread.
-  void run(std::size_t splits, Work work) {
-    platform::Threads threads;
-    try {
-      start(threads, count(environment_, splits), work);
-    } catch (...) {
-      fail(0);
-    }
-    run_task(0, work);
-    threads.join();
-    if (failure_) std::rethrow_exception(failure_);
-  }
-
- private:
+// The caller is the first worker, so a small job starts no thread. Returns `SharedPass::rows`.
+[[gnu::cold]] inline std::uint64_t run_workers(Environment& environment, std::size_t splits,
+                                               Work work) {
+  const std::size_t workers = workers_for(environment, splits);
   // It cannot go on with fewer, since an output may have a part for each worker.
-  void start(platform::Threads& threads, std::size_t workers, Work work) {
-    for (std::size_t worker = 1; worker < workers; ++worker) {
-      if (const std::error_code error =
-              threads.start([this, work, worker] { run_task(worker, work); })) {
-        throw IoError("start",
-                      message("thread ", worker + 1, " of ", workers, " (lower ", Option::threads,
-                              ", or raise the limit on processes or memory)"),
-                      error);
-      }
-    }
+  if (const std::error_code error = environment.threads().grow(workers)) {
+    throw IoError("start",
+                  message("thread ", environment.threads().size() + 1, " of ", workers, " (lower ",
+                          Option::threads, ", or raise the limit on processes or memory)"),
+                  error);
   }
-
-  [[gnu::cold]] void run_task(std::size_t worker, Work work) noexcept {
-    Task task(environment_, pass_, worker);
+  SharedPass pass;
+  std::mutex mutex;
+  std::exception_ptr failure;
+  std::size_t failed_split = SIZE_MAX;
+  bool was_abandoned = false;
+  environment.threads().run(workers, [&](std::size_t worker) noexcept {
+    Task task(environment, pass, worker);
     try {
       work(task);
-      for (const auto& [name, amount] : task.counts()) {
-        environment_.count(name, static_cast<std::uint64_t>(amount));
-      }
+      environment.add_counts(counts_of(task));
     } catch (const Abandoned&) {
-      // Only a runner that is used again after a failure has none of its own to report.
-      if (const std::lock_guard lock(mutex_); !failure_) {
-        failure_ = std::make_exception_ptr(UsageError("a runner cannot be used after a failure"));
-      }
+      const std::lock_guard lock(mutex);
+      was_abandoned = true;
     } catch (...) {
-      fail(task.split().value_or(SIZE_MAX));
+      // Of failures that race, the one earliest in the input is reported.
+      const std::lock_guard lock(mutex);
+      if (const std::size_t split = task.split().value_or(SIZE_MAX);
+          !failure || split < failed_split) {
+        failure = std::current_exception();
+        failed_split = split;
+      }
+      environment.abandon();
     }
-  }
+  });
+  if (failure) std::rethrow_exception(failure);
+  if (was_abandoned) throw UsageError("a runner cannot be used after a failure");
+  return pass.rows;
+}
 
-  // Of failures that race, the one earliest in the input is reported.
-  void fail(std::size_t split) {
-    const std::lock_guard lock(mutex_);
-    if (!failure_ || split < failed_split_) {
-      failure_ = std::current_exception();
-      failed_split_ = split;
-    }
-    environment_.abandon();
-  }
-
-  Environment& environment_;
-  SharedPass pass_;
-  std::mutex mutex_;
-  std::exception_ptr failure_;
-  std::size_t failed_split_ = 0;
-};
+// Destroys the owners of spill files on several workers. The last close of such a file frees its
+// cached pages, at a tenth of the cost of a whole shuffle, which would otherwise be a serial phase.
+template <class Pointer>
+void release_spilled(Environment& environment, std::vector<Pointer>& owners,
+                     std::uint64_t spilled_bytes) noexcept {
+  ThreadPool& threads = environment.threads();
+  const auto workers =
+      std::min<std::size_t>({threads.size(), owners.size(), spilled_bytes / (8 * mib)});
+  if (workers < 2 || !threads.is_idle()) return;
+  threads.run(workers, [&](std::size_t worker) {
+    for (std::size_t i = worker; i < owners.size(); i += workers) owners[i].reset();
+  });
+}
 
 }  // namespace mrjoin::detail

@@ -218,8 +218,6 @@ class ArrowStream {
     return std::make_unique<detail::ArrowStreamReader>(taken_, options_);
   }
 
-  // The rest is for the engine.
-
   using Batch = const detail::ColumnBatch;
   template <class Visit>
   [[gnu::always_inline]] static void for_each(Batch& batch, formats::ReadTask& task,

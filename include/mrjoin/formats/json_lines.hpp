@@ -41,8 +41,6 @@ class JsonLines {
     return lines_.open(context);
   }
 
-  // The rest is for the engine.
-
   using Batch = Lines::Batch;
   template <class Visit>
   static void for_each(Batch& batch, formats::ReadTask& task, Visit&& visit) {
@@ -52,9 +50,10 @@ class JsonLines {
     });
   }
 
-  bool has_lineage() const { return lines_.has_lineage(); }
-
  private:
+  // Whether other processes can share the reading.
+  friend bool is_shareable(const JsonLines& format) { return is_shareable(format.lines_); }
+
   Lines lines_;
 };
 

@@ -15,6 +15,7 @@
 #include "mrjoin/formats/columns/table_columns.hpp"
 #include "mrjoin/formats/parquet/reader.hpp"
 #include "mrjoin/formats/parquet/writer.hpp"
+#include "mrjoin/io/text/signatures.hpp"
 #include "mrjoin/table_join.hpp"
 
 namespace mrjoin {
@@ -31,8 +32,6 @@ class Parquet {
   std::unique_ptr<formats::Reader> open(formats::InputContext& context) const {
     return std::make_unique<detail::ParquetReader>(context, path_, options_);
   }
-
-  // The rest is for the engine.
 
   using Batch = const detail::ColumnBatch;
   template <class Visit>
@@ -64,8 +63,6 @@ struct ParquetFormat {
                                         formats::FileSink& sink) const {
     return file_writer_of(detail::schema_of<Item>(columns), context, sink);
   }
-
-  // The rest is for the engine.
 
   detail::ParquetFileWriter file_writer_of(detail::ColumnSchema schema,
                                            const formats::OutputContext& context,
@@ -121,7 +118,7 @@ class ParquetTable final : public TableSource {
     });
   }
 
-  PlanInput describe(const std::string& path, const SideSettings& settings) override {
+  PlanPtr plan(const std::string& path, const SideSettings& settings, RecordForm form) override {
     std::vector<bool> wanted(shape.types.size());
     const auto want = [&](std::size_t column) {
       wanted[column] = true;
@@ -144,7 +141,7 @@ class ParquetTable final : public TableSource {
       }
     }
     parquet().read_only(std::move(wanted), std::move(written));
-    return describe_table<Parquet>({path, &reader_, false}, settings);
+    return plan_table<Parquet>({path, &reader_, false}, settings, form);
   }
 
  private:
@@ -184,11 +181,12 @@ class ParquetTable final : public TableSource {
 // For `TableJoin::also_read`.
 inline TableFormat parquet_tables() {
   using namespace detail;
-  static constexpr TableReading reading{[](const Table& table,
-                                           const std::vector<ColumnQuestions>& questions,
-                                           Storage& storage) -> std::unique_ptr<TableSource> {
-    return std::make_unique<ParquetTable>(table, questions, storage);
-  }};
+  static constexpr TableReading reading{
+      parquet_magic,
+      [](const Table& table, const std::vector<ColumnQuestions>& questions,
+         Storage& storage) -> std::unique_ptr<TableSource> {
+        return std::make_unique<ParquetTable>(table, questions, storage);
+      }};
   return &reading;
 }
 

@@ -1,19 +1,19 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <utility>
 
 #include "mrjoin/join/join_writer.hpp"
+#include "mrjoin/join/running_join.hpp"
 
 namespace mrjoin {
 
 MRJOIN_INLINE JoinWriter::JoinWriter(JoinState& state, const Task& task, const MatchSink& sink)
-    : state_(state),
+    : state_(detail::running(state)),
       task_(task),
       sink_(sink),
       kind_(state.kind()),
-      predicate_(state.settings().predicate) {}
+      predicate_(state_.settings().predicate) {}
 
 MRJOIN_INLINE void JoinWriter::flush() {
   task_.check_stop();
@@ -23,6 +23,17 @@ MRJOIN_INLINE void JoinWriter::flush() {
   // Without a limit, workers need not share a counter.
   if (state_.settings().max_rows != UINT64_MAX) state_.add_rows_out(std::exchange(rows_, 0));
   sink_(batch);
+}
+
+[[gnu::noinline]] MRJOIN_INLINE void JoinWriter::sample(JoinSide side, std::string_view key) {
+  using namespace detail;
+  const std::string_view bytes = key.substr(0, KeySample::longest);
+  if (has_sample(tallies_[side], bytes)) return;
+  const std::string text = state_.settings().key_text(side, key);
+  const std::string_view shown = front_of(text, KeySample::longest);
+  add_sample(tallies_[side],
+             {std::string(bytes), message(shown, shown.size() < text.size() ? "..." : ""),
+              bytes.size() == key.size()});
 }
 
 MRJOIN_INLINE void JoinWriter::finish() {

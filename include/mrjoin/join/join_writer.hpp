@@ -7,9 +7,15 @@
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/run/source.hpp"
+#include "mrjoin/engine/join_tally.hpp"
+#include "mrjoin/join/join_settings.hpp"
 #include "mrjoin/join/join_state.hpp"
 
 namespace mrjoin {
+
+namespace detail {
+class MatchWriter;
+}
 
 // A row of a join's result, as slices of the records that make it.
 struct Match {
@@ -26,8 +32,8 @@ using MatchSource = BasicSource<Match>;
 using MatchSourcePtr = std::shared_ptr<MatchSource>;
 
 // Turns what a strategy finds into the rows that the kind wants, and keeps the report's counts.
-// One task's. A strategy offers each left and right record with equal keys that are not null to
-// `pair`, and then gives every record of both sides to `settle`, exactly once.
+// It belongs to one task. A strategy offers each left and right record with equal keys that are not
+// null to `pair`, and then gives every record of both sides to `settle`, exactly once.
 class JoinWriter {
  public:
   JoinWriter(JoinState& state, const Task& task, const MatchSink& sink);
@@ -40,7 +46,7 @@ class JoinWriter {
   // Returns whether they are partners, which the join's predicate may deny.
   [[gnu::always_inline]] bool pair(const Record& left, const Record& right) {
     if (!accepts(left, right)) return false;
-    if (gives_pairs(kind_)) add_pair(left.key, left.value, right.value);
+    if (gives_pairs(kind_)) add(left.key, left.value, right.value, true, true, false);
     return true;
   }
 
@@ -62,7 +68,7 @@ class JoinWriter {
       if (record.null) {
         ++tally.null_keys;
       } else if (tally.sample_count < detail::SideTally::most_samples) [[unlikely]] {
-        state_.sample(side, record.key, tally);
+        sample(side, record.key);
       }
     }
     if (gives_alone(kind_, side, matched)) {
@@ -74,33 +80,15 @@ class JoinWriter {
   // The writer copies no bytes, so call this before those of a record that it was given go away.
   void flush();
 
-  // The rest is for the engine. Most of it lets the join table save work.
-
-  // Call it once, when the task has no more splits.
+  // Adds the writer's counts to the report. It must be the last call.
   void finish();
 
-  bool has_predicate() const { return static_cast<bool>(predicate_); }
-
-  // As `pair`, where the kind gives pairs and there is no predicate.
-  [[gnu::always_inline]] void add_pair(std::string_view key, std::string_view left,
-                                       std::string_view right) {
-    add(key, left, right, true, true, false);
-  }
-
-  // Whether `settle` would look at more of a record than its side.
-  bool needs_record(JoinSide side, bool matched) const {
-    return gives_alone(kind_, side, matched) ||
-           (!matched && tallies_[side].sample_count < detail::SideTally::most_samples);
-  }
-
-  void count(JoinSide side, std::uint64_t matched, std::uint64_t unmatched,
-             std::uint64_t null_keys = 0) {
-    tallies_[side].null_keys += null_keys;
-    tallies_[side].matched += matched;
-    tallies_[side].unmatched += unmatched;
-  }
-
  private:
+  friend class detail::MatchWriter;
+
+  // Keeps the key as an example for the report, unless it has been kept already.
+  void sample(JoinSide side, std::string_view key);
+
   [[gnu::always_inline]] void add(std::string_view key, std::string_view left,
                                   std::string_view right, bool has_left, bool has_right,
                                   bool null) {
@@ -117,7 +105,7 @@ class JoinWriter {
     }
   }
 
-  JoinState& state_;
+  detail::RunningJoin& state_;
   const Task& task_;
   const MatchSink& sink_;
   JoinKind kind_;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <utility>
 
 #include "mrjoin/core/handles.hpp"
@@ -15,11 +14,11 @@ namespace detail {
 template <OnDemand...>
 class CustomMatches final : public PartitionMatches {
  public:
-  CustomMatches(Sides<DatasetPtr> sides, JoinState& state, PartitionJoin join)
+  CustomMatches(Sides<DatasetPtr> sides, RunningJoin& state, PartitionJoin join)
       : PartitionMatches(std::move(sides), state), join_(std::move(join)) {}
 
  private:
-  void join_all(Task& task, JoinWriter& out) override {
+  void join_all(Task& task, MatchWriter& out) override {
     const PartitionJoin join = join_;
     for_each_partition(task, out, [&](std::size_t partition) {
       join(*sides().left, *sides().right, partition, task, out);
@@ -37,7 +36,8 @@ MRJOIN_INLINE MatchSourcePtr join_partitions(DatasetPtr left, DatasetPtr right, 
     throw UsageError("join_partitions needs both sides in the same number of partitions");
   }
   return detail::shared_as<MatchSource, detail::CustomMatches<>>(
-      detail::Sides<DatasetPtr>{std::move(left), std::move(right)}, state, std::move(join));
+      detail::Sides<DatasetPtr>{std::move(left), std::move(right)}, detail::running(state),
+      std::move(join));
 }
 
 }  // namespace mrjoin

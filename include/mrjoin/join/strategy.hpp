@@ -21,20 +21,22 @@ class JoinStrategy {
   virtual MatchSourcePtr join(SourcePtr left, SourcePtr right, JoinState& state,
                               Runner& runner) const = 0;
 
-  // What `join` would do with sides of about these sizes, either of which may be `unknown_size`.
+  // Says what `join` would do with sides of about these sizes, either of which may be
+  // `unknown_size`.
   virtual std::string explain(std::uint64_t /*left_bytes*/, std::uint64_t /*right_bytes*/,
                               JoinKind /*kind*/, Runner& /*runner*/) const {
     return "custom: the program's own strategy";
   }
 
-  // The rest is for the engine.
+  // Override this instead of `explain` if the answer depends on more than the sizes.
+  virtual std::string explain_for(const Properties& left, const Properties& right,
+                                  const JoinState& state, Runner& runner) const {
+    return explain(left.size, right.size, state.kind(), runner);
+  }
 
-  // How it runs a join on more than equality, in place of `join`.
-  enum class InexactWay : std::uint8_t { none, either, cached, caches_left, sorted };
-  virtual InexactWay inexact_way() const { return InexactWay::none; }
-
-  // Whether a `LookupTable` on that side is probed as it is, in place of `join`.
-  virtual bool probes_lookup_table(JoinSide /*side*/) const { return false; }
+  // Whether it can run a join with `as_of`, `keep` or intervals. Only the built-in strategies can,
+  // and one of your own that always hands over to them.
+  virtual bool supports_inexact() const { return false; }
 };
 
 }  // namespace mrjoin

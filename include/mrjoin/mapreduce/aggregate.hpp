@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <memory>
 #include <string>
 #include <tuple>
 #include <type_traits>
@@ -117,12 +118,10 @@ auto aggregate(const Input<Format, UserMapper>& input, const Fold& fold) {
                   "would be lost: list every member");
     static_assert(!holds_view<typename Typed::State>(),
                   "mrjoin: a view would dangle in a fold's State: declare std::string instead");
-    using TypedLoop = TypedFoldLoop<typename Records::Key, typename Records::Carried, Typed>;
+    using TypedLoop = TypedFoldLoop<typename Records::Key, detail::CarriedValue<Records>, Typed>;
     const FoldLoopMaker make_loop = [typed] { return unique_as<FoldLoop, TypedLoop>(typed); };
     return SummaryStep<DecodePair<typename Records::Key, FoldResult<Typed>>>(
-        input.describe(), [make_loop](PlanInput records, CacheAdditions cache) {
-          return fold_node(std::move(records), make_loop, std::move(cache));
-        });
+        [input, make_loop] { return fold_node(records_of(input, {.side = 0}), make_loop); });
   }
 }
 

@@ -102,7 +102,7 @@ class Context {
   std::uint64_t line() const { return state_.writer.origin().line(); }
 
   // A mapper's split, which ascends with the order of the input; or a reducer's partition.
-  std::size_t split() const { return state_.task.split_in_input(); }
+  std::size_t split() const { return split_in_input(state_.task); }
 
   // The position of a column of `Delimited` input. An unknown name is an InputError.
   std::size_t column(std::string_view name) const { return state_.writer.origin().column(name); }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <compare>
 #include <concepts>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -45,7 +44,7 @@ struct Codec<Descending<T>> {
     const auto bytes = detail::shared<const std::string>(inverted(in.take_text()));
     if constexpr (detail::holds_view<T>()) in.unescaped_.push_back(bytes);
     Decoder inner(*bytes, detail::Encoding::ordered, in.unescaped_);
-    inner.limit_to(bytes->data() + bytes->size());
+    limit_to(inner, bytes->data() + bytes->size());
     inner(to.value);
   }
 

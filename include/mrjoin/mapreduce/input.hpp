@@ -12,13 +12,13 @@
 namespace mrjoin {
 namespace detail {
 
-// Of a format, a join or a job.
+// Builds the nodes of a format, a join or a job.
 template <class Source>
 PlanPtr node_of(const Source& source) {
   if constexpr (InputFormat<Source>) {
     return read_node(describe_format(source));
   } else {
-    return source.describe();
+    return plan_of(source);
   }
 }
 
@@ -53,28 +53,34 @@ class Input {
   Input(Format format, UserMapper mapper)
       : format_(std::move(format)), mapper_(std::move(mapper)) {}
 
-  // For the engine.
+ private:
+  // These two build the nodes that give the input's records.
+  friend detail::PlanPtr records_of(const Input& input, detail::RecordForm form) {
+    return input.mapped<Context>(input.mapper_, form);
+  }
+  friend detail::PlanPtr records_for_reducer(const Input& input, detail::RecordForm form) {
+    return input.mapped_for_reducer(form);
+  }
+  friend struct detail::CarriedBy<Input>;
   using Carried = typename Context::ValueType;
 
-  detail::PlanInput describe() const { return describe<Context>(mapper_); }
-
-  detail::PlanInput describe_for_reducer() const {
+  detail::PlanPtr mapped_for_reducer(detail::RecordForm form) const {
     if constexpr (detail::has_addresses<Carried>) {
       using Written = std::conditional_t<detail::NeedsWholeElement<Value>,
                                          detail::WholeElement<Carried>, detail::ForReducer<Value>>;
-      return describe<mrjoin::Context<Key, Written>>(mapper_.template writing<Written>());
+      return mapped<mrjoin::Context<Key, Written>>(mapper_.template writing<Written>(), form);
     } else {
-      return describe();
+      return mapped<Context>(mapper_, form);
     }
   }
 
- private:
   template <class MapperContext, class Mapper>
-  detail::PlanInput describe(const Mapper& mapper) const {
-    auto tasks =
-        detail::map_loop_maker<typename detail::LoopType<Format>::type, MapperContext>(mapper);
-    return {detail::node_of(format_),
-            {std::move(tasks), detail::StatelessMapper<Mapper, MapperContext>}};
+  detail::PlanPtr mapped(const Mapper& mapper, detail::RecordForm form) const {
+    return detail::mapper_node(
+        detail::node_of(format_),
+        {detail::map_loop_maker<typename detail::LoopType<Format>::type, MapperContext>(mapper),
+         detail::StatelessMapper<Mapper, MapperContext>},
+        form);
   }
 
   Format format_;

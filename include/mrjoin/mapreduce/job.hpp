@@ -2,8 +2,8 @@
 
 #include <concepts>
 #include <cstddef>
-#include <cstdint>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -27,7 +27,7 @@ struct JobTypes {
 template <class OnlyInput>
 struct JobTypes<NoReducer, OnlyInput> {
   using Key = typename OnlyInput::Key;
-  using Carried = typename OnlyInput::Carried;
+  using Carried = detail::CarriedValue<OnlyInput>;
 };
 
 template <class Key, class Value>
@@ -46,6 +46,10 @@ struct DecodePair {
   std::pair<Key, Value> item{};
 };
 
+template <class... Parts>
+using DecodeJob =
+    DecodePair<typename JobTypes<Parts...>::Key, typename JobTypes<Parts...>::Carried>;
+
 template <class UserReducer, class Key, class Value>
 concept TakesRecords = std::same_as<UserReducer, NoReducer> ||
                        (SameKey<Key, typename ReducerTraits<UserReducer>::Key> &&
@@ -54,25 +58,22 @@ concept TakesRecords = std::same_as<UserReducer, NoReducer> ||
 }  // namespace detail
 
 // Map, shuffle, sort and reduce: `Job(reducer, input...)`. Without a reducer, `Job(input)` only
-// maps, and keeps the order of its input. Its items are pairs of a key and a value, and it can be
-// the format of another `Input`.
+// maps, and keeps the order of its input. Its items are pairs of a key and a value.
 //
 // By default the output is one part, sorted by key, as from one reducer. Where the reducer can
 // keep nothing between keys (it has no members or a const `reduce`, and no `setup` or `cleanup`),
 // all workers share that work.
 template <class UserReducer, class... Inputs>
-class Job {
+class Job
+    : public PipelineStep<Job<UserReducer, Inputs...>, detail::DecodeJob<UserReducer, Inputs...>> {
   static constexpr bool map_only = std::same_as<UserReducer, detail::NoReducer>;
   static_assert((detail::TakesRecords<UserReducer, typename Inputs::Key, typename Inputs::Value> &&
                  ...),
                 "mrjoin: the reducer takes other types than its mappers write: the first two "
                 "arguments of Reducer<...> must be the last two of each Mapper<...>");
-  using Key = typename detail::JobTypes<UserReducer, Inputs...>::Key;
-  using CarriedValue = typename detail::JobTypes<UserReducer, Inputs...>::Carried;
+  using Decode = detail::DecodeJob<UserReducer, Inputs...>;
 
  public:
-  using Item = std::pair<Key, detail::Resolved<CarriedValue>>;
-
   explicit Job(UserReducer reducer, Inputs... inputs)
       : reducer_(std::move(reducer)), inputs_(std::move(inputs)...) {}
 
@@ -142,76 +143,28 @@ class Job {
     return *this;
   }
 
-  // The `count` items with the largest `rank(item)`, the largest first.
-  template <class Rank>
-  auto top(std::uint64_t count, Rank rank) const {
-    return detail::top_of(*this, count, std::move(rank));
-  }
+ private:
+  friend PipelineStep<Job, Decode>;
 
-  // "path", which is then named by its last part, or "path#name".
-  Job& add_cache_file(std::string path) {
-    cache_.files.push_back(std::move(path));
-    return *this;
-  }
-
-  // Tasks get it with `context.cache().get<T>(name)`.
-  template <class T>
-  Job& add_cache_object(std::string name, T object) {
-    cache_.add_object(std::move(name), std::move(object));
-    return *this;
-  }
-
-  template <class Out>
-  Counters run(const Out& output, Options options = {}) const {
-    return run(output, *detail::local_runner(std::move(options)));
-  }
-
-  template <class Out>
-  Counters run(const Out& output, Runner& runner) const {
-    return detail::run_plan(describe(), detail::plan_output<Job>(output), runner);
-  }
-
-  // All items. It is `run` with `Output::container`, without the report.
-  std::vector<Item> collect(Options options = {}) const {
-    return detail::collect(*this, std::move(options));
-  }
-
-  // The items as they come, for a loop. It has a copy of this pipeline, and a `report()`.
-  auto rows(Options options = {}) const {
-    return detail::rows_of<Counters>(*this, std::move(options));
-  }
-
-  // Each step of the pipeline, and why. Of the inputs it reads only the headers.
-  std::string explain(Options options = {}) const {
-    return explain(*detail::local_runner(std::move(options)));
-  }
-  std::string explain(Runner& runner) const { return detail::explain_plan(describe(), runner); }
-
-  // For the engine.
-  using Carried = std::pair<Key, CarriedValue>;
-  using CarriedLoop = detail::DecodeLoop<detail::DecodePair<Key, CarriedValue>>;
-  using ItemLoop = detail::ResolvedLoop<CarriedLoop, Carried>;
-
-  detail::PlanPtr describe() const {
+  detail::PlanPtr plan() const {
     if constexpr (map_only) {
-      return detail::map_node(std::get<0>(inputs_).describe(), {}, cache_);
+      return detail::map_only_node(records_of(std::get<0>(inputs_), {}));
     } else {
-      const auto describe_all = [](const auto&... input) {
-        return std::vector<detail::PlanInput>{input.describe_for_reducer()...};
+      const detail::ReduceSettings settings{detail::reduce_loop_maker(reducer_),
+                                            detail::ReducerTraits<UserReducer>::stateless,
+                                            combiner_, stage_};
+      const auto plan_all = [&](const auto&... input) {
+        return std::vector<detail::PlanPtr>{
+            records_for_reducer(input, {.values = settings.values()})...};
       };
-      return detail::reduce_node(std::apply(describe_all, inputs_),
-                                 {detail::reduce_loop_maker(reducer_),
-                                  detail::ReducerTraits<UserReducer>::stateless, combiner_, stage_},
-                                 cache_);
+      return detail::reduce_node(std::apply(plan_all, inputs_), settings);
     }
   }
 
- private:
   UserReducer reducer_;
   std::tuple<Inputs...> inputs_;
   Stage stage_{.sorted = true};
   detail::ReduceLoopMaker combiner_;
-  detail::CacheAdditions cache_;
 };
 
 template <class Format, class UserMapper>

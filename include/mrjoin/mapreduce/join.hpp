@@ -3,14 +3,11 @@
 #include <concepts>
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/join/strategies/auto_join.hpp"
-#include "mrjoin/join/validate.hpp"
 #include "mrjoin/mapreduce/input.hpp"
 #include "mrjoin/mapreduce/item_view.hpp"
 #include "mrjoin/mapreduce/joined.hpp"
@@ -29,10 +26,11 @@ struct AsOfOptions {
 };
 
 // Two inputs, joined on their keys; made by `inner_join` and its siblings below. Its items are
-// `Joined`, and it can be the format of another `Input`. Their order is not defined, except that a
+// `Joined`. Their order is not defined, except that a
 // map-side join keeps that of its streamed side.
 template <JoinKind Kind, class LeftInput, class RightInput>
-class Join {
+class Join : public PipelineStep<Join<Kind, LeftInput, RightInput>,
+                                 detail::DecodeMatch<Kind, LeftInput, RightInput>, JoinReport> {
   using Decode = detail::DecodeMatch<Kind, LeftInput, RightInput>;
   using LeftKey = typename Decode::LeftKey;
   using RightKey = typename Decode::RightKey;
@@ -51,8 +49,6 @@ class Join {
       "Key, Value> or Context<Key, Value>, or cast it in keyed's function");
 
  public:
-  using Item = detail::Resolved<typename Decode::Item>;
-
   template <std::derived_from<JoinStrategy> Strategy>
   Join(LeftInput left, RightInput right, Strategy strategy, JoinKind kind = Kind)
       : left_(std::move(left)),
@@ -93,8 +89,8 @@ class Join {
   // After several calls, all the predicates must hold.
   template <class Predicate>
   Join& on(Predicate predicate) {
-    using Left = typename LeftInput::Carried;
-    using Right = typename RightInput::Carried;
+    using Left = detail::CarriedValue<LeftInput>;
+    using Right = detail::CarriedValue<RightInput>;
     settings_.predicate = [earlier = std::move(settings_.predicate),
                            predicate = std::move(predicate), decoder = detail::RecordDecoder(),
                            left = Left{}, right = Right{}](std::string_view left_bytes,
@@ -111,7 +107,8 @@ class Join {
 
   // Fails with a GuardError that names a key which repeats where it may not, matched or not.
   Join& validate(Cardinality cardinality) {
-    settings_.validation = detail::make_validation(cardinality);
+    settings_.cardinality = cardinality;
+    make_nodes_ = detail::validated_join_node;
     return *this;
   }
 
@@ -121,66 +118,20 @@ class Join {
     return *this;
   }
 
-  // The `count` items with the largest `rank(item)`, the largest first.
-  template <class Rank>
-  auto top(std::uint64_t count, Rank rank) const {
-    return detail::top_of(*this, count, std::move(rank));
-  }
-
-  // "path", which is then named by its last part, or "path#name".
-  Join& add_cache_file(std::string path) {
-    cache_.files.push_back(std::move(path));
-    return *this;
-  }
-
-  // Tasks get it with `context.cache().get<T>(name)`.
-  template <class T>
-  Join& add_cache_object(std::string name, T object) {
-    cache_.add_object(std::move(name), std::move(object));
-    return *this;
-  }
-
-  template <class Out>
-  JoinReport run(const Out& output, Options options = {}) const {
-    return run(output, *detail::local_runner(std::move(options)));
-  }
-
-  template <class Out>
-  JoinReport run(const Out& output, Runner& runner) const {
-    return detail::last_join_of(
-        detail::run_plan(describe(), detail::plan_output<Join>(output), runner));
-  }
-
-  // All items. It is `run` with `Output::container`, without the report.
-  std::vector<Item> collect(Options options = {}) const {
-    return detail::collect(*this, std::move(options));
-  }
-
-  // The items as they come, for a loop. It has a copy of this pipeline, and a `report()`.
-  auto rows(Options options = {}) const {
-    return detail::rows_of<JoinReport>(*this, std::move(options));
-  }
-
-  // Each step of the pipeline, and why. Of the inputs it reads only the headers.
-  std::string explain(Options options = {}) const {
-    return explain(*detail::local_runner(std::move(options)));
-  }
-  std::string explain(Runner& runner) const { return detail::explain_plan(describe(), runner); }
-
-  // For the engine.
-  using Carried = typename Decode::Item;
-  using CarriedLoop = detail::DecodeLoop<Decode>;
-  using ItemLoop = detail::ResolvedLoop<CarriedLoop, Carried>;
-
-  detail::PlanPtr describe() const {
-    return detail::join_node(left_.describe(), right_.describe(), settings_, cache_);
-  }
-
  private:
+  friend PipelineStep<Join, Decode, JoinReport>;
+
+  detail::PlanPtr plan() const {
+    return make_nodes_([this](detail::RecordForm form) { return records_of(left_, form); },
+                       [this](detail::RecordForm form) { return records_of(right_, form); },
+                       settings_);
+  }
+
   LeftInput left_;
   RightInput right_;
   detail::JoinSettings settings_;
-  detail::CacheAdditions cache_;
+  // It is a pointer so that a program which never validates compiles no check.
+  decltype(&detail::join_node) make_nodes_ = detail::join_node;
 };
 
 template <class Left, class Right, class Strategy = AutoJoin>

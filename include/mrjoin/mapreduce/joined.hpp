@@ -99,10 +99,10 @@ struct DecodeMatch {
   using Key = std::conditional_t<(keeps_left && Optional<typename LeftInput::Key>) ||
                                      (keeps_right && Optional<typename RightInput::Key>),
                                  std::optional<PlainKey>, PlainKey>;
-  using Left = DecodeSide<typename LeftInput::Carried, keeps_right>;
-  using Right =
-      std::conditional_t<gives_pairs(Kind), DecodeSide<typename RightInput::Carried, keeps_left>,
-                         DecodeSide<Nothing, false>>;
+  using Left = DecodeSide<detail::CarriedValue<LeftInput>, keeps_right>;
+  using Right = std::conditional_t<gives_pairs(Kind),
+                                   DecodeSide<detail::CarriedValue<RightInput>, keeps_left>,
+                                   DecodeSide<Nothing, false>>;
   using Item = Joined<Key, typename Left::Type, typename Right::Type>;
 
   [[gnu::always_inline]] const Item& operator()(RecordDecoder& decoder, const Match& match) {

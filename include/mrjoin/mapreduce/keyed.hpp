@@ -75,7 +75,7 @@ struct CarriedItems {
   using ItemLoop = std::conditional_t<is_instance<Format, Range>, typename Format::CarriedLoop,
                                       PrefetchLoop<typename Format::CarriedLoop, Item>>;
 
-  PlanPtr describe() const { return node_of(format); }
+  friend PlanPtr plan_of(const CarriedItems& items) { return node_of(items.format); }
 
   Format format;
 };

@@ -62,9 +62,9 @@ class LookupTable {
   template <class Format, class UserMapper>
   explicit LookupTable(const Input<Format, UserMapper>& input, Options options = {})
       : built_(detail::build_lookup(
-            input.describe(),
+            [&](detail::RecordForm form) { return records_of(input, form); },
             std::make_unique<
-                detail::TypedLookupValues<typename Input<Format, UserMapper>::Carried>>(),
+                detail::TypedLookupValues<detail::CarriedValue<Input<Format, UserMapper>>>>(),
             std::move(options))) {
     using Given = Input<Format, UserMapper>;
     static_assert(std::same_as<detail::Owning<Key>, detail::Owning<typename Given::Key>> &&
@@ -97,22 +97,23 @@ class LookupTable {
   }
 
   // Its rows, those with a null key too.
-  std::size_t size() const { return built_.index->rows(); }
+  std::size_t size() const { return built_->index.rows(); }
   // Of the run that built it, such as the bad rows of its input.
-  const Counters& counters() const { return *built_.counters; }
-
-  // For the engine.
-  using Carried = detail::Address<Value>;
-
-  detail::PlanInput describe() const { return {built_.node, {}}; }
+  const Counters& counters() const { return built_->counters; }
 
  private:
+  friend detail::PlanPtr records_of(const LookupTable& table, detail::RecordForm form) {
+    return detail::lookup_node(table.built_, form);
+  }
+  friend struct detail::CarriedBy<LookupTable>;
+  using Carried = detail::Address<Value>;
+
   [[gnu::always_inline]] std::span<const Value> find_encoded(std::string_view key) const {
-    const detail::FoundValues found = built_.index->find(key);
+    const detail::FoundValues found = built_->index.find(key);
     return {static_cast<const Value*>(found.first), found.count};
   }
 
-  detail::BuiltLookup built_;
+  detail::BuiltLookupPtr built_;
 };
 
 template <class Format, class UserMapper>

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -113,10 +112,10 @@ class TypedReduceLoop final : public ReduceLoop {
   void setup() override { call_setup(reducer_, context_); }
   void cleanup() override { call_cleanup(reducer_, context_); }
 
-  void reduce(std::string_view key, bool null, const Tape& tape) override {
+  void reduce(std::string_view key, bool null, const ValueGroup& group) override {
     decoder_.next_record();
     decoder_.key(key, null, key_);
-    typename Traits::Values values(tape);
+    typename Traits::Values values(group);
     Traits::call(reducer_, key_, values, context_);
   }
 

@@ -1,14 +1,12 @@
-// `rows()` and `collect()`, for any step.
+// The range that `rows()` returns.
 #pragma once
 
 #include <cstddef>
 #include <functional>
 #include <iterator>
 #include <memory>
-#include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "mrjoin/io/output/output.hpp"
 #include "mrjoin/plan/pulled_run.hpp"
@@ -105,26 +103,5 @@ struct EncodedOutput {
 
   const Target& place;
 };
-
-template <class Step>
-std::vector<typename Step::Item> collect(const Step& step, Options options) {
-  constexpr bool would_dangle = holds_view<typename Step::Item>();
-  static_assert(!would_dangle,
-                "mrjoin: a view would dangle in what collect() returns: declare std::string "
-                "instead, or use Output::callback");
-  std::vector<typename Step::Item> items;
-  if constexpr (!would_dangle) step.run(Output::container(items), std::move(options));
-  return items;
-}
-
-template <class Report, class Step>
-RowStream<ItemDecoder<typename Step::Carried>, Report> rows_of(const Step& step, Options options) {
-  static_assert(!holds_view<typename Step::Item>(),
-                "mrjoin: a view would dangle in what rows() gives: declare std::string instead, "
-                "or use Output::callback");
-  return {std::move(options), [step](const Target& target, Runner& runner) {
-            return step.run(EncodedOutput{target}, runner);
-          }};
-}
 
 }  // namespace mrjoin::detail

@@ -73,7 +73,7 @@ struct KeyShape {
     Unescaped unescaped;
     Decoder in(key, Encoding::key, unescaped);
     for_each_index<equal_fields>([&](auto i) { skip<Element<i, Fields>>(in); });
-    parts.group = {key.data(), in.position()};
+    parts.group = {key.data(), position_of(in)};
     if constexpr (Optional<LastField>) skip<bool>(in);
     if constexpr (is_interval) {
       const auto take_end = [&](std::string_view& position, bool& is_bounded) {
@@ -84,7 +84,7 @@ struct KeyShape {
       take_end(parts.high, parts.has_high);
       in(parts.is_half_open);
     } else {
-      parts.set_point({in.position(), key.data() + key.size()});
+      parts.set_point({position_of(in), key.data() + key.size()});
     }
   }
 
@@ -104,10 +104,10 @@ struct KeyShape {
  private:
   template <class T>
   static std::string_view skip(Decoder& in) {
-    const char* const start = in.position();
+    const char* const start = position_of(in);
     Skipped<T> value{};
     in(value);
-    return {start, in.position()};
+    return {start, position_of(in)};
   }
 };
 

@@ -7,7 +7,7 @@
 
 #include "mrjoin/core/codec/by_address.hpp"
 #include "mrjoin/core/codec/record_codec.hpp"
-#include "mrjoin/engine/tape.hpp"
+#include "mrjoin/engine/value_group.hpp"
 #include "mrjoin/mapreduce/tagged.hpp"
 #include "mrjoin/mapreduce/whole_element.hpp"
 
@@ -27,8 +27,8 @@ class ValueRange {
     using reference = const T&;
 
     Iterator() = default;
-    Iterator(const Tape& tape, const Tape::Section& section)
-        : tape_(&tape), offset_(section.begin), left_(section.count) {
+    Iterator(const ValueGroup& group, const ValueGroup::Section& section)
+        : group_(&group), offset_(section.begin), left_(section.count) {
       decode();
     }
 
@@ -51,42 +51,43 @@ class ValueRange {
    private:
     void decode() {
       if (left_ == 0) return;
-      const std::string_view bytes = tape_->read(offset_, view_);
+      const std::string_view bytes = group_->log().read_entry(offset_, window_);
       decoder_.next_record();
       if constexpr (Untag) {
-        decoder_.part(bytes.substr(1), value_, tape_->encoding());
+        decoder_.part(bytes.substr(1), value_, group_->encoding());
       } else if constexpr (lacks_codec<T>()) {
         ForReducer<T> carried;
-        decoder_.value(bytes, carried, tape_->encoding());
+        decoder_.value(bytes, carried, group_->encoding());
         assign_resolved(value_, carried);
       } else if constexpr (NeedsWholeElement<T>) {
-        decode_whole(bytes, value_, tape_->encoding(), decoder_.unescaped());
+        decode_whole(bytes, value_, group_->encoding(), decoder_.unescaped());
       } else {
-        decoder_.value(bytes, value_, tape_->encoding());
+        decoder_.value(bytes, value_, group_->encoding());
       }
     }
 
-    const Tape* tape_ = nullptr;
+    const ValueGroup* group_ = nullptr;
     std::uint64_t offset_ = 0;
     std::size_t left_ = 0;
-    Tape::View view_;
+    RecordLog::Window window_;
     RecordDecoder decoder_;
     T value_{};
   };
 
-  ValueRange(const Tape& tape, Tape::Section section) : tape_(&tape), section_(section) {}
+  ValueRange(const ValueGroup& group, ValueGroup::Section section)
+      : group_(&group), section_(section) {}
 
   Iterator begin() const {
-    tape_->task().check_stop();
-    return {*tape_, section_};
+    group_->task().check_stop();
+    return {*group_, section_};
   }
   Iterator end() const { return {}; }
   std::size_t size() const { return section_.count; }
   bool empty() const { return size() == 0; }
 
  private:
-  const Tape* tape_;
-  Tape::Section section_;
+  const ValueGroup* group_;
+  ValueGroup::Section section_;
 };
 
 }  // namespace detail
@@ -99,7 +100,7 @@ class Values {
  public:
   using Iterator = typename detail::ValueRange<Value, false>::Iterator;
 
-  explicit Values(const detail::Tape& tape) : tape_(&tape), all_(tape, tape.all()) {}
+  explicit Values(const detail::ValueGroup& group) : group_(&group), all_(group, group.all()) {}
 
   Iterator begin() const { return all_.begin(); }
   Iterator end() const { return all_.end(); }
@@ -111,12 +112,12 @@ class Values {
   auto tagged() const {
     static_assert(detail::is_instance<Value, Tagged>,
                   "mrjoin: tagged<I>() needs values that are a mrjoin::Tagged<...>");
-    return detail::ValueRange<typename Value::template Type<Index>, true>(*tape_,
-                                                                          tape_->tagged(Index));
+    return detail::ValueRange<typename Value::template Type<Index>, true>(*group_,
+                                                                          group_->tagged(Index));
   }
 
  private:
-  const detail::Tape* tape_;
+  const detail::ValueGroup* group_;
   detail::ValueRange<Value, false> all_;
 };
 

@@ -32,7 +32,7 @@ template <class T>
 void decode_whole(std::string_view bytes, T& to, Encoding encoding, Unescaped& unescaped) {
   Decoder in(bytes, encoding, unescaped);
   in(to);
-  if (in.position() == bytes.data() + bytes.size()) return;
+  if (position_of(in) == bytes.data() + bytes.size()) return;
   std::uintptr_t copy = 0;
   in(copy);
   std::bit_cast<CopyElement<T>>(copy)(in, to);

@@ -1,8 +1,7 @@
-// An edge of the plan: a reader's items go through a mapper, and come out as records.
+// A reader's items go through a mapper, and come out as records.
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <string>
 #include <utility>
@@ -14,29 +13,31 @@ namespace mrjoin::detail {
 class MappedSource final : public Source {
  public:
   // `name` is the reader's in messages.
-  MappedSource(ReaderPtr reader, std::string name, const MapperCode& mapper, CacheStore& cache,
-               RecordForm form)
+  MappedSource(ReaderPtr reader, std::string name, SkippedRows& skipped, const MapperCode& mapper,
+               CacheStore& cache, RecordForm form)
       : reader_(std::move(reader)),
         name_(std::move(name)),
+        skipped_(skipped),
         mapper_(mapper),
         cache_(cache),
-        form_(form) {}
+        form_(form) {
+    const Properties items = properties_of(*reader_);
+    properties_ = items.after_mapping();
+    properties_.in_input_order = items.in_input_order;
+    properties_.supports_sampling = items.supports_sampling && mapper.is_stateless;
+  }
 
   std::size_t splits() const override { return reader_->splits(); }
-  std::uint64_t size_hint() const override { return reader_->size_hint(); }
-  bool ordered() const override { return reader_->shape().ordered; }
-  Lineage lineage() const override { return reader_->lineage(); }
-  std::size_t useful_workers() const override { return reader_->useful_workers(); }
-  bool can_resume() const override { return mapper_.is_stateless && reader_->can_resume(); }
-  void expect_no_storing() override { may_be_stored_ = false; }
 
   void read(Task& task, const Sink& sink) override {
     TaskState state{task, cache_, {task, sink, form_}, may_be_stored_};
     Mapping mapping(mapper_.make_loop, state);
-    read_items(*reader_, name_, task, mapping);
+    read_items(*reader_, name_, skipped_, task, mapping);
   }
 
  private:
+  void expect_no_storing() override { may_be_stored_ = false; }
+
   // Each file gets a new copy of the mapper.
   class Mapping final : public BatchVisitor {
    public:
@@ -72,6 +73,7 @@ class MappedSource final : public Source {
 
   ReaderPtr reader_;
   std::string name_;
+  SkippedRows& skipped_;
   const MapperCode& mapper_;
   DistributedCache cache_;
   RecordForm form_;

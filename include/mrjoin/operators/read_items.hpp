@@ -47,9 +47,10 @@ class StepOrigin final : public Origin {
 
 // Gives one worker's share of the reader's items to the visitor. `name` is the reader's in
 // messages.
-inline void read_items(Reader& reader, const std::string& name, Task& task, BatchVisitor& visitor) {
-  StepOrigin nowhere(name, task.environment(), *reader.skipped());
-  ReadTask reading(task, visitor, *reader.skipped(), nowhere);
+inline void read_items(Reader& reader, const std::string& name, SkippedRows& skipped, Task& task,
+                       BatchVisitor& visitor) {
+  StepOrigin nowhere(name, environment_of(task), skipped);
+  ReadTask reading(task, visitor, skipped, nowhere);
   reader.read(reading);
   reading.end_file();
 }

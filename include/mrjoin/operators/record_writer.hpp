@@ -25,8 +25,8 @@ struct RecordForm {
   Encoding values = Encoding::value;
   std::optional<std::uint8_t> side{};               // the tag of all of them, in a join
   bool (*has_nan)(std::string_view key) = nullptr;  // such a record is refused
-  DoubtfulKeys* doubtful_keys =
-      nullptr;  // set for a side of a join, where null fields make null keys
+  // It is set for a side of a join, where null fields make null keys.
+  DoubtfulKeys* doubtful_keys = nullptr;
 };
 
 template <class T>

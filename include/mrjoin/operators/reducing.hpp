@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <span>
 #include <utility>
@@ -17,7 +16,7 @@ namespace mrjoin::detail {
 
 // `Records` is read as a `Cursor` is.
 template <class Records>
-void reduce_groups(const ReduceLoopMaker& make_reducer, Records& records, Tape& tape,
+void reduce_groups(const ReduceLoopMaker& make_reducer, Records& records, ValueGroup& group,
                    TaskState& state) {
   const std::unique_ptr<ReduceLoop> reducer = make_reducer(state);
   ByteBuffer key_bytes;
@@ -26,41 +25,39 @@ void reduce_groups(const ReduceLoopMaker& make_reducer, Records& records, Tape& 
     const bool null = (*records).null;
     key_bytes.clear();
     key_bytes.append((*records).key);
-    tape.clear();
+    group.clear();
     do {
-      tape.append((*records).tag, (*records).value);
+      group.append((*records).tag, (*records).value);
       records.next();
     } while (records && (*records).null == null && equal_bytes((*records).key, key_bytes.view()));
-    tape.seal();
-    reducer->reduce(key_bytes.view(), null, tape);
+    group.seal();
+    reducer->reduce(key_bytes.view(), null, group);
   }
   reducer->cleanup();
   state.writer.flush();
 }
 
 template <OnDemand...>
-class ReducedSource final : public Source {
+class ReducedSource final : public SourceFilter {
  public:
-  ReducedSource(DatasetPtr sorted, const ReduceLoopMaker& reducer, CacheStore& cache,
+  ReducedSource(const DatasetPtr& sorted, const ReduceLoopMaker& reducer, CacheStore& cache,
                 Encoding values)
-      : sorted_(std::move(sorted)), reducer_(reducer), cache_(cache), values_(values) {}
-
-  std::size_t splits() const override { return sorted_->splits(); }
-  std::uint64_t size_hint() const override { return sorted_->size_hint(); }
-  Lineage lineage() const override { return sorted_->lineage(); }
+      : SourceFilter(sorted), sorted_(*sorted), reducer_(reducer), cache_(cache), values_(values) {
+    properties_.ordered = true;
+  }
 
   void read(Task& task, const Sink& sink) override {
     TaskState state{task, cache_, {task, sink, {}}};
-    Tape tape(task, task.environment().resources().read_memory / 4, values_);
+    ValueGroup group(task, resources_of(task).read_memory / 4, values_);
     while (const auto partition = task.next_split(splits())) {
-      Cursor records(*sorted_, *partition, task);
-      reduce_groups(reducer_, records, tape, state);
-      task.count("shuffled_records", sorted_->extent(*partition).records);
+      Cursor records(sorted_, *partition, task);
+      reduce_groups(reducer_, records, group, state);
+      task.count("shuffled_records", sorted_.extent(*partition).records);
     }
   }
 
  private:
-  DatasetPtr sorted_;
+  const Dataset& sorted_;
   const ReduceLoopMaker& reducer_;
   DistributedCache cache_;
   Encoding values_;
@@ -75,13 +72,13 @@ class CombinedSource final : public SourceFilter {
       : SourceFilter(std::move(input)), combiner_(combiner), cache_(cache), values_(values) {}
 
   void read(Task& task, const Sink& sink) override {
-    const std::size_t memory = std::min(task.environment().resources().write_memory / 8, mib);
+    const std::size_t memory = std::min(resources_of(task).write_memory / 8, mib);
     TaskState state{task, cache_, {task, sink, {.values = values_}}};
     SortBuffer<> buffer(memory, values_ != Encoding::value);
-    Tape tape(task, SIZE_MAX, values_);  // a group is no larger than the buffer
+    ValueGroup group(task, SIZE_MAX, values_);  // a group is no larger than the buffer
     const auto combine = [&] {
       Sorted records{buffer, buffer.sort(task)};
-      reduce_groups(combiner_, records, tape, state);
+      reduce_groups(combiner_, records, group, state);
       buffer.clear();
     };
     input().read(task, [&](Batch batch) {

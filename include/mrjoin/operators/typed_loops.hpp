@@ -11,7 +11,7 @@
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/engine/cache/distributed_cache.hpp"
-#include "mrjoin/engine/tape.hpp"
+#include "mrjoin/engine/value_group.hpp"
 #include "mrjoin/io/input/input_format.hpp"
 #include "mrjoin/io/output/target.hpp"
 #include "mrjoin/operators/record_writer.hpp"
@@ -56,7 +56,7 @@ class MapLoop : public UserLoop {
 
 class ReduceLoop : public UserLoop {
  public:
-  virtual void reduce(std::string_view key, bool null, const Tape& values) = 0;
+  virtual void reduce(std::string_view key, bool null, const ValueGroup& values) = 0;
 };
 
 // Turns items into pieces of output, as an encoder does.

@@ -6,30 +6,42 @@
 #include <memory>
 #include <utility>
 
-#include "mrjoin/engine/stage_steps.hpp"
+#include "mrjoin/engine/engine_runner.hpp"
 #include "mrjoin/io/output/piece_queue.hpp"
 #include "mrjoin/operators/read_items.hpp"
 #include "mrjoin/operators/typed_loops.hpp"
 
 namespace mrjoin::detail {
 
-// One worker's.
+// What has last moved a step's items, which decides the part files of a directory.
+enum class Phase : std::uint8_t {
+  map,       // nothing: one part-m file if the items are ordered, and otherwise one for each worker
+  shuffle,   // likewise, but with part-r files
+  reducers,  // a part-r file for each split
+};
+
+enum class PartFiles : std::uint8_t { one, per_split, per_worker };
+
+// Encodes one worker's items, and gives the pieces to the queue.
 class PieceSender final : public BatchVisitor {
  public:
-  PieceSender(Task& task, std::unique_ptr<WriteLoop> writer, PieceQueue& queue, OutputShape shape)
-      : task_(task), writer_(std::move(writer)), queue_(queue), shape_(shape) {}
+  PieceSender(Task& task, std::unique_ptr<WriteLoop> writer, PieceQueue& queue, PartFiles parts)
+      : task_(task), writer_(std::move(writer)), queue_(queue), parts_(parts) {}
+
+  std::uint64_t rows() const { return rows_; }
 
   void visit(ItemBatch& batch) override {
     // A little under the chunk, so that the last item seldom makes the buffer grow.
-    const std::size_t piece_size = task_.environment().resources().chunk / 16 * 15;
+    const std::size_t piece_size = resources_of(task_).chunk / 16 * 15;
+    rows_ += batch.count;
     writer_->write(batch, piece_size, [this] { send(false); });
   }
 
   void send(bool ends_split) {
-    using enum OutputShape::Parts;
-    const std::size_t part = shape_.parts == per_split    ? task_.split().value_or(0)
-                             : shape_.parts == per_worker ? task_.worker()
-                                                          : 0;
+    using enum PartFiles;
+    const std::size_t part = parts_ == per_split    ? task_.split().value_or(0)
+                             : parts_ == per_worker ? task_.worker()
+                                                    : 0;
     queue_.add(task_, part, writer_->seal(), ends_split);
   }
 
@@ -37,46 +49,48 @@ class PieceSender final : public BatchVisitor {
   Task& task_;
   std::unique_ptr<WriteLoop> writer_;
   PieceQueue& queue_;
-  OutputShape shape_;
+  PartFiles parts_;
+  std::uint64_t rows_ = 0;
 };
 
-// Leaves the commit to the caller.
-[[gnu::cold]] inline void write_items(Runner& runner, ReaderPtr reader,
+// Writes all items, and leaves the commit to the caller.
+[[gnu::cold]] inline void write_items(EngineRunner& runner, ReaderPtr reader,
                                       const WriteLoopMaker& make_writer, Destination& destination,
-                                      const OutputContext& context, bool many_parts) {
-  using enum OutputShape::Parts;
+                                      const OutputContext& context, Phase phase, bool many_parts) {
+  using enum PartFiles;
   Environment& environment = runner.environment();
-  OutputShape shape = reader->shape();
-  // A sorted result stays whole, and on a cluster each task has a part already.
-  if (many_parts && shape.parts == one && shape.phase == 'm' && runner.shares_memory()) {
-    shape = {false, per_worker, 'm'};
-  }
-  const std::size_t workers = Workers::count(environment, reader->useful_workers());
-  const std::size_t parts = shape.parts == per_split    ? reader->splits()
-                            : shape.parts == per_worker ? workers
-                                                        : 1;
-  destination.begin(make_writer(context)->header(), parts, shape.phase);
-  PieceQueue shared_queue(destination, shape.ordered, environment.resources());
+  const Properties source = properties_of(*reader);
+  // Only the order of an input gives way to many parts. A sorted result stays whole.
+  const bool ordered = source.ordered && !(many_parts && phase == Phase::map);
+  const PartFiles part_files = phase == Phase::reducers ? per_split : ordered ? one : per_worker;
+  const std::size_t workers = workers_for(environment, source.useful_workers);
+  const std::size_t parts = part_files == per_split    ? reader->splits()
+                            : part_files == per_worker ? workers
+                                                       : 1;
+  destination.begin(make_writer(context)->header(), parts, phase == Phase::map ? 'm' : 'r');
+  PieceQueue shared_queue(destination, ordered, environment.resources());
   // Then each part has one task, which waits for no other. So a reader with a part for each split
   // may give no items outside of its splits.
-  const bool side_by_side = shape.parts != one && destination.separates_parts();
-  runner.finish(reader->lineage(), workers, reader->size_hint(), [&](Task& task) {
+  const bool side_by_side = part_files != one && destination.separates_parts();
+  runner.run_last_pass(source, [&](Task& task) {
     PieceQueue own_queue(destination, false, environment.resources());
-    PieceSender sender(task, make_writer(context), side_by_side ? own_queue : shared_queue, shape);
-    if (shape.ordered || shape.parts == per_split) {
-      task.on_split_end([&] {
+    PieceSender sender(task, make_writer(context), side_by_side ? own_queue : shared_queue,
+                       part_files);
+    if (ordered || part_files == per_split) {
+      output_of(task).end_split = [&] {
         sender.send(true);
-        if (side_by_side && shape.parts == per_split) destination.end_part(*task.split());
-      });
+        if (side_by_side && part_files == per_split) destination.end_part(*task.split());
+      };
     }
-    if (destination.is_live()) task.on_flush([&] { sender.send(false); });
-    read_items(*reader, "the output", task, sender);
+    if (destination.is_live()) output_of(task).flush = [&] { sender.send(false); };
+    read_items(*reader, "the output", *skipped_by(*reader), task, sender);
     sender.send(false);
-    if (side_by_side && shape.parts == per_worker) destination.end_part(task.worker());
+    pass_of(task).rows += sender.rows();
+    if (side_by_side && part_files == per_worker) destination.end_part(task.worker());
   });
   reader.reset();  // with its tables and stored records, whose memory the destination may need
   destination.assemble([&](std::size_t count, FunctionRef<void(std::size_t)> work) {
-    parallel_for(runner, count, [&](Task& /*task*/, std::size_t index) { work(index); });
+    runner.parallel_for(count, [&](Task& /*task*/, std::size_t index) { work(index); });
   });
   destination.prepare();
 }

@@ -3,10 +3,9 @@
 
 #include <cstddef>
 #include <memory>
-#include <string>
+#include <span>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/engine/cache/cache_store.hpp"
@@ -21,7 +20,7 @@ namespace mrjoin::detail {
 class Execution {
  public:
   // The outputs come before any input is opened, so that a file which is both can be refused.
-  Execution(Runner& runner, const Target& output, const Target* report = nullptr)
+  Execution(EngineRunner& runner, const Target& output, const Target* report = nullptr)
       : runner_(runner),
         output_(runner.storage().open(output)),
         context_(runner.environment(), *output_, random_bits()),
@@ -32,18 +31,23 @@ class Execution {
 
   // Runs the plan, but shows nothing yet where the output can be held back. `upstream` of the
   // result has every join.
-  Counters write(const PlanNode& plan, const WriteLoopMaker& make_writer) {
-    for_each_node(plan, [&](const PlanNode& node) { node.check_runner(runner_); });
-    for_each_node(plan, [&](const PlanNode& node) { fill_cache(node.cache()); });
-    write_items(runner_, open(plan), make_writer, *output_, context_, many_parts_);
+  Counters write(PlanNode& plan, const WriteLoopMaker& make_writer) {
+    name_steps(plan);
+    for_each_node(plan, [&](PlanNode& node) { node.check_runner(runner_); });
+    for_each_node(plan, [&](PlanNode& node) { node.prepare(runner_); });
+    auto last = walk<NodeOutput>(
+        plan, [&](PlanNode& node, std::span<NodeOutput> inputs) { return open(node, inputs); });
+    runner_.passes().enter_step({});
+    write_items(runner_, last.take_as_items(), make_writer, *output_, context_, last.phase,
+                many_parts_);
+
     Counters counters{runner_.environment().counts(), runner_.environment().warnings()};
-    counters.upstream = std::vector<UpstreamJoin>(joins_.size());
-    for (std::size_t i = 0; i < joins_.size(); ++i) counters.upstream[i] = joins_[i]->report();
+    counters.passes = runner_.passes().take_passes();
+    for_each_node(plan, [&](PlanNode& node) {
+      if (node.join() != nullptr) counters.upstream.push_back(node.join()->report(node.title));
+    });
     return counters;
   }
-
-  // In the order of their steps.
-  const std::vector<std::unique_ptr<OpenJoin>>& joins() const { return joins_; }
 
   // `report` is for the second output, if there is one.
   void commit(std::string_view report = {}) {
@@ -56,36 +60,22 @@ class Execution {
   }
 
  private:
-  void fill_cache(const CacheAdditions& additions) {
-    for (const std::string& file : additions.files) runner_.add_cache_file(file);
-    for (const auto& [name, object] : additions.objects) runner_.cache().add_object(name, object);
-  }
-
   // Each node runs its stages in turn. What is left unrun is one line of operators.
-  [[gnu::cold]] ReaderPtr open(const PlanNode& plan) {
-    const auto open_node = [&](const PlanNode& node, std::size_t number,
-                               const std::vector<std::string>& names,
-                               std::vector<ReaderPtr>& readers) {
-      const auto take_input = [&](std::size_t i, RecordForm form) -> OpenInput {
-        if (const BuiltTable* table = node.inputs()[i].node->table()) return table->records(form);
-        std::shared_ptr<const SkippedRows> skipped = readers[i]->skipped();
-        // The reader is given away, so that its tables and files go as soon as it has been read.
-        return {shared_as<Source, MappedSource>(std::move(readers[i]), names[i],
-                                                node.inputs()[i].mapper, runner_.cache(), form),
-                std::move(skipped)};
-      };
-      return node.open({runner_, title_of(node, number, names), take_input, joins_});
-    };
-    std::size_t steps = 0;
-    return walk<ReaderPtr>(plan, steps, open_node);
+  [[gnu::cold]] NodeOutput open(PlanNode& node, std::span<NodeOutput> inputs) {
+    runner_.passes().enter_step(node.title);
+    NodeOutput output = node.open(inputs, runner_);
+    if (node.title.empty()) return output;
+    if (output.records) add_step(*output.records, node.title);
+    if (output.matches) add_step(*output.matches, node.title);
+    if (output.items) add_step(*output.items, node.title);
+    return output;
   }
 
-  Runner& runner_;
+  EngineRunner& runner_;
   std::unique_ptr<Destination> output_;
   OutputContext context_;
   std::unique_ptr<Destination> report_;
   bool many_parts_;
-  std::vector<std::unique_ptr<OpenJoin>> joins_;
 };
 
 }  // namespace mrjoin::detail

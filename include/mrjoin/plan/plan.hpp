@@ -1,12 +1,11 @@
 // A pipeline as the engine sees it: a tree of nodes, none of which knows the user's types.
 //
-//   read ── mapper ──┐
-//                    ├── join ── mapper ──┐
-//   read ── mapper ──┘                    ├── reduce ── output
-//                      read ── mapper ────┘
+//   read ── mapper ────────────┐
+//                              ├── join ── mapper ──┐
+//   read ── mapper ── validate ┘                    ├── reduce ── output
+//                                 read ── mapper ───┘
 //
-// A node gives batches of items, and each edge has a mapper that makes records of them. `Input`,
-// `Join` and `Job` only build this tree. It never changes, so runs and other plans can share it.
+// `Input`, `Join` and `Job` only build this tree, anew for each run.
 #pragma once
 
 #include <memory>
@@ -14,20 +13,20 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/core/type_id.hpp"
 #include "mrjoin/engine/cache/cached_object.hpp"
-#include "mrjoin/join/join_settings.hpp"
+#include "mrjoin/engine/stage.hpp"
+#include "mrjoin/io/output/target.hpp"
 #include "mrjoin/operators/typed_loops.hpp"
 
 namespace mrjoin::detail {
 
 class PlanNode;
+using PlanPtr = std::shared_ptr<PlanNode>;
 
-using PlanPtr = std::shared_ptr<const PlanNode>;
-
-struct PlanInput {
-  PlanPtr node;
-  MapperCode mapper;
-};
+// Builds the nodes of an input, which write its records in the form that their consumer needs.
+using PlanInput = FunctionRef<PlanPtr(RecordForm)>;
 
 struct PlanOutput {
   Target target;
@@ -36,19 +35,15 @@ struct PlanOutput {
 
 // What a step adds to the run's distributed cache.
 struct CacheAdditions {
-  template <class T>
-  void add_object(std::string name, T object) {
-    objects.emplace_back(std::move(name),
-                         CachedObject{&type_tag<T>, std::make_shared<const T>(std::move(object))});
-  }
-
   std::vector<std::string> files;
   std::vector<std::pair<std::string, CachedObject>> objects;
 };
 
 struct ReduceSettings {
+  Encoding values() const { return stage.sort_values ? Encoding::ordered : Encoding::value; }
+
   ReduceLoopMaker reducer{};
-  // Whether the reducer could not tell if its keys were shared out among several copies.
+  // Whether the reducer could not tell if its keys were divided among several copies.
   bool is_stateless = false;
   ReduceLoopMaker combiner{};   // may be empty
   Stage stage{.sorted = true};  // without inputs

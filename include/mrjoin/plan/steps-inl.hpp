@@ -9,56 +9,70 @@
 #include <vector>
 
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/engine/local_runner.hpp"
+#include "mrjoin/engine/engine_runner.hpp"
 #include "mrjoin/plan/execution.hpp"
+#include "mrjoin/plan/nodes/cache_node.hpp"
 #include "mrjoin/plan/nodes/fold_node.hpp"
 #include "mrjoin/plan/nodes/join_node.hpp"
 #include "mrjoin/plan/nodes/map_node.hpp"
 #include "mrjoin/plan/nodes/read_node.hpp"
 #include "mrjoin/plan/nodes/reduce_node.hpp"
 #include "mrjoin/plan/nodes/top_node.hpp"
+#include "mrjoin/plan/nodes/validate_node.hpp"
 #include "mrjoin/plan/steps.hpp"
 
 namespace mrjoin::detail {
 
-// It moves them, where a vector's own braces would copy.
-inline std::vector<PlanInput> inputs_of(std::initializer_list<PlanInput*> inputs) {
-  std::vector<PlanInput> all(inputs.size());
-  for (std::size_t i = 0; i < all.size(); ++i) all[i] = std::move(*inputs.begin()[i]);
-  return all;
-}
-
 MRJOIN_INLINE PlanPtr read_node(Readable input) {
-  return shared_as<const PlanNode, ReadNode>(std::move(input));
+  return shared_as<PlanNode, ReadNode>(std::move(input));
 }
 
-MRJOIN_ON_DEMAND PlanPtr map_node(PlanInput input, RecordForm form, CacheAdditions cache) {
-  return shared_as<const PlanNode, MapNode<>>(inputs_of({&input}), form, std::move(cache));
+MRJOIN_INLINE PlanPtr mapper_node(PlanPtr items, MapperCode mapper, RecordForm form) {
+  return shared_as<PlanNode, MapperNode>(std::move(items), std::move(mapper), form);
 }
 
-MRJOIN_INLINE PlanPtr join_node(PlanInput left, PlanInput right, JoinSettings settings,
-                                CacheAdditions cache) {
-  return shared_as<const PlanNode, JoinNode>(inputs_of({&left, &right}), std::move(settings),
-                                             std::move(cache));
+MRJOIN_INLINE PlanPtr join_node(PlanInput left, PlanInput right, const JoinSettings& settings) {
+  return shared_as<PlanNode, JoinNode>(left, right, std::make_unique<RunningJoin>(settings));
 }
 
-MRJOIN_ON_DEMAND PlanPtr reduce_node(std::vector<PlanInput> inputs, ReduceSettings settings,
-                                     CacheAdditions cache) {
-  return shared_as<const PlanNode, ReduceNode<>>(std::move(inputs), std::move(settings),
-                                                 std::move(cache));
+MRJOIN_ON_DEMAND PlanPtr validated_join_node(PlanInput left, PlanInput right,
+                                             const JoinSettings& settings) {
+  const auto validated = [&](PlanInput input, JoinSide side, Cardinality only_this_side) {
+    return [=, &settings](RecordForm form) -> PlanPtr {
+      if (settings.cardinality != only_this_side &&
+          settings.cardinality != Cardinality::one_to_one) {
+        return input(form);
+      }
+      return std::make_shared<ValidateNode<>>(input(form), side, settings);
+    };
+  };
+  return join_node(validated(left, JoinSide::left, Cardinality::one_to_many),
+                   validated(right, JoinSide::right, Cardinality::many_to_one), settings);
 }
 
-MRJOIN_ON_DEMAND PlanPtr fold_node(PlanInput input, FoldLoopMaker fold, CacheAdditions cache) {
-  return shared_as<const PlanNode, FoldNode<>>(inputs_of({&input}), std::move(fold),
-                                               std::move(cache));
+MRJOIN_ON_DEMAND PlanPtr map_only_node(PlanPtr records) {
+  return std::make_shared<MapOnlyNode<>>(std::move(records));
 }
 
-MRJOIN_ON_DEMAND PlanPtr top_node(PlanInput input, std::uint64_t count, CacheAdditions cache) {
-  return shared_as<const PlanNode, TopNode<>>(inputs_of({&input}), count, std::move(cache));
+MRJOIN_ON_DEMAND PlanPtr reduce_node(std::vector<PlanPtr> records, ReduceSettings settings) {
+  return std::make_shared<ReduceNode<>>(std::move(records), std::move(settings));
+}
+
+MRJOIN_ON_DEMAND PlanPtr fold_node(PlanPtr records, FoldLoopMaker fold) {
+  return std::make_shared<FoldNode<>>(std::move(records), std::move(fold));
+}
+
+MRJOIN_ON_DEMAND PlanPtr top_node(PlanPtr records, std::uint64_t count) {
+  return std::make_shared<TopNode<>>(std::move(records), count);
+}
+
+MRJOIN_INLINE PlanPtr cache_node(PlanPtr step, const CacheAdditions& additions) {
+  if (additions.files.empty() && additions.objects.empty()) return step;
+  return shared_as<PlanNode, CacheNode>(std::move(step), additions);
 }
 
 MRJOIN_INLINE Counters run_plan(const PlanPtr& plan, const PlanOutput& output, Runner& runner) {
-  Execution execution(runner, output.target);
+  Execution execution(engine_of(runner), output.target);
   Counters counters = execution.write(*plan, output.writer);
   execution.commit();
   return counters;
@@ -81,30 +95,36 @@ MRJOIN_INLINE Counters run_plan(const PlanPtr& plan, const PlanOutput& output, R
 }
 
 MRJOIN_ON_DEMAND std::string explain_plan(const PlanPtr& plan, Runner& runner) {
-  runner.environment().budget().ask_machine();
+  EngineRunner& engine = engine_of(runner);
+  engine.budget().ask_machine();
+  name_steps(*plan);
+  for_each_node(*plan, [&](PlanNode& node) { node.check_runner(engine); });
   std::string text;
-  const auto explain_node = [&](const PlanNode& node, std::size_t number,
-                                std::vector<std::string>& names,
-                                const std::vector<std::uint64_t>& sizes) {
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      names[i] += sizes[i] == unknown_size ? " (of unknown size)"
-                                           : message(" (about ", readable_size(sizes[i]), ")");
+  // The lines of a node that has no name go under the next step's title, or under the last one's.
+  const auto last = walk<Forecast>(*plan, [&](PlanNode& node, std::span<Forecast> inputs) {
+    std::vector<Properties> known;
+    std::string lines;
+    for (const Forecast& input : inputs) {
+      known.push_back(input.properties);
+      lines += input.lines;
     }
-    const Forecast forecast = node.forecast(sizes, runner);
-    if (number > 0) text += message(title_of(node, number, names), "\n");
-    text += forecast.lines;
-    return forecast.size;
-  };
-  for_each_node(*plan, [&](const PlanNode& node) { node.check_runner(runner); });
-  std::size_t steps = 0;
-  walk<std::uint64_t>(*plan, steps, explain_node);
-  const Resources& resources = runner.environment().resources();
-  return message(text, "resources: ", readable_size(resources.budget), " and ",
+    Forecast forecast = node.forecast(known, engine);
+    forecast.lines.insert(0, lines);
+    if (inputs.empty() || node.title.empty()) return forecast;
+    const auto size_of = [&](std::size_t i) {
+      return known[i].size == unknown_size ? " (of unknown size)"
+                                           : message(" (about ", readable_size(known[i].size), ")");
+    };
+    text += message(title_of(node, size_of), "\n", std::exchange(forecast.lines, {}));
+    return forecast;
+  });
+  const Resources& resources = engine.resources();
+  return message(text, last.lines, "resources: ", readable_size(resources.budget), " and ",
                  counted(resources.workers, "thread"), "\n");
 }
 
 MRJOIN_INLINE std::unique_ptr<Runner> local_runner(Options options) {
-  return unique_as<Runner, LocalRunner>(std::move(options));
+  return unique_as<Runner, EngineRunner>(std::move(options));
 }
 
 }  // namespace mrjoin::detail

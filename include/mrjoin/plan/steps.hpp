@@ -14,18 +14,22 @@
 namespace mrjoin::detail {
 
 PlanPtr read_node(Readable input);
-MRJOIN_ON_DEMAND PlanPtr map_node(PlanInput input, RecordForm form, CacheAdditions cache);
-PlanPtr join_node(PlanInput left, PlanInput right, JoinSettings settings, CacheAdditions cache);
-MRJOIN_ON_DEMAND PlanPtr reduce_node(std::vector<PlanInput> inputs, ReduceSettings settings,
-                                     CacheAdditions cache);
-MRJOIN_ON_DEMAND PlanPtr fold_node(PlanInput input, FoldLoopMaker fold, CacheAdditions cache);
-MRJOIN_ON_DEMAND PlanPtr top_node(PlanInput input, std::uint64_t count, CacheAdditions cache);
+PlanPtr mapper_node(PlanPtr items, MapperCode mapper, RecordForm form);
+PlanPtr join_node(PlanInput left, PlanInput right, const JoinSettings& settings);
+// Puts a node before the join for each side that `settings.cardinality` wants checked.
+MRJOIN_ON_DEMAND PlanPtr validated_join_node(PlanInput left, PlanInput right,
+                                             const JoinSettings& settings);
+MRJOIN_ON_DEMAND PlanPtr map_only_node(PlanPtr records);
+MRJOIN_ON_DEMAND PlanPtr reduce_node(std::vector<PlanPtr> records, ReduceSettings settings);
+MRJOIN_ON_DEMAND PlanPtr fold_node(PlanPtr records, FoldLoopMaker fold);
+MRJOIN_ON_DEMAND PlanPtr top_node(PlanPtr records, std::uint64_t count);
+PlanPtr cache_node(PlanPtr step, const CacheAdditions& additions);
 
 // Runs the plan and commits its output. `upstream` of the result has every join, the last step too.
 Counters run_plan(const PlanPtr& plan, const PlanOutput& output, Runner& runner);
-// For a plan that ends in a join.
+// Makes the last join of a run the subject of its report.
 JoinReport last_join_of(Counters counters);
-// Of the inputs it reads only the headers.
+// Says what a run would do. It reads only the headers of the inputs.
 MRJOIN_ON_DEMAND std::string explain_plan(const PlanPtr& plan, Runner& runner);
 
 std::unique_ptr<Runner> local_runner(Options options);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,38 +13,49 @@ namespace mrjoin::detail {
 
 // NOLINTBEGIN(misc-no-recursion): as deep as the pipeline is long
 
-// Calls `visit` for each node, before those that feed it.
-inline void for_each_node(const PlanNode& node, FunctionRef<void(const PlanNode&)> visit) {
+// Calls `visit` for each node, after those that feed it.
+inline void for_each_node(PlanNode& node, FunctionRef<void(PlanNode&)> visit) {
+  for (const PlanPtr& input : node.inputs()) for_each_node(*input, visit);
   visit(node);
-  for (const PlanInput& input : node.inputs()) for_each_node(*input.node, visit);
 }
 
-// Calls `visit(node, number, names, results)` for each node, after those that feed it. `names` are
-// what it calls those, and `results` what `visit` gave for them. Steps are numbered from 1, and a
-// leaf is 0. Returns what `visit` gives for the root.
-template <class Result, class Visit>
-Result walk(const PlanNode& node, std::size_t& steps, const Visit& visit) {
-  std::vector<std::string> names(node.inputs().size());
-  std::vector<Result> results(names.size());
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    const PlanNode& input = *node.inputs()[i].node;
-    results[i] = walk<Result>(input, steps, visit);
-    names[i] = input.inputs().empty() ? input.name() : message("step ", steps);
-  }
-  const std::size_t number = names.empty() ? 0 : ++steps;
-  return visit(node, number, names, results);
+// Calls `visit(node, results)` in the same order, where `results` are what it has returned for the
+// node's inputs.
+template <class Result>
+Result walk(PlanNode& node, FunctionRef<Result(PlanNode&, std::span<Result>)> visit) {
+  std::vector<Result> results(node.inputs().size());
+  for (std::size_t i = 0; i < results.size(); ++i) results[i] = walk(*node.inputs()[i], visit);
+  return visit(node, results);
 }
 
 // NOLINTEND(misc-no-recursion)
 
-// "step 2: inner join of step 1 and b.csv".
-inline std::string title_of(const PlanNode& node, std::size_t number,
-                            const std::vector<std::string>& inputs) {
-  std::string title = message("step ", number, ": ", node.name());
+// Returns a step's title. `note(i)` gives a remark on each input.
+inline std::string title_of(const PlanNode& step, FunctionRef<std::string(std::size_t)> note) {
+  std::string title = message(step.label, ": ", step.name());
+  const std::vector<PlanPtr>& inputs = step.inputs();
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    title += message(i == 0 ? " of " : i + 1 < inputs.size() ? ", " : " and ", inputs[i]);
+    title += message(i == 0                  ? " of "
+                     : i + 1 < inputs.size() ? ", "
+                                             : " and ",
+                     inputs[i]->label, note(i));
   }
   return title;
+}
+
+// Numbers the steps from 1, and gives each node its label and its title.
+inline void name_steps(PlanNode& plan) {
+  std::size_t steps = 0;
+  for_each_node(plan, [&](PlanNode& node) {
+    if (node.inputs().empty()) {
+      node.title = node.label = node.name();
+    } else if (node.name().empty()) {
+      node.label = node.inputs()[0]->label;
+    } else {
+      node.label = message("step ", ++steps);
+      node.title = title_of(node, [](std::size_t /*input*/) { return std::string(); });
+    }
+  });
 }
 
 }  // namespace mrjoin::detail

@@ -80,6 +80,36 @@ inline std::string summarize(const std::vector<UpstreamJoin>& upstream,
   return text;
 }
 
+MRJOIN_INLINE std::string name_of(const PassReport& pass) {
+  std::string name;
+  for (const std::string& step : pass.steps) name += message(name.empty() ? "" : " -> ", step);
+  return name;
+}
+
+// Rounds to microseconds. The locale has no say in the point.
+inline std::string seconds_text(double seconds) {
+  const auto microseconds = static_cast<std::uint64_t>(seconds * 1e6);
+  return message(microseconds / 1'000'000, ".",
+                 message(1'000'000 + microseconds % 1'000'000).substr(1));
+}
+
+inline std::string summarize(const std::vector<PassReport>& passes, ReportDetail wanted) {
+  std::string text;
+  for (std::size_t i = 0; wanted == ReportDetail::passes && i < passes.size(); ++i) {
+    const PassReport& pass = passes[i];
+    text += message("pass ", i + 1, ": ", name_of(pass), "\n  ", counted(pass.rows, "row"), " in ",
+                    seconds_text(pass.seconds), " s, ", readable_size(pass.peak_memory), " held, ",
+                    readable_size(pass.spilled_bytes), " spilled\n");
+  }
+  return text;
+}
+
+inline std::string pass_json(const PassReport& pass) {
+  return message(R"({"steps": )", json_strings(pass.steps), R"(, "rows": )", pass.rows,
+                 R"(, "seconds": )", seconds_text(pass.seconds), R"(, "peak_memory": )",
+                 pass.peak_memory, R"(, "spilled_bytes": )", pass.spilled_bytes, "}");
+}
+
 // An object with a member on each line.
 class JsonObject {
  public:
@@ -124,13 +154,13 @@ MRJOIN_INLINE std::int64_t Counters::operator[](std::string_view name) const {
   return found == values.end() ? 0 : found->second;
 }
 
-MRJOIN_INLINE std::string Counters::summary() const {
+MRJOIN_INLINE std::string Counters::summary(ReportDetail wanted) const {
   using namespace detail;
   std::string text;
   for (const auto& [name, amount] : values) {
     text += message(printable(name), ": ", std::to_string(amount), "\n");
   }
-  return text + summarize(upstream, warnings);
+  return text + summarize(upstream, warnings) + summarize(passes, wanted);
 }
 
 MRJOIN_INLINE std::string Counters::json() const {
@@ -138,18 +168,19 @@ MRJOIN_INLINE std::string Counters::json() const {
   JsonObject object;
   object.add("warnings", json_strings(warnings))
       .add("counters", counts_json(values))
-      .add("upstream", upstream_json(upstream));
+      .add("upstream", upstream_json(upstream))
+      .add("passes", message("[", json_list(passes, pass_json), "]"));
   return object.text() + '\n';
 }
 
-MRJOIN_INLINE std::string JoinReport::summary() const {
+MRJOIN_INLINE std::string JoinReport::summary(ReportDetail wanted) const {
   using namespace detail;
   std::string text = message(counted(rows_out, "row"), " out (", printable(strategy));
   if (spilled_bytes > 0) text += message(", ", readable_size(spilled_bytes), " spilled");
   text += message(")\n", summarize("left:  ", left), summarize("right: ", right),
                   summarize(upstream, counters.warnings));
   for (const KeyDiagnosis& gain : diagnosis) text += summarize(gain);
-  return text;
+  return text + summarize(counters.passes, wanted);
 }
 
 MRJOIN_INLINE std::string JoinReport::json() const {
@@ -166,7 +197,8 @@ MRJOIN_INLINE std::string JoinReport::json() const {
       .add("diagnosis", message("[", json_list(diagnosis, diagnosis_json), "]"))
       .add("counters", counts_json(counters.values))
       .add("description", json_string(description))
-      .add("upstream", upstream_json(upstream));
+      .add("upstream", upstream_json(upstream))
+      .add("passes", message("[", json_list(counters.passes, pass_json), "]"));
   return object.text() + '\n';
 }
 

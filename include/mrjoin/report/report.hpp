@@ -3,8 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -50,18 +48,37 @@ struct UpstreamJoin {
   SideReport right{};
 };
 
+// One reading of an input or of stored records, through the steps that take them as they come.
+struct PassReport {
+  std::vector<std::string>
+      steps{};             // the input, if any, and then the steps as `explain` names them
+  std::uint64_t rows = 0;  // that it stored, or wrote to the output
+  double seconds = 0;
+  std::uint64_t peak_memory = 0;  // the most bytes that tables and stored records held at once
+  std::uint64_t spilled_bytes = 0;
+};
+
+namespace detail {
+// Returns a text such as "a.csv -> step 1: left join of a.csv and b.csv".
+std::string name_of(const PassReport& pass);
+}  // namespace detail
+
+// How much `summary` says.
+enum class ReportDetail : std::uint8_t { brief, passes };
+
 // What a run counted, in the engine and in user code, and what it has to warn of.
 struct Counters {
   detail::Counts values{};
   std::vector<std::string> warnings{};
   // Of a job: each join that fed it, in the order of their steps.
   std::vector<UpstreamJoin> upstream{};
+  std::vector<PassReport> passes{};
 
   // 0 if nothing was counted under that name.
   std::int64_t operator[](std::string_view name) const;
 
   // As those of `JoinReport`.
-  std::string summary() const;
+  std::string summary(ReportDetail wanted = ReportDetail::brief) const;
   std::string json() const;
 };
 
@@ -80,7 +97,7 @@ struct JoinReport {
   std::vector<UpstreamJoin> upstream{};
 
   // A few lines for a person.
-  std::string summary() const;
+  std::string summary(ReportDetail wanted = ReportDetail::brief) const;
   // Valid JSON whatever bytes the keys hold: one that is not UTF-8 is spelled \xNN.
   std::string json() const;
 };

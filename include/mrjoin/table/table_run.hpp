@@ -37,7 +37,7 @@ inline Target report_target(FileSystem& files, const std::string& path, const Ta
 
 class TableRun {
  public:
-  static JoinReport run(const TableSettings& settings, TableOutput& output, Runner& runner) {
+  static JoinReport run(const TableSettings& settings, TableOutput& output, EngineRunner& runner) {
     const Target target = output.target();
     std::optional<Target> report_file;
     if (!settings.report_file.empty()) {
@@ -48,16 +48,16 @@ class TableRun {
     table.set_delimiter(output.delimiter(table.inputs_delimiter()));
     const WriteLoopMaker writer =
         output.writer({table.tables_, table.output_, table.sides_, settings.output.fill});
-    JoinReport report =
-        table.report(execution, runner.environment(), execution.write(*table.plan(runner), writer));
+    const PlanPtr plan = table.plan();
+    JoinReport report = table.report(runner.environment(), execution.write(*plan, writer));
     execution.commit(report_file ? report.json() : "");
     return report;
   }
 
-  static std::string explain(const TableSettings& settings, Runner& runner) {
+  static std::string explain(const TableSettings& settings, EngineRunner& runner) {
     TableRun table(settings, runner.storage());
     table.set_delimiter(",");
-    std::string text = explain_plan(table.plan(runner), runner);
+    std::string text = explain_plan(table.plan(), runner);
     for (std::size_t number = 0; number < table.tables_.size(); ++number) {
       const TableSource& open = *table.tables_[number];
       std::vector<std::string> key;
@@ -115,13 +115,13 @@ class TableRun {
 
   void open(std::size_t number, Storage& storage) {
     const TableStep& step = settings_.steps[number == 0 ? 0 : number - 1];
-    tables_.push_back(open_table(
-        settings_.table(number),
-        ordered_columns(step, number == 0 ? JoinSide::left : JoinSide::right),
-        questions_for(settings_, number), side_of(number), settings_.other_format, storage));
-    output_.shares().push_back({.is_semi_joined = step.kind == JoinKind::left_semi});
+    tables_.push_back(
+        open_table(settings_.table(number),
+                   ordered_columns(step, number == 0 ? JoinSide::left : JoinSide::right),
+                   questions_for(settings_, number), side_of(number), settings_.formats, storage));
+    output_.shares().push_back({.is_semi_joined = step.join.kind == JoinKind::left_semi});
     sides_.push_back(
-        {.nulls = tables_.back()->nulls, .with_place = settings_.order != RowOrder::any});
+        {.nulls = tables_.back()->nulls, .with_row_id = settings_.order != RowOrder::any});
   }
 
   // One part of a join's key.
@@ -136,7 +136,7 @@ class TableRun {
     const TableShape& right = tables_[number + 1]->shape;
     const TableShape left = number == 0 ? tables_[0]->shape : shape_of(result, number);
     const std::vector<std::size_t> numeric = numeric_columns(step, left);
-    ThenSettings then{.tables = number + 1, .with_places = settings_.order != RowOrder::any};
+    ThenSettings then{.tables = number + 1, .with_row_ids = settings_.order != RowOrder::any};
     Sides<bool> doubts_word;
     Sides<bool> is_typed;
     const auto add_part = [&](std::size_t left_column,
@@ -269,50 +269,46 @@ class TableRun {
             " ' ', and if it has one column, name any other delimiter"));
   }
 
-  // Right rows by themselves would come in the order of a hash table, and several ranges in that of
-  // their starts. On a cluster, a result that is not sorted has many parts. A program's own
-  // strategy may give some rows through a built-in one, and others not.
-  bool may_skip_sort(const Runner& runner) const {
+  // Whether it pays to have the joins keep the left order. Right rows by themselves would come in
+  // the
+  // order of a hash table, and several ranges in that of their starts.
+  bool may_skip_sort() const {
     const auto loses_order = [](const TableStep& step) {
-      return gives_alone(step.kind, JoinSide::right, false) ||
-             (step.between && !step.keep && gives_pairs(step.kind));
+      return gives_alone(step.join.kind, JoinSide::right, false) ||
+             (step.between && !step.keep && gives_pairs(step.join.kind));
     };
-    const bool is_built_in =
-        !settings_.strategy || settings_.strategy->inexact_way() != JoinStrategy::InexactWay::none;
-    return settings_.order == RowOrder::left && runner.shares_memory() && is_built_in &&
+    return settings_.order == RowOrder::left &&
            std::none_of(settings_.steps.begin(), settings_.steps.end(), loses_order);
   }
 
-  JoinSettings join_settings(std::size_t step, const Runner& runner) const {
-    JoinSettings join = steps_[step].join_settings();
-    if (may_skip_sort(runner)) {
-      join.order_partners = order_by_place;
-      if (dynamic_cast<const AutoJoin*>(join.strategy.get()) != nullptr) {
-        join.strategy = std::make_shared<AutoJoin>(AutoJoin::keeping_left_order());
-      }
-    }
-    if (settings_.order != RowOrder::any && step + 1 == steps_.size()) {
-      join.ordering = std::make_shared<TableOrdering>(settings_.order, may_skip_sort(runner),
-                                                      output_, sides_.back().key);
-    }
-    return join;
-  }
-
-  PlanPtr plan(const Runner& runner) {
-    const auto input = [&](std::size_t number) {
-      return tables_[number]->describe(settings_.table(number).path, sides_[number]);
+  PlanPtr plan() {
+    const auto table = [&](std::size_t number, RecordForm form) {
+      return tables_[number]->plan(settings_.table(number).path, sides_[number], form);
     };
-    PlanPtr join;
+    PlanPtr result;
     for (std::size_t step = 0; step < steps_.size(); ++step) {
-      PlanInput left = step == 0
-                           ? input(0)
-                           : PlanInput{join, {ThenMapper::tasks(output_, thens_[step - 1]), true}};
-      join = join_node(std::move(left), input(step + 1), join_settings(step, runner), {});
+      const auto left = [&](RecordForm form) {
+        return steps_[step].diagnosed(
+            step == 0
+                ? table(0, form)
+                : mapper_node(result, {ThenMapper::loop_maker(output_, thens_[step - 1]), true},
+                              form),
+            JoinSide::left);
+      };
+      const auto right = [&](RecordForm form) {
+        return steps_[step].diagnosed(table(step + 1, form), JoinSide::right);
+      };
+      JoinSettings settings = steps_[step].join_settings();
+      settings.prefers_input_order = may_skip_sort();
+      result = validated_join_node(left, right, settings);
+      joins_.push_back(result->join());
     }
-    return join;
+    if (settings_.order == RowOrder::any) return result;
+    return std::make_shared<RowOrderNode>(std::move(result), settings_.order, output_,
+                                          sides_.back().key);
   }
 
-  JoinReport report(const Execution& execution, Environment& environment, Counters counters) const {
+  JoinReport report(Environment& environment, Counters counters) const {
     for (std::size_t table = 0; table < tables_.size(); ++table) {
       refuse_if_spaced(table, counters.upstream[table == 0 ? 0 : table - 1]);
     }
@@ -322,7 +318,7 @@ class TableRun {
     }
     std::vector<KeyDiagnosis> diagnosis;
     for (std::size_t step = 0; step < steps_.size(); ++step) {
-      steps_[step].report(execution.joins()[step]->state, environment, counters, diagnosis);
+      steps_[step].report(*joins_[step], environment, counters, diagnosis);
     }
     counters.warnings = environment.warnings();
     JoinReport report = last_join_of(std::move(counters));
@@ -336,7 +332,8 @@ class TableRun {
   std::vector<std::unique_ptr<TableSource>> tables_;
   std::vector<SideSettings> sides_;
   std::vector<TableStepPlan> steps_;
-  std::vector<ThenSettings> thens_;  // one for each step but the first
+  std::vector<ThenSettings> thens_;        // one for each step but the first
+  std::vector<const RunningJoin*> joins_;  // in the plan
   bool uses_time_format_ = false;
   bool uses_decimal_comma_ = false;
 };

@@ -91,11 +91,9 @@ struct OutputChoices {
 struct TableStep {
   std::vector<std::string> left_key;
   Table right;
-  JoinKind kind = JoinKind::inner;
+  JoinSettings join{};  // what the user sets directly: the kind and the guards
   KeyComparison comparison{};
   UnicodeKeys unicode = nullptr;
-  Cardinality cardinality = Cardinality::many_to_many;
-  std::uint64_t max_rows = UINT64_MAX;
   std::vector<std::string> numeric_columns{};
   std::string prefix{};
   bool coalesce = false;
@@ -125,7 +123,7 @@ struct TableSettings {
   RowOrder order = RowOrder::any;
   bool diagnose = false;
   std::string report_file{};
-  TableFormat other_format = nullptr;
+  std::vector<TableFormat> formats{};  // besides text
 };
 
 }  // namespace detail

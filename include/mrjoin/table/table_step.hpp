@@ -1,4 +1,4 @@
-// One join of a `TableJoin`: its keys, its settings for the engine, and its part of the report.
+// One join of a `TableJoin`: its keys, its `JoinSettings`, and its part of the report.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +12,6 @@
 
 #include "mrjoin/io/files/input_location.hpp"
 #include "mrjoin/join/strategies/auto_join.hpp"
-#include "mrjoin/join/validate.hpp"
 #include "mrjoin/table/diagnosis/diagnose.hpp"
 #include "mrjoin/table/diagnosis/near_misses.hpp"
 #include "mrjoin/table/input/table_source.hpp"
@@ -117,16 +116,11 @@ class TableStepPlan {
   }
 
   JoinSettings join_settings() const {
-    const auto key_text = [columns = key_form_.columns](JoinSide /*side*/, std::string_view key) {
+    JoinSettings join = step_->join;
+    join.strategy = settings_->strategy ? settings_->strategy : std::make_shared<AutoJoin>();
+    join.key_text = [columns = key_form_.columns](JoinSide /*side*/, std::string_view key) {
       return table_key_text(key, columns);
     };
-    JoinSettings join{
-        .kind = step_->kind,
-        .strategy = settings_->strategy ? settings_->strategy : std::make_shared<AutoJoin>(),
-        .max_rows = step_->max_rows,
-        .key_text = key_text,
-        .diagnosis = diagnoser_,
-        .validation = make_validation(step_->cardinality)};
     InexactRule rule{.has_intervals = step_->between.has_value(), .keep = step_->keep};
     if (step_->as_of) {
       rule.as_of = step_->as_of->direction;
@@ -143,8 +137,14 @@ class TableStepPlan {
     return join;
   }
 
+  // Returns the nodes of a side, with that of the diagnosis if it is wanted.
+  PlanPtr diagnosed(PlanPtr records, JoinSide side) const {
+    if (!diagnoser_) return records;
+    return std::make_shared<DiagnosisNode>(std::move(records), side, diagnoser_);
+  }
+
   // Turns its mappers' counts into its report and warnings, or into an error.
-  void report(const JoinState& state, Environment& environment, Counters& counters,
+  void report(const RunningJoin& state, Environment& environment, Counters& counters,
               std::vector<KeyDiagnosis>& diagnosis) const {
     const bool is_one_of_several = settings_->steps.size() > 1;
     const auto take = [&](const std::string& name) {

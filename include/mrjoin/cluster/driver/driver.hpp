@@ -92,17 +92,18 @@ class Driver final : public ClusterRunner {
     return declared;
   }
 
-  void digest(const Dataset& stored, const Sink& add, std::span<char> digest) override {
+  bool broadcast_digest(const Dataset& stored, const Sink& add, std::span<char> digest) override {
+    std::fill(digest.begin(), digest.end(), 0);
     read_pages(read(dataset(number_of(stored))), add, [](std::size_t /*size*/) {});
     for_all_jobs_.push_back(
         shipment_.write(briefing_.shipped("digest", digests_++), {digest.data(), digest.size()}));
+    return true;
   }
 
-  void finish(const Lineage& lineage, std::size_t /*splits*/, std::uint64_t bytes,
-              Work /*work*/) override {
-    submit(draft_job(next_pass(lineage, bytes)), {.folder = output_});
+  void run_last_pass(const Properties& source, Work /*work*/) override {
+    const Pass pass = next_pass(source);
+    submit(pass, draft_job(pass), {.folder = output_});
     if (settings_.dry_run) throw Finished{};
-    environment().replace_counts(counts_);
   }
 
  private:
@@ -158,7 +159,7 @@ class Driver final : public ClusterRunner {
     const bool is_small =
         input && briefing_.inputs[*input].size_hint <= environment().resources().budget;
     return stored_[pass.number] = {folder,
-                                   submit(draft, {.runs_here = is_small, .folder = folder})};
+                                   submit(pass, draft, {.runs_here = is_small, .folder = folder})};
   }
 
   struct StoredDataset {
@@ -221,7 +222,24 @@ class Driver final : public ClusterRunner {
                     settings_.reducers > 0 ? settings_.reducers : reducers_for(pass.size_hint));
   }
 
-  std::vector<Note> submit(const JobDraft& draft, const EngineJob& job) {
+  // Runs one job, which is one pass of the report, and returns its tasks' notes.
+  std::vector<Note> submit(const Pass& last, const JobDraft& draft, const EngineJob& job) {
+    std::vector<Note> notes;
+    std::uint64_t bytes = 0;
+    for (const Split& split : draft.plan(briefing_, false).splits) bytes += split.end - split.start;
+    passes().run_pass(last.steps, bytes, [&] {
+      notes = run_job(draft, job);
+      std::uint64_t rows = 0;
+      for (const Note& note : notes) {
+        rows += note.pass == last.number ? note.records : 0;
+        budget().peak = std::max<std::uint64_t>(budget().peak, note.peak_memory);
+      }
+      return rows;
+    });
+    return notes;
+  }
+
+  std::vector<Note> run_job(const JobDraft& draft, const EngineJob& job) {
     JobResult result = try_job(draft, job, false);
     const auto may_be_cut = [](const Failure& failure) { return failure.may_be_cut; };
     if (std::any_of(result.failures.begin(), result.failures.end(), may_be_cut)) {
@@ -262,7 +280,9 @@ class Driver final : public ClusterRunner {
       const JobPlan& job = briefing_.job;
       const bool read_input = note.is_map && job.feeds[job.splits[note.task].feed].input;
       if (read_input && counted_before.contains(note.pass)) continue;
-      for (const auto& [name, amount] : note.counters) counter(counts_, name) += amount;
+      for (const auto& [name, amount] : note.counters) {
+        environment().count(name, static_cast<std::uint64_t>(amount));
+      }
       for (const std::string& warning : note.warnings) environment().warn(warning);
       for (std::size_t i = 0; i < note.joins.size(); ++i) joins_[i]->add(note.joins[i]);
     }
@@ -281,7 +301,6 @@ class Driver final : public ClusterRunner {
   std::set<std::size_t> measured_;  // these two hold numbers of datasets
   std::set<std::size_t> shipped_;
   std::set<std::size_t> counted_;  // of passes
-  Counts counts_;
 };
 
 }  // namespace mrjoin::detail

@@ -96,11 +96,12 @@ inline ClusterInput list_on_cluster(Engine& engine, const Environment& environme
   ClusterFileSystem tree(engine);
   const auto add = [&](const PartFinder::Found& found) {
     const Engine::Entry& entry = tree.entry(found.path);
-    if (entry.size == 0) return;
+    if (entry.size == 0) return true;
     input.files.push_back({entry.name, entry.size, found.is_part,
                            entry.has_codec && !unpacks_itself(environment.options(), entry.name),
                            found.columns});
     input.size_hint += entry.size;
+    return true;
   };
   PartFinder(tree, environment, add).find(path);
   if (input.files.empty()) {
@@ -137,7 +138,11 @@ inline void survey(ClusterInput& input, Engine& engine, Environment& environment
     }
     if (first && !is_large) continue;
     TextFile text{file.described(), file.name};
-    OpenedText opened = open_text(environment, engine.read({file}), file.name, *top);
+    auto bytes = std::make_unique<PeekedStream>(engine.read({file}), parquet_magic.size());
+    if (bytes->first_bytes() == parquet_magic) {
+      throw UsageError("a cluster cannot read Parquet: run it locally");
+    }
+    OpenedText opened = open_text(environment, std::move(bytes), file.name, *top);
     Window window;
     window.open(std::move(opened.stream));
     text.layout =

@@ -77,7 +77,7 @@ class Engine {
     }
     call(submission(job, briefing));
     JobResult result;
-    if (const Words end = wait_for(job, briefing.job); end[0] == "failed") {
+    if (const Words end = wait_for(briefing.job); end[0] == "failed") {
       result.failures = failures_of(job);
       if (result.failures.empty()) bridge_->fail(end[1]);
       // A fault of one node may have been overcome by a retry, and not be what ended the job.
@@ -170,15 +170,14 @@ class Engine {
     return words;
   }
 
-  Words wait_for(const EngineJob& job, const JobPlan& plan) {
+  Words wait_for(const JobPlan& plan) {
     std::uint64_t bytes = 0;
     for (const Split& split : plan.splits) bytes += split.end - split.start;
-    const auto& show = environment_.options().progress;
     while (true) {
       Words state = call({"poll"});
       if (state[0] == "failed") return state;
       const bool is_running = state[0] == "running";
-      if (show) show({job.number, is_running ? bytes * std::stoul(state[1]) / 1000 : bytes, bytes});
+      environment_.progress().advance_to(is_running ? bytes * std::stoul(state[1]) / 1000 : bytes);
       if (!is_running) return state;
     }
   }

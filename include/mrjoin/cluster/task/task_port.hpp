@@ -16,6 +16,7 @@
 
 #include "mrjoin/cluster/briefing.hpp"
 #include "mrjoin/cluster/pack.hpp"
+#include "mrjoin/cluster/pages.hpp"
 #include "mrjoin/cluster/wire.hpp"
 #include "mrjoin/platform/processes.hpp"
 
@@ -64,7 +65,7 @@ class TaskPort {
   bool began_with_odd_quotes() const { return began_with_odd_quotes_.value_or(false); }
 
   // Takes a reducer's pages, which come in any order, and puts each dataset's in a file.
-  void receive_share() {
+  void receive_pages() {
     while (const auto block = next_block()) {
       const auto label = load<std::uint32_t>(block->data());
       const std::string_view bytes = block->substr(sizeof label);
@@ -73,19 +74,20 @@ class TaskPort {
       } else if (label == sign_of_life) {
         ++signs_of_life_;
       } else {
-        share_of(label).append(bytes);
+        received(label)->add(bytes);
       }
     }
   }
 
-  ByteStreamPtr open_share(std::size_t dataset) {
-    const Share& share = share_of(dataset);
-    return std::make_unique<FileStream>(share.file, 0, share.size);
+  std::shared_ptr<ReceivedPages> received(std::size_t dataset) {
+    std::shared_ptr<ReceivedPages>& pages = received_[dataset];
+    if (!pages) pages = std::make_shared<ReceivedPages>(environment_);
+    return pages;
   }
 
-  std::uint64_t share_bytes() const {
+  std::uint64_t received_bytes() const {
     std::uint64_t bytes = 0;
-    for (const auto& [dataset, share] : shares_) bytes += share.size;
+    for (const auto& [dataset, pages] : received_) bytes += pages->bytes();
     return bytes;
   }
 
@@ -117,7 +119,7 @@ class TaskPort {
     const Deadline now = Deadline::clock::now();
     if (now < next_progress_) return;
     next_progress_ = now + std::chrono::milliseconds(500);
-    // The one step that is shown works through the share. Loading it counts as nothing.
+    // The one step that is shown works through the received pages. Loading them counts as nothing.
     const auto total = static_cast<float>(progress.total);
     const float done = progress.step > 0 ? static_cast<float>(progress.done) / total : 0;
     ByteBuffer front;
@@ -165,25 +167,6 @@ class TaskPort {
     std::string_view rest_;  // of the last block
   };
 
-  struct Share {
-    std::shared_ptr<File> file;
-    std::uint64_t size = 0;
-
-    void append(std::string_view page) {
-      ByteBuffer front;
-      put_size(front, page.size());
-      file->write_at(size, front.view());
-      file->write_at(size + front.size(), page);
-      size += front.size() + page.size();
-    }
-  };
-
-  Share& share_of(std::size_t dataset) {
-    Share& share = shares_[dataset];
-    if (!share.file) share.file = std::make_shared<File>(create_spill_file(environment_));
-    return share;
-  }
-
   // A whole block at once: the bridge reads no frame while it writes one.
   std::optional<std::string_view> next_block() {
     send(Frame::more, {});
@@ -208,7 +191,7 @@ class TaskPort {
   SizedReader blocks_;
   Briefing briefing_;
   std::optional<bool> began_with_odd_quotes_;
-  std::map<std::size_t, Share> shares_;
+  std::map<std::size_t, std::shared_ptr<ReceivedPages>> received_;  // by dataset
   std::vector<std::string> passing_notes_;
   std::size_t signs_of_life_ = 0;
   Deadline next_progress_;

@@ -70,14 +70,15 @@ class TaskRunner final : public ClusterRunner {
     return declared;
   }
 
-  void digest(const Dataset& /*dataset*/, const Sink& /*add*/, std::span<char> digest) override {
+  bool broadcast_digest(const Dataset& /*dataset*/, const Sink& /*add*/,
+                        std::span<char> digest) override {
     const std::string name = briefing_.shipped("digest", digests_++);
     File(local_file_system(), name, OpenMode::read).read_exactly(0, digest);
+    return true;
   }
 
-  void finish(const Lineage& lineage, std::size_t /*splits*/, std::uint64_t bytes,
-              Work work) override {
-    const Pass pass = next_pass(lineage, bytes);
+  void run_last_pass(const Properties& source, Work work) override {
+    const Pass pass = next_pass(source);
     if (pass.number != assignment_.pass) diverged();
     do_pass(pass.upstream, work);
   }
@@ -153,14 +154,14 @@ class TaskRunner final : public ClusterRunner {
   }
 
   // With `own_partition`, the partitioner is not asked again, since it might answer differently.
-  void load(std::size_t number, ByteStreamPtr pages, bool own_partition) {
+  void load(std::size_t number, SourcePtr pages, bool own_partition) {
     Stage stage = local_stage(dataset(number));
     if (own_partition) {
       stage.partitioner = [own = assignment_.part](const Record& /*record*/,
                                                    std::size_t /*partitions*/) { return own; };
     }
-    stage.inputs.push_back(std::make_shared<PageSource>(std::move(pages)));
-    dataset(number).load(LocalRunner::store(std::move(stage), run_sorted_stage));
+    stage.inputs.push_back(std::move(pages));
+    dataset(number).load(EngineRunner::store(std::move(stage), run_sorted_stage));
   }
 
   [[noreturn]] void do_pass(const Upstream& upstream, Work work) {
@@ -170,20 +171,24 @@ class TaskRunner final : public ClusterRunner {
           dataset(number).has_own_reducers() && dataset(number).splits() == briefing_.job.reducers;
     }
     for (const std::size_t number : upstream.broadcast) {
-      load(number, TaskPort::open_shipped(briefing_.shipped("table", number)), false);
+      load(number,
+           std::make_shared<PageSource>(TaskPort::open_shipped(briefing_.shipped("table", number))),
+           false);
     }
     for (const std::size_t number : upstream.partitioned) {
-      load(number, port_.open_share(number), one_partition);
+      load(number, port_.received(number), one_partition);
     }
-    execute(1, port_.share_bytes(), [&](Task& task) {
+    run_pass({.size = port_.received_bytes(), .useful_workers = 1}, [&](Task& task) {
       if (one_partition) {
-        task.pass().next_split = assignment_.part;
-        task.pass().end_split = assignment_.part + 1;
+        pass_of(task).next_split = assignment_.part;
+        pass_of(task).end_split = assignment_.part + 1;
       } else {
-        task.pass().split_base = assignment_.part << 32U;
+        pass_of(task).split_base = assignment_.part << 32U;
       }
       work(task);
+      note_.records += pass_of(task).rows;
     });
+    note_.peak_memory = budget().peak;
     const Counts counts = environment().counts();
     note_.counters.assign(counts.begin(), counts.end());
     note_.warnings = environment().warnings();
@@ -211,7 +216,7 @@ class TaskRunner final : public ClusterRunner {
         const std::size_t reducer =
             (anywhere ? nulls++ : choose_partition(stage.partitioner, record, stage.partitions)) %
             pages.size();
-        add_to_page(pages[reducer], record);
+        stored::append(pages[reducer], record);
         if (pages[reducer].size() >= page_size) send(reducer);
       }
     });
@@ -239,7 +244,7 @@ class TaskRunner final : public ClusterRunner {
       for (const Record& record : batch) {
         if (with_samples && note_.records % stride == 0) sample(record.key, stride);
         ++note_.records;
-        add_to_page(page, record);
+        stored::append(page, record);
         if (page.size() >= 64 * kib) write();
       }
     });

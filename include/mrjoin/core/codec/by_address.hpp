@@ -159,6 +159,15 @@ template <class Carried>
   }
 }
 
+// The type that the values of an `Input` or a `LookupTable` travel as.
+template <class Side>
+struct CarriedBy {
+  using type = typename Side::Carried;
+};
+
+template <class Side>
+using CarriedValue = typename CarriedBy<Side>::type;
+
 }  // namespace detail
 
 template <class T>

@@ -46,7 +46,7 @@ class Encoder {
  public:
   Encoder(detail::ByteBuffer& bytes, detail::Encoding encoding)
       : bytes_(bytes), encoding_(encoding) {}
-  // For the engine: numbers go to `room`, which has enough for them, and `bytes` stays as it is.
+  // Numbers go to `room`, which has enough for them, and `bytes` stays as it is.
   Encoder(detail::ByteBuffer& bytes, detail::Encoding encoding, char* room)
       : bytes_(bytes), encoding_(encoding), has_room_(true), room_(room) {}
 
@@ -118,11 +118,11 @@ class Decoder {
     (Codec<Ts>::decode(*this, values), ...);
   }
 
-  // For the engine. After this, to read past `end` throws a `detail::PastTheEnd`.
-  void limit_to(const char* end) { end_ = end; }
-  const char* position() const { return at_; }
-
  private:
+  // After this, to read past `end` throws a `detail::PastTheEnd`.
+  friend void limit_to(Decoder& in, const char* end) { in.end_ = end; }
+  friend const char* position_of(const Decoder& in) { return in.at_; }
+
   template <class>
   friend struct Codec;
 

@@ -84,9 +84,8 @@ class Budget final : public MemoryPool {
   static constexpr std::size_t small_run = 256 * kib;
 
   void divide(std::size_t budget, std::size_t threads) {
-    const std::size_t reserved = resources_.shared - free;
     resources_ = divide_budget(budget, threads, options_.split_size);
-    free = resources_.shared - std::min(resources_.shared, reserved);
+    free = resources_.shared - std::min<std::size_t>(resources_.shared, reserved);
   }
 
   const Options& options_;

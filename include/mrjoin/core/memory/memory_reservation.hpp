@@ -16,6 +16,8 @@ class MemoryPool : public Interface {
   virtual bool ask_machine() = 0;
 
   std::atomic<std::size_t> free = 0;
+  std::atomic<std::size_t> reserved = 0;
+  std::atomic<std::size_t> peak = 0;  // of `reserved`, since it was last reset
 };
 
 }  // namespace detail
@@ -37,7 +39,10 @@ class MemoryReservation {
     return take(bytes, keep_free) || (pool_->ask_machine() && take(bytes, keep_free));
   }
 
-  void release() { pool_->free += std::exchange(bytes_, 0); }
+  void release() {
+    pool_->reserved -= bytes_;
+    pool_->free += std::exchange(bytes_, 0);
+  }
   std::size_t bytes() const { return bytes_; }
   // How much it could grow by just now.
   std::size_t available() const {
@@ -52,6 +57,10 @@ class MemoryReservation {
       if (free < bytes || free - bytes < keep_free) return false;
     } while (!pool_->free.compare_exchange_weak(free, free - bytes));
     bytes_ += bytes;
+    const std::size_t reserved = pool_->reserved += bytes;
+    for (std::size_t peak = pool_->peak;
+         peak < reserved && !pool_->peak.compare_exchange_weak(peak, reserved);) {
+    }
     return true;
   }
 

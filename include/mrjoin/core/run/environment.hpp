@@ -16,6 +16,9 @@
 #include "mrjoin/core/messages/error.hpp"
 #include "mrjoin/core/run/counts.hpp"
 #include "mrjoin/core/run/options.hpp"
+#include "mrjoin/core/run/progress_meter.hpp"
+#include "mrjoin/core/run/task.hpp"
+#include "mrjoin/core/run/thread_pool.hpp"
 
 namespace mrjoin::detail {
 
@@ -26,17 +29,23 @@ inline constexpr std::chrono::milliseconds stop_poll_time{20};
 // std::exception so that user code which catches those lets it pass.
 struct Abandoned {};
 
-// What all parts of one run share. It outlives them, and all of it is thread-safe.
+// What all parts of one run share. It outlives them, and workers may use it at once.
 class Environment {
  public:
-  explicit Environment(Options options) : options_(std::move(options)), budget_(options_) {}
+  explicit Environment(Options options)
+      : options_(std::move(options)), budget_(options_), progress_(options_) {}
 
   const Options& options() const { return options_; }
   const Resources& resources() const { return budget_.resources(); }
   Budget& budget() { return budget_; }
+  ProgressMeter& progress() { return progress_; }
+  ThreadPool& threads() { return threads_; }
   FileSystem& files() const {
     return options_.file_system != nullptr ? *options_.file_system : local_file_system();
   }
+
+  // False if the run is sure to have only one worker, whatever the machine has.
+  bool may_use_threads() const { return options_.threads != 1; }
 
   void abandon() { abandoned_ = true; }
 
@@ -73,6 +82,11 @@ class Environment {
     counter(counts_, name) += static_cast<std::int64_t>(amount);
   }
 
+  void add_counts(const Counts& counts) {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [name, amount] : counts) counter(counts_, name) += amount;
+  }
+
   void warn(std::string text) {
     constexpr std::size_t most = 20;
     const std::lock_guard lock(mutex_);
@@ -85,6 +99,12 @@ class Environment {
     if (options_.on_warning) options_.on_warning(warnings_.back());
   }
 
+  std::uint64_t count_of(std::string_view name) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = counts_.find(name);
+    return found == counts_.end() ? 0 : static_cast<std::uint64_t>(found->second);
+  }
+
   Counts counts() const {
     const std::lock_guard lock(mutex_);
     return counts_;
@@ -93,11 +113,6 @@ class Environment {
   std::vector<std::string> warnings() const {
     const std::lock_guard lock(mutex_);
     return warnings_;
-  }
-
-  void replace_counts(Counts values) {
-    const std::lock_guard lock(mutex_);
-    counts_ = std::move(values);
   }
 
   // Outputs are declared before any input is opened, so that one which is both can be refused.
@@ -145,6 +160,7 @@ class Environment {
 
   Options options_;
   Budget budget_;
+  ProgressMeter progress_;
   std::atomic<bool> abandoned_ = false;
   mutable std::mutex mutex_;
   Counts counts_;
@@ -152,6 +168,9 @@ class Environment {
   std::vector<KnownFile> known_files_;
   std::vector<std::uintptr_t> read_ranges_;
   std::vector<std::shared_ptr<const void>> kept_;
+  ThreadPool threads_;
 };
+
+inline const Resources& resources_of(const Task& task) { return environment_of(task).resources(); }
 
 }  // namespace mrjoin::detail

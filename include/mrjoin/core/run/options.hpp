@@ -5,6 +5,7 @@
 #include <functional>
 #include <stop_token>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "mrjoin/core/run/compression.hpp"
@@ -12,11 +13,13 @@
 
 namespace mrjoin {
 
-// A run is a series of steps, each a pass over an input or over stored records.
+// A run is a series of passes, each over an input or over stored records. Neither `step`, nor
+// `done` within one, ever falls.
 struct Progress {
-  std::size_t step = 0;     // from 1
-  std::uint64_t done = 0;   // bytes of this step
+  std::size_t step = 0;     // the number of the pass, from 1
+  std::uint64_t done = 0;   // bytes of this pass
   std::uint64_t total = 0;  // an estimate, never below `done`; 0 if it is unknown, as for a pipe
+  std::string_view name{};  // the input and the steps that the pass runs; valid during the call
 };
 
 // The resources of one run. None of them changes the rows that it gives.

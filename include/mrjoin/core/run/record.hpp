@@ -10,6 +10,7 @@
 #include "mrjoin/core/bytes.hpp"
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/core/hash.hpp"
+#include "mrjoin/core/memory/buffer.hpp"
 
 namespace mrjoin {
 
@@ -52,7 +53,7 @@ inline std::size_t size(const Record& record) {
   return (is_short(record) ? short_header : long_header) + record.key.size() + record.value.size();
 }
 
-// Returns the end of what it wrote.
+// Returns the end of what it has written.
 [[gnu::always_inline]] inline char* write(char* to, const Record& record) {
   const std::string_view key = record.key;
   const std::string_view value = record.value;
@@ -67,6 +68,10 @@ inline std::size_t size(const Record& record) {
     to += long_header;
   }
   return copy_bytes(copy_bytes(to, key), value);
+}
+
+[[gnu::always_inline]] inline void append(ByteBuffer& to, const Record& record) {
+  to.set_end(write(to.room(size(record)), record));
 }
 
 struct Header {

@@ -1,4 +1,4 @@
-// What the tasks of one pass over a source share.
+// What the tasks of one pass share, and how they wait for each other.
 #pragma once
 
 #include <atomic>
@@ -16,27 +16,13 @@
 namespace mrjoin::detail {
 
 struct SharedPass {
-  std::size_t number = 0;  // as progress shows it
-  std::uint64_t total_bytes = 0;
   std::atomic<std::size_t> next_split = 0;
-  // Where other processes do the rest of the pass: the end of this one's share of the splits, and
-  // how far into the input its split 0 is.
+  // Where other processes do the rest of the pass, these are the end of this one's splits, and the
+  // number in the whole input of its split 0.
   std::size_t end_split = SIZE_MAX;
   std::size_t split_base = 0;
-  std::atomic<std::uint64_t> done_bytes = 0;
-  std::mutex progress_mutex{};
+  std::atomic<std::uint64_t> rows = 0;  // that have reached the end of the pass
 };
-
-// Waits for another task, which may instead fail and never signal. The longer it has waited, the
-// less often it looks for that.
-template <class Ready>
-void await_task(const Environment& environment, std::condition_variable& signal,
-                std::unique_lock<std::mutex>& lock, Ready ready) {
-  for (auto time = stop_poll_time; !signal.wait_for(lock, time, ready);) {
-    environment.check_stop();
-    if (time < 8 * stop_poll_time) time *= 2;
-  }
-}
 
 // Keeps a node in a list, linked by its `next`, for as long as it lives.
 template <class Node>
@@ -67,7 +53,11 @@ class Waiters {
     if (is_ready()) return;
     Waiter waiter{is_ready};
     const Listed listed(first_, waiter);
-    await_task(environment, *waiter.signal, lock, is_ready);
+    // The task that it waits for may fail and never signal. It checks for that ever less often.
+    for (auto time = stop_poll_time; !waiter.signal->wait_for(lock, time, is_ready);) {
+      environment.check_stop();
+      if (time < 8 * stop_poll_time) time *= 2;
+    }
   }
 
   // It unlocks while it signals, so that a woken task need not wait for the mutex. What that guards
@@ -109,14 +99,14 @@ class SharedWork {
       lock.unlock();
       work(part);
       lock.lock();
-      if (++done_ == parts) all_done_.notify_all();
+      if (++done_ == parts) waiters_.wake_ready(lock);
     }
-    await_task(environment, all_done_, lock, [&] { return done_ == parts; });
+    waiters_.await(environment, lock, [&] { return done_ == parts; });
   }
 
  private:
   std::mutex mutex_;
-  std::condition_variable all_done_;
+  Waiters waiters_;
   std::size_t claimed_ = 0;
   std::size_t done_ = 0;
 };

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <mutex>
 #include <optional>
 
 #include "mrjoin/core/run/shared_pass.hpp"
@@ -12,7 +11,7 @@
 namespace mrjoin {
 
 MRJOIN_INLINE std::optional<std::size_t> Task::next_split(std::size_t splits) {
-  if (split_ && on_split_end_) on_split_end_();
+  if (split_ && output_.end_split) output_.end_split();
   split_.reset();
   split_in_input_ = SIZE_MAX;
   check_stop();
@@ -26,15 +25,6 @@ MRJOIN_INLINE std::optional<std::size_t> Task::next_split(std::size_t splits) {
 
 MRJOIN_INLINE void detail::check_stop(const Environment& environment) { environment.check_stop(); }
 
-MRJOIN_INLINE void Task::advance(std::uint64_t bytes) {
-  const auto& report = environment_.options().progress;
-  if (!report) return;
-  pass_.done_bytes += bytes;
-  if (const std::unique_lock lock(pass_.progress_mutex, std::try_to_lock); lock) {
-    const std::uint64_t done = pass_.done_bytes;
-    const std::uint64_t total = pass_.total_bytes;
-    report({pass_.number, done, total == unknown_size ? 0 : std::max(done, total)});
-  }
-}
+MRJOIN_INLINE void Task::advance(std::uint64_t bytes) { environment_.progress().advance(bytes); }
 
 }  // namespace mrjoin

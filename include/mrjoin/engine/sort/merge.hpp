@@ -114,7 +114,7 @@ class Merge {
 // Makes one run of several, which it reads in `memory`.
 template <OnDemand...>
 SortedRunPtr merge_runs(Task& task, std::span<const SortedRunPtr> runs, bool by_value,
-                        std::size_t memory, const std::shared_ptr<SpillFile>& file) {
+                        std::size_t memory, const std::shared_ptr<RecordLog>& file) {
   std::uint64_t size = 0;
   std::vector<RunReader> readers;
   readers.reserve(runs.size());

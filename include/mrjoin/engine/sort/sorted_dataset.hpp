@@ -12,6 +12,7 @@
 
 #include "mrjoin/engine/sort/run_index.hpp"
 #include "mrjoin/engine/sort/sorter.hpp"
+#include "mrjoin/engine/workers.hpp"
 
 namespace mrjoin::detail {
 
@@ -22,14 +23,17 @@ class SortedDataset final : public Dataset {
   // the runs' indexes take.
   SortedDataset(const Stage& stage, std::size_t partitions, std::vector<IndexedRun> runs,
                 std::vector<std::uint64_t> counts, MemoryReservation index_memory,
-                std::size_t workers)
+                Environment& environment)
       : partitions_(partitions),
         runs_(std::move(runs)),
         counts_(std::move(counts)),
         index_memory_(std::move(index_memory)),
-        workers_(workers),
+        environment_(environment),
         by_range_(stage.by_range),
         by_value_(stage.sort_values) {
+    properties_.size = total().bytes;
+    properties_.ordered = by_range_;
+    properties_.sorted = true;
     for (const auto& [run, starts] : runs_) {
       if (run->file && std::find(files_.begin(), files_.end(), run->file) == files_.end()) {
         files_.push_back(run->file);
@@ -41,12 +45,10 @@ class SortedDataset final : public Dataset {
     runs_.clear();
     std::uint64_t spilled = 0;
     for (const auto& file : files_) spilled += file->size();
-    release_spilled(files_, spilled, workers_);
+    release_spilled(environment_, files_, spilled);
   }
 
   std::size_t splits() const override { return partitions_; }
-  bool ordered() const override { return by_range_; }
-  bool is_sorted() const override { return true; }
 
   Extent extent(std::size_t partition) const override {
     Extent sum{.records = !by_range_ ? counts_[partition]
@@ -61,7 +63,7 @@ class SortedDataset final : public Dataset {
   }
 
   std::unique_ptr<PageReader> pages(std::size_t partition, Task& task) const override {
-    const Resources& resources = task.environment().resources();
+    const Resources& resources = resources_of(task);
     const std::size_t buffer_size = merge_buffer_size(merge_memory(resources), runs_.size());
     std::vector<RunReader> readers;
     for (const auto& [run, starts] : runs_) {
@@ -100,10 +102,10 @@ class SortedDataset final : public Dataset {
 
   std::size_t partitions_;
   std::vector<IndexedRun> runs_;
-  std::vector<std::shared_ptr<SpillFile>> files_;  // of the runs
+  std::vector<std::shared_ptr<RecordLog>> files_;  // of the runs
   std::vector<std::uint64_t> counts_;
   MemoryReservation index_memory_;
-  std::size_t workers_;
+  Environment& environment_;
   bool by_range_;
   bool by_value_;
 };

@@ -11,8 +11,9 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/core/run/environment.hpp"
 #include "mrjoin/engine/dataset.hpp"
-#include "mrjoin/engine/spill_file.hpp"
+#include "mrjoin/engine/record_log.hpp"
 
 namespace mrjoin::detail {
 
@@ -32,7 +33,7 @@ struct SortedRun {
 
   MemoryReservation reservation;
   ByteBuffer memory;
-  std::shared_ptr<SpillFile> file;  // null if it is in memory
+  std::shared_ptr<RecordLog> file;  // null if it is in memory
   std::uint64_t file_offset = 0;
   std::uint64_t size = 0;
   std::size_t label_size = 0;  // of the partition before each record
@@ -41,6 +42,11 @@ struct SortedRun {
 };
 
 using SortedRunPtr = std::unique_ptr<const SortedRun>;
+
+// A `RunWriter` gathers its own blocks, so the log holds nothing in memory.
+inline std::shared_ptr<RecordLog> new_run_file(const Task& task) {
+  return std::make_shared<RecordLog>(environment_of(task), 0);
+}
 
 inline std::size_t label_size_for(bool partitioned) {
   return partitioned ? sizeof(std::uint32_t) : 0;
@@ -52,9 +58,9 @@ class RunWriter {
   // The run will have `size` bytes, labels included. It goes to the end of `file`, unless the pool
   // has room.
   RunWriter(Task& task, std::uint64_t size, bool partitioned,
-            const std::shared_ptr<SpillFile>& file)
-      : task_(task), run_(std::make_unique<SortedRun>(task.environment().budget())) {
-    const Resources& resources = task.environment().resources();
+            const std::shared_ptr<RecordLog>& file)
+      : task_(task), run_(std::make_unique<SortedRun>(environment_of(task).budget())) {
+    const Resources& resources = resources_of(task);
     // Marks are outside the budget, so a small one, which makes many runs, gets fewer.
     const std::size_t marks = std::clamp<std::size_t>(resources.write_memory / (64 * kib), 16, 256);
     mark_spacing_ = size / marks + 1;
@@ -104,10 +110,9 @@ class RunWriter {
 
   // A huge record goes to the file without a copy.
   void flush(std::string_view record) {
-    task_.check_stop();
-    if (!run_->memory.empty()) run_->file->append(task_, run_->memory.view());
+    if (!run_->memory.empty()) run_->file->append(run_->memory.view());
     run_->memory.clear();
-    record.size() < flush_at_ ? run_->memory.append(record) : run_->file->append(task_, record);
+    record.size() < flush_at_ ? run_->memory.append(record) : run_->file->append(record);
   }
 
   Task& task_;

@@ -70,11 +70,11 @@ class Sorter {
   // and gives the level's disk space back.
   struct Level {
     std::vector<SortedRunPtr> runs;
-    std::shared_ptr<SpillFile> file = std::make_shared<SpillFile>();
+    std::shared_ptr<RecordLog> file;
   };
 
   void write_run(Task& task) {
-    if (levels_.empty()) levels_.emplace_back();
+    if (levels_.empty()) levels_.push_back({{}, new_run_file(task)});
     const bool partitioned = counts_.size() > 1;
     RunWriter<> writer(task, buffer_.bytes() + buffer_.count() * label_size_for(partitioned),
                        partitioned, levels_[0].file);
@@ -88,15 +88,16 @@ class Sorter {
     }
     buffer_.clear();
     // The budget may have been a provisional one.
-    if (const std::size_t memory = sort_memory(task.environment().resources()); memory != memory_) {
+    if (const std::size_t memory = sort_memory(resources_of(task)); memory != memory_) {
       buffer_ = SortBuffer<>(memory_ = memory, by_value_);
     }
     largest_ = std::max(largest_, levels_[0].runs.emplace_back(writer.finish())->largest_record);
     for (std::size_t level = 0; levels_[level].runs.size() >= fan_in(memory_, largest_); ++level) {
       buffer_ = SortBuffer<>(memory_, by_value_);  // the merge needs its memory
-      if (level + 1 == levels_.size()) levels_.emplace_back();
+      if (level + 1 == levels_.size()) levels_.push_back({{}, new_run_file(task)});
       Level& next = levels_[level + 1];
-      const std::vector<SortedRunPtr> runs = std::exchange(levels_[level], {}).runs;
+      const std::vector<SortedRunPtr> runs =
+          std::exchange(levels_[level], {{}, new_run_file(task)}).runs;
       next.runs.push_back(merge_runs(task, runs, by_value_, memory_, next.file));
     }
   }

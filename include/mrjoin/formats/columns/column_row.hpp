@@ -101,7 +101,14 @@ class ColumnRow {
     return detail::delimited_text(*this, first, count, delimiter, scratch_.next());
   }
 
-  // For the engine: as table/mappers/table_mapper.hpp draws them.
+ private:
+  friend struct detail::ColumnLoop;
+  friend void append_typed_cells(const ColumnRow& row, std::size_t first, std::size_t count,
+                                 detail::ByteBuffer& to) {
+    row.append_cells(first, count, to);
+  }
+
+  // Appends the values as table/mappers/table_mapper.hpp draws them.
   [[gnu::always_inline]] void append_cells(std::size_t first, std::size_t count,
                                            detail::ByteBuffer& to) const {
     using detail::ColumnType;
@@ -123,9 +130,6 @@ class ColumnRow {
       }
     }
   }
-
- private:
-  friend struct detail::ColumnLoop;
 
   // A column that was asked for by name and type, and holds just such numbers. For a literal, the
   // compiler works out the words, so a mapper gets its number with a comparison or two.
@@ -168,7 +172,7 @@ class ColumnRow {
 
   [[gnu::always_inline]] std::size_t position(std::string_view name) const {
     const std::size_t column = names_.position(name);
-    return column < size() ? column : task_.origin().column(name);  // which throws
+    return column < size() ? column : origin_of(task_).column(name);  // which throws
   }
 
   [[gnu::always_inline]] const detail::ColumnData& data_of(std::size_t column) const {
@@ -251,7 +255,7 @@ class ColumnRow {
 
   [[noreturn]] void refuse(std::size_t column) const {
     using detail::message;
-    throw InputError(task_.origin().file(), 0,
+    throw InputError(origin_of(task_).file(), 0,
                      column < size()
                          ? message("column ", detail::in_quotes(names()[column]),
                                    " is nested, or of another type that cannot be read")
@@ -260,7 +264,7 @@ class ColumnRow {
   }
 
   [[noreturn]] void reject(std::size_t column, std::string (*wanted)()) const {
-    task_.origin().reject([&] {
+    origin_of(task_).reject([&] {
       const bool null = is_null(column);
       return detail::message("column ", detail::in_quotes(names()[column]), " holds ",
                              null ? "a null" : detail::in_quotes((*this)[column]),

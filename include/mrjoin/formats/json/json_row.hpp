@@ -78,7 +78,7 @@ class JsonRow {
   static constexpr std::string_view null = "null";
 
   explicit JsonRow(formats::ReadTask& task)
-      : task_(task), folders_(task.origin().folder_columns()) {
+      : task_(task), folders_(origin_of(task).folder_columns()) {
     for (auto& [name, value] : folders_) {
       value = value.empty() ? std::string(null) : detail::json_string(value);
       value.reserve(value.size() + simdjson::SIMDJSON_PADDING);
@@ -100,7 +100,7 @@ class JsonRow {
     const simdjson::error_code error =
         line[0] == '[' ? simdjson::INCORRECT_TYPE : line_parser_.split(line, add);
     if (error != simdjson::SUCCESS) {
-      task_.origin().skip_lazily([&] {
+      origin_of(task_).skip_lazily([&] {
         const bool is_other_json = error == simdjson::INCORRECT_TYPE;
         return detail::message(detail::in_quotes(line), " is no JSON object",
                                is_other_json ? "" : ": ",
@@ -222,7 +222,7 @@ class JsonRow {
   T get_or_reject(Column column) const {
     const std::string_view json = find(column);
     if (std::optional<T> result = convert<T>(json)) return std::move(*result);
-    task_.origin().reject([&] {
+    origin_of(task_).reject([&] {
       return detail::message("the field ", detail::in_quotes(detail::message(column)),
                              json != null
                                  ? " holds " + detail::in_quotes(text_of(json)) + ", which is not "

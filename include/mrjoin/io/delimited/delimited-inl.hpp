@@ -10,7 +10,7 @@ namespace mrjoin {
 
 MRJOIN_INLINE std::unique_ptr<formats::Reader> Delimited::open(
     formats::InputContext& context) const {
-  return detail::unique_as<formats::Reader, detail::DelimitedReader>(context.storage(), location_,
+  return detail::unique_as<formats::Reader, detail::DelimitedReader>(storage_of(context), location_,
                                                                      options_);
 }
 

@@ -39,8 +39,6 @@ class Delimited {
   bool is_read_once() const { return location_.is_open(); }
   std::unique_ptr<formats::Reader> open(formats::InputContext& context) const;
 
-  // The rest is for the engine.
-
   using Batch = detail::RowBatch;
   template <class Visit>
   [[gnu::always_inline]] static void for_each(Batch& batch, formats::ReadTask& /*task*/,
@@ -48,10 +46,12 @@ class Delimited {
     detail::RowLoop::for_each(batch, visit);
   }
 
-  // Whether other processes can share the reading.
-  bool has_lineage() const { return !location_.is_open() && !options_.union_columns; }
-
  private:
+  // Whether other processes can share the reading.
+  friend bool is_shareable(const Delimited& format) {
+    return !format.location_.is_open() && !format.options_.union_columns;
+  }
+
   detail::InputLocation location_;
   DelimitedOptions options_;
 };

@@ -243,6 +243,7 @@ class DelimitedReader final : public Reader {
                   return inspect(window, file, first);
                 },
                 options_.skip_footer, side}) {
+    properties_ = files_.properties();
     if (files_.first() == nullptr) return;
     peeked_ = files_.first()->layout->peeked;
     const InputFiles& inputs = files_.inputs();
@@ -263,9 +264,6 @@ class DelimitedReader final : public Reader {
   void trust_header() { checks_header_ = false; }
 
   std::size_t splits() const override { return files_.splits().splits(); }
-  std::uint64_t size_hint() const override { return files_.size_hint(); }
-  Lineage lineage() const override { return files_.lineage(); }
-  bool can_resume() const override { return files_.starts_with_large_file(); }
 
   // That of the first file with any rows or a header. Null if there is none.
   std::shared_ptr<const Layout> layout() const {

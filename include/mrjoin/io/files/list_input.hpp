@@ -42,6 +42,7 @@ class InputLister {
       environment_.declare_input(found.info, found.path, found.info.kind == FileInfo::pipe);
       InputFile file = describe(found);
       if (!add_members(file)) files_.push_back(std::move(file));
+      return true;
     };
     PartFinder(environment_.files(), environment_, add).find(path);
     return std::move(files_);
@@ -80,6 +81,7 @@ class InputLister {
       InputFile& part = files_.emplace_back(describe(found));
       part.archive = archive;
       part.member = tree.member(found.path)->offset;
+      return true;
     };
     PartFinder(tree, environment_, add).find(file.path, file.folder_columns());
     if (files_.size() == files_before + 1) files_.back().is_part = file.is_part;

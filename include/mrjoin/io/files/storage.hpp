@@ -2,6 +2,7 @@
 // whose files lie elsewhere derives its own.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -9,6 +10,7 @@
 #include <string>
 #include <string_view>
 
+#include "mrjoin/core/run/properties.hpp"
 #include "mrjoin/io/files/list_input.hpp"
 #include "mrjoin/io/output/destination.hpp"
 #include "mrjoin/io/output/target.hpp"
@@ -18,6 +20,14 @@ namespace mrjoin::detail {
 
 // What this process has of an input.
 struct Listing {
+  // `local_size` is the size of `files`.
+  Properties properties(std::uint64_t local_size) const {
+    return {.size = size_hint.value_or(local_size),
+            .ordered = true,
+            .in_input_order = !number,
+            .lineage = {number}};
+  }
+
   InputFiles files{};
   std::optional<std::size_t> number{};  // for `Lineage`
 
@@ -54,6 +64,21 @@ class Storage {
   // As `find`, for a path.
   virtual Listing list(const std::string& path, const TopReader* /*top*/) {
     return {list_input(environment_, path)};
+  }
+
+  // Returns the start of an input's first file that is not empty. It returns nothing for a pipe,
+  // which
+  // can be read only once, and where other processes share the reading.
+  virtual std::string first_bytes(const std::string& path) {
+    std::string bytes;
+    const auto peek = [&](const PartFinder::Found& found) {
+      if (found.info.kind != FileInfo::file || found.info.size == 0) return true;
+      bytes.resize(std::min<std::size_t>(found.info.size, 16));
+      File(environment_.files(), found.path, OpenMode::read).read_at(0, bytes);
+      return false;
+    };
+    if (path != "-") PartFinder(environment_.files(), environment_, peek).find(path);
+    return bytes;
   }
 
   // Throws a UsageError where other processes share the reading.

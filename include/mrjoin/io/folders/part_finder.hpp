@@ -26,15 +26,16 @@ class PartFinder {
     bool is_part;  // of a folder or a glob, rather than named itself
   };
 
-  // It calls `add` for each file, in the order of the names in each folder.
-  PartFinder(FileSystem& files, const Environment& environment, FunctionRef<void(const Found&)> add)
+  // It calls `add` for each file, in the order of the names in each folder, for as long as that
+  // returns true.
+  PartFinder(FileSystem& files, const Environment& environment, FunctionRef<bool(const Found&)> add)
       : files_(files), environment_(environment), add_(add), whole_table_(files) {}
 
   // A path is a glob only if no file has that name.
   [[gnu::cold]] void find(const std::string& path, const FolderColumns& columns = {}) {
     const std::size_t wildcard = path.find_first_of("*?[");
     const std::optional<FileInfo> info = find_info(files_, path);
-    if (info && info->kind != FileInfo::folder) return add_({path, *info, columns, false});
+    if (info && info->kind != FileInfo::folder) return void(add_({path, *info, columns, false}));
     if (info) {
       add_folder(path, columns);
     } else if (wildcard != std::string::npos) {
@@ -61,7 +62,7 @@ class PartFinder {
   void add_part(const std::string& path, const FileInfo& info, const FolderColumns& columns) {
     refuse_if_half_copied(path);
     has_files_or_success_ = true;
-    add_({path, info, columns, true});
+    wants_more_ = add_({path, info, columns, true});
   }
 
   [[gnu::cold]] void add_folder(const std::string& folder, const FolderColumns& columns) {
@@ -73,6 +74,7 @@ class PartFinder {
     whole_table_.check(folder, real_path);
     above_.push_back(real_path);
     for (const std::string& name : names) {
+      if (!wants_more_) break;
       environment_.check_stop();
       has_files_or_success_ |= name == "_SUCCESS";
       if (is_hidden(name, true)) continue;
@@ -114,6 +116,7 @@ class PartFinder {
     const bool is_plain = positions.size() == 1 && first.find_first_of("*?[\\") == first.npos;
     for (const std::string& name :
          is_plain ? std::vector{first} : list_folder(files_, folder.empty() ? "." : folder)) {
+      if (!wants_more_) break;
       environment_.check_stop();
       try_name(folder.empty() ? name : path_in(folder, name), name, positions, is_plain, columns);
     }
@@ -155,12 +158,13 @@ class PartFinder {
 
   FileSystem& files_;
   const Environment& environment_;
-  FunctionRef<void(const Found&)> add_;
+  FunctionRef<bool(const Found&)> add_;
   WholeTableCheck whole_table_;
   std::vector<std::string> above_;    // the real paths of the folders that are being read
   std::vector<std::string> pattern_;  // the glob's components, from the first with a wildcard
   bool matches_only_folders_ = false;
   bool has_match_ = false;
+  bool wants_more_ = true;
   bool has_files_or_success_ = false;
 };
 // NOLINTEND(misc-no-recursion)

@@ -28,7 +28,7 @@ class NamedFile final : public SkippingOrigin {
  public:
   NamedFile(const ReadTask& task, SkippedRows& skipped, std::string_view name, BadRows policy,
             const std::vector<std::string>* columns)
-      : SkippingOrigin(task.task().environment(), skipped, policy),
+      : SkippingOrigin(environment_of(task_of(task)), skipped, policy),
         task_(task),
         name_(name),
         names_(columns) {}
@@ -90,11 +90,11 @@ MRJOIN_INLINE void ReadTask::deliver(detail::ItemBatch batch) {
 
 MRJOIN_INLINE void ReadTask::flush() {
   if (origin_ != nullptr) visitor_.flush();
-  task_.flush_output();
+  output_of(task_).flush_now();
 }
 
 MRJOIN_INLINE std::size_t ReadTask::memory() const {
-  return task_.environment().resources().read_memory;
+  return detail::resources_of(task_).read_memory;
 }
 
 MRJOIN_ON_DEMAND std::unique_ptr<const FileList> InputContext::files(const std::string& path,

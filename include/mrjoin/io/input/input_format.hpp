@@ -37,15 +37,6 @@ namespace detail {
 class BatchVisitor;
 struct SkippedRows;
 
-// How a result lies in a directory. Other destinations heed only the order.
-struct OutputShape {
-  enum class Parts : std::uint8_t { one, per_split, per_worker };
-
-  bool ordered = false;
-  Parts parts = Parts::one;
-  char phase = 'm';  // as in part-m-00000: 'r' after a shuffle
-};
-
 std::shared_ptr<SkippedRows> no_skipped_rows();
 
 }  // namespace detail
@@ -55,6 +46,10 @@ namespace formats {
 // One worker's part in reading an input.
 class ReadTask {
  public:
+  // `nowhere` is the origin of items that come outside any file.
+  ReadTask(Task& task, detail::BatchVisitor& visitor, detail::SkippedRows& skipped,
+           detail::Origin& nowhere)
+      : task_(task), visitor_(visitor), skipped_(skipped), nowhere_(nowhere) {}
   ReadTask(const ReadTask&) = delete;
   ReadTask& operator=(const ReadTask&) = delete;
   ~ReadTask() = default;
@@ -70,6 +65,9 @@ class ReadTask {
   MRJOIN_ON_DEMAND void begin_file(std::string_view name, BadRows bad_rows = BadRows::error,
                                    const std::vector<std::string>* columns = nullptr);
 
+  // Ends the current file, if there is one, and runs its mapper's `cleanup`.
+  void end_file();
+
   // The number of the next item, from 1, which messages give as its line.
   void set_line(std::uint64_t line) { line_ = line; }
   std::uint64_t line() const { return line_; }
@@ -80,7 +78,8 @@ class ReadTask {
   void emit(Batch&& batch, std::string_view lent = {}) {
     if constexpr (std::ranges::contiguous_range<Batch>) {
       const std::span<const std::ranges::range_value_t<Batch>> items(batch);
-      deliver({&items, detail::type_tag<std::remove_const_t<decltype(items)>>, *this, lent});
+      deliver({&items, detail::type_tag<std::remove_const_t<decltype(items)>>, *this, lent,
+               items.size()});
     } else {
       deliver({&batch, detail::type_tag<std::remove_cvref_t<Batch>>, *this, lent});
     }
@@ -102,20 +101,14 @@ class ReadTask {
   // Throws if the run has been stopped. `next_split` and `emit` call it too.
   void check_stop() const { task_.check_stop(); }
 
-  // The rest is for the engine.
-
-  // `nowhere` is the origin of items that come outside any file.
-  ReadTask(Task& task, detail::BatchVisitor& visitor, detail::SkippedRows& skipped,
-           detail::Origin& nowhere)
-      : task_(task), visitor_(visitor), skipped_(skipped), nowhere_(nowhere) {}
-
-  Task& task() const { return task_; }
-  detail::Origin& origin() { return origin_ != nullptr ? *origin_ : nowhere_; }
-  // As `begin_file`. The origin must last until `end_file`.
-  void begin(detail::Origin& origin);
-  void end_file();
-
  private:
+  friend Task& task_of(const ReadTask& reading) { return reading.task_; }
+  friend detail::Origin& origin_of(ReadTask& reading) { return reading.origin(); }
+  // Begins a file that has an origin of its own, which must last until `end_file`.
+  friend void begin_origin(ReadTask& reading, detail::Origin& origin) { reading.begin(origin); }
+
+  detail::Origin& origin() { return origin_ != nullptr ? *origin_ : nowhere_; }
+  void begin(detail::Origin& origin);
   void deliver(detail::ItemBatch batch);
 
   Task& task_;
@@ -135,20 +128,31 @@ class Reader : public detail::Interface {
   virtual std::size_t splits() const = 0;
   virtual std::size_t useful_workers() const { return splits(); }
   // A guess at its bytes, or `unknown_size`. A wrong one may cost time, and nothing else.
-  virtual std::uint64_t size_hint() const = 0;
+  virtual std::uint64_t size_hint() const { return properties_.size; }
 
   // Every worker calls this at once, and emits the items of the splits that `next_split` gives it.
   virtual void read(ReadTask& task) = 0;
 
-  // The rest is for the engine.
-
-  virtual detail::Lineage lineage() const { return {}; }
-  virtual bool can_resume() const { return false; }  // as for a `Source`
-  virtual detail::OutputShape shape() const { return {.ordered = true}; }
-  // Shared, because a join reports it after the reader is gone.
+ protected:
   const std::shared_ptr<detail::SkippedRows>& skipped() const { return skipped_; }
 
+  Properties properties_{.ordered = true, .in_input_order = true};
+
  private:
+  friend Properties properties_of(const Reader& reader) {
+    Properties all = reader.properties_;
+    all.size = reader.size_hint();
+    all.useful_workers = reader.useful_workers();
+    return all;
+  }
+  friend void add_step(Reader& reader, std::string_view name) {
+    reader.properties_.lineage.steps.push_back(name);
+  }
+  // The counts are shared, because a join reports them after the reader is gone.
+  friend std::shared_ptr<detail::SkippedRows> skipped_by(const Reader& reader) {
+    return reader.skipped_;
+  }
+
   std::shared_ptr<detail::SkippedRows> skipped_ = detail::no_skipped_rows();
 };
 
@@ -165,10 +169,9 @@ class InputContext {
   // Adds to the warnings of the report. Any worker may call it, on a copy of this context.
   MRJOIN_ON_DEMAND void warn(std::string text) const;
 
-  // For the engine.
-  detail::Storage& storage() const { return storage_; }
-
  private:
+  friend detail::Storage& storage_of(const InputContext& context) { return context.storage_; }
+
   detail::Storage& storage_;
 };
 
@@ -224,7 +227,7 @@ Readable describe_format(const Format& format) {
                       return format.open(context);
                     }};
   if constexpr (requires { format.is_read_once(); }) readable.is_stream = format.is_read_once();
-  if constexpr (requires { format.has_lineage(); }) readable.is_local = !format.has_lineage();
+  if constexpr (requires { is_shareable(format); }) readable.is_local = !is_shareable(format);
   return readable;
 }
 

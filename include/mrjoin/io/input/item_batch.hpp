@@ -43,6 +43,7 @@ struct ItemBatch {
   // Text that stays where it is until the batch's records have been passed on, so that they need
   // no copy of it.
   std::string_view lent;
+  std::size_t count = 0;  // known only for a span of items
 };
 
 // An input that is not open yet.

@@ -53,7 +53,7 @@ class ItemDecoder {
     Decoder in(piece, Encoding::value, unused_);
     bool flag = false;
     in(flag, carried_);
-    piece.remove_prefix(static_cast<std::size_t>(in.position() - piece.data()));
+    piece.remove_prefix(static_cast<std::size_t>(position_of(in) - piece.data()));
   }
 
   // The worker has asked for their elements too, but its core may not share a cache with this one.

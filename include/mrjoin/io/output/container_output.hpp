@@ -275,7 +275,7 @@ class ContainerOutput {
   template <class Carried>
   static auto writer(const OutputContext& context) {
     return ShelfFiller<Held<Carried>>(
-        static_cast<ItemShelf<Held<Carried>>&>(context.destination()));
+        static_cast<ItemShelf<Held<Carried>>&>(destination_of(context)));
   }
 
  private:

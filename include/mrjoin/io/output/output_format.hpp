@@ -44,6 +44,10 @@ using Piece = detail::ByteBuffer;
 // The same for all of a run's writers. It outlives them.
 class OutputContext {
  public:
+  OutputContext(detail::Environment& environment, detail::Destination& destination,
+                std::uint64_t nonce)
+      : environment_(environment), destination_(destination), nonce_(nonce) {}
+
   // A random number, such as for a mark that no data holds.
   std::uint64_t nonce() const { return nonce_; }
   // A file writer may keep so many threads busy, and take so many bytes of the budget.
@@ -52,16 +56,14 @@ class OutputContext {
   // Adds to the warnings of the report.
   MRJOIN_ON_DEMAND void warn(std::string text) const;
 
-  // The rest is for the engine.
-
-  OutputContext(detail::Environment& environment, detail::Destination& destination,
-                std::uint64_t nonce)
-      : environment_(environment), destination_(destination), nonce_(nonce) {}
-
-  detail::Environment& environment() const { return environment_; }
-  detail::Destination& destination() const { return destination_; }
-
  private:
+  friend detail::Environment& environment_of(const OutputContext& context) {
+    return context.environment_;
+  }
+  friend detail::Destination& destination_of(const OutputContext& context) {
+    return context.destination_;
+  }
+
   detail::Environment& environment_;
   detail::Destination& destination_;
   std::uint64_t nonce_;

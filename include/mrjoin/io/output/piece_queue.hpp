@@ -47,7 +47,7 @@ class PieceQueue {
     while (can_write()) write_next(lock);
     if (is_within(1)) return;
     // It sleeps until half the room is free. Else all would wake for the room of one piece.
-    waiters_.await(task.environment(), lock, [&] { return is_within(2); });
+    waiters_.await(environment_of(task), lock, [&] { return is_within(2); });
   }
 
  private:

@@ -49,7 +49,7 @@ class RangeReader final : public Reader {
                        first, std::min(per_split_, count_ - first)};
       task.emit(batch);
       if (shape_.passes == RangeShape::perhaps_one) check_not_used_up(batch.count);
-      if (range_.source != 0) check_not_shared(batch.count, task.task().environment());
+      if (range_.source != 0) check_not_shared(batch.count, environment_of(task_of(task)));
       task.advance(batch.count * shape_.element_size);
     }
   }
@@ -88,7 +88,7 @@ class RangeReader final : public Reader {
 
 MRJOIN_ON_DEMAND std::unique_ptr<Reader> open_range(const RangeShape& shape, RangeHistory& history,
                                                     formats::InputContext& context) {
-  return unique_as<Reader, RangeReader<>>(shape, history, context.storage().environment());
+  return unique_as<Reader, RangeReader<>>(shape, history, storage_of(context).environment());
 }
 
 }  // namespace mrjoin::detail

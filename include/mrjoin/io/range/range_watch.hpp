@@ -19,7 +19,7 @@ namespace mrjoin::detail {
 template <OnDemand...>
 class FlushingWatch final : public RangeWatch {
  public:
-  explicit FlushingWatch(ReadTask& reading) : reading_(reading), task_(reading.task()) {}
+  explicit FlushingWatch(ReadTask& reading) : reading_(reading), task_(task_of(reading)) {}
 
   ~FlushingWatch() override {
     if (!working_) working_.lock();
@@ -30,10 +30,10 @@ class FlushingWatch final : public RangeWatch {
 
   void before_waiting() override {
     task_.check_stop();
-    if (!task_.has_live_output()) return;
+    if (!output_of(task_).flush) return;
     if (!has_thread_) {
       reading_.flush();
-      has_thread_ = ++flushes_ % 4096 == 0 && task_.environment().options().threads != 1 &&
+      has_thread_ = ++flushes_ % 4096 == 0 && environment_of(task_).may_use_threads() &&
                     !thread_.start([this] { flush_until_ended(); });
     }
     if (has_thread_) working_.unlock();

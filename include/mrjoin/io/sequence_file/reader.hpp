@@ -31,13 +31,10 @@ class SequenceReader final : public Reader {
     split_ = environment_.resources().split;
     files_ = std::move(listing.files);
     divide();
-    lineage_.listing = listing.number;
-    size_hint_ = listing.size_hint.value_or(size_hint_);
+    properties_ = listing.properties(size_hint_);
   }
 
   std::size_t splits() const override { return splits_.splits(); }
-  std::uint64_t size_hint() const override { return size_hint_; }
-  Lineage lineage() const override { return lineage_; }
 
   void read(ReadTask& task) override {
     Cursor cursor(environment_);
@@ -61,7 +58,7 @@ class SequenceReader final : public Reader {
       } else {
         cursor.scanner.open(read_input(environment_, input), input.name());
       }
-      if (new_file) task.begin(cursor);
+      if (new_file) begin_origin(task, cursor);
       const SequenceHeader& stored = cursor.scanner.header();
       cursor.key_type =
           checked(cursor.scanner, stored.key_class, stored.key_signature, key_type_, "keys");
@@ -127,7 +124,6 @@ class SequenceReader final : public Reader {
   StoredType value_type_;
   InputFiles files_;
   SplitMap splits_;
-  Lineage lineage_;
   std::uint64_t size_hint_ = 0;
 };
 

@@ -10,7 +10,6 @@
 //   any other with a Codec     BytesWritable, with its signature in the metadata
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -52,12 +51,10 @@ class SequenceFile {
   bool is_read_once() const { return location_.is_open(); }
   std::unique_ptr<formats::Reader> open(formats::InputContext& context) const {
     using Parts = detail::StoredParts<Item>;
-    return detail::open_sequence_files(context.storage(), location_,
+    return detail::open_sequence_files(storage_of(context), location_,
                                        detail::stored_type_of<typename Parts::Key>(),
                                        detail::stored_type_of<typename Parts::Value>());
   }
-
-  // The rest is for the engine.
 
   using Batch = detail::SequenceBatch;
   template <class Visit>
@@ -66,10 +63,10 @@ class SequenceFile {
     detail::for_each_record<Item>(batch, visit);
   }
 
-  // Whether other processes can share the reading.
-  bool has_lineage() const { return !location_.is_open(); }
-
  private:
+  // Whether other processes can share the reading.
+  friend bool is_shareable(const SequenceFile& format) { return !format.location_.is_open(); }
+
   detail::InputLocation location_;
 };
 

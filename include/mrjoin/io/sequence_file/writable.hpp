@@ -130,9 +130,9 @@ template <class... Ts>
 bool read_encoded(std::string_view bytes, Unescaped& unescaped, Ts&... to) try {
   if (!read_writable(bytes, Writable::bytes, bytes)) return false;
   Decoder in(bytes, Encoding::value, unescaped);
-  in.limit_to(bytes.data() + bytes.size());
+  limit_to(in, bytes.data() + bytes.size());
   in(to...);
-  return in.position() == bytes.data() + bytes.size();
+  return position_of(in) == bytes.data() + bytes.size();
 } catch (const PastTheEnd&) {
   return false;
 }

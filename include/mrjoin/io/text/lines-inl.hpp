@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 
 #include "mrjoin/core/handles.hpp"
@@ -25,12 +24,11 @@ class LinesReader final : public Reader {
                   return Layout{.dialect = {.quotes = false},
                                 .columns = Columns::numbered(1),
                                 .data_offset = window.offset()};
-                }}) {}
+                }}) {
+    properties_ = files_.properties();
+  }
 
   std::size_t splits() const override { return files_.splits().splits(); }
-  std::uint64_t size_hint() const override { return files_.size_hint(); }
-  Lineage lineage() const override { return files_.lineage(); }
-  bool can_resume() const override { return files_.starts_with_large_file(); }
 
   void read(ReadTask& task) override {
     LineBatch batch;
@@ -48,7 +46,7 @@ class LinesReader final : public Reader {
 
 MRJOIN_ON_DEMAND std::unique_ptr<formats::Reader> Lines::open(
     formats::InputContext& context) const {
-  return detail::unique_as<formats::Reader, detail::LinesReader<>>(context.storage(), location_,
+  return detail::unique_as<formats::Reader, detail::LinesReader<>>(storage_of(context), location_,
                                                                    options_);
 }
 

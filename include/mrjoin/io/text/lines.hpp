@@ -52,8 +52,6 @@ class Lines {
   bool is_read_once() const { return location_.is_open(); }
   MRJOIN_ON_DEMAND std::unique_ptr<formats::Reader> open(formats::InputContext& context) const;
 
-  // The rest is for the engine.
-
   using Batch = detail::LineBatch;
   template <class Visit>
   [[gnu::always_inline]] static void for_each(Batch& batch, formats::ReadTask& /*task*/,
@@ -69,10 +67,10 @@ class Lines {
     });
   }
 
-  // Whether other processes can share the reading.
-  bool has_lineage() const { return !location_.is_open(); }
-
  private:
+  // Whether other processes can share the reading.
+  friend bool is_shareable(const Lines& format) { return !format.location_.is_open(); }
+
   detail::InputLocation location_;
   LinesOptions options_;
 };

@@ -38,15 +38,7 @@ inline std::string_view compression_of(std::string_view first_bytes, std::string
   return {};
 }
 
-// A `TableJoin` that can read Parquet catches it.
-class ParquetIsNoText : public InputError {
- public:
-  explicit ParquetIsNoText(std::string_view file)
-      : InputError(file, 0,
-                   "this is not text, but a Parquet file. One input cannot have parts of both. A "
-                   "program reads Parquet with <mrjoin/formats/parquet.hpp>, and the command if it "
-                   "was built with libparquet") {}
-};
+inline constexpr std::string_view parquet_magic = "PAR1\x15";  // with the start of the first page
 
 // Read as text, these would give wrong rows or a puzzling error.
 [[gnu::cold]] inline void refuse_other_formats(std::string_view first_bytes, bool is_unpacked,
@@ -70,9 +62,12 @@ class ParquetIsNoText : public InputError {
   const auto refuse = [&](std::string_view what) {
     throw InputError(file, 0, message("this is not text, but ", what));
   };
-  if (first_bytes.starts_with("PAR1\x15")) {
-    if (!is_unpacked) throw ParquetIsNoText(file);
-    refuse("a Parquet file that has been compressed whole; unpack it first");
+  if (first_bytes.starts_with(parquet_magic)) {
+    refuse(is_unpacked
+               ? "a Parquet file that has been compressed whole; unpack it first"
+               : "a Parquet file. Parquet cannot come through a pipe, and one input cannot have "
+                 "parts of both. A program reads it with <mrjoin/formats/parquet.hpp>, and the "
+                 "command if it was built with libparquet");
   }
   // The size of an encrypted header follows, in four bytes.
   if ((first_bytes.starts_with("PAR1") || first_bytes.starts_with("PARE")) &&

@@ -46,7 +46,7 @@ class SplitRelay {
   // if the stream has ended before.
   Start* take(std::size_t split, const Task& task) {
     std::unique_lock lock(mutex_);
-    waiters_.await(task.environment(), lock, [&] { return split_ == split || has_ended_; });
+    waiters_.await(environment_of(task), lock, [&] { return split_ == split || has_ended_; });
     return has_ended_ ? nullptr : &start_;
   }
 
@@ -68,7 +68,7 @@ class SplitRelay {
       pass_right_guesses();
       waiters_.wake_ready(lock);
     }
-    waiters_.await(task.environment(), lock, [&] { return split_ >= split; });
+    waiters_.await(environment_of(task), lock, [&] { return split_ >= split; });
     return waiting.line;
   }
 

@@ -23,11 +23,11 @@ class TextCursor : public SkippingOrigin {
  public:
   // The chunk is of the format's own kind.
   TextCursor(TextFiles& files, ReadTask& reading, TextChunk& chunk, BadRows bad_rows)
-      : SkippingOrigin(reading.task().environment(), files.skipped(), bad_rows),
+      : SkippingOrigin(environment_of(task_of(reading)), files.skipped(), bad_rows),
         files_(files),
         reading_(reading),
-        task_(reading.task()),
-        resources_(task_.environment().resources()),
+        task_(task_of(reading)),
+        resources_(resources_of(task_)),
         chunk_(chunk) {}
 
   // Calls `emit` whenever it has filled the chunk.
@@ -39,7 +39,7 @@ class TextCursor : public SkippingOrigin {
         open(place.file);
         if (layout_->columns.size() == 0) continue;
         on_file(file_->input);
-        reading_.begin(*this);
+        begin_origin(reading_, *this);
       }
       for (bool more = true; more;) {
         more = file_->is_read_by_offset ? index_split(place.split)
@@ -52,7 +52,7 @@ class TextCursor : public SkippingOrigin {
         chunk_.rows = index_.rows();
         chunk_.has_cr = index_.has_cr();
         emit();
-        files_.skipped().add_blank(task_.environment(), std::exchange(chunk_.blank_rows, 0));
+        files_.skipped().add_blank(environment_of(task_), std::exchange(chunk_.blank_rows, 0));
         finish_chunk();
       }
       files_.finish(place);
@@ -84,7 +84,7 @@ class TextCursor : public SkippingOrigin {
 
   InputSide side() const { return files_.side(); }
   SkippedRows& skipped() const { return files_.skipped(); }
-  Environment& environment() const { return task_.environment(); }
+  Environment& environment() const { return environment_of(task_); }
   // Whether a row of the chunk takes several lines.
   bool has_long_rows() const {
     return index_.has_quoted_line_ends() && next_line_ - line_ > index_.rows();
@@ -116,7 +116,7 @@ class TextCursor : public SkippingOrigin {
     file_ = files_.open(file_number_ = number, window_);
     layout_ = file_->layout.get();
     if (file_->is_read_by_offset) {
-      open_file_ = shared<File>(file_->input.open(task_.environment()));
+      open_file_ = shared<File>(file_->input.open(environment_of(task_)));
     }
     start_chunk(0, layout_->data_line);
     next_line_ = line_;
@@ -142,7 +142,7 @@ class TextCursor : public SkippingOrigin {
     const Deadline now = Deadline::clock::now();
     const bool stalled = !window_.fill_by(wanted, now + patience);
     if (!file_->input.is_regular() && (stalled || now >= next_flush_)) {
-      task_.flush_output();
+      output_of(task_).flush_now();
       next_flush_ = now + patience;
     }
     window_.fill(consumed_ + 1, wanted);

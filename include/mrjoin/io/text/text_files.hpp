@@ -25,24 +25,20 @@ class TextFiles {
     Listing listing = storage.find(place, &top_);
     inputs_ = std::move(listing.files);
     first_ = std::move(listing.first);
-    lineage_.listing = listing.number;
     for (std::size_t file = 0; file < inputs_.size(); ++file) {
       splits_.add_file(listing.layout ? begin_piece(file, listing) : survey(file));
     }
-    size_hint_ = listing.size_hint.value_or(size_hint_);
+    properties_ = listing.properties(size_hint_);
+    properties_.supports_sampling =
+        first_ && first_->is_read_by_offset && splits_.splits_of(0) >= 32;
   }
 
-  const Lineage& lineage() const { return lineage_; }
+  const Properties& properties() const { return properties_; }
   InputSide side() const { return top_.side; }
   SkippedRows& skipped() const { return skipped_; }
   const SplitMap& splits() const { return splits_; }
-  std::uint64_t size_hint() const { return size_hint_; }
   // The first file that has columns, or null.
   const TextFile* first() const { return first_.get(); }
-
-  bool starts_with_large_file() const {
-    return first_ && first_->is_read_by_offset && splits_.splits_of(0) >= 32;
-  }
 
   const InputFiles& inputs() const { return inputs_; }
 
@@ -173,7 +169,7 @@ class TextFiles {
   InputFiles inputs_;
   std::shared_ptr<const TextFile> first_;
   SplitMap splits_;
-  Lineage lineage_;
+  Properties properties_;
   std::uint64_t size_hint_ = 0;
   std::mutex mutex_;
   std::vector<BegunFile> begun_;  // at most one for each worker, and the first

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -12,7 +11,7 @@
 #include <vector>
 
 #include "mrjoin/engine/dataset.hpp"
-#include "mrjoin/join/join_writer.hpp"
+#include "mrjoin/join/match_writer.hpp"
 
 namespace mrjoin::detail {
 
@@ -195,7 +194,7 @@ class JoinTable {
   }
 
   // Once all probing is done, settles the table's own records.
-  void settle_own_records(JoinSide side, JoinWriter& out) const {
+  void settle_own_records(JoinSide side, MatchWriter& out) const {
     if (out.needs_record(side, true) || gives_alone(out.kind(), side, false)) {
       settle_each(side, out);
     } else {
@@ -253,14 +252,14 @@ class JoinTable {
     }
   }
 
-  void settle_each(JoinSide side, JoinWriter& out) const {
+  void settle_each(JoinSide side, MatchWriter& out) const {
     for (Entry& slot : std::span(slots_, capacity_)) {
       if (slot == 0) continue;
       for (const Entry entry : records_in(&slot)) settle_entry(entry, side, out);
     }
   }
 
-  static void settle_entry(Entry entry, JoinSide side, JoinWriter& out) {
+  static void settle_entry(Entry entry, JoinSide side, MatchWriter& out) {
     const bool matched = is_marked(entry);
     if (out.needs_record(side, matched)) {
       out.settle(stored::read(address_of(entry)), matched);
@@ -270,7 +269,7 @@ class JoinTable {
   }
 
   // As `settle_each` where the rows are only counted, without a branch on whether a slot is vacant.
-  void count_marks(JoinSide side, JoinWriter& out) const {
+  void count_marks(JoinSide side, MatchWriter& out) const {
     std::span<Entry> rest(slots_, capacity_);
     for (; !rest.empty() && out.needs_record(side, false); rest = rest.subspan(1)) {
       if (rest[0] == 0) continue;

@@ -2,15 +2,14 @@
 #pragma once
 
 #include <algorithm>
-#include <condition_variable>
 #include <cstddef>
-#include <cstdint>
 #include <mutex>
 #include <utility>
 
-#include "mrjoin/engine/runner.hpp"
+#include "mrjoin/engine/engine_runner.hpp"
 #include "mrjoin/join/hash/probe.hpp"
 #include "mrjoin/join/hash/shared_table.hpp"
+#include "mrjoin/join/running_join.hpp"
 #include "mrjoin/join/sides/read_ahead.hpp"
 
 namespace mrjoin::detail {
@@ -33,30 +32,26 @@ inline bool can_cache(JoinSide side, JoinKind kind, const Runner& runner) {
 // its own records, once every task has left the stream.
 class MapSideMatches : public MatchSource {
  public:
-  MapSideMatches(SourcePtr stream, std::size_t table_parts, JoinState& state)
-      : stream_(std::move(stream)), table_parts_(table_parts), state_(state) {}
+  MapSideMatches(SourcePtr stream, std::size_t table_parts, RunningJoin& state)
+      : table_parts_(table_parts), state_(state) {
+    set_stream(std::move(stream));
+  }
 
   std::size_t splits() const final { return stream_->splits() + table_parts_; }
-  std::size_t useful_workers() const final {
-    return std::max(stream_->useful_workers(), table_parts_);
-  }
-  std::uint64_t size_hint() const final { return stream_->size_hint(); }
-  bool ordered() const override { return stream_->ordered(); }
-  Lineage lineage() const override { return stream_->lineage(); }
 
   [[gnu::cold]] void read(Task& task, const MatchSink& sink) final {
-    JoinWriter out(state_, task, sink);
+    MatchWriter out(state_, task, sink);
     build_table(task);
     std::unique_lock lock(mutex_);
-    if (++streaming_ == 1 && !streamed_) stream_->expect_no_storing();
+    if (++streaming_ == 1 && !streamed_) promise_no_storing(*stream_);
     lock.unlock();
     probe_table(*stream_, task, out);
     lock.lock();
     if (--streaming_ == 0) {
       streamed_ = true;
-      all_streamed_.notify_all();
+      waiters_.wake_ready(lock);
     }
-    await_task(task.environment(), all_streamed_, lock, [&] { return streamed_; });
+    waiters_.await(environment_of(task), lock, [&] { return streamed_; });
     lock.unlock();
     while (const auto split = task.next_split(splits())) {
       settle_table(*split - stream_->splits(), task, out);
@@ -65,76 +60,85 @@ class MapSideMatches : public MatchSource {
   }
 
  protected:
+  void set_stream(SourcePtr stream) {
+    stream_ = std::move(stream);
+    properties_ = stream_->properties().after_mapping();
+    properties_.useful_workers = std::max(properties_.useful_workers, table_parts_);
+  }
+
+  // Gives every task all of the cached side. Returns whether they share one table of it, and so
+  // can tell which of its rows have partners.
+  bool broadcast(const Dataset& cached, JoinSide side, const Runner& runner) {
+    properties_.lineage.broadcast.push_back(&cached);
+    if (runner.shares_memory()) return true;
+    table_parts_ = 0;
+    state_.count_rows_alone(side, cached.total().records);
+    return false;
+  }
+
+  // Whether the result is in input order, provided that each row's partners come in theirs.
+  bool can_keep_input_order(JoinSide cached) const {
+    return state_.settings().prefers_input_order && cached == JoinSide::right &&
+           !gives_alone(state_.kind(), cached, false) && stream_->properties().in_input_order;
+  }
+
   SourcePtr stream_;
 
  private:
   // All tasks call these at once.
   virtual void build_table(Task& /*task*/) {}
-  virtual void probe_table(Source& stream, Task& task, JoinWriter& out) = 0;
-  virtual void settle_table(std::size_t part, Task& task, JoinWriter& out) = 0;
+  virtual void probe_table(Source& stream, Task& task, MatchWriter& out) = 0;
+  virtual void settle_table(std::size_t part, Task& task, MatchWriter& out) = 0;
 
   std::size_t table_parts_;
-  JoinState& state_;
+  RunningJoin& state_;
   std::mutex mutex_;
-  std::condition_variable all_streamed_;
+  Waiters waiters_;
   std::size_t streaming_ = 0;
   bool streamed_ = false;
 };
 
-// With a table that this run builds, of a side that it has stored.
+// The table is built in this run, from a side that has been stored.
 class StoredSideMatches final : public MapSideMatches {
  public:
   StoredSideMatches(DatasetPtr cached, JoinSide cached_side, MemoryReservation reservation,
-                    SourcePtr stream, JoinState& state, Runner& runner)
+                    SourcePtr stream, RunningJoin& state, EngineRunner& runner)
       : MapSideMatches(std::move(stream), cached->splits(), state),
         cached_(std::move(cached)),
         cached_side_(cached_side),
-        reports_cached_rows_(runner.shares_memory()),
         reservation_(std::move(reservation)),
-        table_(*cached_, can_keep_left_order(state) ? state.settings().order_partners : nullptr) {
-    if (can_keep_left_order(state)) state.declare_left_order();
-    if (!reports_cached_rows_) state.count_rows_alone(cached_side, cached_->total().records);
+        table_(*cached_, can_keep_input_order(cached_side)) {
     if (gives_pairs(state.kind()) && is_short_stream(runner, *stream_, cached_->total().records)) {
       divide_for_hot_keys(runner);
     }
-  }
-
-  Lineage lineage() const override {
-    Lineage all = MapSideMatches::lineage();
-    all.broadcast.push_back(cached_.get());
-    return all;
+    broadcast(*cached_, cached_side, runner);
+    properties_.in_input_order = can_keep_input_order(cached_side);
   }
 
  private:
-  bool can_keep_left_order(const JoinState& state) const {
-    return state.settings().order_partners != nullptr && cached_side_ == JoinSide::right &&
-           stream_->ordered();
-  }
-
-  [[gnu::cold]] void divide_for_hot_keys(Runner& runner) {
-    runner.execute(cached_->splits(), 0, [&](Task& task) { table_.build(task); });
+  [[gnu::cold]] void divide_for_hot_keys(EngineRunner& runner) {
+    runner.execute(cached_->splits(), [&](Task& task) { table_.build(task); });
     std::size_t hot_rows = 0;
     for (const JoinTable& shard : table_.shards()) {
       hot_rows = std::max(hot_rows, shard.largest_group());
     }
     if (!is_short_stream(runner, *stream_, hot_rows)) return;
-    stream_ = divided(runner, std::move(stream_), [&](const Record& record) {
+    set_stream(divided(runner, std::move(stream_), [&](const Record& record) {
       const JoinTable& shard = shard_of(table_.shards(), record);
       return shard.records_in(shard.candidate(record.hash)).size();
-    });
+    }));
   }
 
   void build_table(Task& task) override { table_.build(task); }
-  void probe_table(Source& stream, Task& task, JoinWriter& out) override {
+  void probe_table(Source& stream, Task& task, MatchWriter& out) override {
     stream.read(task, [&](Batch batch) { probe(table_.shards(), cached_side_, batch, out); });
   }
-  void settle_table(std::size_t part, Task& /*task*/, JoinWriter& out) override {
-    if (reports_cached_rows_) table_.shards()[part].settle_own_records(cached_side_, out);
+  void settle_table(std::size_t part, Task& /*task*/, MatchWriter& out) override {
+    table_.shards()[part].settle_own_records(cached_side_, out);
   }
 
   DatasetPtr cached_;
   JoinSide cached_side_;
-  bool reports_cached_rows_;
   MemoryReservation reservation_;
   SharedTable table_;
 };

@@ -24,11 +24,8 @@ struct Partition {
 
 class PartitionJoiner {
  public:
-  PartitionJoiner(Task& task, JoinWriter& out, ProbeBoard& board)
-      : task_(task),
-        out_(out),
-        board_(board),
-        memory_(task.environment().resources().read_memory / 8 * 7) {}
+  PartitionJoiner(Task& task, MatchWriter& out, ProbeBoard& board)
+      : task_(task), out_(out), board_(board), memory_(resources_of(task).read_memory / 8 * 7) {}
 
   void join(Sides<Partition> sides) { join(sides, 0, false); }
 
@@ -68,7 +65,7 @@ class PartitionJoiner {
   // Borrows from the pool, up to the share that a worker would have in a run with two. So more
   // workers do not make a partition spill again.
   bool join_on_loan(Sides<Partition> sides, JoinSide cached, std::uint64_t size) {
-    if (size > memory_ * task_.environment().resources().workers / 2) return false;
+    if (size > memory_ * resources_of(task_).workers / 2) return false;
     return board_.with_loan(task_, out_, size - memory_, [&] {
       join_at_once(sides, cached);
       pages_ = {};
@@ -79,7 +76,7 @@ class PartitionJoiner {
   // Gives `consume` the partition's batches, a page at a time, for as long as `wanted()`.
   void read(Partition partition, FunctionRef<bool()> wanted, FunctionRef<void(Batch)> consume) {
     BatchReader batches;
-    const auto reader = partition.dataset->pages(partition.index, task_);
+    const auto reader = pages_of(*partition.dataset, partition.index, task_);
     for (auto room = reader->room(); room && wanted(); room = reader->room()) {
       task_.check_stop();
       batches.read(reader->next(streamed_.at_least(*room)), consume);
@@ -125,18 +122,18 @@ class PartitionJoiner {
     };
     std::vector<std::unique_ptr<PageWriter>> writers;
     PageWriter& writer =
-        *writers.emplace_back(std::make_unique<PageWriter>(task_.environment(), parts, memory_));
-    writer.spill(task_);
+        *writers.emplace_back(std::make_unique<PageWriter>(environment_of(task_), parts, memory_));
+    writer.spill();
     read(
         from, [] { return true; },
         [&](Batch batch) {
           for (const Record& record : batch) {
-            record.null ? out_.settle(record, false) : writer.add(task_, {&record, 1}, part_of);
+            record.null ? out_.settle(record, false) : writer.add({&record, 1}, part_of);
           }
           out_.flush();
         });
-    writer.finish(task_);
-    return {parts, std::move(writers)};
+    writer.finish();
+    return {environment_of(task_), parts, std::move(writers)};
   }
 
   [[gnu::noinline]] void build(std::uint64_t records) {
@@ -145,7 +142,7 @@ class PartitionJoiner {
   }
 
   [[gnu::noinline]] void stream(Partition partition, JoinSide cached, ProbeWork work) {
-    const auto pages = partition.dataset->pages(partition.index, task_);
+    const auto pages = pages_of(*partition.dataset, partition.index, task_);
     SharedProbe probe(table_, cached, *pages, work);
     const auto probe_all = [&] {
       while ((work.pair || work.report_streamed || !table_.all_marked()) &&
@@ -170,7 +167,7 @@ class PartitionJoiner {
     char* const memory = pages_.at_least(extent.spilled + PageReader::slack);
     // A read into fresh pages takes the process's memory lock for each one.
     touch_pages(memory, extent.spilled);
-    table_.add_pages(*sides[cached].dataset->pages(sides[cached].index, task_), memory);
+    table_.add_pages(*pages_of(*sides[cached].dataset, sides[cached].index, task_), memory);
     build(extent.records);
     stream(sides[other(cached)], cached, {});
   }
@@ -188,7 +185,7 @@ class PartitionJoiner {
 
   [[gnu::cold]] void stream_past_blocks(Partition blocks, JoinSide cached, Partition streamed,
                                         ProbeWork work) {
-    const auto reader = blocks.dataset->pages(blocks.index, task_);
+    const auto reader = pages_of(*blocks.dataset, blocks.index, task_);
     pages_ = {};
     index_ = {};
     for (auto room = reader->room(); room;) {
@@ -210,7 +207,7 @@ class PartitionJoiner {
   }
 
   Task& task_;
-  JoinWriter& out_;
+  MatchWriter& out_;
   ProbeBoard& board_;
   std::size_t memory_;
   JoinTable table_;

@@ -37,7 +37,7 @@ struct MarksInTable {
 template <class Marks>
 [[gnu::noinline]] bool find_partners(const Record& record, JoinSide cached_side,
                                      const JoinTable& table, JoinTable::Entry* slot, ProbeWork work,
-                                     Marks& marks, JoinWriter& out) {
+                                     Marks& marks, MatchWriter& out) {
   slot = table.confirm(slot, record);
   if (JoinTable::peek(*slot) == 0) return false;
   const std::span<JoinTable::Entry> entries = table.records_in(slot);
@@ -141,7 +141,7 @@ class Candidates {
 
 template <JoinSide Cached, class Marks>
 void probe_side(std::span<const JoinTable> shards, Batch batch, ProbeWork work, Marks& marks,
-                JoinWriter& out) {
+                MatchWriter& out) {
   work.pair &= gives_pairs(out.kind());
   const Candidates candidates(shards, batch,
                               work.report_streamed && out.needs_record(other(Cached), false));
@@ -174,7 +174,7 @@ void probe_side(std::span<const JoinTable> shards, Batch batch, ProbeWork work, 
 
 // The tables hold the `cached` side, divided as partitions are.
 template <class Marks = const MarksInTable>
-void probe(std::span<const JoinTable> shards, JoinSide cached, Batch batch, JoinWriter& out,
+void probe(std::span<const JoinTable> shards, JoinSide cached, Batch batch, MatchWriter& out,
            ProbeWork work = {}, Marks& marks = {}) {
   const auto probe_some = cached == JoinSide::left ? probe_side<JoinSide::left, Marks>
                                                    : probe_side<JoinSide::right, Marks>;

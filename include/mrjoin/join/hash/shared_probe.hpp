@@ -22,7 +22,7 @@ class SharedProbe {
       : table_(table), cached_(cached), pages_(pages), work_(work) {}
 
   // Probes one share. Returns false if there is none left.
-  bool step(Task& task, Buffer& memory, JoinWriter& out) {
+  bool step(Task& task, Buffer& memory, MatchWriter& out) {
     task.check_stop();
     task.advance(0);  // a sign of life, since a hot key may take hours and give no row
     const std::string_view records = take(memory);
@@ -96,7 +96,7 @@ class ProbeBoard {
   }
 
   // A worker calls it after its last partition. It returns when all have had their last.
-  void help(Task& task, JoinWriter& out) {
+  void help(Task& task, MatchWriter& out) {
     std::unique_lock lock(mutex_);
     if (--working_ == 0) waiters_.wake_ready(lock);
     help_until(task, out, lock, [&] { return working_ == 0; });
@@ -104,9 +104,9 @@ class ProbeBoard {
 
   // Calls `work` with so many bytes lent from the pool. While other workers have them, it helps
   // those. Returns false if the pool is too small even without their loans.
-  [[gnu::cold]] bool with_loan(Task& task, JoinWriter& out, std::size_t bytes,
+  [[gnu::cold]] bool with_loan(Task& task, MatchWriter& out, std::size_t bytes,
                                FunctionRef<void()> work) {
-    MemoryReservation loan(task.environment().budget());
+    MemoryReservation loan(environment_of(task).budget());
     std::unique_lock lock(mutex_);
     // The worker that ends a loan asks this too, so it wakes only those whom the pool can serve.
     const auto takes_loan = [&] {
@@ -125,11 +125,12 @@ class ProbeBoard {
   }
 
  private:
-  [[gnu::noinline]] void help_until(Task& task, JoinWriter& out, std::unique_lock<std::mutex>& lock,
+  [[gnu::noinline]] void help_until(Task& task, MatchWriter& out,
+                                    std::unique_lock<std::mutex>& lock,
                                     FunctionRef<bool()> is_done) {
     Buffer memory;
     while (true) {
-      waiters_.await(task.environment(), lock,
+      waiters_.await(environment_of(task), lock,
                      [&] { return is_done() || open_probe() != nullptr; });
       if (is_done()) return;
       SharedProbe* const probe = open_probe();

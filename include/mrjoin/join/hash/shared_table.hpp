@@ -1,11 +1,13 @@
 // A table of a whole dataset, which the tasks that need it build together.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include "mrjoin/core/run/row_id.hpp"
 #include "mrjoin/core/run/shared_pass.hpp"
 #include "mrjoin/join/hash/join_table.hpp"
 
@@ -23,9 +25,10 @@ inline std::uint64_t cached_table_bytes(const Dataset& dataset) {
 
 class SharedTable {
  public:
-  // The dataset must outlive it. `finish`, if any, is called with each shard once that is built.
-  explicit SharedTable(const Dataset& dataset, void (*finish)(const JoinTable&) = nullptr)
-      : dataset_(dataset), finish_(finish) {}
+  // The dataset must outlive it. With `orders_groups`, each value starts with a row id, and a key's
+  // records are put in that order.
+  explicit SharedTable(const Dataset& dataset, bool orders_groups)
+      : dataset_(dataset), orders_groups_(orders_groups) {}
 
   // One for each partition, once `build` has returned.
   std::span<const JoinTable> shards() const { return {shards_.data(), shards_.size()}; }
@@ -33,7 +36,7 @@ class SharedTable {
   // Tasks that call it at once share the work.
   void build(Task& task) {
     building_.run(
-        task.environment(), dataset_.splits(), [&] { lay_out(); },
+        environment_of(task), dataset_.splits(), [&] { lay_out(); },
         [&](std::size_t shard) { build_shard(shard, task); });
   }
 
@@ -63,14 +66,29 @@ class SharedTable {
     char* const slots = memory_.data();
     char* const groups = slots + total_.slots;
     char* const pages = groups + total_.groups;
-    shards_[shard].add_pages(*dataset_.pages(shard, task), pages + at.pages);
+    shards_[shard].add_pages(*pages_of(dataset_, shard, task), pages + at.pages);
     shards_[shard].build(task, dataset_.extent(shard).records,
                          {slots + at.slots, groups + at.groups});
-    if (finish_ != nullptr) finish_(shards_[shard]);
+    if (orders_groups_) order_groups(shards_[shard]);
+  }
+
+  [[gnu::cold]] static void order_groups(const JoinTable& table) {
+    if (table.largest_group() == 1) return;
+    const auto id_of = [](JoinTable::Entry entry) {
+      return row_id_of(stored::read(JoinTable::address_of(entry)).value.data());
+    };
+    const auto before = [&](JoinTable::Entry a, JoinTable::Entry b) { return id_of(a) < id_of(b); };
+    for (JoinTable::Entry& slot : table.slots()) {
+      if (!JoinTable::is_group(slot)) continue;
+      const std::span<JoinTable::Entry> group = table.records_in(&slot);
+      if (!std::is_sorted(group.begin(), group.end(), before)) {
+        std::sort(group.begin(), group.end(), before);
+      }
+    }
   }
 
   const Dataset& dataset_;
-  void (*finish_)(const JoinTable&);
+  bool orders_groups_;
   Offsets total_;
   Buffer offsets_;  // of each shard
   Buffer memory_;

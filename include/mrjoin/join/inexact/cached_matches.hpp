@@ -19,24 +19,15 @@ class CachedIndexMatches final : public MapSideMatches {
   // The rule outlives it. Where tasks share no memory, each has the whole right side, and has
   // partitioned that by whole keys.
   CachedIndexMatches(SourcePtr left, DatasetPtr right, MemoryReservation reservation,
-                     const InexactRule& rule, JoinState& state, const Runner& runner)
-      : MapSideMatches(std::move(left), runner.shares_memory() ? right->splits() : 0, state),
+                     const InexactRule& rule, RunningJoin& state, const EngineRunner& runner)
+      : MapSideMatches(std::move(left), right->splits(), state),
         right_(std::move(right)),
         reservation_(std::move(reservation)),
         rule_(rule),
-        index_(*right_, rule, runner.shares_memory()) {
-    if (!runner.shares_memory()) state.count_rows_alone(JoinSide::right, right_->total().records);
+        index_(*right_, rule, broadcast(*right_, JoinSide::right, runner)) {
     // Several partners would come in the order of their positions.
     const bool has_one_partner = rule.as_of || rule.keep || !gives_pairs(state.kind());
-    if (state.settings().order_partners != nullptr && has_one_partner && stream_->ordered()) {
-      state.declare_left_order();
-    }
-  }
-
-  Lineage lineage() const override {
-    Lineage all = MapSideMatches::lineage();
-    all.broadcast.push_back(right_.get());
-    return all;
+    properties_.in_input_order = has_one_partner && can_keep_input_order(JoinSide::right);
   }
 
  private:
@@ -59,13 +50,13 @@ class CachedIndexMatches final : public MapSideMatches {
 
   void build_table(Task& task) override {
     building_.run(
-        task.environment(), index_.shards(), [&] { index_.lay_out(); },
+        environment_of(task), index_.shards(), [&] { index_.lay_out(); },
         [&](std::size_t turn) {
           index_.build((index_.largest_shard() + turn) % index_.shards(), task);
         });
   }
 
-  void probe_table(Source& left, Task& task, JoinWriter& out) override {
+  void probe_table(Source& left, Task& task, MatchWriter& out) override {
     PartnerSearch<const Index> search(rule_, index_, out);
     std::array<Probe, 64> probes;  // few enough that what they load stays in the first cache
     left.read(task, [&](Batch batch) {
@@ -123,7 +114,7 @@ class CachedIndexMatches final : public MapSideMatches {
     }
   }
 
-  void settle_table(std::size_t part, Task& /*task*/, JoinWriter& out) override {
+  void settle_table(std::size_t part, Task& /*task*/, MatchWriter& out) override {
     settle_right_rows(index_, index_.rows_of(part), out);
   }
 

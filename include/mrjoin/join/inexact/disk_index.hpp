@@ -10,38 +10,11 @@
 #include <string_view>
 #include <vector>
 
-#include "mrjoin/core/memory/block_buffer.hpp"
 #include "mrjoin/engine/block_cache.hpp"
 #include "mrjoin/engine/dataset.hpp"
 #include "mrjoin/join/inexact/disk_marks.hpp"
 
 namespace mrjoin::detail {
-
-// Appends to a spill file in whole blocks, which the system caches at less cost.
-template <OnDemand...>
-class BlockedFile {
- public:
-  BlockedFile(SpillFile& file, Task& task)
-      : file_(file), task_(task), blocks_(task.environment().resources().chunk) {}
-
-  std::uint64_t size() const { return file_.size() + blocks_.pending(); }
-
-  void append(std::string_view bytes) {
-    blocks_.append(bytes, [&](std::string_view block) {
-      task_.check_stop();
-      file_.append(task_, block);
-    });
-  }
-
-  void finish() {
-    blocks_.finish([&](std::string_view rest) { file_.append(task_, rest); });
-  }
-
- private:
-  SpillFile& file_;
-  Task& task_;
-  BlockBuffer blocks_;
-};
 
 // Of partitions of a sorted dataset, which are its parts, laid end to end.
 template <OnDemand...>
@@ -50,8 +23,11 @@ class DiskIndex {
   class Rows;
 
   // The rule outlives it.
-  DiskIndex(const InexactRule& rule, std::size_t parts, std::size_t workers)
-      : rule_(rule), files_(workers), parts_(parts) {}
+  DiskIndex(Environment& environment, const InexactRule& rule, std::size_t parts,
+            std::size_t workers)
+      : rule_(rule), parts_(parts), nodes_(new_log(environment)) {
+    while (files_.size() < workers) files_.push_back({new_log(environment), new_log(environment)});
+  }
 
   RowRange rows_of(std::size_t part) const { return parts_[part].rows; }
 
@@ -59,28 +35,24 @@ class DiskIndex {
   void add_part(std::size_t number, const Dataset& right, std::size_t partition, Task& task) {
     Files& files = files_[task.worker()];
     Part& part = parts_[number] = {&files, files.entries.size()};
-    BlockedFile<> records(files.records, task);
-    BlockedFile<> blocked_entries(files.entries, task);
-    ByteBuffer entries;
-    const auto pages = right.pages(partition, task);
+    RecordLog& records = files.records;
+    const auto pages = pages_of(right, partition, task);
     Buffer memory;
     while (const auto room = pages->room()) {
       task.check_stop();
       const std::string_view page = pages->next(memory.at_least(*room));
-      entries.clear();
       for (std::size_t at = 0; at < page.size(); ++part.rows.end) {
         const Record record = stored::read(page.data() + at);
         KeyParts key;
         rule_.layout->split_right(record.key, key);
-        entries.append_raw(Entry{low_prefix(key), records.size() + at});
+        files.entries.append(as_bytes(Entry{low_prefix(key), records.size() + at}));
         at += stored::size(record);
       }
       records.append(page);
-      blocked_entries.append(entries.view());
     }
-    blocked_entries.append(as_bytes(Entry{0, records.size()}));  // where the last ends
-    records.finish();
-    blocked_entries.finish();
+    files.entries.append(as_bytes(Entry{0, records.size()}));  // where the last ends
+    records.flush();
+    files.entries.flush();
   }
 
   // Call it once, when all parts have been added.
@@ -93,8 +65,8 @@ class DiskIndex {
   };
 
   struct Files {
-    SpillFile records;
-    SpillFile entries;
+    RecordLog records;
+    RecordLog entries;
   };
 
   struct Part {
@@ -102,6 +74,10 @@ class DiskIndex {
     std::uint64_t entries_offset = 0;
     RowRange rows{};
   };
+
+  static RecordLog new_log(Environment& environment) {
+    return {environment, std::bit_floor(environment.resources().chunk)};
+  }
 
   template <class T>
   static std::string_view as_bytes(const T& value) {
@@ -111,7 +87,7 @@ class DiskIndex {
   const InexactRule& rule_;
   std::vector<Files> files_;  // for each worker
   std::vector<Part> parts_;
-  SpillFile nodes_;
+  RecordLog nodes_;
   DiskMarks<> marks_;
 };
 
@@ -120,14 +96,14 @@ class DiskIndex {
 template <OnDemand... Later>
 class DiskIndex<Later...>::Rows {
  public:
-  Rows(DiskIndex& index, Task& task, JoinWriter* out)
+  Rows(DiskIndex& index, Task& task, MatchWriter* out)
       : index_(index),
         out_(out),
         part_(index.parts_.data()),
-        blocks_(std::min(task.environment().resources().read_memory / 4, 8 * mib)),
-        marks_(index.marks_, task.environment().resources().read_memory / 16, task) {
+        blocks_(std::min(resources_of(task).read_memory / 4, 8 * mib)),
+        marks_(index.marks_, resources_of(task).read_memory / 16, task) {
     if (!index.rule_.has_intervals) return;
-    const std::size_t memory = std::min(task.environment().resources().read_memory / 16, mib);
+    const std::size_t memory = std::min(resources_of(task).read_memory / 16, mib);
     recent_nodes_.resize(std::max<std::size_t>(memory / sizeof(RecentNode), 1));
   }
 
@@ -183,7 +159,7 @@ class DiskIndex<Later...>::Rows {
   }
 
   DiskIndex& index_;
-  JoinWriter* out_;
+  MatchWriter* out_;
   const Part* part_;  // that was read last
   BlockCache<> blocks_;
   MarkCache<> marks_;
@@ -200,7 +176,6 @@ void DiskIndex<Later...>::finish(Task& task) {
   if (!rule_.has_intervals) return;
   Rows rows(*this, task, nullptr);
   EndTreeBuilder<> tree(rule_);
-  BlockedFile<> nodes(nodes_, task);
   std::string group;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const Record record = rows.record(row);
@@ -210,9 +185,9 @@ void DiskIndex<Later...>::finish(Task& task) {
       group = key.group;
       tree.start_group();
     }
-    nodes.append(as_bytes(tree.add(key, place_of(record))));
+    nodes_.append(as_bytes(tree.add(key, row_id_of(record.value.data()))));
   }
-  nodes.finish();
+  nodes_.flush();
 }
 
 }  // namespace mrjoin::detail

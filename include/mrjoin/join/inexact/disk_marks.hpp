@@ -6,10 +6,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <utility>
 #include <vector>
 
-#include "mrjoin/engine/spill_file.hpp"
+#include "mrjoin/io/files/file.hpp"
 #include "mrjoin/join/inexact/partner_search.hpp"
 
 namespace mrjoin::detail {
@@ -25,19 +26,19 @@ class DiskMarks {
   void exchange(std::size_t block, Block& marks, bool stores, Task& task) {
     const std::lock_guard lock(mutex_);
     Block stored{};
-    if (block * block_bytes < file_.size()) {
-      file_.read(block * block_bytes, {reinterpret_cast<char*>(stored.data()), block_bytes});
+    if (file_) {
+      file_->read_at(block * block_bytes, {reinterpret_cast<char*>(stored.data()), block_bytes});
     }
     for (std::size_t i = 0; i < block_bytes; ++i) marks[i] |= stored[i];
-    if (stores) {
-      file_.write_at(task, block * block_bytes,
-                     {reinterpret_cast<char*>(marks.data()), block_bytes});
-    }
+    if (!stores) return;
+    if (!file_) file_.emplace(create_spill_file(environment_of(task)));
+    file_->write_at(block * block_bytes, {reinterpret_cast<char*>(marks.data()), block_bytes});
+    task.count("spilled_bytes", block_bytes);
   }
 
  private:
   std::mutex mutex_;
-  SpillFile file_;
+  std::optional<File> file_;  // a gap in it reads as zeros
 };
 
 // One worker's copy of some blocks of them.

@@ -53,12 +53,12 @@ class EndTreeBuilder {
     earlier_end_ = 0;
   }
 
-  EndNode add(const KeyParts& key, std::string_view place) {
+  EndNode add(const KeyParts& key, std::string_view row_id) {
     ++rows_;
     Summary& own = roots_.at(depth_++);
     own.end.assign(key.high);
     own.end_kind = !key.has_high ? unbounded : key.is_half_open ? open : closed;
-    own.place.assign(place);
+    own.row_id.assign(row_id);
     own.latest = own.kept = rows_;
     own.latest_end = high_prefix(key);
     own.second_end = 0;
@@ -85,7 +85,7 @@ class EndTreeBuilder {
     std::size_t latest = 0;
     std::uint64_t latest_end = 0;
     std::uint64_t second_end = 0;
-    std::string place;
+    std::string row_id;
     std::size_t kept = 0;
   };
 
@@ -100,8 +100,8 @@ class EndTreeBuilder {
       into.end_kind = next.end_kind;
       into.latest = next.latest;
     }
-    if ((next.place > into.place) == takes_last_) {
-      into.place.swap(next.place);
+    if ((next.row_id > into.row_id) == takes_last_) {
+      into.row_id.swap(next.row_id);
       into.kept = next.kept;
     }
   }

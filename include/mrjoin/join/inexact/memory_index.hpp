@@ -284,7 +284,7 @@ class MemoryIndex {
     std::vector<std::string_view> pages;
     char* memory = pages_.data() + shards_[shard].page_offset;
     for (std::size_t partition = shard; partition < right_.splits(); partition += shards()) {
-      memory = right_.pages(partition, task)->read_all(memory, pages);
+      memory = pages_of(right_, partition, task)->read_all(memory, pages);
     }
     return pages;
   }
@@ -307,7 +307,8 @@ class MemoryIndex {
       const Record first = stored::read(address_in(a.word));
       const Record second = stored::read(address_in(b.word));
       const int order = first.key.compare(second.key);
-      return order != 0 ? order < 0 : place_of(first) < place_of(second);
+      return order != 0 ? order < 0
+                        : row_id_of(first.value.data()) < row_id_of(second.value.data());
     };
     const std::span all(entries() + group.begin, group.size);
     if (all.size() > 1) sort_prefixes(task, all);
@@ -376,7 +377,8 @@ class MemoryIndex {
   void make_nodes(const Group& group, EndTreeBuilder<>& tree) const {
     tree.start_group();
     for (std::size_t row = group.begin; row < std::size_t{group.begin} + group.size; ++row) {
-      nodes_.as<EndNode>()[row] = tree.add(key_of(record(row)), place_of(record(row)));
+      nodes_.as<EndNode>()[row] =
+          tree.add(key_of(record(row)), row_id_of(record(row).value.data()));
     }
   }
 

@@ -35,7 +35,7 @@ struct SoughtPosition {
 template <class Rows>
 class PartnerSearch {
  public:
-  PartnerSearch(const InexactRule& rule, Rows& rows, JoinWriter& out)
+  PartnerSearch(const InexactRule& rule, Rows& rows, MatchWriter& out)
       : rule_(rule),
         layout_(*rule.layout),
         rows_(rows),
@@ -105,13 +105,14 @@ class PartnerSearch {
   }
 
   [[gnu::always_inline]] bool accepts(std::size_t row) {
-    return !out_.has_predicate() || out_.accepts(*left_, {{}, value_of(rows_.record(row))});
+    return !out_.has_predicate() ||
+           out_.accepts(*left_, {{}, without_row_id(rows_.record(row).value)});
   }
 
   [[gnu::always_inline]] void pair(std::size_t row) {
     rows_.mark(row, RowMark::matched);
     if (!gives_pairs(out_.kind())) return;
-    out_.add_pair(left_->key, left_->value, rows_.lasting(value_of(rows_.record(row))));
+    out_.add_pair(left_->key, left_->value, rows_.lasting(without_row_id(rows_.record(row).value)));
   }
 
   // As-of joins, and `keep` with equal keys, whose rows all have the same empty position.
@@ -248,11 +249,12 @@ class PartnerSearch {
   std::size_t keep_overlapping(std::size_t boundary) {
     std::size_t kept = none;
     const auto is_better = [&](std::size_t row) {
-      return kept == none || (place_of(rows_.record(row)) > held_.view()) == takes_last_;
+      return kept == none ||
+             (row_id_of(rows_.record(row).value.data()) > held_.view()) == takes_last_;
     };
     const auto keep_if_partner = [&](std::size_t row) {
       if (!reaches(rows_.node(row).own_end, row) || !accepts(row)) return false;
-      hold(place_of(rows_.record(kept = row)));
+      hold(row_id_of(rows_.record(kept = row).value.data()));
       return true;
     };
     for_each_node(boundary, [&](std::size_t row, const EndNode& node, std::size_t /*rows*/) {
@@ -267,7 +269,7 @@ class PartnerSearch {
   const InexactRule& rule_;
   const KeyLayout& layout_;
   Rows& rows_;
-  JoinWriter& out_;
+  MatchWriter& out_;
   bool takes_last_;
   bool prefix_is_whole_;  // if a position fits one
   AsOfDirection direction_;
@@ -282,7 +284,7 @@ class PartnerSearch {
 
 // Once all left rows have been joined.
 template <class Rows>
-void settle_right_rows(Rows& rows, RowRange range, JoinWriter& out) {
+void settle_right_rows(Rows& rows, RowRange range, MatchWriter& out) {
   for (std::size_t row = range.begin; row < range.end; ++row) {
     const bool matched = rows.is_marked(row, RowMark::matched);
     if (out.needs_record(JoinSide::right, matched)) {

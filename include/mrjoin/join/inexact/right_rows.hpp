@@ -1,5 +1,5 @@
 // The right side's rows as an index has them: by group, then by their low ends, then by their
-// places in the input. An index can be in memory or on disk, and both are searched alike.
+// row ids. An index can be in memory or on disk, and both are searched alike.
 #pragma once
 
 #include <cstddef>
@@ -9,9 +9,10 @@
 #include <vector>
 
 #include "mrjoin/core/run/record.hpp"
+#include "mrjoin/core/run/row_id.hpp"
 #include "mrjoin/core/run/source.hpp"
 #include "mrjoin/join/inexact/rule.hpp"
-#include "mrjoin/join/join_writer.hpp"
+#include "mrjoin/join/match_writer.hpp"
 
 namespace mrjoin::detail {
 
@@ -35,18 +36,6 @@ struct RowRange {
   std::size_t end = 0;
 };
 
-// A right row's value starts with its place in the input: a split, and a count. Each has the number
-// of its bytes before it, so places are short and order as their bytes do.
-[[gnu::always_inline]] inline std::string_view place_of(const Record& right) {
-  const std::size_t split_size = 1U + load<std::uint8_t>(right.value.data());
-  return {right.value.data(), split_size + 1 + load<std::uint8_t>(right.value.data() + split_size)};
-}
-
-[[gnu::always_inline]] inline std::string_view value_of(const Record& right) {
-  const std::size_t skipped = place_of(right).size();
-  return {right.value.data() + skipped, right.value.size() - skipped};
-}
-
 // Whether the row is one that can have no partner.
 [[gnu::always_inline]] inline bool can_never_match(const Record& record, const KeyParts& key,
                                                    bool has_intervals, Task& task) {
@@ -56,27 +45,26 @@ struct RowRange {
   return true;
 }
 
-// Gives each right row its place, and the hash of its group. Those that can have no partner are
-// settled here.
+// Puts its row id before each right value, and gives the row the hash of its group. Those that can
+// have no partner are settled here.
 template <OnDemand...>
-class PlacedRows final : public SourceFilter {
+class NumberedRows final : public SourceFilter {
  public:
   // The rule outlives it.
-  PlacedRows(SourcePtr right, const InexactRule& rule, JoinState& state)
+  NumberedRows(SourcePtr right, const InexactRule& rule, RunningJoin& state)
       : SourceFilter(std::move(right)), rule_(rule), state_(state) {}
 
   void read(Task& task, const Sink& sink) override {
-    constexpr std::size_t longest_place = 18;
     const MatchSink no_rows;  // no kind here gives a right row alone
-    JoinWriter out(state_, task, no_rows);
-    std::vector<Record> placed;
+    MatchWriter out(state_, task, no_rows);
+    std::vector<Record> numbered;
     Buffer values;
-    std::uint64_t count = 0;
+    RowIdWriter ids;
     input().read(task, [&](Batch batch) {
       std::size_t bytes = 0;
-      for (const Record& record : batch) bytes += longest_place + record.value.size();
+      for (const Record& record : batch) bytes += longest_row_id + record.value.size();
       char* end = values.at_least(bytes);
-      placed.clear();
+      numbered.clear();
       for (const Record& record : batch) {
         KeyParts key;
         if (!record.null) rule_.layout->split_right(record.key, key);
@@ -85,29 +73,21 @@ class PlacedRows final : public SourceFilter {
           continue;
         }
         char* const value = end;
-        end = copy_bytes(write_number(write_number(end, task.split_in_input()), count++),
-                         record.value);
-        Record& row = placed.emplace_back();
+        end = copy_bytes(ids.write(end, split_in_input(task)), record.value);
+        Record& row = numbered.emplace_back();
         row.key = record.key;
         row.value = {value, end};
         row.hash = hash_bytes(key.group);
         row.tag = record.tag;
       }
-      sink(placed);
+      sink(numbered);
     });
     out.finish();
   }
 
  private:
-  static char* write_number(char* to, std::uint64_t number) {
-    const auto size = static_cast<unsigned>(71 - std::countl_zero(number | 1U)) / 8;
-    *to = static_cast<char>(size);
-    store(to + 1, reverse_bytes(number << (64 - 8 * size)));
-    return to + 1 + size;
-  }
-
   const InexactRule& rule_;
-  JoinState& state_;
+  RunningJoin& state_;
 };
 
 }  // namespace mrjoin::detail

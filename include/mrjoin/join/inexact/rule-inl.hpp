@@ -1,4 +1,4 @@
-// The strategy of joins on more than equality.
+// Chooses how a join on more than equality runs.
 #pragma once
 
 #include <array>
@@ -14,30 +14,36 @@
 #include "mrjoin/join/inexact/sorted_matches.hpp"
 #include "mrjoin/join/sides/read_ahead.hpp"
 #include "mrjoin/join/sides/store_side.hpp"
+#include "mrjoin/join/strategies/built_in_strategy.hpp"
 #include "mrjoin/join/strategy.hpp"
 
 namespace mrjoin::detail {
 
-template <OnDemand...>
-class InexactJoin final : public JoinStrategy {
-  using Way = JoinStrategy::InexactWay;
+inline std::string_view name_of(const InexactRule& rule) {
+  return rule.as_of           ? "an as-of join"
+         : rule.has_intervals ? "a join on intervals"
+                              : "a join that keeps one partner";
+}
 
+template <OnDemand...>
+class IndexJoin final : public InexactJoin {
  public:
-  InexactJoin(InexactRule rule, Way way) : rule_(std::move(rule)), way_(way) {
+  explicit IndexJoin(InexactRule rule) : rule_(std::move(rule)) {
     if (!rule_.layout) rule_.layout = std::make_shared<KeyLayout>();
   }
 
-  const InexactRule& rule() const { return rule_; }
-  Way inexact_way() const override { return way_; }
+  const InexactRule& rule() const override { return rule_; }
 
-  MatchSourcePtr join(SourcePtr left, SourcePtr right, JoinState& state,
-                      Runner& runner) const override {
-    if (way_ == Way::either) right = sampled(runner, std::move(right));
-    const bool may_cache = may_fit(right->size_hint(), runner);
-    right = std::make_shared<PlacedRows<>>(std::move(right), rule_, state);
-    if (!may_cache) {
-      state.describe("reduce-side",
-                     way_ == Way::sorted ? "as asked, so both sides are sorted" : far_too_large);
+  MatchSourcePtr join(Sides<SourcePtr> sides, Caching caching, RunningJoin& state,
+                      EngineRunner& runner) const override {
+    auto [left, right] = std::move(sides);
+    if (caching.when == Caching::if_it_fits) sample(runner, right);
+    const bool is_stored = may_cache(right->size_hint(), caching, runner);
+    right = std::make_shared<NumberedRows<>>(std::move(right), rule_, state);
+    if (!is_stored) {
+      state.describe("reduce-side", caching.when == Caching::never
+                                        ? "as asked, so both sides are sorted"
+                                        : far_too_large);
       return sort_and_merge(std::move(left), std::move(right), rule_, state, runner);
     }
     DatasetPtr stored = store_side(runner, std::move(right));
@@ -47,7 +53,7 @@ class InexactJoin final : public JoinStrategy {
     const std::string size = message("the right side makes an index of ", readable_size(whole));
     MemoryReservation memory = runner.reservation();
     // As much again is left for the steps that follow.
-    if (memory.grow(needed, way_ == Way::either ? whole : 0)) {
+    if (memory.grow(needed, caching.when == Caching::if_it_fits ? whole : 0)) {
       state.describe("map-side", size + ", which fits in memory");
       // A few left rows may give a great many.
       if (rule_.has_intervals && !rule_.keep && extent.records >= least_hot_rows &&
@@ -58,13 +64,13 @@ class InexactJoin final : public JoinStrategy {
       return std::make_shared<CachedIndexMatches<>>(std::move(left), std::move(stored),
                                                     std::move(memory), rule_, state, runner);
     }
-    if (way_ == Way::cached) refuse_to_cache(JoinSide::right, runner.environment().resources());
+    if (caching.when == Caching::always) refuse_to_cache(JoinSide::right, runner.resources());
     state.describe("reduce-side", size + ", which is too much to keep in memory");
     return sort_and_merge(std::move(left), std::move(stored), rule_, state, runner);
   }
 
-  std::string explain(std::uint64_t /*left_bytes*/, std::uint64_t right_bytes, JoinKind /*kind*/,
-                      Runner& runner) const override {
+  std::string explain(std::uint64_t right_bytes, Caching caching,
+                      EngineRunner& runner) const override {
     constexpr std::array directions{"backward", "forward", "nearest"};
     std::string partners =
         rule_.has_intervals ? "those whose intervals meet" : "those with equal keys";
@@ -76,17 +82,18 @@ class InexactJoin final : public JoinStrategy {
     if (rule_.keep) {
       partners += rule_.keep == KeepMatch::first ? "; only the first" : "; only the last";
     }
-    return message(explain_way(right_bytes, runner), "\n  partners: ", partners);
+    return message(explain_way(right_bytes, caching, runner), "\n  partners: ", partners);
   }
 
  private:
-  std::string explain_way(std::uint64_t right_bytes, Runner& runner) const {
+  std::string explain_way(std::uint64_t right_bytes, Caching caching, EngineRunner& runner) const {
     constexpr std::string_view cached =
         "the right side becomes a sorted index in memory, and the left streams past it";
     constexpr std::string_view sorted = "both sides are sorted and merged";
-    if (way_ == Way::cached) return message("map-side, as asked: ", cached);
-    if (way_ == Way::sorted) return message("reduce-side, as asked: ", sorted);
-    if (!may_fit(right_bytes, runner)) {
+    const bool is_stored = may_cache(right_bytes, caching, runner);
+    if (caching.when == Caching::always) return message("map-side, as asked: ", cached);
+    if (caching.when == Caching::never) return message("reduce-side, as asked: ", sorted);
+    if (!is_stored) {
       return message("reduce-side, probably: ", far_too_large, ", so ", sorted);
     }
     return message("decided while it runs: if it fits, ", cached, "; otherwise ", sorted);
@@ -94,38 +101,30 @@ class InexactJoin final : public JoinStrategy {
 
   static constexpr const char* far_too_large = "the right side is far too large for memory";
 
-  bool may_fit(std::uint64_t right_bytes, Runner& runner) const {
-    if (way_ != Way::either) return way_ == Way::cached;
-    return right_bytes == unknown_size || right_bytes / 2 < runner.environment().resources().budget;
+  bool may_cache(std::uint64_t right_bytes, Caching caching, EngineRunner& runner) const {
+    if (caching.side == JoinSide::left) {
+      throw UsageError(message(name_of(rule_), " can cache only its right side"));
+    }
+    if (caching.when != Caching::if_it_fits) return caching.when == Caching::always;
+    return right_bytes == unknown_size || right_bytes / 2 < runner.resources().budget;
   }
 
   InexactRule rule_;
-  Way way_;
 };
 
 MRJOIN_ON_DEMAND void add_rule(JoinSettings& settings, const InexactRule& rule) {
-  using Way = JoinStrategy::InexactWay;
-  const Way way = settings.strategy->inexact_way();
-  const auto* const before = dynamic_cast<const InexactJoin<>*>(settings.strategy.get());
-  InexactRule sum = before != nullptr ? before->rule() : rule;
-  if (rule.keep) sum.keep = rule.keep;
-  if (rule.layout) {
-    sum = {rule.layout, rule.has_intervals, rule.as_of, rule.has_tolerance, sum.keep};
-  }
-  const std::string_view what = sum.as_of           ? "an as-of join"
-                                : sum.has_intervals ? "a join on intervals"
-                                                    : "a join that keeps one partner";
+  InexactRule sum = settings.inexact && !rule.layout ? settings.inexact->rule() : rule;
+  sum.keep = rule.keep || !settings.inexact ? rule.keep : settings.inexact->rule().keep;
   if (gives_alone(settings.kind, JoinSide::right, false)) {
-    throw UsageError(message(what, " is an inner, left, left-semi or left-anti join, and not a ",
+    throw UsageError(message(name_of(sum),
+                             " is an inner, left, left-semi or left-anti join, and not a ",
                              name_of(settings.kind), " one"));
   }
-  if (way == Way::none) {
-    throw UsageError(message("this strategy knows only equal keys, so it cannot run ", what,
+  if (!settings.strategy->supports_inexact()) {
+    throw UsageError(message("this strategy knows only equal keys, so it cannot run ", name_of(sum),
                              ": use AutoJoin, MapSideJoin or ReduceSideJoin"));
   }
-  if (way == Way::caches_left) throw UsageError(message(what, " can cache only its right side"));
-  settings.key_layout = sum.layout;
-  settings.strategy = std::make_shared<InexactJoin<>>(std::move(sum), way);
+  settings.inexact = std::make_shared<IndexJoin<>>(std::move(sum));
 }
 
 }  // namespace mrjoin::detail

@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/memory/buffer.hpp"
+#include "mrjoin/core/run/source.hpp"
 #include "mrjoin/join/join_settings.hpp"
 
 namespace mrjoin {
@@ -20,6 +22,8 @@ enum class AsOfDirection : std::uint8_t {
 
 // Which of a left row's partners, by the order of the right input.
 enum class KeepMatch : std::uint8_t { first, last };
+
+struct Match;
 
 namespace detail {
 
@@ -83,8 +87,23 @@ struct InexactRule {
   std::optional<KeepMatch> keep{};
 };
 
-// Puts a strategy that follows the rule in place of that of the settings. What is set in the rule
-// is added to any rule that they had.
+struct Caching;
+class EngineRunner;
+class RunningJoin;
+
+// Runs a join by a rule, for a built-in strategy. It is abstract so that only programs with such a
+// join compile it.
+class InexactJoin : public Interface {
+ public:
+  virtual const InexactRule& rule() const = 0;
+  virtual std::shared_ptr<BasicSource<Match>> join(Sides<SourcePtr> sides, Caching caching,
+                                                   RunningJoin& state,
+                                                   EngineRunner& runner) const = 0;
+  virtual std::string explain(std::uint64_t right_bytes, Caching caching,
+                              EngineRunner& runner) const = 0;
+};
+
+// Adds what is set in the rule to any rule that the settings have.
 MRJOIN_ON_DEMAND void add_rule(JoinSettings& settings, const InexactRule& rule);
 
 }  // namespace detail

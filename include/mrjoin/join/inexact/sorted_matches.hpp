@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/engine/stage_steps.hpp"
+#include "mrjoin/engine/engine_runner.hpp"
 #include "mrjoin/join/hash/map_side_matches.hpp"
 #include "mrjoin/join/inexact/disk_index.hpp"
 #include "mrjoin/join/partitioned.hpp"
@@ -22,7 +22,7 @@ class SortedProbe {
   using Rows = DiskIndex<>::Rows;
 
  public:
-  SortedProbe(DiskIndex<>& index, const InexactRule& rule, Task& task, JoinWriter& out)
+  SortedProbe(DiskIndex<>& index, const InexactRule& rule, Task& task, MatchWriter& out)
       : rule_(rule), task_(task), out_(out), rows_(index, task, &out), search_(rule, rows_, out) {
     find_group();
   }
@@ -90,7 +90,7 @@ class SortedProbe {
 
   const InexactRule& rule_;
   Task& task_;
-  JoinWriter& out_;
+  MatchWriter& out_;
   Rows rows_;
   PartnerSearch<Rows> search_;
   ByteBuffer scratch_;
@@ -131,14 +131,13 @@ template <OnDemand...>
 class SortedIndexMatches final : public MapSideMatches {
  public:
   SortedIndexMatches(SourcePtr left, std::shared_ptr<DiskIndex<>> index, std::size_t parts,
-                     const InexactRule& rule, JoinState& state)
-      : MapSideMatches(std::move(left), parts, state), rule_(rule), index_(std::move(index)) {}
-
-  // To keep the order would make workers wait for each other.
-  bool ordered() const override { return false; }
+                     const InexactRule& rule, RunningJoin& state)
+      : MapSideMatches(std::move(left), parts, state), rule_(rule), index_(std::move(index)) {
+    properties_.ordered = false;  // to keep the order would make workers wait for each other
+  }
 
  private:
-  void probe_table(Source& left, Task& task, JoinWriter& out) override {
+  void probe_table(Source& left, Task& task, MatchWriter& out) override {
     SortedProbe<> probe(*index_, rule_, task, out);
     left.read(task, [&](Batch batch) {
       task.count("shuffled_records", batch.size());
@@ -147,7 +146,7 @@ class SortedIndexMatches final : public MapSideMatches {
     probe.finish();
   }
 
-  void settle_table(std::size_t part, Task& task, JoinWriter& out) override {
+  void settle_table(std::size_t part, Task& task, MatchWriter& out) override {
     DiskIndex<>::Rows rows(*index_, task, nullptr);
     const RowRange range = index_->rows_of(part);
     settle_right_rows(rows, range, out);
@@ -158,10 +157,10 @@ class SortedIndexMatches final : public MapSideMatches {
   std::shared_ptr<DiskIndex<>> index_;
 };
 
-// `right` has its places. The rule outlives the run.
+// `right` has its row ids. The rule outlives the run.
 template <OnDemand...>
 MatchSourcePtr sort_and_merge(SourcePtr left, SourcePtr right, const InexactRule& rule,
-                              JoinState& state, Runner& runner) {
+                              RunningJoin& state, EngineRunner& runner) {
   const auto sorted = [&](SourcePtr side, Stage stage) {
     stage.sorted = true;
     stage.inputs.push_back(std::move(side));
@@ -170,12 +169,12 @@ MatchSourcePtr sort_and_merge(SourcePtr left, SourcePtr right, const InexactRule
   if (runner.shares_memory()) {
     DatasetPtr ranges = sorted(std::move(right), {.sort_values = true, .by_range = true});
     const std::size_t parts = ranges->splits();
-    const std::size_t workers = Workers::count(runner.environment(), SIZE_MAX);
-    auto index = std::make_shared<DiskIndex<>>(rule, parts, workers);
-    parallel_for(runner, parts,
-                 [&](Task& task, std::size_t part) { index->add_part(part, *ranges, part, task); });
+    const std::size_t workers = workers_for(runner.environment(), SIZE_MAX);
+    auto index = std::make_shared<DiskIndex<>>(runner.environment(), rule, parts, workers);
+    runner.parallel_for(
+        parts, [&](Task& task, std::size_t part) { index->add_part(part, *ranges, part, task); });
     ranges.reset();
-    parallel_for(runner, 1, [&](Task& task, std::size_t /*only*/) { index->finish(task); });
+    runner.parallel_for(1, [&](Task& task, std::size_t /*only*/) { index->finish(task); });
     left = sorted(std::make_shared<SpreadRows<>>(std::move(left)),
                   {.partitions = workers == 1 ? 1 : 8 * workers, .by_range = true});
     return std::make_shared<SortedIndexMatches<>>(std::move(left), std::move(index), parts, rule,
@@ -199,8 +198,9 @@ MatchSourcePtr sort_and_merge(SourcePtr left, SourcePtr right, const InexactRule
                             {.partitions = partitions, .partitioner = by_group});
   return join_partitions(std::move(lefts), std::move(rights), state,
                          [&rule](const Dataset& left_rows, const Dataset& right_rows,
-                                 std::size_t partition, Task& task, JoinWriter& out) {
-                           DiskIndex<> index(rule, 1, task.worker() + 1);
+                                 std::size_t partition, Task& task, JoinWriter& writer) {
+                           auto& out = static_cast<MatchWriter&>(writer);
+                           DiskIndex<> index(environment_of(task), rule, 1, task.worker() + 1);
                            index.add_part(0, right_rows, partition, task);
                            index.finish(task);
                            {

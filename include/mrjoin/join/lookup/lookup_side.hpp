@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -12,44 +13,16 @@
 #include "mrjoin/join/hash/map_side_matches.hpp"
 #include "mrjoin/join/lookup/lookup_index.hpp"
 #include "mrjoin/join/run_marks.hpp"
+#include "mrjoin/join/sides/indexed_side.hpp"
 
 namespace mrjoin::detail {
-
-// Its rows, for a strategy that wants to store them itself.
-template <OnDemand...>
-class LookupRecords final : public Source {
- public:
-  LookupRecords(const LookupIndex<>& index, std::uint8_t tag) : index_(index), tag_(tag) {}
-
-  std::size_t splits() const override { return index_.table().pages().size(); }
-  std::uint64_t size_hint() const override { return index_.record_bytes(); }
-  bool ordered() const override { return true; }
-  bool is_known_unique() const override { return index_.is_unique(); }
-
-  void read(Task& task, const Sink& sink) override {
-    std::vector<Record> tagged;
-    while (const auto split = task.next_split(splits())) {
-      const std::string_view page = index_.table().pages()[*split];
-      BatchReader().read(page, [&](Batch batch) {
-        tagged.assign(batch.begin(), batch.end());
-        for (Record& record : tagged) record.tag = tag_;
-        sink(tagged);
-      });
-      task.advance(page.size());
-    }
-  }
-
- private:
-  const LookupIndex<>& index_;
-  std::uint8_t tag_;
-};
 
 // The other side streams past it. Unless the join gives the table's unmatched rows, the time does
 // not grow with the table.
 template <OnDemand...>
 class LookupMatches final : public MapSideMatches {
  public:
-  LookupMatches(const LookupIndex<>& index, JoinSide side, SourcePtr stream, JoinState& state)
+  LookupMatches(const LookupIndex<>& index, JoinSide side, SourcePtr stream, RunningJoin& state)
       : MapSideMatches(std::move(stream),
                        gives_alone(state.kind(), side, false)
                            ? index.table().slots().size() / part_slots + 1
@@ -65,11 +38,11 @@ class LookupMatches final : public MapSideMatches {
 
   static constexpr std::size_t part_slots = 32768;
 
-  void probe_table(Source& stream, Task& task, JoinWriter& out) override {
+  void probe_table(Source& stream, Task& task, MatchWriter& out) override {
     stream.read(task, [&](Batch batch) { probe({&table_, 1}, side_, batch, out, {}, marks_); });
   }
 
-  void settle_table(std::size_t part, Task& /*task*/, JoinWriter& out) override {
+  void settle_table(std::size_t part, Task& /*task*/, MatchWriter& out) override {
     if (gives_alone(out.kind(), side_, false)) {
       settle_each(table_.slots().subspan(part * part_slots), out);
       if (part == 0 && index_.null_keys() > 0) settle_null_keys(out);
@@ -79,19 +52,19 @@ class LookupMatches final : public MapSideMatches {
     out.flush();
   }
 
-  void settle(Record record, bool matched, JoinWriter& out) const {
+  void settle(Record record, bool matched, MatchWriter& out) const {
     record.tag = static_cast<std::uint8_t>(side_);
     out.settle(record, matched);
   }
 
-  void settle_entry(Entry entry, bool matched, JoinWriter& out) const {
+  void settle_entry(Entry entry, bool matched, MatchWriter& out) const {
     if (!out.needs_record(side_, matched)) {
       return out.count(side_, matched ? 1 : 0, matched ? 0 : 1);
     }
     settle(LookupIndex<>::record_of(entry), matched, out);
   }
 
-  void settle_each(std::span<Entry> slots, JoinWriter& out) const {
+  void settle_each(std::span<Entry> slots, MatchWriter& out) const {
     for (Entry& slot : slots.first(std::min(slots.size(), part_slots))) {
       if (slot == 0) continue;
       for (Entry& entry : table_.records_in(&slot)) {
@@ -100,7 +73,7 @@ class LookupMatches final : public MapSideMatches {
     }
   }
 
-  void settle_null_keys(JoinWriter& out) const {
+  void settle_null_keys(MatchWriter& out) const {
     for (const std::string_view page : table_.pages()) {
       BatchReader().read(page, [&](Batch batch) {
         for (const Record& record : batch) {
@@ -110,7 +83,7 @@ class LookupMatches final : public MapSideMatches {
     }
   }
 
-  void settle_matched_and_count(JoinWriter& out) const {
+  void settle_matched_and_count(MatchWriter& out) const {
     std::size_t settled = 0;
     marks_.for_each_marked([&](Entry entry) {
       settle_entry(entry, true, out);
@@ -137,6 +110,40 @@ class LookupMatches final : public MapSideMatches {
   const JoinTable& table_;
   JoinSide side_;
   RunMarks<> marks_;
+};
+
+template <OnDemand...>
+class LookupSide final : public IndexedSide {
+ public:
+  LookupSide(const LookupIndex<>& index, JoinSide side) : index_(index), side_(side) {
+    properties_.size = index.record_bytes();
+    properties_.ordered = true;
+    properties_.unique_keys = index.is_unique();
+  }
+
+  MatchSourcePtr probe_with(SourcePtr stream, RunningJoin& state) const override {
+    return std::make_shared<LookupMatches<>>(index_, side_, std::move(stream), state);
+  }
+
+  std::size_t splits() const override { return index_.table().pages().size(); }
+
+  // Gives its rows to a strategy that stores them itself.
+  void read(Task& task, const Sink& sink) override {
+    std::vector<Record> tagged;
+    while (const auto split = task.next_split(splits())) {
+      const std::string_view page = index_.table().pages()[*split];
+      BatchReader().read(page, [&](Batch batch) {
+        tagged.assign(batch.begin(), batch.end());
+        for (Record& record : tagged) record.tag = static_cast<std::uint8_t>(side_);
+        sink(tagged);
+      });
+      task.advance(page.size());
+    }
+  }
+
+ private:
+  const LookupIndex<>& index_;
+  JoinSide side_;
 };
 
 }  // namespace mrjoin::detail

@@ -17,7 +17,7 @@ class FilteredSide final : public SourceFilter {
  public:
   // With `on_trial`, each task filters only while that drops enough to pay. In between it tests
   // just the keys of the filter's first part, so the other parts may never have to be built.
-  FilteredSide(SidesBySize& sides, bool on_trial, JoinState& state, Runner& runner)
+  FilteredSide(SidesBySize& sides, bool on_trial, RunningJoin& state, EngineRunner& runner)
       : SourceFilter(std::move(sides.big)),
         filter_(sides.small, runner),
         side_(other(sides.small_side)),
@@ -26,7 +26,7 @@ class FilteredSide final : public SourceFilter {
 
   [[gnu::cold]] void read(Task& task, const Sink& sink) override {
     const MatchSink no_rows;  // the kind wants none of those that are dropped
-    JoinWriter out(state_, task, no_rows);
+    MatchWriter out(state_, task, no_rows);
     Trial trial{.filtering = !on_trial_};
     std::size_t built = 0;
     SideTally dropped;
@@ -66,7 +66,7 @@ class FilteredSide final : public SourceFilter {
     }
   };
 
-  void filter(Batch batch, std::vector<Record>& kept, JoinWriter& out) const {
+  void filter(Batch batch, std::vector<Record>& kept, MatchWriter& out) const {
     kept.clear();
     for (const Record& record : batch) filter_.prefetch(record.hash);
     for (const Record& record : batch) {
@@ -86,14 +86,15 @@ class FilteredSide final : public SourceFilter {
   KeyFilter filter_;
   JoinSide side_;
   bool on_trial_;
-  JoinState& state_;
+  RunningJoin& state_;
 };
 
 inline bool can_filter(JoinKind kind, JoinSide small_side) {
   return !gives_alone(kind, other(small_side), false);
 }
 
-inline void filter_big_side(SidesBySize& sides, bool on_trial, JoinState& state, Runner& runner) {
+inline void filter_big_side(SidesBySize& sides, bool on_trial, RunningJoin& state,
+                            EngineRunner& runner) {
   if (!can_filter(state.kind(), sides.small_side)) return;
   sides.big = shared_as<Source, FilteredSide>(sides, on_trial, state, runner);
 }

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "mrjoin/engine/dataset.hpp"
-#include "mrjoin/engine/runner.hpp"
+#include "mrjoin/engine/engine_runner.hpp"
 
 namespace mrjoin::detail {
 
@@ -18,7 +18,7 @@ namespace mrjoin::detail {
 // where tasks share no memory, one process builds all for the others.
 class KeyFilter {
  public:
-  [[gnu::cold]] KeyFilter(DatasetPtr keys, Runner& runner)
+  [[gnu::cold]] KeyFilter(DatasetPtr keys, EngineRunner& runner)
       : keys_(std::move(keys)), reservation_(runner.reservation()), parts_(keys_->splits()) {
     const std::uint64_t records = keys_->total().records;
     // 16 bits a key let 0.5% of other keys pass. Where memory is no matter, it takes more.
@@ -27,10 +27,9 @@ class KeyFilter {
     const std::size_t bytes = std::min(wanted, reservation_.available() / 4 * 3);
     words_per_part_ = (reservation_.grow(bytes) ? bytes : 0) / sizeof(Word) / parts_.size() + 1;
     words_ = Buffer(words_per_part_ * parts_.size() * sizeof(Word));
-    if (runner.shares_memory()) return;
-    std::fill_n(words_.data(), words_.size(), 0);
-    runner.digest(*keys_, [this](Batch batch) { add(batch); }, {words_.data(), words_.size()});
-    for (Part& part : parts_) part.built = true;
+    const bool is_built = runner.broadcast_digest(*keys_, [this](Batch batch) { add(batch); },
+                                                  {words_.data(), words_.size()});
+    for (Part& part : parts_) part.built = is_built;
   }
 
   std::size_t parts() const { return parts_.size(); }

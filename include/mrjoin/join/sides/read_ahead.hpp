@@ -4,130 +4,127 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <string_view>
+#include <memory>
 #include <utility>
 #include <vector>
 
-#include "mrjoin/engine/runner.hpp"
-#include "mrjoin/engine/spill_file.hpp"
-#include "mrjoin/engine/workers.hpp"
+#include "mrjoin/core/handles.hpp"
+#include "mrjoin/engine/engine_runner.hpp"
+#include "mrjoin/engine/record_log.hpp"
 
 namespace mrjoin::detail {
 
-class ReadAhead final : public Source {
+class ReadAhead final : public SourceFilter {
  public:
-  // How many rows of output a record is good for.
+  // Returns how many rows of output a record may give.
   using Cost = FunctionRef<std::size_t(const Record&)>;
 
-  static constexpr std::size_t sampled_splits = 4;
-
-  // With `is_whole` it reads all, and then has a split for each piece. Otherwise it reads the first
-  // few splits of an input that can resume, and guesses its size from those.
-  [[gnu::cold]] ReadAhead(Runner& runner, SourcePtr input, bool is_whole, Cost cost)
-      : input_(std::move(input)),
+  // With `is_whole` it reads all, and then has a split for each page. Otherwise it reads the first
+  // few splits of a source that supports sampling, and guesses its size from those.
+  [[gnu::cold]] ReadAhead(EngineRunner& runner, SourcePtr side, bool is_whole, Cost cost)
+      : SourceFilter(std::move(side)),
         is_whole_(is_whole),
-        size_hint_(input_->size_hint()),
-        reservation_(runner.reservation()) {
-    const std::size_t sample = sampled_splits * runner.environment().resources().split;
-    const std::size_t memory = 2 * (is_whole ? size_hint_ : sample) + piece_bytes;
-    if (reservation_.grow(memory, memory)) memory_.reserve(memory);
-    runner.execute(1, 0, [&](Task& task) {
-      if (!is_whole) task.pass().end_split = sampled_splits;
-      hold(task, cost);
+        reservation_(runner.reservation()),
+        log_(runner.environment(), 0) {
+    std::uint64_t& size = properties_.size;
+    const std::size_t sample = sampled_splits * runner.resources().split;
+    const std::size_t memory = 2 * (is_whole ? size : sample) + page_bytes;
+    if (reservation_.grow(memory, memory)) log_ = RecordLog(runner.environment(), memory);
+    Properties pass = properties();
+    pass.size = 0;  // too short to show as progress
+    pass.useful_workers = 1;
+    runner.run_pass(pass, [&](Task& task) {
+      if (!is_whole) pass_of(task).end_split = sampled_splits;
+      fill_log(task, cost);
     });
-    // Twice, since a table has its index too.
-    const std::uint64_t held = memory_.size() + file_.size();
-    if (!is_whole) size_hint_ = std::min(size_hint_, 2 * (held + 1) * (size_hint_ / sample));
+    properties_.in_input_order = input().properties().in_input_order;
+    properties_.useful_workers = 0;
+    // The factor of two stands for the index that a table has.
+    if (!is_whole) size = std::min(size, 2 * (log_.size() + 1) * (size / sample));
   }
 
-  std::size_t splits() const override { return is_whole_ ? pieces() : input_->splits(); }
-  std::uint64_t size_hint() const override { return size_hint_; }
-  bool ordered() const override { return input_->ordered(); }
+  std::size_t splits() const override { return is_whole_ ? starts_.size() : input().splits(); }
 
+  // The first split of a sample gives the records of all sampled splits.
   void read(Task& task, const Sink& sink) override {
-    Buffer memory;
-    while (const auto split = task.next_split(is_whole_ ? pieces() : sampled_splits)) {
-      const std::size_t end = is_whole_ ? *split + 1 : *split == 0 ? pieces() : 0;
-      for (std::size_t piece = *split; piece < end; ++piece) {
-        BatchReader().read(bytes_of(piece, memory), sink);
+    RecordLog::Window window;
+    while (const auto split = task.next_split(is_whole_ ? starts_.size() : sampled_splits)) {
+      if (is_whole_) {
+        read_page(starts_[*split], window, sink);
+      } else if (*split == 0) {
+        show(sink);
       }
     }
-    if (!is_whole_) input_->read(task, sink);
+    if (!is_whole_) input().read(task, sink);
   }
 
   // Shows what it has read ahead, which `read` will still give.
   void show(const Sink& sink) const {
-    Buffer memory;
-    for (std::size_t piece = 0; piece < pieces(); ++piece) {
-      BatchReader().read(bytes_of(piece, memory), sink);
-    }
+    RecordLog::Window window;
+    for (const std::uint64_t start : starts_) read_page(start, window, sink);
   }
 
  private:
-  static constexpr std::size_t piece_bytes = 8 * kib;
-  static constexpr std::size_t piece_cost = 16384;
+  static constexpr std::size_t sampled_splits = 4;
+  static constexpr std::size_t page_bytes = 8 * kib;
+  static constexpr std::size_t page_cost = 16384;
 
-  std::size_t pieces() const { return ends_.size() - 1; }
-
-  [[gnu::cold]] void hold(Task& task, Cost cost_of) {
-    ByteBuffer piece;
+  [[gnu::cold]] void fill_log(Task& task, Cost cost_of) {
+    ByteBuffer page;
     std::size_t cost = 0;
-    const auto end_piece = [&]() __attribute__((noinline, cold)) {
-      const bool fits = file_.size() == 0 && piece.size() <= memory_.capacity() - memory_.size();
-      fits ? memory_.append_long(piece.view()) : file_.append(task, piece.view());
-      ends_.push_back(memory_.size() + file_.size());
-      piece.clear();
+    const auto end_page = [&]() __attribute__((noinline, cold)) {
+      starts_.push_back(log_.size());
+      log_.append_entry(page.view());
+      page.clear();
       cost = 0;
     };
-    input_->read(task, [&](Batch batch) {
+    input().read(task, [&](Batch batch) {
+      pass_of(task).rows += batch.size();
       for (const Record& record : batch) {
-        piece.set_end(stored::write(piece.room(stored::size(record)), record));
+        stored::append(page, record);
         cost += cost_of(record);
-        if (cost >= piece_cost || piece.size() >= piece_bytes) end_piece();
+        if (cost >= page_cost || page.size() >= page_bytes) end_page();
       }
     });
-    if (!piece.empty()) end_piece();
+    if (!page.empty()) end_page();
+    log_.seal();
   }
 
-  std::string_view bytes_of(std::size_t piece, Buffer& memory) const {
-    const std::size_t size = ends_[piece + 1] - ends_[piece];
-    if (ends_[piece] < memory_.size()) return {memory_.data() + ends_[piece], size};
-    file_.read(ends_[piece] - memory_.size(), {memory.at_least(size), size});
-    return {memory.data(), size};
+  void read_page(std::uint64_t start, RecordLog::Window& window, const Sink& sink) const {
+    BatchReader().read(log_.read_entry(start, window), sink);
   }
 
-  SourcePtr input_;
   bool is_whole_;
-  std::uint64_t size_hint_;
   MemoryReservation reservation_;
-  // The pieces, each of whole stored records, are in memory and then in the file.
-  ByteBuffer memory_;
-  SpillFile file_;
-  std::vector<std::size_t> ends_{0};
+  RecordLog log_;
+  std::vector<std::uint64_t> starts_;  // of the pages in the log
 };
 
-// The side with a size hint that goes by what its mapper writes, where that can be had.
-inline SourcePtr sampled(Runner& runner, SourcePtr side) {
-  if (!runner.shares_memory() || !side->can_resume()) return side;
+// Replaces a side by one whose size goes by what its mapper writes. Returns null if it cannot be
+// sampled.
+inline std::shared_ptr<ReadAhead> sample(EngineRunner& runner, SourcePtr& side) {
+  if (!side->properties().supports_sampling) return nullptr;
   const auto cost = [](const Record& /*record*/) { return std::size_t{0}; };
-  return shared_as<Source, ReadAhead>(runner, std::move(side), false, ReadAhead::Cost(cost));
+  auto sampled = shared<ReadAhead>(runner, std::move(side), false, ReadAhead::Cost(cost));
+  side = sampled;
+  return sampled;
 }
 
-// From so many rows of one key on, a table can give far more than streams past it.
+// A key with this many rows in a table can give far more rows than stream past it.
 inline constexpr std::size_t least_hot_rows = 256;
 
-// Whether a stream has too few splits to share out what a key with so many rows may give. It must
+// Whether a stream has too few splits to spread the rows of such a key over the workers. It must
 // also be short enough for one worker to read.
-inline bool is_short_stream(Runner& runner, const Source& stream, std::uint64_t hot_rows) {
-  const Resources& resources = runner.environment().resources();
-  return runner.shares_memory() && hot_rows >= least_hot_rows &&
+inline bool is_short_stream(EngineRunner& runner, const Source& stream, std::uint64_t hot_rows) {
+  const Resources& resources = runner.resources();
+  return runner.environment().may_use_threads() && hot_rows >= least_hot_rows &&
          stream.size_hint() / resources.split <
              std::max<std::uint64_t>(8 * resources.workers, hot_rows / 64);
 }
 
-// The stream in splits that each give a bounded number of rows.
-inline SourcePtr divided(Runner& runner, SourcePtr stream, ReadAhead::Cost cost) {
-  if (Workers::count(runner.environment(), SIZE_MAX) == 1) return stream;
+// Returns the stream in splits that each give a bounded number of rows.
+inline SourcePtr divided(EngineRunner& runner, SourcePtr stream, ReadAhead::Cost cost) {
+  if (workers_for(runner.environment(), SIZE_MAX) == 1) return stream;
   return shared_as<Source, ReadAhead>(runner, std::move(stream), true, ReadAhead::Cost(cost));
 }
 

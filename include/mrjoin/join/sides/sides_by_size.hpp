@@ -8,24 +8,25 @@
 
 #include "mrjoin/join/hash/partition_join.hpp"
 #include "mrjoin/join/hash/partition_matches.hpp"
+#include "mrjoin/join/sides/read_ahead.hpp"
 
 namespace mrjoin::detail {
 
 class HashedMatches final : public PartitionMatches {
  public:
-  HashedMatches(Sides<DatasetPtr> sides, JoinState& state, const Runner& runner)
-      : PartitionMatches(std::move(sides), state), shares_memory_(runner.shares_memory()) {}
-
-  // All can help with one partition, if that may give enough rows to start them for.
-  std::size_t useful_workers() const override {
+  HashedMatches(Sides<DatasetPtr> both, RunningJoin& state, EngineRunner& runner)
+      : PartitionMatches(std::move(both), state) {
+    // All workers can help with one partition, if that may give enough rows to start them for.
     const auto rows = [](const DatasetPtr& side) {
       return std::min<std::uint64_t>(side->total().records, mib);
     };
-    return shares_memory_ && rows(sides().left) * rows(sides().right) >= mib ? SIZE_MAX : splits();
+    if (runner.environment().may_use_threads() && rows(sides().left) * rows(sides().right) >= mib) {
+      properties_.useful_workers = SIZE_MAX;
+    }
   }
 
  private:
-  void join_all(Task& task, JoinWriter& out) override {
+  void join_all(Task& task, MatchWriter& out) override {
     board_.enter();
     {
       PartitionJoiner joiner(task, out, board_);
@@ -36,7 +37,6 @@ class HashedMatches final : public PartitionMatches {
     board_.help(task, out);
   }
 
-  bool shares_memory_;
   ProbeBoard board_;
 };
 
@@ -50,33 +50,31 @@ inline std::size_t partitions_for_both(std::uint64_t small_bytes, std::uint64_t 
 
 // The two sides of a join, with the one that looks smaller stored.
 struct SidesBySize {
-  SidesBySize(SourcePtr left, SourcePtr right, Runner& runner) {
-    const JoinSide side = smaller_side(left->size_hint(), right->size_hint());
-    store({std::move(left), std::move(right)}, side, runner);
-  }
-  SidesBySize() = default;
+  SidesBySize(Sides<SourcePtr>&& sides, EngineRunner& runner)
+      : SidesBySize(std::move(sides),
+                    smaller_side(sides.left->size_hint(), sides.right->size_hint()), runner) {}
 
-  void store(Sides<SourcePtr> sides, JoinSide side, Runner& runner) {
-    small_side = side;
-    big = std::move(sides[other(small_side)]);
+  SidesBySize(Sides<SourcePtr>&& sides, JoinSide side, EngineRunner& runner)
+      : small_side(side), big(std::move(sides[other(side)])) {
     const std::uint64_t small_bytes = sides[small_side]->size_hint();
-    const std::size_t partitions = std::max(
-        partitions_for_both(small_bytes, big->size_hint(), runner.environment().resources()),
-        runner.fewest_partitions(add_sizes(small_bytes, big->size_hint())));
+    const std::size_t partitions =
+        std::max(partitions_for_both(small_bytes, big->size_hint(), runner.resources()),
+                 runner.fewest_partitions(add_sizes(small_bytes, big->size_hint())));
     small = store_side(runner, std::move(sides[small_side]), partitions);
   }
 
   // Stores the big side too.
-  MatchSourcePtr shuffle(JoinState& state, Runner& runner) && {
+  MatchSourcePtr shuffle(RunningJoin& state, EngineRunner& runner) && {
     Sides<DatasetPtr> sides;
     sides[other(small_side)] = store_side(runner, std::move(big), small->splits());
     sides[small_side] = std::move(small);
     return shared_as<MatchSource, HashedMatches>(std::move(sides), state, runner);
   }
 
-  JoinSide small_side{};
+  JoinSide small_side;
   DatasetPtr small;
   SourcePtr big;
+  const ReadAhead* big_sample = nullptr;  // `big` itself, if that has been sampled
 };
 
 }  // namespace mrjoin::detail

@@ -19,19 +19,17 @@ namespace detail {
 
 // The rule of `AutoJoin`. A run gives it measured sizes, and `explain` guessed ones.
 struct AutoChoice {
-  // Where tasks share no memory, measuring takes a pass of its own.
-  static bool is_too_large_to_measure(std::uint64_t size_hint, Runner& runner) {
-    return !runner.shares_memory() && size_hint / 8 > runner.environment().resources().budget;
-  }
-
   static std::string far_too_large(JoinSide small_side) {
     return message("the ", name_of(small_side),
                    " side is the smaller, and far too large for a task's memory");
   }
 
-  // Whether a table of the right side would fit, and cost less than a sort of the result.
-  static bool is_worth_keeping_order(std::uint64_t left_bytes, std::uint64_t right_bytes,
-                                     Runner& runner) {
+  // Whether a table of the right side would keep the input's order, fit, and cost less than a sort
+  // of the result.
+  static bool saves_sort(const Properties& left, std::uint64_t right_bytes,
+                         const RunningJoin& state, Runner& runner) {
+    const std::uint64_t left_bytes = left.size;
+    if (!state.settings().prefers_input_order || !left.in_input_order) return false;
     if (right_bytes <= 64 * kib) return true;
     if (right_bytes == unknown_size) return left_bytes > 4 * mib;
     return right_bytes / 2 <= left_bytes && right_bytes <= runner.reservation().available() / 4;
@@ -66,35 +64,36 @@ struct AutoChoice {
 };
 
 // Stores the side whose mapper seems to write less, which need not have the smaller file.
-[[gnu::cold]] inline SidesBySize store_lighter_side(Sides<SourcePtr> sides, Runner& runner) {
+[[gnu::cold]] inline SidesBySize store_lighter_side(Sides<SourcePtr> sides, EngineRunner& runner) {
   JoinSide side = smaller_side(sides.left->size_hint(), sides.right->size_hint());
-  if (sides[side]->size_hint() > 4 * mib && sides[other(side)]->can_resume()) {
+  Sides<std::shared_ptr<ReadAhead>> samples;
+  if (sides[side]->size_hint() > 4 * mib && sides[other(side)]->properties().supports_sampling) {
+    for (const JoinSide each : both_sides) samples[each] = sample(runner, sides[each]);
     // A side that cannot be sampled may write far less than it reads, too.
-    const std::uint64_t margin = sides[side]->can_resume() ? 2 : 8;
-    for (const JoinSide each : both_sides) sides[each] = sampled(runner, std::move(sides[each]));
+    const std::uint64_t margin = samples[side] ? 2 : 8;
     if (sides[other(side)]->size_hint() < sides[side]->size_hint() / margin) side = other(side);
   }
-  SidesBySize stored;
-  stored.store(std::move(sides), side, runner);
+  samples[side].reset();
+  SidesBySize stored(std::move(sides), side, runner);
+  stored.big_sample = samples[other(side)].get();
   // The start of a file may mislead.
-  if (runner.shares_memory() &&
-      stored.small->size_hint() / 4 > std::max<std::uint64_t>(stored.big->size_hint(), mib)) {
-    Sides<SourcePtr> again;
-    again[side] = std::move(stored.small);
-    again[other(side)] = std::move(stored.big);
-    stored.store(std::move(again), other(side), runner);
+  if (stored.small->size_hint() / 4 <= std::max<std::uint64_t>(stored.big->size_hint(), mib)) {
+    return stored;
   }
-  return stored;
+  samples = {};
+  Sides<SourcePtr> again;
+  again[side] = std::move(stored.small);
+  again[other(side)] = std::move(stored.big);
+  return {std::move(again), other(side), runner};
 }
 
-// A guess, from those keys of the big side's sample that belong to the small side's first
+// Guesses, from those keys of the big side's sample that belong to the small side's first
 // partition.
-[[gnu::cold]] inline bool few_seem_to_match(const SidesBySize& sides, Runner& runner) {
-  const auto* const sample = dynamic_cast<const ReadAhead*>(sides.big.get());
-  if (sample == nullptr) return false;
+[[gnu::cold]] inline bool few_seem_to_match(const SidesBySize& sides, EngineRunner& runner) {
+  if (sides.big_sample == nullptr) return false;
   std::array<std::uint64_t, 64> hashes{};
   std::size_t count = 0;
-  sample->show([&](Batch batch) {
+  sides.big_sample->show([&](Batch batch) {
     for (const Record& record : batch) {
       if (count < hashes.size() && partition_of(record.hash, sides.small->splits()) == 0) {
         hashes[count++] = record.hash;
@@ -102,7 +101,7 @@ struct AutoChoice {
     }
   });
   std::uint64_t found = 0;  // a bit for each
-  runner.execute(1, 0, [&](Task& task) {
+  runner.execute(1, [&](Task& task) {
     sides.small->read_partition(0, task, [&](Batch batch) {
       for (const Record& record : batch) {
         for (std::size_t i = 0; i < count; ++i) {
@@ -116,19 +115,15 @@ struct AutoChoice {
 
 }  // namespace detail
 
-[[gnu::cold]] MRJOIN_INLINE MatchSourcePtr AutoJoin::join(SourcePtr left, SourcePtr right,
-                                                          JoinState& state, Runner& runner) const {
+[[gnu::cold]] MRJOIN_INLINE MatchSourcePtr AutoJoin::hash_join(detail::Sides<SourcePtr> inputs,
+                                                               detail::RunningJoin& state,
+                                                               detail::EngineRunner& runner) const {
   using namespace detail;
   const bool saves_sort =
-      keeps_left_order_ && left->ordered() &&
-      AutoChoice::is_worth_keeping_order(left->size_hint(), right->size_hint(), runner);
-  SidesBySize sides;
-  if (saves_sort) {
-    sides.store({std::move(left), std::move(right)}, JoinSide::right, runner);
-  } else {
-    sides = store_lighter_side({std::move(left), std::move(right)}, runner);
-  }
-  if (AutoChoice::is_too_large_to_measure(sides.small->size_hint(), runner)) {
+      AutoChoice::saves_sort(inputs.left->properties(), inputs.right->size_hint(), state, runner);
+  SidesBySize sides = saves_sort ? SidesBySize(std::move(inputs), JoinSide::right, runner)
+                                 : store_lighter_side(std::move(inputs), runner);
+  if (!runner.is_worth_measuring(sides.small->size_hint())) {
     state.describe("reduce-side", AutoChoice::far_too_large(sides.small_side));
     return std::move(sides).shuffle(state, runner);
   }
@@ -137,9 +132,8 @@ struct AutoChoice {
   const std::uint64_t needed = cached_table_bytes(*sides.small);
   MemoryReservation table = runner.reservation();
   const AutoChoice choice = AutoChoice::make(
-      sides.small_side, held + needed, sides.big->size_hint(),
-      held + runner.environment().budget().free, state.kind(), saves_sort,
-      [&] { return few_seem_to_match(sides, runner); }, runner);
+      sides.small_side, held + needed, sides.big->size_hint(), held + runner.budget().free,
+      state.kind(), saves_sort, [&] { return few_seem_to_match(sides, runner); }, runner);
   if (choice.caches && table.grow(needed)) {
     state.describe("map-side", choice.reason);
     return shared_as<MatchSource, StoredSideMatches>(std::move(sides.small), sides.small_side,
@@ -151,27 +145,28 @@ struct AutoChoice {
   return std::move(sides).shuffle(state, runner);
 }
 
-[[gnu::cold]] MRJOIN_INLINE std::string AutoJoin::explain(std::uint64_t left_bytes,
-                                                          std::uint64_t right_bytes, JoinKind kind,
-                                                          Runner& runner) const {
+[[gnu::cold]] MRJOIN_INLINE std::string AutoJoin::explain_hash_join(
+    const detail::Sides<Properties>& sides, const detail::RunningJoin& state,
+    detail::EngineRunner& runner) const {
   using namespace detail;
-  const bool saves_sort =
-      keeps_left_order_ && AutoChoice::is_worth_keeping_order(left_bytes, right_bytes, runner);
-  const JoinSide side = saves_sort ? JoinSide::right : smaller_side(left_bytes, right_bytes);
-  const Sides<std::uint64_t> sizes{left_bytes, right_bytes};
-  const std::uint64_t bytes = sizes[side];
+  const JoinKind kind = state.kind();
+  const bool saves_sort = AutoChoice::saves_sort(sides.left, sides.right.size, state, runner);
+  const JoinSide side =
+      saves_sort ? JoinSide::right : smaller_side(sides.left.size, sides.right.size);
+  const std::uint64_t bytes = sides[side].size;
   const std::uint64_t memory = runner.reservation().available();
   const std::string limit = message("a table may take ", readable_size(memory / 2));
   if (bytes == unknown_size) {
     return message("decided while it runs, as neither size is known: the ", name_of(side),
                    " side is stored and measured, and ", limit);
   }
-  if (AutoChoice::is_too_large_to_measure(bytes, runner)) {
+  if (!runner.is_worth_measuring(bytes)) {
     return "reduce-side: " + AutoChoice::far_too_large(side);
   }
   // With rows of some 30 bytes, the index is as large as the text.
   const AutoChoice choice = AutoChoice::make(
-      side, 2 * bytes, sizes[other(side)], memory, kind, saves_sort, [] { return false; }, runner);
+      side, 2 * bytes, sides[other(side)].size, memory, kind, saves_sort, [] { return false; },
+      runner);
   return message(choice.caches ? "map-side" : "reduce-side", ", probably: at a guess ",
                  choice.reason, " (", limit, ")",
                  !choice.caches && can_filter(kind, side)

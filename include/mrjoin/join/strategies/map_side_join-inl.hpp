@@ -20,13 +20,13 @@ class CacheLimit final : public SourceFilter {
   CacheLimit(SourcePtr input, JoinSide side) : SourceFilter(std::move(input)), side_(side) {}
 
   void read(Task& task, const Sink& sink) override {
-    const Resources& resources = task.environment().resources();
+    const Resources& resources = resources_of(task);
     input().read(task, [&](Batch batch) {
       std::uint64_t bytes = 0;
       for (const Record& record : batch) bytes += stored::size(record);
       const std::uint64_t table =
           (bytes_ += bytes) + JoinTable::index_bytes(records_ += batch.size());
-      if (table > resources.shared) task.environment().budget().ask_machine();
+      if (table > resources.shared) environment_of(task).budget().ask_machine();
       if (table > resources.shared) refuse_to_cache(side_, resources);
       sink(batch);
     });
@@ -38,13 +38,9 @@ class CacheLimit final : public SourceFilter {
   std::atomic<std::uint64_t> records_ = 0;
 };
 
-}  // namespace detail
-
-MRJOIN_INLINE JoinSide MapSideJoin::side_to_cache(std::uint64_t left_bytes,
-                                                  std::uint64_t right_bytes, JoinKind kind,
-                                                  Runner& runner) const {
-  using namespace detail;
-  const JoinSide side = cached_.value_or(smaller_side(left_bytes, right_bytes));
+inline JoinSide side_to_cache(Caching caching, std::uint64_t left_bytes, std::uint64_t right_bytes,
+                              JoinKind kind, EngineRunner& runner) {
+  const JoinSide side = caching.side.value_or(smaller_side(left_bytes, right_bytes));
   if (!can_cache(side, kind, runner)) {
     runner.require_shared_memory(
         message("cache the ", name_of(side), " side of a map-side ", name_of(kind),
@@ -54,28 +50,33 @@ MRJOIN_INLINE JoinSide MapSideJoin::side_to_cache(std::uint64_t left_bytes,
   return side;
 }
 
-MRJOIN_INLINE MatchSourcePtr MapSideJoin::join(SourcePtr left, SourcePtr right, JoinState& state,
-                                               Runner& runner) const {
+}  // namespace detail
+
+[[gnu::cold]] MRJOIN_INLINE MatchSourcePtr
+MapSideJoin::hash_join(detail::Sides<SourcePtr> sides, detail::RunningJoin& state,
+                       detail::EngineRunner& runner) const {
   using namespace detail;
-  const JoinSide side = side_to_cache(left->size_hint(), right->size_hint(), state.kind(), runner);
-  Sides<SourcePtr> sides{std::move(left), std::move(right)};
+  const JoinSide side = side_to_cache(caching_, sides.left->size_hint(), sides.right->size_hint(),
+                                      state.kind(), runner);
   DatasetPtr stored =
       store_side(runner, shared_as<Source, CacheLimit<>>(std::move(sides[side]), side));
   MemoryReservation table = runner.reservation();
   if (!table.grow(cached_table_bytes(*stored))) {
-    refuse_to_cache(side, runner.environment().resources());
+    refuse_to_cache(side, runner.resources());
   }
   state.describe("map-side", message("as asked, with the ", name_of(side), " side in memory"));
   return shared_as<MatchSource, StoredSideMatches>(std::move(stored), side, std::move(table),
                                                    std::move(sides[other(side)]), state, runner);
 }
 
-MRJOIN_INLINE std::string MapSideJoin::explain(std::uint64_t left_bytes, std::uint64_t right_bytes,
-                                               JoinKind kind, Runner& runner) const {
+[[gnu::cold]] MRJOIN_INLINE std::string MapSideJoin::explain_hash_join(
+    const detail::Sides<Properties>& sides, const detail::RunningJoin& state,
+    detail::EngineRunner& runner) const {
   using namespace detail;
-  return message("map-side, as asked: the ",
-                 name_of(side_to_cache(left_bytes, right_bytes, kind, runner)),
-                 " side becomes a table in memory, and the other streams past it");
+  return message(
+      "map-side, as asked: the ",
+      name_of(side_to_cache(caching_, sides.left.size, sides.right.size, state.kind(), runner)),
+      " side becomes a table in memory, and the other streams past it");
 }
 
 }  // namespace mrjoin

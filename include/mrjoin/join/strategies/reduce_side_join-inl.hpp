@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <utility>
 
@@ -9,15 +8,16 @@
 
 namespace mrjoin {
 
-MRJOIN_INLINE MatchSourcePtr ReduceSideJoin::join(SourcePtr left, SourcePtr right, JoinState& state,
-                                                  Runner& runner) const {
+[[gnu::cold]] MRJOIN_INLINE MatchSourcePtr
+ReduceSideJoin::hash_join(detail::Sides<SourcePtr> sides, detail::RunningJoin& state,
+                          detail::EngineRunner& runner) const {
   state.describe("reduce-side", "as asked");
-  return detail::SidesBySize(std::move(left), std::move(right), runner).shuffle(state, runner);
+  return detail::SidesBySize(std::move(sides), runner).shuffle(state, runner);
 }
 
-MRJOIN_INLINE std::string ReduceSideJoin::explain(std::uint64_t /*left_bytes*/,
-                                                  std::uint64_t /*right_bytes*/, JoinKind /*kind*/,
-                                                  Runner& /*runner*/) const {
+[[gnu::cold]] MRJOIN_INLINE std::string ReduceSideJoin::explain_hash_join(
+    const detail::Sides<Properties>& /*sides*/, const detail::RunningJoin& /*state*/,
+    detail::EngineRunner& /*runner*/) const {
   return "reduce-side, as asked: both sides are partitioned by key, and each partition is joined";
 }
 

@@ -1,22 +1,23 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 
 #include "mrjoin/config.hpp"
-#include "mrjoin/join/strategy.hpp"
+#include "mrjoin/join/strategies/built_in_strategy.hpp"
 
 namespace mrjoin {
 // Both sides are partitioned by key, in memory or on disk, and each partition is joined by itself.
 // It works at any size and any skew.
-class ReduceSideJoin final : public JoinStrategy {
+class ReduceSideJoin final : public detail::bases::BuiltInStrategy {
  public:
-  MRJOIN_INLINE MatchSourcePtr join(SourcePtr left, SourcePtr right, JoinState& state,
-                                    Runner& runner) const override;
+  ReduceSideJoin() : BuiltInStrategy({detail::Caching::never}) {}
 
-  MRJOIN_INLINE std::string explain(std::uint64_t /*left_bytes*/, std::uint64_t /*right_bytes*/,
-                                    JoinKind /*kind*/, Runner& /*runner*/) const override;
-  InexactWay inexact_way() const override { return InexactWay::sorted; }
+ private:
+  MRJOIN_INLINE MatchSourcePtr hash_join(detail::Sides<SourcePtr> sides, detail::RunningJoin& state,
+                                         detail::EngineRunner& runner) const override;
+  MRJOIN_INLINE std::string explain_hash_join(const detail::Sides<Properties>& sides,
+                                              const detail::RunningJoin& state,
+                                              detail::EngineRunner& runner) const override;
 };
 
 }  // namespace mrjoin

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -10,27 +9,33 @@
 
 namespace mrjoin {
 
-MRJOIN_INLINE MatchSourcePtr SemiJoin::join(SourcePtr left, SourcePtr right, JoinState& state,
-                                            Runner& runner) const {
-  detail::SidesBySize sides(std::move(left), std::move(right), runner);
-  detail::filter_big_side(sides, false, state, runner);
-  state.describe("semi-join", plan(state.kind(), sides.small_side));
-  return std::move(sides).shuffle(state, runner);
-}
+namespace detail {
 
-MRJOIN_INLINE std::string SemiJoin::explain(std::uint64_t left_bytes, std::uint64_t right_bytes,
-                                            JoinKind kind, Runner& /*runner*/) const {
-  return "semi-join, " + plan(kind, detail::smaller_side(left_bytes, right_bytes));
-}
-
-MRJOIN_INLINE std::string SemiJoin::plan(JoinKind kind, JoinSide small_side) {
-  using namespace detail;
+inline std::string semi_join_reason(JoinKind kind, JoinSide small_side) {
   const std::string_view big = name_of(other(small_side));
   return can_filter(kind, small_side)
              ? message("as asked: the ", big,
                        " side is filtered by the other's keys before the shuffle")
              : message("as asked, but with no filter, since the join keeps unmatched ", big,
                        " rows");
+}
+
+}  // namespace detail
+
+[[gnu::cold]] MRJOIN_INLINE MatchSourcePtr SemiJoin::hash_join(detail::Sides<SourcePtr> sides,
+                                                               detail::RunningJoin& state,
+                                                               detail::EngineRunner& runner) const {
+  detail::SidesBySize by_size(std::move(sides), runner);
+  detail::filter_big_side(by_size, false, state, runner);
+  state.describe("semi-join", detail::semi_join_reason(state.kind(), by_size.small_side));
+  return std::move(by_size).shuffle(state, runner);
+}
+
+[[gnu::cold]] MRJOIN_INLINE std::string SemiJoin::explain_hash_join(
+    const detail::Sides<Properties>& sides, const detail::RunningJoin& state,
+    detail::EngineRunner& /*runner*/) const {
+  return "semi-join, " + detail::semi_join_reason(
+                             state.kind(), detail::smaller_side(sides.left.size, sides.right.size));
 }
 
 }  // namespace mrjoin

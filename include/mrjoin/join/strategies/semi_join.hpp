@@ -1,26 +1,24 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 
 #include "mrjoin/config.hpp"
-#include "mrjoin/join/strategy.hpp"
+#include "mrjoin/join/strategies/built_in_strategy.hpp"
 
 namespace mrjoin {
 // A reduce-side join that first makes a Bloom filter of the smaller side's keys, and does not
 // shuffle the rows of the larger side that fail it. It pays when few of them match. A kind that
 // keeps those rows is not filtered. (SQL's semi join is the kind `left_semi`.)
-class SemiJoin final : public JoinStrategy {
+class SemiJoin final : public detail::bases::BuiltInStrategy {
  public:
-  MRJOIN_INLINE MatchSourcePtr join(SourcePtr left, SourcePtr right, JoinState& state,
-                                    Runner& runner) const override;
-
-  MRJOIN_INLINE std::string explain(std::uint64_t left_bytes, std::uint64_t right_bytes,
-                                    JoinKind kind, Runner& /*runner*/) const override;
-  InexactWay inexact_way() const override { return InexactWay::sorted; }
+  SemiJoin() : BuiltInStrategy({detail::Caching::never}) {}
 
  private:
-  static std::string plan(JoinKind kind, JoinSide small_side);
+  MRJOIN_INLINE MatchSourcePtr hash_join(detail::Sides<SourcePtr> sides, detail::RunningJoin& state,
+                                         detail::EngineRunner& runner) const override;
+  MRJOIN_INLINE std::string explain_hash_join(const detail::Sides<Properties>& sides,
+                                              const detail::RunningJoin& state,
+                                              detail::EngineRunner& runner) const override;
 };
 
 }  // namespace mrjoin

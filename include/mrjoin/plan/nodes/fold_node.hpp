@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -25,9 +26,9 @@ class PartlyFolded final : public SourceFilter {
 
   void read(Task& task, const Sink& sink) override {
     const std::unique_ptr<FoldLoop> fold = make_fold_();
-    MemoryReservation memory(task.environment().budget());
+    MemoryReservation memory(environment_of(task).budget());
     const auto may_grow = [&](std::size_t bytes) {
-      return reserve(bytes, memory, task.environment().resources());
+      return reserve(bytes, memory, resources_of(task));
     };
     FoldTable<> table(*fold);
     std::vector<Record> unfolded;
@@ -78,14 +79,10 @@ class PartlyFolded final : public SourceFilter {
 };
 
 template <OnDemand...>
-class FoldedSource final : public Source {
+class FoldedSource final : public SourceFilter {
  public:
-  FoldedSource(DatasetPtr stored, const FoldLoopMaker& make_fold)
-      : stored_(std::move(stored)), make_fold_(make_fold) {}
-
-  std::size_t splits() const override { return stored_->splits(); }
-  std::uint64_t size_hint() const override { return stored_->size_hint(); }
-  Lineage lineage() const override { return stored_->lineage(); }
+  FoldedSource(const DatasetPtr& stored, const FoldLoopMaker& make_fold)
+      : SourceFilter(stored), stored_(stored.get()), make_fold_(make_fold) {}
 
   void read(Task& task, const Sink& sink) override {
     const std::unique_ptr<FoldLoop> fold = make_fold_();
@@ -112,16 +109,16 @@ class FoldedSource final : public Source {
                              std::uint64_t depth) {
     constexpr std::size_t parts = 32;
     Task& task = worker.task;
-    const Resources& resources = task.environment().resources();
+    const Resources& resources = resources_of(task);
     std::vector<std::unique_ptr<PageWriter>> rest;
     const auto put_aside = [&](const Record& record) {
       if (rest.empty()) {
         task.count("resplit_partitions");
         rest.push_back(
-            std::make_unique<PageWriter>(task.environment(), parts, resources.read_memory / 4));
-        rest[0]->spill(task);
+            std::make_unique<PageWriter>(environment_of(task), parts, resources.read_memory / 4));
+        rest[0]->spill();
       }
-      rest[0]->add(task, {&record, 1}, [&](const Record& each) {
+      rest[0]->add({&record, 1}, [&](const Record& each) {
         return partition_of(rehash(each.hash, depth + 1), parts);
       });
     };
@@ -138,34 +135,32 @@ class FoldedSource final : public Source {
       worker.fold.write_result(record, state, to);
     });
     if (rest.empty()) return;
-    rest[0]->finish(task);
-    const PagedDataset aside(parts, std::move(rest));
+    rest[0]->finish();
+    const PagedDataset aside(environment_of(task), parts, std::move(rest));
     for (std::size_t part = 0; part < parts; ++part) fold_partition(worker, aside, part, depth + 1);
   }
 
-  DatasetPtr stored_;
+  const Dataset* stored_;
   const FoldLoopMaker& make_fold_;
 };
 
 template <OnDemand...>
 class FoldNode final : public PlanNode {
  public:
-  FoldNode(std::vector<PlanInput> inputs, FoldLoopMaker make_fold, CacheAdditions cache)
-      : PlanNode(std::move(inputs), std::move(cache)), make_fold_(std::move(make_fold)) {}
+  FoldNode(PlanPtr input, FoldLoopMaker make_fold)
+      : PlanNode({std::move(input)}), make_fold_(std::move(make_fold)) {}
 
   std::string name() const override { return "aggregation"; }
 
-  ReaderPtr open(const Opening& opening) const override {
-    DatasetPtr stored = store_side(
-        opening.runner,
-        std::make_shared<PartlyFolded<>>(opening.take_input(0, {.side = 0}).records, make_fold_));
-    return std::make_shared<StepReader<Record>>(
-        std::make_shared<FoldedSource<>>(std::move(stored), make_fold_),
-        OutputShape{false, OutputShape::Parts::per_worker, 'r'});
+  NodeOutput open(std::span<NodeOutput> inputs, EngineRunner& runner) override {
+    const DatasetPtr stored = store_side(
+        runner, std::make_shared<PartlyFolded<>>(std::move(inputs[0].records), make_fold_));
+    return {.records = std::make_shared<FoldedSource<>>(stored, make_fold_),
+            .phase = Phase::shuffle};
   }
 
-  Forecast forecast(const std::vector<std::uint64_t>& sizes, Runner& /*runner*/) const override {
-    return {sizes[0],
+  Forecast forecast(std::span<const Properties> inputs, EngineRunner& /*runner*/) const override {
+    return {{.size = inputs[0].size},
             "  fold: in a hash table for each worker, and then by partitions of the keys\n"};
   }
 

@@ -12,13 +12,16 @@
 namespace mrjoin::detail {
 
 struct BuiltLookup {
-  PlanPtr node;  // which owns the rest
-  const LookupIndex<>* index;
-  const Counters* counters;
+  LookupIndex<> index;
+  Counters counters{};
+  bool has_doubtful_keys = false;
 };
 
-MRJOIN_ON_DEMAND BuiltLookup build_lookup(PlanInput input, std::unique_ptr<LookupValues> values,
-                                          Options options);
+using BuiltLookupPtr = std::shared_ptr<const BuiltLookup>;
+
+MRJOIN_ON_DEMAND BuiltLookupPtr build_lookup(PlanInput input, std::unique_ptr<LookupValues> values,
+                                             Options options);
+MRJOIN_ON_DEMAND PlanPtr lookup_node(BuiltLookupPtr table, RecordForm form);
 
 }  // namespace mrjoin::detail
 

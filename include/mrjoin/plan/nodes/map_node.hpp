@@ -1,38 +1,46 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
+#include <span>
 #include <string>
 #include <utility>
-#include <vector>
 
+#include "mrjoin/operators/mapped_source.hpp"
 #include "mrjoin/plan/node.hpp"
 
 namespace mrjoin::detail {
 
-// A job without a reducer.
-template <OnDemand...>
-class MapNode final : public PlanNode {
+// Runs a mapper over its input's items, and gives the records that it writes.
+class MapperNode final : public PlanNode {
  public:
-  MapNode(std::vector<PlanInput> inputs, RecordForm form, CacheAdditions cache)
-      : PlanNode(std::move(inputs), std::move(cache)), form_(form) {}
+  MapperNode(PlanPtr items, MapperCode mapper, RecordForm form)
+      : PlanNode({std::move(items)}), mapper_(std::move(mapper)), form_(form) {}
 
-  std::string name() const override { return "map-only job"; }
-
-  ReaderPtr open(const Opening& opening) const override {
-    using Parts = OutputShape::Parts;
-    const SourcePtr records = opening.take_input(0, form_).records;
-    return std::make_shared<StepReader<Record>>(
-        records,
-        OutputShape{records->ordered(), records->ordered() ? Parts::one : Parts::per_worker, 'm'});
+  NodeOutput open(std::span<NodeOutput> inputs, EngineRunner& runner) override {
+    return {.records = shared_as<Source, MappedSource>(inputs[0].take_as_items(), label, *skipped(),
+                                                       mapper_, runner.cache(), form_)};
   }
 
-  Forecast forecast(const std::vector<std::uint64_t>& sizes, Runner& /*runner*/) const override {
-    return {sizes[0]};
+  Forecast forecast(std::span<const Properties> inputs, EngineRunner& /*runner*/) const override {
+    Forecast mapped{inputs[0].after_mapping()};
+    mapped.properties.in_input_order = inputs[0].in_input_order;
+    return mapped;
   }
 
  private:
+  MapperCode mapper_;
   RecordForm form_;
+};
+
+// Makes a step of a mapper's records.
+template <OnDemand...>
+class MapOnlyNode final : public PlanNode {
+ public:
+  explicit MapOnlyNode(PlanPtr records) : PlanNode({std::move(records)}) {}
+
+  std::string name() const override { return "map-only job"; }
+  NodeOutput open(std::span<NodeOutput> inputs, EngineRunner& /*runner*/) override {
+    return std::move(inputs[0]);
+  }
 };
 
 }  // namespace mrjoin::detail

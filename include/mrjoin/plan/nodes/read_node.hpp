@@ -1,11 +1,9 @@
 #pragma once
 
-#include <cstdint>
+#include <span>
 #include <string>
 #include <utility>
-#include <vector>
 
-#include "mrjoin/io/files/storage.hpp"
 #include "mrjoin/plan/node.hpp"
 
 namespace mrjoin::detail {
@@ -13,28 +11,36 @@ namespace mrjoin::detail {
 // A leaf of the plan: files, or a range.
 class ReadNode final : public PlanNode {
  public:
-  explicit ReadNode(Readable input) : PlanNode({}, {}), input_(std::move(input)) {}
+  explicit ReadNode(Readable input) : input_(std::move(input)) {}
 
   std::string name() const override { return input_.name; }
 
-  void check_runner(Runner& runner) const override {
+  void check_runner(EngineRunner& runner) const override {
     if (!input_.is_local) return;
-    runner.require_shared_memory("read " + input_.name,
-                                 "it reads only files of text and SequenceFiles, with no " +
-                                     message(Option::union_columns) +
-                                     "; for an object, use add_cache_object");
+    runner.require_shared_memory(
+        "read " + input_.name,
+        message("it reads only files of text and SequenceFiles, with no ", Option::union_columns,
+                "; for an object, use add_cache_object"));
   }
 
-  ReaderPtr open(const Opening& opening) const override {
-    return input_.open(opening.runner.storage());
+  void prepare(EngineRunner& runner) override {
+    reader_ = input_.open(runner.storage());
+    skipped_ = skipped_by(*reader_);
   }
 
-  Forecast forecast(const std::vector<std::uint64_t>& /*sizes*/, Runner& runner) const override {
-    return {input_.is_stream ? unknown_size : input_.open(runner.storage())->size_hint()};
+  NodeOutput open(std::span<NodeOutput> /*inputs*/, EngineRunner& /*runner*/) override {
+    return {.items = std::move(reader_)};
+  }
+
+  // A stream is left unopened, since that would consume its first bytes.
+  Forecast forecast(std::span<const Properties> /*inputs*/, EngineRunner& runner) const override {
+    if (input_.is_stream) return {{.ordered = true, .in_input_order = true}};
+    return {properties_of(*input_.open(runner.storage()))};
   }
 
  private:
   Readable input_;
+  ReaderPtr reader_;
 };
 
 }  // namespace mrjoin::detail

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -17,32 +17,31 @@ namespace mrjoin::detail {
 template <OnDemand...>
 class ReduceNode final : public PlanNode {
  public:
-  ReduceNode(std::vector<PlanInput> inputs, ReduceSettings settings, CacheAdditions cache)
-      : PlanNode(std::move(inputs), std::move(cache)), settings_(std::move(settings)) {}
+  ReduceNode(std::vector<PlanPtr> inputs, ReduceSettings settings)
+      : PlanNode(std::move(inputs)), settings_(std::move(settings)) {}
 
   std::string name() const override { return "job"; }
 
-  ReaderPtr open(const Opening& opening) const override {
-    using Parts = OutputShape::Parts;
-    CacheStore& cache = opening.runner.cache();
+  NodeOutput open(std::span<NodeOutput> inputs, EngineRunner& runner) override {
     Stage stage = choose_stage();
-    for (std::size_t i = 0; i < inputs().size(); ++i) {
-      SourcePtr& records =
-          stage.inputs.emplace_back(opening.take_input(i, {.values = values()}).records);
+    for (NodeOutput& input : inputs) {
+      SourcePtr& records = stage.inputs.emplace_back(std::move(input.records));
       if (!settings_.combiner) continue;
-      records = std::make_shared<CombinedSource<>>(std::move(records), settings_.combiner, cache,
-                                                   values());
+      records = std::make_shared<CombinedSource<>>(std::move(records), settings_.combiner,
+                                                   runner.cache(), settings_.values());
     }
-    return std::make_shared<StepReader<Record>>(
-        std::make_shared<ReducedSource<>>(opening.runner.run(std::move(stage)), settings_.reducer,
-                                          cache, values()),
-        OutputShape{true, settings_.stage.partitions > 0 ? Parts::per_split : Parts::one, 'r'});
+    return {
+        .records = std::make_shared<ReducedSource<>>(
+            runner.run(std::move(stage)), settings_.reducer, runner.cache(), settings_.values()),
+        .phase = settings_.stage.partitions > 0 ? Phase::reducers : Phase::shuffle};
   }
 
-  Forecast forecast(const std::vector<std::uint64_t>& sizes, Runner& runner) const override {
+  Forecast forecast(std::span<const Properties> inputs, EngineRunner& runner) const override {
     const Stage stage = choose_stage();
-    Forecast forecast;
-    for (const std::uint64_t size : sizes) forecast.size = add_sizes(forecast.size, size);
+    Forecast forecast{{.size = 0}};
+    for (const Properties& input : inputs) {
+      forecast.properties.size = add_sizes(forecast.properties.size, input.size);
+    }
     const std::string_view by = stage.by_range      ? "ranges of keys"
                                 : stage.partitioner ? "the partitioner"
                                                     : "the key's hash";
@@ -50,7 +49,7 @@ class ReduceNode final : public PlanNode {
         message(settings_.combiner ? "  first: a combiner shrinks what the mappers write\n" : "",
                 "  sort: by key", stage.sort_values ? ", and then by value" : "", "\n  reduce: ",
                 stage.partitions > 1 ? message(stage.partitions, " reducers, chosen by ", by)
-                : stage.partitions == 0 && runner.shares_memory()
+                : stage.partitions == 0 && runner.resources().workers > 1
                     ? "one sorted part, in ranges of keys that all workers share"
                     : "one sorted part, by one worker",
                 "\n");
@@ -58,10 +57,6 @@ class ReduceNode final : public PlanNode {
   }
 
  private:
-  Encoding values() const {
-    return settings_.stage.sort_values ? Encoding::ordered : Encoding::value;
-  }
-
   // Without `reducers(n)` the output is one sorted part, which a stateless reducer can make in
   // ranges.
   Stage choose_stage() const {

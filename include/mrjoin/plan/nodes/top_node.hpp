@@ -2,9 +2,11 @@
 // Of equal keys the smaller value comes first, so that the result does not depend on the workers.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -50,7 +52,7 @@ class BestOfEachWorker final : public SourceFilter {
         bytes += heap.back().size();
         std::push_heap(heap.begin(), heap.end(), is_better);
         // The sorter that takes them uses the other three quarters.
-        if (bytes > task.environment().resources().write_memory / 4) pass_on();
+        if (bytes > resources_of(task).write_memory / 4) pass_on();
       }
     });
     pass_on();
@@ -67,50 +69,46 @@ class BestOfEachWorker final : public SourceFilter {
   std::uint64_t count_;
 };
 
-// Of a dataset with one partition.
+// Gives the first records of a dataset that has one partition.
 template <OnDemand...>
-class FirstRecords final : public Source {
+class FirstRecords final : public SourceFilter {
  public:
-  FirstRecords(DatasetPtr sorted, std::uint64_t count)
-      : sorted_(std::move(sorted)), count_(count) {}
-
-  std::size_t splits() const override { return 1; }
-  std::uint64_t size_hint() const override { return sorted_->size_hint(); }
-  Lineage lineage() const override { return sorted_->lineage(); }
+  FirstRecords(const DatasetPtr& sorted, std::uint64_t count)
+      : SourceFilter(sorted), sorted_(*sorted), count_(count) {
+    properties_.ordered = true;
+  }
 
   void read(Task& task, const Sink& sink) override {
     while (task.next_split(1)) {
       std::uint64_t left = count_;
-      for (Cursor records(*sorted_, 0, task); records && left-- > 0; records.next()) {
+      for (Cursor records(sorted_, 0, task); records && left-- > 0; records.next()) {
         sink({&*records, 1});
       }
     }
   }
 
  private:
-  DatasetPtr sorted_;
+  const Dataset& sorted_;
   std::uint64_t count_;
 };
 
 template <OnDemand...>
 class TopNode final : public PlanNode {
  public:
-  TopNode(std::vector<PlanInput> inputs, std::uint64_t count, CacheAdditions cache)
-      : PlanNode(std::move(inputs), std::move(cache)), count_(count) {}
+  TopNode(PlanPtr input, std::uint64_t count) : PlanNode({std::move(input)}), count_(count) {}
 
   std::string name() const override { return message("top ", count_); }
 
-  ReaderPtr open(const Opening& opening) const override {
+  NodeOutput open(std::span<NodeOutput> inputs, EngineRunner& runner) override {
     Stage stage{.partitions = 1, .sorted = true, .sort_values = true};
     stage.inputs.push_back(
-        std::make_shared<BestOfEachWorker<>>(opening.take_input(0, {.side = 0}).records, count_));
-    return std::make_shared<StepReader<Record>>(
-        std::make_shared<FirstRecords<>>(opening.runner.run(std::move(stage)), count_),
-        OutputShape{true, OutputShape::Parts::one, 'r'});
+        std::make_shared<BestOfEachWorker<>>(std::move(inputs[0].records), count_));
+    return {.records = std::make_shared<FirstRecords<>>(runner.run(std::move(stage)), count_),
+            .phase = Phase::shuffle};
   }
 
-  Forecast forecast(const std::vector<std::uint64_t>& sizes, Runner& /*runner*/) const override {
-    return {sizes[0], "  sort: the best that each worker has met\n"};
+  Forecast forecast(std::span<const Properties> inputs, EngineRunner& /*runner*/) const override {
+    return {{.size = inputs[0].size}, "  sort: the best that each worker has met\n"};
   }
 
  private:

@@ -15,6 +15,7 @@
 
 #include "mrjoin/engine/paged_dataset.hpp"
 #include "mrjoin/join/sides/keep_side.hpp"
+#include "mrjoin/plan/node.hpp"
 #include "mrjoin/table/diagnosis/key_gains.hpp"
 
 namespace mrjoin::detail {
@@ -67,8 +68,9 @@ class LikenessKeys final : public SourceFilter {
 // Makes keys with a null column null, as the mapper would have if their bytes had not been needed.
 class NullKeys final : public SourceFilter {
  public:
-  NullKeys(SourcePtr side, std::size_t columns)
-      : SourceFilter(std::move(side)), columns_(columns) {}
+  NullKeys(SourcePtr side, std::size_t columns) : SourceFilter(std::move(side)), columns_(columns) {
+    properties_.in_input_order = input().properties().in_input_order;
+  }
 
   void read(Task& task, const Sink& sink) override {
     std::vector<Record> records;
@@ -86,10 +88,9 @@ class NullKeys final : public SourceFilter {
   std::size_t columns_;
 };
 
-// Stores both sides, whose null keys have been written as ordinary ones, and partitions their
-// keys by likeness. Nearly always a partition's spellings are compared in memory. Those of any
-// other are sorted under each variant. It leaves the sides ready to be joined.
-class Diagnoser final : public SideCheck {
+// Partitions the keys of both sides by likeness. Nearly always a partition's spellings are compared
+// in memory. Those of any other are sorted under each variant.
+class Diagnoser {
  public:
   Diagnoser(std::size_t columns, KeyComparison used)
       : columns_(columns),
@@ -97,39 +98,13 @@ class Diagnoser final : public SideCheck {
         variants_(key_variants(used)),
         totals_(new_counters()) {}
 
-  std::string explain() const override {
-    return "both sides are stored, and their keys are compared in every way";
-  }
-
-  void check_runner(Runner& runner) const override {
-    runner.require_shared_memory(message("run ", Option::diagnose), "run it locally, on a sample");
-  }
-
-  void run(Sides<SourcePtr>& sides, const JoinSettings& /*settings*/, Runner& runner) override {
-    // A table of spellings takes several times the bytes of a narrow file.
-    std::uint64_t bytes = add_sizes(sides.left->size_hint(), sides.right->size_hint());
-    bytes = add_sizes(bytes, add_sizes(bytes, bytes));
-    Stage by_likeness{.partitions = partitions_for(bytes, runner.environment().resources())};
-    for (const JoinSide side : both_sides) {
-      sides[side] = keep_side(runner, std::move(sides[side]));
-      by_likeness.inputs.push_back(
-          std::make_shared<LikenessKeys>(sides[side], columns_, [this](std::string text) {
-            const std::lock_guard lock(mutex_);
-            if (no_number_.empty() || text < no_number_) no_number_ = std::move(text);
-          }));
-      if (!nulls_equal_) sides[side] = std::make_shared<NullKeys>(sides[side], columns_);
-    }
-    Stage by_variant{.sorted = true, .sort_values = true, .by_range = true};
-    by_variant.inputs.push_back(
-        std::make_shared<AlikeKeys>(*this, runner.run(std::move(by_likeness))));
-    const DatasetPtr sorted = runner.run(std::move(by_variant));
-    runner.execute(sorted->splits(), sorted->size_hint(), [&](Task& task) {
-      std::vector<GainCounter> counters = new_counters();
-      while (const auto range = task.next_split(sorted->splits())) {
-        for (Cursor records(*sorted, *range, task); records;) count_group(records, counters);
-      }
-      add_to_totals(counters);
-    });
+  // Takes a side that can be read again, and whose null keys have been written as ordinary ones.
+  // Returns it ready to be joined. The right side comes last, and starts the comparison.
+  SourcePtr add_side(JoinSide side, SourcePtr records, EngineRunner& runner) {
+    sides_[side] = records;
+    if (side == JoinSide::right) compare(std::exchange(sides_, {}), runner);
+    return nulls_equal_ ? std::move(records)
+                        : std::make_shared<NullKeys>(std::move(records), columns_);
   }
 
   // A key column that a numeric comparison would refuse, or empty.
@@ -143,16 +118,38 @@ class Diagnoser final : public SideCheck {
   }
 
  private:
+  void compare(const Sides<SourcePtr>& sides, EngineRunner& runner) {
+    // A table of spellings takes several times the bytes of a narrow file.
+    std::uint64_t bytes = add_sizes(sides.left->size_hint(), sides.right->size_hint());
+    bytes = add_sizes(bytes, add_sizes(bytes, bytes));
+    Stage by_likeness{.partitions = partitions_for(bytes, runner.resources())};
+    for (const JoinSide side : both_sides) {
+      by_likeness.inputs.push_back(
+          std::make_shared<LikenessKeys>(sides[side], columns_, [this](std::string text) {
+            const std::lock_guard lock(mutex_);
+            if (no_number_.empty() || text < no_number_) no_number_ = std::move(text);
+          }));
+    }
+    Stage by_variant{.sorted = true, .sort_values = true, .by_range = true};
+    by_variant.inputs.push_back(
+        std::make_shared<AlikeKeys>(*this, runner.run(std::move(by_likeness))));
+    const DatasetPtr sorted = runner.run(std::move(by_variant));
+    runner.run_pass(sorted->properties(), [&](Task& task) {
+      std::vector<GainCounter> counters = new_counters();
+      while (const auto range = task.next_split(sorted->splits())) {
+        for (Cursor records(*sorted, *range, task); records;) count_group(records, counters);
+      }
+      add_to_totals(counters);
+    });
+  }
+
   // Counts the gains of the partitions that fit a table. Of the others it gives a record for each
   // row and variant: its key is the variant's number and form of the key, and its value the
   // spelling and the side.
-  class AlikeKeys final : public Source {
+  class AlikeKeys final : public SourceFilter {
    public:
-    AlikeKeys(Diagnoser& diagnoser, DatasetPtr keys)
-        : diagnoser_(diagnoser), keys_(std::move(keys)) {}
-
-    std::size_t splits() const override { return keys_->splits(); }
-    std::uint64_t size_hint() const override { return keys_->size_hint(); }
+    AlikeKeys(Diagnoser& diagnoser, const DatasetPtr& keys)
+        : SourceFilter(keys), diagnoser_(diagnoser), keys_(keys.get()) {}
 
     void read(Task& task, const Sink& sink) override {
       std::vector<GainCounter> counters = diagnoser_.new_counters();
@@ -190,7 +187,7 @@ class Diagnoser final : public SideCheck {
     }
 
     Diagnoser& diagnoser_;
-    DatasetPtr keys_;
+    const Dataset* keys_;
   };
 
   std::vector<GainCounter> new_counters() const {
@@ -232,6 +229,35 @@ class Diagnoser final : public SideCheck {
   std::mutex mutex_;
   std::vector<GainCounter> totals_;
   std::string no_number_;
+  Sides<SourcePtr> sides_;
+};
+
+// Stores one side of a join, for the diagnoser that it shares with the other side's node.
+class DiagnosisNode final : public PlanNode {
+ public:
+  DiagnosisNode(PlanPtr records, JoinSide side, std::shared_ptr<Diagnoser> diagnoser)
+      : PlanNode({std::move(records)}), side_(side), diagnoser_(std::move(diagnoser)) {}
+
+  void check_runner(EngineRunner& runner) const override {
+    runner.require_shared_memory(message("run ", Option::diagnose), "run it locally, on a sample");
+  }
+
+  NodeOutput open(std::span<NodeOutput> inputs, EngineRunner& runner) override {
+    runner.passes().enter_step("diagnosis");
+    return {.records = diagnoser_->add_side(side_, keep_side(runner, std::move(inputs[0].records)),
+                                            runner)};
+  }
+
+  Forecast forecast(std::span<const Properties> inputs, EngineRunner& /*runner*/) const override {
+    return {inputs[0],
+            side_ == JoinSide::left
+                ? "  first: both sides are stored, and their keys are compared in every way\n"
+                : ""};
+  }
+
+ private:
+  JoinSide side_;
+  std::shared_ptr<Diagnoser> diagnoser_;
 };
 
 }  // namespace mrjoin::detail

@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/join/join_state.hpp"
+#include "mrjoin/join/running_join.hpp"
 #include "mrjoin/table/diagnosis/spellings.hpp"
 #include "mrjoin/table/keys/key_bytes.hpp"
 #include "mrjoin/table/keys/text_cleaner.hpp"

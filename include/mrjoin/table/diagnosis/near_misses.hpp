@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mrjoin/join/join_state.hpp"
+#include "mrjoin/join/running_join.hpp"
 #include "mrjoin/table/keys/key_bytes.hpp"
 #include "mrjoin/table/keys/text_cleaner.hpp"
 
@@ -17,10 +17,10 @@ namespace mrjoin::detail {
 // What the sampled unmatched keys of one join suggest.
 class NearMisses {
  public:
-  NearMisses(const JoinState& state, KeyForm form, UnicodeKeys unicode)
+  NearMisses(const RunningJoin& state, KeyForm form, UnicodeKeys unicode)
       : form_(form), unicode_(unicode) {
     for (const JoinSide side : both_sides) {
-      const SideTally& tally = state.tally(side);
+      const SideTally tally = state.tally(side);
       for (std::size_t i = 0; i < tally.sample_count; ++i) {
         if (!tally.samples.at(i).is_whole) continue;
         for_each_key_column(tally.samples.at(i).bytes, form,

@@ -41,7 +41,7 @@ class SpellingTable {
   // Returns false if the partition has too many spellings, in all or of one likeness.
   bool fill(const Dataset& dataset, std::size_t partition, Task& task) {
     const Extent extent = dataset.extent(partition);
-    const std::size_t memory = std::min(task.environment().resources().read_memory / 2, 256 * mib);
+    const std::size_t memory = std::min(resources_of(task).read_memory / 2, 256 * mib);
     limit_ = std::min<std::size_t>(
         memory, extent.bytes + (extent.records + 1) * (sizeof(Entry) + alignment));
     entries_.at_least(limit_);

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -88,8 +89,8 @@ class TextTable final : public TableSource {
 
   bool is_delimited() const override { return true; }
 
-  PlanInput describe(const std::string& path, const SideSettings& settings) override {
-    return describe_table<Delimited>({path, &reader_, true}, settings);
+  PlanPtr plan(const std::string& path, const SideSettings& settings, RecordForm form) override {
+    return plan_table<Delimited>({path, &reader_, true}, settings, form);
   }
 
  private:
@@ -119,26 +120,25 @@ class TextTable final : public TableSource {
   ReaderPtr reader_;
 };
 
-// Text is tried first, so that it is listed and opened only once. Its first bytes tell if it is
-// none.
+// Returns the format that the table's first file is in, or null for text.
+inline TableFormat find_format(const std::string& path, std::span<const TableFormat> formats,
+                               Storage& storage) {
+  const std::string first_bytes = formats.empty() ? "" : storage.first_bytes(path);
+  const auto found = std::find_if(formats.begin(), formats.end(), [&](TableFormat format) {
+    return first_bytes.starts_with(format->magic);
+  });
+  return found == formats.end() ? nullptr : *found;
+}
+
 inline std::unique_ptr<TableSource> open_table(Table table, const std::vector<std::string>& ordered,
                                                const std::vector<ColumnQuestions>& questions,
-                                               InputSide side, TableFormat other_format,
+                                               InputSide side, std::span<const TableFormat> formats,
                                                Storage& storage) {
   table.key.insert(table.key.end(), ordered.begin(), ordered.end());
-  std::unique_ptr<TableSource> source;
-  try {
-    source = std::make_unique<TextTable>(table, questions, side, storage);
-  } catch (const ParquetIsNoText&) {
-    storage.require_local("read Parquet");
-    if (other_format == nullptr) throw;
-    if (const auto info = try_info(storage.environment().files(), table.path);
-        table.path == "-" || (info && info->kind == FileInfo::pipe)) {
-      throw InputError(InputLocation{table.path}.name(), 0,
-                       "Parquet is read from its end, so it cannot come through a pipe");
-    }
-    source = other_format->open(table, questions, storage);
-  }
+  const TableFormat format = find_format(table.path, formats, storage);
+  std::unique_ptr<TableSource> source =
+      format != nullptr ? format->open(table, questions, storage)
+                        : std::make_unique<TextTable>(table, questions, side, storage);
   TableShape& shape = source->shape;
   if (!shape.columns) shape.columns = std::make_shared<const Columns>(columns_of_nothing(table));
   for (const std::string& column : table.key) {

@@ -37,8 +37,8 @@ inline Notation notation_of(const Table& table) {
 // A table whose columns are known.
 class TableSource : public Interface {
  public:
-  // Its plan, which can be opened once. The settings and this source outlive the run.
-  virtual PlanInput describe(const std::string& path, const SideSettings& settings) = 0;
+  // Builds the nodes that give its records, once. The settings and this source outlive the run.
+  virtual PlanPtr plan(const std::string& path, const SideSettings& settings, RecordForm form) = 0;
 
   virtual bool is_delimited() const { return false; }
   virtual ValueKind type_of(std::size_t /*column*/) const { return ValueKind::text; }
@@ -53,7 +53,9 @@ class TableSource : public Interface {
   bool may_be_spaced = false;  // its one column looks like several, with spaces between
 };
 
+// A format other than text.
 struct TableReading {
+  std::string_view magic;  // that its files start with
   std::unique_ptr<TableSource> (*open)(const Table& table,
                                        const std::vector<ColumnQuestions>& questions,
                                        Storage& storage);
@@ -66,7 +68,7 @@ struct OpenedFormat {
   using Batch = typename Format::Batch;
 
   std::string name() const { return InputLocation{path}.name(); }
-  bool has_lineage() const { return is_shareable; }
+  friend bool is_shareable(const OpenedFormat& format) { return format.is_text; }
   // The reader is given away, so that it goes as soon as it has been read.
   ReaderPtr open(formats::InputContext& /*context*/) const { return std::move(*reader); }
 
@@ -77,14 +79,17 @@ struct OpenedFormat {
 
   std::string path;
   ReaderPtr* reader;
-  bool is_shareable;
+  bool is_text;
 };
 
 template <class Format>
-PlanInput describe_table(const OpenedFormat<Format>& format, const SideSettings& settings) {
-  PlanInput input = Input(format, TableMapper<typename Format::Item>(settings)).describe();
-  input.mapper.is_stateless = true;  // the mapper's row counter may restart at any split
-  return input;
+PlanPtr plan_table(const OpenedFormat<Format>& format, const SideSettings& settings,
+                   RecordForm form) {
+  const TableMapper<typename Format::Item> mapper(settings);
+  // The mapper counts as stateless, since its row ids may restart at any split.
+  return mapper_node(node_of(format),
+                     {map_loop_maker<FormatLoop<OpenedFormat<Format>>, TableContext>(mapper), true},
+                     form);
 }
 
 }  // namespace mrjoin::detail

@@ -66,7 +66,7 @@ std::string_view for_each_key_column(std::string_view key, KeyForm form, Visit v
     in(column);
     visit(column);
   }
-  return {in.position(), key.data() + key.size()};
+  return {position_of(in), key.data() + key.size()};
 }
 
 // The key's columns for people, with commas between.

@@ -1,6 +1,6 @@
 // The mapper of each table of a join.
 //
-// A value is the row's place in its input, if the output is to be ordered, and then its segments.
+// A value is the row's id, if the output is to be ordered, and then its segments.
 // Each but the last has its size before it. A segment is text as the output has it, or for an
 // output with types a cell for each column:
 //
@@ -13,12 +13,12 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "mrjoin/core/run/row_id.hpp"
 #include "mrjoin/io/delimited/row.hpp"
 #include "mrjoin/mapreduce/mapper.hpp"
 #include "mrjoin/table/keys/row_key.hpp"
@@ -32,7 +32,7 @@ struct SideSettings {
   std::vector<KeyColumn> key_columns{};  // those that must be equal, and then the ordered ones
   const std::vector<Segment>* segments = nullptr;  // the plan's
   std::string delimiter{};                         // of the output
-  bool with_place = false;
+  bool with_row_id = false;
   bool writes_cells = false;
 };
 
@@ -49,7 +49,7 @@ inline constexpr std::uint8_t long_cell = 255;
   to.set_end(copy_bytes(end, bytes));
 }
 
-// `Row` has the accessors of `mrjoin::Row`. If it has types, it also has `append_cells`.
+// `Row` has the accessors of `mrjoin::Row`. If it has types, it also has `append_typed_cells`.
 template <class Row>
 class TableMapper {
  public:
@@ -87,7 +87,7 @@ class TableMapper {
         carried_columns_.push_back(segments[i].runs[0].first);
       }
     }
-    has_prefix_ = settings.with_place || !carried_columns_.empty();
+    has_prefix_ = settings.with_row_id || !carried_columns_.empty();
     if (runs.size() == 1 || runs.size() == 2) before_ = runs[0];
     if (runs.size() == 2) after_ = runs[1];
     is_quick_ = plain_column_ != none && before_.count > 0;
@@ -110,7 +110,7 @@ class TableMapper {
         }
       }
       write_table_record(context, key, [&](ByteBuffer& value) __attribute__((always_inline)) {
-        append_place(context, value);
+        append_row_id(context, value);
         for (const std::string_view carried : carried_) {
           char* const size = value.room(4 + carried.size());
           store(size, static_cast<std::uint32_t>(carried.size()));
@@ -156,14 +156,13 @@ class TableMapper {
     key_.write([&](ByteBuffer& value) { append_value(row, context, value); }, context);
   }
 
-  [[gnu::always_inline]] void append_place(const Context& context, ByteBuffer& value) {
-    if (!settings_.with_place) return;
-    value.append_raw(reverse_bytes(std::uint64_t{context.split()}));
-    value.append_raw(reverse_bytes(rows_++));
+  [[gnu::always_inline]] void append_row_id(const Context& context, ByteBuffer& value) {
+    if (!settings_.with_row_id) return;
+    value.set_end(row_ids_.write(value.room(longest_row_id), context.split()));
   }
 
   void append_value(const Row& row, const Context& context, ByteBuffer& value) {
-    append_place(context, value);
+    append_row_id(context, value);
     const std::vector<Segment>& segments = *settings_.segments;
     const std::string_view* carried = carried_.data();
     for (const Segment& segment : segments) {
@@ -201,9 +200,9 @@ class TableMapper {
 
   void append_cells(const Row& row, const Segment& segment, ByteBuffer& value) const {
     for (const ColumnRange& run : segment.runs) {
-      if constexpr (requires { row.append_cells(run.first, run.count, value); }) {
+      if constexpr (requires { append_typed_cells(row, run.first, run.count, value); }) {
         if (segment.form == Segment::output && settings_.nulls.named().empty()) {
-          row.append_cells(run.first, run.count, value);
+          append_typed_cells(row, run.first, run.count, value);
           continue;
         }
       }
@@ -216,8 +215,8 @@ class TableMapper {
   void append_one_cell(const Row& row, std::size_t column, Segment::Form form,
                        ByteBuffer& value) const {
     if (is_null(row, column)) return value.append_raw('\0');
-    if constexpr (requires { row.append_cells(column, 1, value); }) {
-      if (form == Segment::output) return row.append_cells(column, 1, value);
+    if constexpr (requires { append_typed_cells(row, column, 1, value); }) {
+      if (form == Segment::output) return append_typed_cells(row, column, 1, value);
     }
     append_cell(value, row[column]);
   }
@@ -228,7 +227,7 @@ class TableMapper {
   ColumnRange before_{0, 0};
   ColumnRange after_{0, 0};
   std::vector<std::size_t> carried_columns_;  // ahead of one such run, for later joins
-  bool has_prefix_ = false;                   // the value starts with those or with a place
+  bool has_prefix_ = false;                   // the value starts with those or with a row id
 
   // Most keys are one column, and clean as they stand unless they pass this filter.
   static constexpr std::size_t none = SIZE_MAX;
@@ -240,7 +239,7 @@ class TableMapper {
   std::vector<KeyColumnReader> key_readers_;
   std::vector<KeyColumnReader> carried_readers_;
   std::vector<std::string_view> carried_;  // the current row's cleaned columns for later joins
-  std::uint64_t rows_ = 0;
+  RowIdWriter row_ids_;
 };
 
 }  // namespace mrjoin::detail

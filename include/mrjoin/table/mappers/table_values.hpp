@@ -12,18 +12,15 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <vector>
 
-#include "mrjoin/join/join_writer.hpp"
+#include "mrjoin/core/run/row_id.hpp"
+#include "mrjoin/join/match_writer.hpp"
 #include "mrjoin/table/keys/row_key.hpp"
 #include "mrjoin/table/output/output_plan.hpp"
 
 namespace mrjoin::detail {
-
-// A split and a count within it, as bytes that sort in the order of the input.
-inline constexpr std::size_t place_size = 2 * sizeof(std::uint64_t);
 
 class TableValues {
  public:
@@ -44,10 +41,10 @@ class TableValues {
     return {values_[table].data, values_[table].size};
   }
 
-  // Makes the values start after their places.
-  void drop_places() {
+  // Makes the values start after their row ids.
+  void drop_row_ids() {
     for (Value& value : values_) {
-      if (value.size != absent) value = {value.data + place_size, value.size - place_size};
+      if (value.size != absent) value = value_of(without_row_id({value.data, value.size}), true);
     }
   }
 

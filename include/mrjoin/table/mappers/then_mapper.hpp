@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <memory>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,7 +13,7 @@ namespace mrjoin::detail {
 
 struct ThenSettings {
   std::size_t tables = 0;  // that a row has so far
-  bool with_places = false;
+  bool with_row_ids = false;
   std::vector<Choices> columns{};  // those that must be equal, and then the ordered ones
   KeySettings key{};
 };
@@ -22,7 +21,7 @@ struct ThenSettings {
 class ThenMapper {
  public:
   // The plan and the settings outlive the run.
-  static MapLoopMaker tasks(const OutputPlan& plan, const ThenSettings& settings) {
+  static MapLoopMaker loop_maker(const OutputPlan& plan, const ThenSettings& settings) {
     return [&](TaskState& state) {
       using Task = TypedMapLoop<DecodeLoop<SameMatch>, ThenMapper, TableContext>;
       return std::make_unique<Task>(ThenMapper(plan, settings, state), state);
@@ -55,8 +54,7 @@ class ThenMapper {
   [[gnu::always_inline]] std::string_view first_tables_key(const Match& match) const {
     const std::string_view* const value = TableValues::first_of(&match, settings_.tables);
     if (value == nullptr) return {};
-    std::string_view rest = *value;
-    rest.remove_prefix(settings_.with_places ? place_size : 0);
+    std::string_view rest = settings_.with_row_ids ? without_row_id(*value) : *value;
     for (std::size_t i = 0; i < key_segment_; ++i) TableValues::take_segment(rest, 2);
     return TableValues::take_segment(rest, segments_from_key_);
   }
@@ -85,11 +83,11 @@ class ThenMapper {
 
   [[gnu::noinline]] void map_any(const Match& match, TableContext& context) {
     values_.load(match);
-    if (settings_.with_places) values_.drop_places();
+    if (settings_.with_row_ids) values_.drop_row_ids();
     if (!key_.build([&](std::size_t column) { return cleaned_column(column); }, context)) return;
     const auto append_value = [&](ByteBuffer& value) {
       if (!state_.records_may_be_stored) return TableValues::append_address(match, value);
-      if (settings_.with_places) values_.load(match);
+      if (settings_.with_row_ids) values_.load(match);
       values_.append(values_.size(), value);
     };
     key_.write(append_value, context);

@@ -1,6 +1,6 @@
 // The last step of an ordered table join: a sort, unless its rows are in order already.
 //
-// Both ways remove each row's place in its input from its value.
+// Both ways remove the row ids from the values.
 #pragma once
 
 #include <algorithm>
@@ -9,33 +9,16 @@
 #include <cstdint>
 #include <memory>
 #include <span>
-#include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "mrjoin/join/hash/join_table.hpp"
+#include "mrjoin/plan/node.hpp"
 #include "mrjoin/table/order/sort_key.hpp"
 
 namespace mrjoin::detail {
 
-// For `JoinSettings::order_partners`.
-inline void order_by_place(const JoinTable& table) {
-  if (table.largest_group() == 1) return;
-  const auto place = [](JoinTable::Entry entry) {
-    return stored::read(JoinTable::address_of(entry)).value.substr(0, place_size);
-  };
-  const auto before = [&](JoinTable::Entry a, JoinTable::Entry b) { return place(a) < place(b); };
-  for (JoinTable::Entry& slot : table.slots()) {
-    if (!JoinTable::is_group(slot)) continue;
-    const std::span<JoinTable::Entry> group = table.records_in(&slot);
-    if (!std::is_sorted(group.begin(), group.end(), before)) {
-      std::sort(group.begin(), group.end(), before);
-    }
-  }
-}
-
-// Member by member, for the reason that `stored::read` gives.
+// These copy member by member, for the reason that `stored::read` gives.
 [[gnu::always_inline]] inline void assign(Record& to, const Record& from) {
   to.key = {from.key.data(), from.key.size()};
   to.value = {from.value.data(), from.value.size()};
@@ -55,15 +38,9 @@ inline void order_by_place(const JoinTable& table) {
 
 // Converts each item of another source, and keeps its splits.
 template <class From, class To>
-class ConvertedSource : public BasicSource<To> {
+class ConvertedSource : public BasicSourceFilter<From, To> {
  public:
-  explicit ConvertedSource(std::shared_ptr<BasicSource<From>> input) : input_(std::move(input)) {}
-
-  std::size_t splits() const final { return input_->splits(); }
-  std::uint64_t size_hint() const final { return input_->size_hint(); }
-  bool ordered() const final { return input_->ordered(); }
-  Lineage lineage() const final { return input_->lineage(); }
-  std::size_t useful_workers() const final { return input_->useful_workers(); }
+  using BasicSourceFilter<From, To>::BasicSourceFilter;
 
  protected:
   // `convert(from, room)` gives the item. `room(size)` is memory that lasts as long as that does.
@@ -79,13 +56,13 @@ class ConvertedSource : public BasicSource<To> {
     const auto room = [&](std::size_t size) {
       if (size > bytes.capacity() - bytes.size()) [[unlikely]] {
         send();
-        bytes.reserve(std::max(size, task.environment().resources().chunk / 8));
+        bytes.reserve(std::max(size, resources_of(task).chunk / 8));
       }
       char* const start = bytes.room(size);
       bytes.set_end(start + size);
       return start;
     };
-    input_->read(task, [&](std::span<const From> batch) {
+    this->input().read(task, [&](std::span<const From> batch) {
       for (const From& each : batch) {
         const To item = convert(each, room);
         assign(items[count++], item);
@@ -94,15 +71,12 @@ class ConvertedSource : public BasicSource<To> {
       send();
     });
   }
-
- private:
-  std::shared_ptr<BasicSource<From>> input_;
 };
 
-// A row's values, which are given with their places.
-class PlacedValues {
+// A row's values, which are given with their row ids.
+class NumberedValues {
  public:
-  explicit PlacedValues(const OutputPlan& plan) : values_(plan, plan.shares().size()) {}
+  explicit NumberedValues(const OutputPlan& plan) : values_(plan, plan.shares().size()) {}
 
   const TableValues& load(const Match& row) {
     values_.load(row);
@@ -111,8 +85,8 @@ class PlacedValues {
 
   // The row that was loaded, with no key. With three or more tables, its `left` points into this
   // object until the next call.
-  [[gnu::always_inline]] Match without_places() {
-    values_.drop_places();
+  [[gnu::always_inline]] Match without_row_ids() {
+    values_.drop_row_ids();
     const std::size_t last = values_.size() - 1;
     Match row{.key = {},
               .left = {},
@@ -142,11 +116,11 @@ class RowsInOrder final : public ConvertedSource<Match, Match> {
       : ConvertedSource(std::move(rows)), plan_(plan) {}
 
   void read(Task& task, const MatchSink& sink) override {
-    PlacedValues values(plan_);
+    NumberedValues values(plan_);
     convert_all(task, sink,
-                [&](const Match& placed, const auto& room) __attribute__((always_inline)) {
-                  const bool is_chain = values.load(placed).size() > 2;
-                  Match row = values.without_places();
+                [&](const Match& numbered, const auto& room) __attribute__((always_inline)) {
+                  const bool is_chain = values.load(numbered).size() > 2;
+                  Match row = values.without_row_ids();
                   if (is_chain) {
                     char* const left = room(row.left.size());
                     row.left = {left, copy_bytes(left, row.left)};
@@ -166,12 +140,12 @@ class RowsToSort final : public ConvertedSource<Match, Record> {
       : ConvertedSource(std::move(rows)), order_(order), plan_(plan), key_(key) {}
 
   void read(Task& task, const Sink& sink) override {
-    PlacedValues values(plan_);
+    NumberedValues values(plan_);
     SortKey sort_key(order_, key_);
     convert_all(
-        task, sink, [&](const Match& placed, const auto& room) __attribute__((always_inline)) {
-          const std::string_view key = sort_key.of(placed, values.load(placed));
-          const Match row = values.without_places();
+        task, sink, [&](const Match& numbered, const auto& room) __attribute__((always_inline)) {
+          const std::string_view key = sort_key.of(numbered, values.load(numbered));
+          const Match row = values.without_row_ids();
           const std::uint64_t header =
               4 * row.left.size() + (row.has_left ? 2 : 0) + (row.has_right ? 1 : 0);
           char* const start = room(key.size() + sizeof header + row.left.size() + row.right.size());
@@ -208,29 +182,42 @@ class SortedRows final : public ConvertedSource<Record, Match> {
   }
 };
 
-class TableOrdering final : public RowOrdering {
+class RowOrderNode final : public PlanNode {
  public:
-  // The plan outlives the run, as does the key, which is a side's of the last join.
-  TableOrdering(RowOrder order, bool may_skip_sort, const OutputPlan& plan, const KeySettings& key)
-      : order_(order), may_skip_sort_(may_skip_sort), plan_(plan), key_(key) {}
+  // The output plan outlives the run, as does the key, which is a side's of the last join.
+  RowOrderNode(PlanPtr join, RowOrder order, const OutputPlan& plan, const KeySettings& key)
+      : PlanNode({std::move(join)}), order_(order), plan_(plan), key_(key) {}
 
-  Rows apply(Rows rows, bool is_in_left_order, Runner& runner) const override {
-    if (is_in_left_order) return std::make_shared<RowsInOrder>(std::move(rows), plan_);
+  NodeOutput open(std::span<NodeOutput> inputs, EngineRunner& runner) override {
+    MatchSourcePtr rows = std::move(inputs[0].matches);
+    if (is_in_order(rows->properties())) {
+      return {.matches = std::make_shared<RowsInOrder>(std::move(rows), plan_),
+              .phase = Phase::shuffle};
+    }
+    runner.passes().enter_step("sort");
     Stage stage{.sorted = true, .by_range = true};
     stage.inputs.push_back(std::make_shared<RowsToSort>(std::move(rows), order_, plan_, key_));
-    return std::make_shared<SortedRows>(runner.run(std::move(stage)));
+    return {.matches = std::make_shared<SortedRows>(runner.run(std::move(stage))),
+            .phase = Phase::shuffle};
   }
 
-  std::string explain() const override {
-    if (order_ == RowOrder::key) return "the rows are sorted by their keys";
-    return may_skip_sort_
-               ? "the left input's, which needs no sort if every right side stays in memory"
-               : "the rows are sorted by their places in the inputs";
+  Forecast forecast(std::span<const Properties> inputs, EngineRunner& /*runner*/) const override {
+    return {
+        inputs[0],
+        message("  order: ",
+                order_ == RowOrder::key ? "the rows are sorted by their keys"
+                : is_in_order(inputs[0])
+                    ? "the left input's, which needs no sort if every right side stays in memory"
+                    : "the rows are sorted by their places in the inputs",
+                "\n")};
   }
 
  private:
+  bool is_in_order(const Properties& rows) const {
+    return order_ == RowOrder::left && rows.in_input_order;
+  }
+
   RowOrder order_;
-  bool may_skip_sort_;
   const OutputPlan& plan_;
   const KeySettings& key_;
 };

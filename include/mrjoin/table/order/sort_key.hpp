@@ -4,14 +4,13 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
-#include <cstdint>
 #include <string_view>
 
 #include "mrjoin/table/mappers/table_values.hpp"
 
 namespace mrjoin::detail {
 
-// The join's key, if the order is by that, and then the row's place in each of its tables.
+// The join's key, if the order is by that, and then the row's id in each of its tables.
 class SortKey {
  public:
   // The key is a side's of the last join, and outlives it.
@@ -21,7 +20,7 @@ class SortKey {
         key_form_(key.form()),
         has_values_(std::any_of(key.kinds.begin(), key.kinds.end(), sorts_by_value)) {}
 
-  // The values are the row's, with their places. The result is valid until the next call.
+  // The values are the row's, with their row ids. The result is valid until the next call.
   std::string_view of(const Match& row, const TableValues& values) {
     bytes_.clear();
     if (order_ == RowOrder::key) {
@@ -30,8 +29,7 @@ class SortKey {
     }
     for (std::size_t table = 0; table < values.size(); ++table) {
       if (values.has(table)) {
-        append_number(values[table].data());
-        append_number(values[table].data() + place_size / 2);
+        bytes_.append(row_id_of(values[table].data()));
       } else {
         bytes_.append_raw('\xff');  // an absent table sorts last
       }
@@ -41,17 +39,6 @@ class SortKey {
 
  private:
   static bool sorts_by_value(ValueKind kind) { return kind == ValueKind::number || is_time(kind); }
-
-  // Appends a length, and then the number without its leading zero bytes. A sort is quickest where
-  // keys differ early.
-  [[gnu::always_inline]] void append_number(const char* big_endian) {
-    const auto word = load<std::uint64_t>(big_endian);
-    const auto zeros = static_cast<unsigned>(std::countl_zero(reverse_bytes(word) | 1U)) / 8;
-    char* const at = bytes_.room(1 + sizeof word);
-    *at = static_cast<char>(sizeof word - zeros);
-    store(at + 1, word >> (8 * zeros));
-    bytes_.set_end(at + 1 + sizeof word - zeros);
-  }
 
   void append_key(std::string_view key) {
     if (!has_values_) {

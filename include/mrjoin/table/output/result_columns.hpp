@@ -59,12 +59,12 @@ class ResultColumns {
             const TableShape& right) {
     ++table_;
     const std::size_t left_columns = columns_.size();
-    std::vector<bool> left_out(right.columns->size(), !gives_pairs(step.kind));
+    std::vector<bool> left_out(right.columns->size(), !gives_pairs(step.join.kind));
     for (std::size_t i = 0; i < left_key.size(); ++i) {
       left_out[right.key[i]] = true;
       std::vector<TableColumn>& fallbacks = columns_[left_key[i]].fallbacks;
       // A left column may be compared with several right ones, of which the first stands in.
-      if (gives_alone(step.kind, JoinSide::right, false) &&
+      if (gives_alone(step.join.kind, JoinSide::right, false) &&
           (fallbacks.empty() || fallbacks.back().table != table_)) {
         fallbacks.push_back({table_, static_cast<std::uint32_t>(right.key[i])});
       }

@@ -1,4 +1,4 @@
-// How the local runner sorts.
+// How a sorted stage runs.
 #pragma once
 
 #include <algorithm>
@@ -12,20 +12,21 @@
 #include <vector>
 
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/engine/local_runner.hpp"
+#include "mrjoin/engine/engine_runner.hpp"
 #include "mrjoin/engine/sort/sorted_dataset.hpp"
 
 namespace mrjoin::detail {
 
 template <OnDemand...>
-std::vector<SortedRunPtr> make_runs(Runner& runner, Stage& stage, std::span<std::uint64_t> counts) {
-  const Resources& resources = runner.environment().resources();
-  const auto sorters = fill_writers<Sorter<>>(
-      runner, stage, [&] { return std::make_unique<Sorter<>>(stage, counts, resources); },
+std::vector<SortedRunPtr> make_runs(EngineRunner& runner, Stage& stage,
+                                    std::span<std::uint64_t> counts) {
+  const Resources& resources = runner.resources();
+  const auto sorters = runner.fill_writers<Sorter<>>(
+      stage, [&] { return std::make_unique<Sorter<>>(stage, counts, resources); },
       [](Sorter<>& sorter, Task& task, Batch batch) { sorter.add(task, batch); });
   std::vector<std::vector<SortedRunPtr>> runs(sorters.size());
-  parallel_for(runner, sorters.size(),
-               [&](Task& task, std::size_t i) { runs[i] = sorters[i]->finish(task); });
+  runner.parallel_for(sorters.size(),
+                      [&](Task& task, std::size_t i) { runs[i] = sorters[i]->finish(task); });
   std::vector<SortedRunPtr> all;
   for (auto& each : runs) std::move(each.begin(), each.end(), std::back_inserter(all));
   return all;
@@ -33,9 +34,9 @@ std::vector<SortedRunPtr> make_runs(Runner& runner, Stage& stage, std::span<std:
 
 // One round towards `most` runs, in which each worker merges some of the smallest.
 template <OnDemand...>
-void merge_some(Runner& runner, std::vector<SortedRunPtr>& runs, std::size_t most,
+void merge_some(EngineRunner& runner, std::vector<SortedRunPtr>& runs, std::size_t most,
                 std::size_t largest_record, bool by_value) {
-  const Resources& resources = runner.environment().resources();
+  const Resources& resources = runner.resources();
   std::sort(runs.begin(), runs.end(),
             [](const SortedRunPtr& a, const SortedRunPtr& b) { return a->size < b->size; });
   const std::size_t memory = sort_memory(resources);
@@ -43,17 +44,18 @@ void merge_some(Runner& runner, std::vector<SortedRunPtr>& runs, std::size_t mos
   const std::size_t merges = std::min({resources.workers, excess, runs.size() / 2});
   const std::size_t taken =
       std::min({excess + merges, runs.size(), merges * fan_in(memory, largest_record)});
-  parallel_for(runner, merges, [&](Task& task, std::size_t i) {
+  runner.parallel_for(merges, [&](Task& task, std::size_t i) {
     const std::span group(runs.data() + taken * i / merges, runs.data() + taken * (i + 1) / merges);
-    SortedRunPtr merged = merge_runs(task, group, by_value, memory, shared<SpillFile>());
+    SortedRunPtr merged = merge_runs(task, group, by_value, memory, new_run_file(task));
     for (SortedRunPtr& run : group) run.reset();
     group[0] = std::move(merged);
   });
   std::erase(runs, nullptr);
 }
 
-MRJOIN_ON_DEMAND DatasetPtr run_sorted_stage(Runner& runner, Stage& stage, std::size_t hashed) {
-  const Resources& resources = runner.environment().resources();
+MRJOIN_ON_DEMAND DatasetPtr run_sorted_stage(EngineRunner& runner, Stage& stage,
+                                             std::size_t hashed) {
+  const Resources& resources = runner.resources();
   std::vector<std::uint64_t> counts(stage.by_range ? 1 : hashed);
   std::vector<SortedRunPtr> runs = make_runs(runner, stage, counts);
   std::size_t partitions = counts.size();
@@ -64,7 +66,7 @@ MRJOIN_ON_DEMAND DatasetPtr run_sorted_stage(Runner& runner, Stage& stage, std::
     bytes += run->size;
     largest_record = std::max(largest_record, run->largest_record);
   }
-  Budget& budget = runner.environment().budget();
+  Budget& budget = runner.budget();
   budget.expect(bytes);
   if (stage.by_range) {
     splitters = choose_splitters(
@@ -81,13 +83,13 @@ MRJOIN_ON_DEMAND DatasetPtr run_sorted_stage(Runner& runner, Stage& stage, std::
   while (runs.size() > most) merge_some(runner, runs, most, largest_record, stage.sort_values);
   static_cast<void>(index_memory.grow(std::min(runs.size() * index_size, available)));
   std::vector<IndexedRun> indexed(runs.size());
-  parallel_for(runner, runs.size(), [&](Task& task, std::size_t i) {
+  runner.parallel_for(runs.size(), [&](Task& task, std::size_t i) {
     indexed[i].starts = find_starts(*runs[i], partitions, splitters, task);
     indexed[i].run = std::move(runs[i]);
   });
   return shared_as<Dataset, SortedDataset<>>(stage, partitions, std::move(indexed),
                                              std::move(counts), std::move(index_memory),
-                                             resources.workers);
+                                             runner.environment());
 }
 
 }  // namespace mrjoin::detail

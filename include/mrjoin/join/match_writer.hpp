@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "mrjoin/join/join_writer.hpp"
+
+namespace mrjoin::detail {
+
+// A `JoinWriter` with the shortcuts that the built-in strategies take.
+class MatchWriter : public JoinWriter {
+ public:
+  using JoinWriter::JoinWriter;
+
+  bool has_predicate() const { return static_cast<bool>(predicate_); }
+
+  // Does what `pair` does, for a kind that gives pairs, once the predicate has accepted them.
+  [[gnu::always_inline]] void add_pair(std::string_view key, std::string_view left,
+                                       std::string_view right) {
+    add(key, left, right, true, true, false);
+  }
+
+  // Whether `settle` would look at more of a record than its side. If not, `count` can replace it.
+  bool needs_record(JoinSide side, bool matched) const {
+    return gives_alone(kind_, side, matched) ||
+           (!matched && tallies_[side].sample_count < SideTally::most_samples);
+  }
+
+  void count(JoinSide side, std::uint64_t matched, std::uint64_t unmatched,
+             std::uint64_t null_keys = 0) {
+    tallies_[side].null_keys += null_keys;
+    tallies_[side].matched += matched;
+    tallies_[side].unmatched += unmatched;
+  }
+};
+
+}  // namespace mrjoin::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <utility>
+
+#include "mrjoin/plan/node.hpp"
+
+namespace mrjoin::detail {
+
+// Fills the distributed cache before any step runs, and passes its input on.
+class CacheNode final : public PlanNode {
+ public:
+  CacheNode(PlanPtr step, CacheAdditions additions)
+      : PlanNode({std::move(step)}), additions_(std::move(additions)) {}
+
+  void prepare(EngineRunner& runner) override {
+    for (const std::string& file : additions_.files) runner.add_cache_file(file);
+    for (const auto& [name, object] : additions_.objects) runner.cache().add_object(name, object);
+  }
+
+  NodeOutput open(std::span<NodeOutput> inputs, EngineRunner& /*runner*/) override {
+    return std::move(inputs[0]);
+  }
+
+ private:
+  CacheAdditions additions_;
+};
+
+}  // namespace mrjoin::detail
