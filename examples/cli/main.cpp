@@ -76,7 +76,9 @@ std::string warning_of_name(const cli::Request& request) {
 
 mrjoin::JoinReport write_text(const mrjoin::TableJoin& join, const cli::Request& request,
                               mrjoin::Runner& runner) {
-  if (!request.writes_parquet) mrjoin::detail::refuse_name_of_other_format(request.output_file);
+  if (!request.writes_parquet) {
+    mrjoin::detail::refuse_name_of_other_format(request.output_file, "--output-format");
+  }
   mrjoin::TextFormat format = request.format;
   if (const std::string name = compression_of(request); !name.empty()) {
     format.compression = cli::output_compression(name);
@@ -143,12 +145,13 @@ void run(mrjoin::cluster::Launch& launch, const std::stop_token& stop) {
   }
   for (const std::string& warning : request.warnings) tell("warning: " + warning + "\n");
   request.options.stop = stop;
+  request.options.names_flags = true;
   request.options.compressions = cli::compressions();
   const mrjoin::TableJoin join = join_of(request);
   if (request.explain) return print(join.explain(launch.runner(request.options)));
 
   const mrjoin::JoinReport report = run_watched(join, request, launch);
-  if (!request.quiet || request.diagnose) return tell(report.summary());
+  if (!request.quiet || request.diagnose) return tell(report.summary(request.report_detail));
   for (const std::string& warning : report.counters.warnings) {
     tell("warning: " + warning + "\n");
   }
@@ -166,6 +169,8 @@ int main(int argc, char** argv) {
       run(launch, interruption.token());
     } catch (const mrjoin::UsageError& error) {
       throw mrjoin::UsageError(error.what() + std::string("\nSee mrjoin --help."));
+    } catch (const std::bad_alloc&) {
+      throw mrjoin::Error("out of memory; lower --memory");
     } catch (const mrjoin::IoError& error) {
       if (error.code() != std::errc::broken_pipe || !launch.runner().shares_memory()) throw;
       // The reader has seen enough, as head has. End as other filters do, without a word.

@@ -281,6 +281,8 @@ OptionGroup messages() {
            [](const Use& use) { use.request.explain = true; }},
           {"diagnose", "", "say which key options would match more rows", run,
            [](const Use& use) { use.request.diagnose = true; }},
+          {"passes", "", "add each pass's rows, seconds, memory and spill to the summary", run,
+           [](const Use& use) { use.request.report_detail = mrjoin::ReportDetail::passes; }},
           {"quiet", "", "no summary or progress; warnings and errors only", run,
            [](const Use& use) { use.request.quiet = true; }, 'q'},
           {"help", "", "print this help", run, [](const Use& use) { use.request.page = help; },

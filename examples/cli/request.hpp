@@ -51,6 +51,7 @@ struct Request {
   bool explain = false;
   bool diagnose = false;
   bool quiet = false;
+  mrjoin::ReportDetail report_detail = mrjoin::ReportDetail::brief;
   // If it is set, the command only prints what that gives.
   std::string (*page)() = nullptr;
   std::vector<std::string> warnings;

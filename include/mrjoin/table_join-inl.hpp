@@ -9,17 +9,20 @@ namespace mrjoin::detail {
 
 MRJOIN_INLINE JoinReport run_table_join(const TableSettings& settings, TableOutput& output,
                                         Runner& runner) {
-  return TableRun::run(settings, output, engine_of(runner));
+  return engine_of(runner).environment().wording_errors(
+      [&] { return TableRun::run(settings, output, engine_of(runner)); });
 }
 
 MRJOIN_INLINE JoinReport run_table_join(const TableSettings& settings, const TextOutput& output,
                                         Runner& runner) {
   TextTableOutput text(output);
-  return TableRun::run(settings, text, engine_of(runner));
+  return engine_of(runner).environment().wording_errors(
+      [&] { return TableRun::run(settings, text, engine_of(runner)); });
 }
 
 MRJOIN_INLINE std::string explain_table_join(const TableSettings& settings, Runner& runner) {
-  return TableRun::explain(settings, engine_of(runner));
+  return engine_of(runner).environment().wording_errors(
+      [&] { return TableRun::explain(settings, engine_of(runner)); });
 }
 
 }  // namespace mrjoin::detail

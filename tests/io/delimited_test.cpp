@@ -129,7 +129,7 @@ TEST_CASE("an unclosed quote early in a 10 GB file is refused after a few megaby
   std::filesystem::resize_file(path, 10'000'000'000);
   test::MeteredSystem system;
   CHECK_THROWS_WITH(
-      test::read_rows(path, {}, {.memory = 16 * test::least_memory, .system = &system}),
+      test::read_rows(path, {}, {.memory = 16 * test::least_memory, .file_system = &system}),
       Contains("a.csv:3: ") && Contains("8 MiB"));
   CHECK(system.bytes < 10'000'000);
 }

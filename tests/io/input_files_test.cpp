@@ -53,7 +53,7 @@ TEST_CASE("subdirectories are read, and those named name=value give a column", "
 
   folder.write("a=0/in/z", "k,v\n4,w\n");
   CHECK_THROWS_WITH(test::read_rows(folder / "a=0/in"),
-                    Contains("in/z: its folders") && Contains("--union-columns"));
+                    Contains("in/z: its folders") && Contains("union_columns"));
   CHECK(test::read_rows(folder / "a=0/in", {.union_columns = true}).texts().back() == "4|w||");
   std::filesystem::create_directory_symlink("..", folder / "a=0/in/year=3/loop");
   CHECK_THROWS_WITH(test::read_rows(folder / "a=0/in"),

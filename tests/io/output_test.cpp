@@ -13,6 +13,7 @@
 #include <filesystem>
 #include <iterator>
 #include <map>
+#include <mrjoin/platform/local_file_system.hpp>
 #include <mrjoin/table_join.hpp>
 #include <mutex>
 #include <set>
@@ -77,21 +78,16 @@ TEST_CASE("a replaced file keeps its access list, and gets none from its folder"
   CHECK(fs::status(folder / "plain").permissions() == fs::perms(0640));
 }
 
-struct FirstMode : mrjoin::System {
-  int open(const char* path, int flags, mode_t mode) override {
-    const int file = System::open(path, flags, mode);
-    if (struct stat status{}; ::fstat(file, &status) == 0) seen |= status.st_mode & 0777U;
-    return file;
-  }
-  mode_t seen = 0;
-};
-
 TEST_CASE("a private file's replacement is private from the start", "[output]") {
   const test::Folder folder;
   fs::permissions(folder.write("out", "old"), fs::perms(0600));
-  FirstMode system;
-  test::write_entries(two, Output::file(folder / "out"), {.system = &system});
-  CHECK(system.seen == 0600);
+  mrjoin::detail::platform::LocalFileSystem with_names(false);
+  std::error_code error;
+  const auto replacement = with_names.open(folder / "out", mrjoin::OpenMode::replacement, error);
+  REQUIRE(folder.names().size() == 2);
+  for (const std::string& name : folder.names()) {
+    CHECK(fs::status(folder / name).permissions() == fs::perms(0600));
+  }
 }
 
 TEST_CASE("a descriptor's name leads to the descriptor, which stays open", "[output]") {
@@ -144,15 +140,14 @@ TEST_CASE("a directory is written as Hadoop does, if it is new or empty", "[outp
   CHECK(folder.names() == Strings{"out"});
 }
 
-// Fails the write that passes a limit.
-struct SmallDisk : mrjoin::System {
-  ssize_t write(int file, std::string_view bytes, std::optional<off_t> offset) override {
-    const bool is_spill = offset.has_value();
-    if (!is_spill) written += bytes.size();
-    if (is_spill || written < 100'000) return System::write(file, bytes, offset);
-    errno = ENOSPC;
-    return -1;
-  }
+// Fails the write to a part file that passes a limit.
+struct SmallDisk : test::SpyFileSystem {
+  SmallDisk()
+      : SpyFileSystem([this](test::FileCall& call) {
+          const bool is_full = call.name == "write" && call.mode == mrjoin::OpenMode::write &&
+                               (written += call.size) >= 100'000;
+          return is_full ? std::make_error_code(std::errc::no_space_on_device) : std::error_code();
+        }) {}
   std::atomic<std::size_t> written = 0;
 };
 
@@ -162,12 +157,12 @@ TEST_CASE("workers' parts hold the rows of a file, or are gone if the disk fills
   mrjoin::TableJoin join = test::join_on_k(input, input);
   join.strategy(mrjoin::ReduceSideJoin{});
   SmallDisk disk;
-  mrjoin::Options options{.memory = test::least_memory, .threads = 4, .system = &disk};
+  mrjoin::Options options{.memory = test::least_memory, .threads = 4, .file_system = &disk};
   CHECK_THROWS_WITH(join.run(Output::directory(folder / "out"), options),
                     Contains("No space left"));
   CHECK(folder.names() == Strings{"in"});
 
-  options.system = nullptr;
+  options.file_system = nullptr;
   join.run(Output::directory(folder / "out"), options);
   join.run(Output::file(folder / "file"), options);
   Strings expected = test::lines_of(folder.read("file"));
@@ -183,17 +178,11 @@ TEST_CASE("workers' parts hold the rows of a file, or are gone if the disk fills
   CHECK((rows == expected));
 }
 
-struct RecordingSystem : mrjoin::System {
-  int fsync(int file) override {
-    struct stat status{};
-    ::fstat(file, &status);
-    calls.emplace_back(S_ISDIR(status.st_mode) ? "sync folder" : "sync file");
-    return System::fsync(file);
-  }
-  int rename(const char* from, const char* to) override {
-    calls.emplace_back("rename");
-    return System::rename(from, to);
-  }
+struct RecordingSystem : test::SpyFileSystem {
+  RecordingSystem()
+      : SpyFileSystem(test::watching("", [this](const test::FileCall& call) {
+          if (call.name.starts_with("sync") || call.name == "rename") calls.emplace_back(call.name);
+        })) {}
   Strings calls;
 };
 
@@ -201,28 +190,27 @@ TEST_CASE("a durable commit flushes the file before its rename, and the folder a
   const test::Folder folder;
   RecordingSystem system;
   const bool durable = GENERATE(false, true);
-  test::write_entries(two, Output::file(folder / "out"), {.durable = durable, .system = &system});
-  CHECK(system.calls ==
-        (durable ? Strings{"sync file", "rename", "sync folder"} : Strings{"rename"}));
+  test::write_entries(two, Output::file(folder / "out"),
+                      {.durable = durable, .file_system = &system});
+  CHECK(system.calls == (durable ? Strings{"sync", "rename", "sync_folder"} : Strings{"rename"}));
 }
 
 TEST_CASE("a file that replaces another is always flushed first", "[output]") {
   const test::Folder folder;
   RecordingSystem system;
-  test::write_entries(two, Output::file(folder.write("out", "earlier")), {.system = &system});
-  CHECK(system.calls == Strings{"sync file", "rename"});
+  test::write_entries(two, Output::file(folder.write("out", "earlier")), {.file_system = &system});
+  CHECK(system.calls == Strings{"sync", "rename"});
 }
 
-struct WriteSizes : mrjoin::System {
-  ssize_t write(int file, std::string_view bytes, std::optional<off_t> offset) override {
-    struct stat status{};
-    ::fstat(file, &status);
-    if (const std::lock_guard lock(mutex); offset) sizes[status.st_ino][*offset] = bytes.size();
-    return System::write(file, bytes, offset);
-  }
+struct WriteSizes : test::SpyFileSystem {
+  WriteSizes()
+      : SpyFileSystem(test::watching("write", [this](const test::FileCall& call) {
+          const std::lock_guard lock(mutex);
+          sizes[call.inode][call.offset] = call.size;
+        })) {}
 
   std::mutex mutex;
-  std::map<ino_t, std::map<off_t, std::size_t>> sizes;
+  std::map<std::uint64_t, std::map<std::uint64_t, std::size_t>> sizes;
 };
 
 TEST_CASE("a file is written in whole blocks, whatever the size of its rows", "[output]") {
@@ -233,10 +221,10 @@ TEST_CASE("a file is written in whole blocks, whatever the size of its rows", "[
   for (const auto& [key, value] : entries) expected.append(key).append("\t").append(value) += '\n';
   WriteSizes system;
   test::write_entries(entries, Output::file(folder / "out"),
-                      {.memory = test::least_memory + 1000, .threads = 3, .system = &system});
+                      {.memory = test::least_memory + 1000, .threads = 3, .file_system = &system});
   CHECK((folder.read("out") == expected));
   REQUIRE(system.sizes.size() == 1);
-  std::map<off_t, std::size_t>& blocks = system.sizes.begin()->second;
+  auto& blocks = system.sizes.begin()->second;
   REQUIRE(blocks.size() > 2);
   blocks.erase(std::prev(blocks.end()));
   CHECK(std::has_single_bit(blocks[0]));
@@ -244,16 +232,18 @@ TEST_CASE("a file is written in whole blocks, whatever the size of its rows", "[
 }
 
 // Holds a write until another has begun, or until it is clear that none will.
-struct WritesThatMeet : mrjoin::System {
-  ssize_t write(int file, std::string_view bytes, std::optional<off_t> offset) override {
+struct WritesThatMeet : test::SpyFileSystem {
+  WritesThatMeet()
+      : SpyFileSystem(test::watching("write", [this](const test::FileCall& /*call*/) { meet(); })) {
+  }
+
+  void meet() {
     std::unique_lock lock(mutex);
     have_met |= ++waiting > 1;
     changed.notify_all();
     gave_up |=
         !changed.wait_for(lock, std::chrono::seconds(20), [&] { return have_met || gave_up; });
     --waiting;
-    lock.unlock();
-    return System::write(file, bytes, offset);
   }
   std::mutex mutex;
   std::condition_variable changed;
@@ -270,7 +260,7 @@ TEST_CASE("workers write one file side by side, and keep its order", "[output]")
   WritesThatMeet system;
   join.kind(mrjoin::JoinKind::left_anti)
       .run(Output::file(folder / "out"),
-           {.memory = 4 * test::least_memory, .threads = 4, .system = &system});
+           {.memory = 4 * test::least_memory, .threads = 4, .file_system = &system});
   CHECK(system.have_met);
   CHECK((folder.read("out") == rows));
 }
@@ -307,7 +297,7 @@ TEST_CASE("pages spill in whole blocks", "[output]") {
   test::join_on_k(input, input)
       .strategy(mrjoin::ReduceSideJoin{})
       .run(Output::file("/dev/null"),
-           {.memory = test::least_memory, .threads = 1, .system = &system});
+           {.memory = test::least_memory, .threads = 1, .file_system = &system});
   std::size_t writes = 0;
   for (const auto& [file, sizes] : system.sizes) {
     writes += sizes.size();
@@ -316,23 +306,13 @@ TEST_CASE("pages spill in whole blocks", "[output]") {
   CHECK(writes > 10);
 }
 
-// As on systems other than Linux, and on some of its file systems.
-struct NoUnnamedFiles : mrjoin::System {
-  int open(const char* path, int flags, mode_t mode) override {
-    if ((flags & O_TMPFILE) != O_TMPFILE) return System::open(path, flags, mode);
-    ++refused;
-    errno = EOPNOTSUPP;
-    return -1;
-  }
-  std::atomic<int> refused = 0;
-};
-
 TEST_CASE("without unnamed files, nothing is left behind either", "[output]") {
   const test::Folder folder;
   const std::string input = folder.write("in", test::numbered_rows(4000, 4000, 200));
-  NoUnnamedFiles system;
+  // It works as on systems other than Linux, and on some of its file systems.
+  mrjoin::detail::platform::LocalFileSystem system(false);
   const mrjoin::Options options{
-      .memory = test::least_memory, .temp_dir = folder.path(), .system = &system};
+      .memory = test::least_memory, .temp_dir = folder.path(), .file_system = &system};
   CHECK_THROWS_AS(
       test::join_on_k(input, input).max_rows(3000).run(Output::file(folder / "out"), options),
       mrjoin::GuardError);
@@ -340,7 +320,6 @@ TEST_CASE("without unnamed files, nothing is left behind either", "[output]") {
   CHECK(test::join_on_k(input, input).run(Output::file(folder / "out"), options).spilled_bytes > 0);
   CHECK(test::lines_of(folder.read("out")).size() == 4001);
   CHECK(folder.names() == Strings{"in", "out"});
-  CHECK(system.refused > 2);
 }
 
 }  // namespace output_test

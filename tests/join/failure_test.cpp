@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <catch2/catch.hpp>
-#include <cerrno>
 #include <chrono>
 #include <condition_variable>
 #include <functional>
@@ -23,45 +22,22 @@ using test::Strings;
 std::size_t open_descriptors() { return test::names_in("/proc/self/fd").size(); }
 
 // Fails one call, or else lets it move only part of its bytes.
-class FaultySystem : public mrjoin::System {
+class FaultySystem : public test::SpyFileSystem {
  public:
-  FaultySystem(int victim, bool cut_short) : victim_(victim), cut_short_(cut_short) {}
+  FaultySystem(int victim, bool cut_short)
+      : SpyFileSystem([=, this](test::FileCall& call) {
+          if (call.name == "release" || (cut_short && call.size == 0) || calls_++ != victim) {
+            return std::error_code();
+          }
+          call.size = (call.size + 1) / 2;
+          return cut_short ? std::error_code() : std::make_error_code(std::errc::io_error);
+        }),
+        victim_(victim) {}
 
   bool struck() const { return calls_ > victim_; }
 
-  int open(const char* path, int flags, mode_t mode) override {
-    return fails() ? -1 : System::open(path, flags, mode);
-  }
-  ssize_t read(int file, std::span<char> to, std::optional<off_t> offset) override {
-    return fails() ? -1 : System::read(file, to.first(allowed(to.size())), offset);
-  }
-  ssize_t write(int file, std::string_view bytes, std::optional<off_t> offset) override {
-    return fails() ? -1 : System::write(file, bytes.substr(0, allowed(bytes.size())), offset);
-  }
-  int fsync(int file) override { return fails() ? -1 : System::fsync(file); }
-  int close(int file) override { return System::close(file) != 0 || fails() ? -1 : 0; }
-  int mkdir(const char* path, mode_t mode) override {
-    return fails() ? -1 : System::mkdir(path, mode);
-  }
-  int rename(const char* from, const char* to) override {
-    return fails() ? -1 : System::rename(from, to);
-  }
-  int link(const char* from, const char* to) override {
-    return fails() ? -1 : System::link(from, to);
-  }
-
  private:
-  bool fails() {
-    if (cut_short_ || calls_++ != victim_) return false;
-    errno = EIO;
-    return true;
-  }
-  std::size_t allowed(std::size_t size) {
-    return cut_short_ && calls_++ == victim_ ? (size + 1) / 2 : size;
-  }
-
   int victim_;
-  bool cut_short_;
   std::atomic<int> calls_ = 0;
 };
 
@@ -73,12 +49,14 @@ TEST_CASE("each call of a spilling join fails in turn, and is cut short in turn"
   const std::string input = folder.write("in", test::numbered_rows(16, 16, 20'000));
   mrjoin::TableJoin join = test::join_on_k(input, input);
   join.strategy(mrjoin::ReduceSideJoin{});
-  const auto run = [&](mrjoin::System* system) {
+  const auto run = [&](mrjoin::FileSystem* system) {
     std::filesystem::remove_all(folder / "out");
     if (!directory) folder.write("out", "earlier");
-    return join.run(
-        directory ? Output::directory(folder / "out") : Output::file(folder / "out"),
-        {.memory = test::least_memory, .threads = 1, .temp_dir = folder.path(), .system = system});
+    return join.run(directory ? Output::directory(folder / "out") : Output::file(folder / "out"),
+                    {.memory = test::least_memory,
+                     .threads = 1,
+                     .temp_dir = folder.path(),
+                     .file_system = system});
   };
   const auto result = [&] { return folder.read(directory ? "out/part-r-00000" : "out"); };
   REQUIRE(run(nullptr).spilled_bytes > 0);
@@ -229,29 +207,29 @@ TEST_CASE("a stop request ends a runaway join, and one that waits for a pipe", "
 }
 #endif
 
-// Notes which threads close spill files, which alone are written at an offset.
-class SpillWatcher : public mrjoin::System {
+// Notes which threads close spill files.
+class SpillWatcher : public test::SpyFileSystem {
  public:
-  ssize_t write(int file, std::string_view bytes, std::optional<off_t> offset) override {
-    if (offset) {
-      // The first to spill waits for another, so that no worker can take all of the input.
-      std::unique_lock lock(mutex_);
-      open_spills.insert(file);
-      opened_.notify_all();
-      opened_.wait_for(lock, std::chrono::seconds(10), [&] { return open_spills.size() > 1; });
-    }
-    return System::write(file, bytes, offset);
-  }
-  int close(int file) override {
-    const std::lock_guard lock(mutex_);
-    if (open_spills.erase(file) > 0) closers.insert(std::this_thread::get_id());
-    return System::close(file);
-  }
+  SpillWatcher()
+      : SpyFileSystem(test::watching("", [this](const test::FileCall& call) { see(call); })) {}
 
-  std::set<int> open_spills;
+  std::set<std::uint64_t> open_spills;
   std::set<std::thread::id> closers;
 
  private:
+  void see(const test::FileCall& call) {
+    if (call.mode != mrjoin::OpenMode::scratch) return;
+    std::unique_lock lock(mutex_);
+    if (call.name == "release" && open_spills.erase(call.inode) > 0) {
+      closers.insert(std::this_thread::get_id());
+    }
+    if (call.name != "write") return;
+    // The first to spill waits for another, so that no worker can take all of the input.
+    open_spills.insert(call.inode);
+    opened_.notify_all();
+    opened_.wait_for(lock, std::chrono::seconds(10), [&] { return open_spills.size() > 1; });
+  }
+
   std::mutex mutex_;
   std::condition_variable opened_;
 };
@@ -269,7 +247,7 @@ TEST_CASE("large spill files are all closed, and not by one thread", "[failure]"
   SpillWatcher system;
   const mrjoin::JoinReport report =
       join.run(Output::file(folder / "out"),
-               {.memory = 8 * test::least_memory, .threads = 2, .system = &system});
+               {.memory = 8 * test::least_memory, .threads = 2, .file_system = &system});
   CHECK(report.rows_out == 2000);
   CHECK(system.open_spills.empty());
   CHECK(system.closers.size() > 1);

@@ -105,16 +105,16 @@ TEST_CASE("a combiner shrinks the shuffle", "[job]") {
 }
 
 // Holds the first write up until a second one has begun.
-class MeetingWrites : public mrjoin::System {
+class MeetingWrites : public test::SpyFileSystem {
  public:
-  ssize_t write(int file, std::string_view bytes, std::optional<off_t> offset) override {
-    std::unique_lock lock(mutex_);
-    if (++writes_ == 1) {
-      met = begun_.wait_for(lock, std::chrono::seconds(10), [&] { return writes_ > 1; });
-    }
-    begun_.notify_all();
-    return System::write(file, bytes, offset);
-  }
+  MeetingWrites()
+      : SpyFileSystem(test::watching("write", [this](const test::FileCall& /*call*/) {
+          std::unique_lock lock(mutex_);
+          if (++writes_ == 1) {
+            met = begun_.wait_for(lock, std::chrono::seconds(10), [&] { return writes_ > 1; });
+          }
+          begun_.notify_all();
+        })) {}
 
   bool met = false;
 
@@ -131,7 +131,7 @@ TEST_CASE("reducers write their parts side by side", "[job]") {
   job.reducers(2).partitioner(
       [](const std::string& key, std::size_t /*reducers*/) { return key == "a" ? 0U : 1U; });
   MeetingWrites system;
-  job.run(Output::directory(folder / "out"), {.threads = 2, .system = &system});
+  job.run(Output::directory(folder / "out"), {.threads = 2, .file_system = &system});
   CHECK(system.met);
   CHECK(folder.read("out/part-r-00000") == "a\t4\n");
   CHECK(folder.read("out/part-r-00001") == "b\t2\n");
@@ -256,8 +256,9 @@ TEST_CASE("any number of reducers read what has spilled only a few times", "[job
   if (by_range) job.total_order();
   test::MeteredSystem system;
   Counts sums;
-  const mrjoin::Counters counters = job.run(
-      Output::container(sums), {.memory = test::least_memory, .threads = 3, .system = &system});
+  const mrjoin::Counters counters =
+      job.run(Output::container(sums),
+              {.memory = test::least_memory, .threads = 3, .file_system = &system});
   CHECK(((by_range ? sums : test::sorted(sums)) == sums_of(counts)));
   CHECK(counters["shuffled_records"] == std::ssize(counts));
   CHECK(counters["spilled_bytes"] > 0);

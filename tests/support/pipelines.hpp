@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "support/files.hpp"
+#include "support/spy_file_system.hpp"
 
 namespace test {
 
@@ -95,13 +96,12 @@ inline mrjoin::TableJoin join_on_k(const std::string& left, const std::string& r
   return {{.path = left, .key = {"k"}}, {.path = right, .key = {"k"}}};
 }
 
-// Counts what is read.
-struct MeteredSystem : mrjoin::System {
-  ssize_t read(int file, std::span<char> to, std::optional<off_t> offset) override {
-    const ssize_t count = System::read(file, to, offset);
-    bytes += count;
-    return count;
-  }
+// Counts the bytes that reads ask for.
+struct MeteredSystem : SpyFileSystem {
+  MeteredSystem()
+      : SpyFileSystem(watching("read", [this](const FileCall& call) {
+          bytes += static_cast<std::int64_t>(call.size);
+        })) {}
   std::atomic<std::int64_t> bytes = 0;
 };
 

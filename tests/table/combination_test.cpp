@@ -211,7 +211,7 @@ class Trial {
 
   void check_guard_was_right(const std::string& message) {
     INFO(message);
-    if (message.find("--max-rows") != std::string::npos) {
+    if (message.find("max_rows") != std::string::npos) {
       CHECK(has_too_many_rows());
       return note("max_rows failed");
     }

@@ -257,7 +257,7 @@ TEST_CASE("a hot key is read a few times, however long it is", "[table]") {
   test::MeteredSystem system;
   const mrjoin::JoinReport report =
       tables.join.run(mrjoin::Output::file("/dev/null"),
-                      {.memory = test::least_memory, .threads = 2, .system = &system});
+                      {.memory = test::least_memory, .threads = 2, .file_system = &system});
   CHECK(report.counters["block_joins"] == 1);
   CHECK(report.rows_out == 2000);
   CHECK(report.right.matched == 2000);

@@ -122,9 +122,8 @@ class ClusterRunner : public EngineRunner, private Storage {
                                      : target.kind == Target::callback
                                          ? "a callback"
                                          : "a pipe or standard output";
-      require_shared_memory(
-          message("write to ", place),
-          message("each task writes a part, so use Output::directory (", Option::output_dir, ")"));
+      require_shared_memory(message("write to ", place),
+                            message("each task writes a part, so use ", Option::output_dir));
     }
     return open_directory(target);
   }

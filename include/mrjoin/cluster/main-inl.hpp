@@ -70,7 +70,7 @@ MRJOIN_INLINE int main(int argc, char** argv, const detail::Build& build) {
   } catch (const UsageError& error) {
     return fail(2, error.what());
   } catch (const std::bad_alloc&) {
-    return fail(1, detail::message("out of memory; lower ", detail::Option::memory));
+    return fail(1, detail::message("out of memory; lower ", detail::Option::memory.in_library));
   } catch (const std::exception& error) {
     return fail(1, error.what());
   }

@@ -30,10 +30,9 @@ inline std::size_t workers_for(Environment& environment, std::size_t splits) {
   const std::size_t workers = workers_for(environment, splits);
   // It cannot go on with fewer, since an output may have a part for each worker.
   if (const std::error_code error = environment.threads().grow(workers)) {
-    throw IoError("start",
-                  message("thread ", environment.threads().size() + 1, " of ", workers, " (lower ",
-                          Option::threads, ", or raise the limit on processes or memory)"),
-                  error);
+    throw IoError(
+        "start", message("thread ", environment.threads().size() + 1, " of ", workers), error,
+        message(" (lower ", Option::threads, ", or raise the limit on processes or memory)"));
   }
   SharedPass pass;
   std::mutex mutex;

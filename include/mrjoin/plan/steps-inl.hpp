@@ -72,10 +72,12 @@ MRJOIN_INLINE PlanPtr cache_node(PlanPtr step, const CacheAdditions& additions) 
 }
 
 MRJOIN_INLINE Counters run_plan(const PlanPtr& plan, const PlanOutput& output, Runner& runner) {
-  Execution execution(engine_of(runner), output.target);
-  Counters counters = execution.write(*plan, output.writer);
-  execution.commit();
-  return counters;
+  return engine_of(runner).environment().wording_errors([&] {
+    Execution execution(engine_of(runner), output.target);
+    Counters counters = execution.write(*plan, output.writer);
+    execution.commit();
+    return counters;
+  });
 }
 
 [[gnu::cold]] MRJOIN_INLINE JoinReport last_join_of(Counters counters) {

@@ -55,14 +55,18 @@ enum class OpenMode : std::uint8_t {
 };
 
 // Several threads call it at once. A file with no name vanishes with its handle.
-// One that is only read from need not override the functions that fail by default.
+// Override what your runs use: `list` serves folders and globs, and `make_folder` and `remove` a
+// directory as an output.
 class FileSystem : public detail::Interface {
  public:
   // Follows links. A missing path gives `std::errc::no_such_file_or_directory`.
   virtual FileInfo info(const std::string& path, std::error_code& error) = 0;
 
   // Returns the names in a folder, in any order.
-  virtual std::vector<std::string> list(const std::string& folder, std::error_code& error) = 0;
+  virtual std::vector<std::string> list(const std::string& /*folder*/, std::error_code& error) {
+    error = unsupported();
+    return {};
+  }
 
   virtual std::unique_ptr<FileHandle> open(const std::string& /*path*/, OpenMode /*mode*/,
                                            std::error_code& error) {

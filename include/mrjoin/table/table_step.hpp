@@ -173,7 +173,7 @@ class TableStepPlan {
       warn(text);
     }
     for (KeyDiagnosis& gain : diagnoser_ ? diagnoser_->gains() : std::vector<KeyDiagnosis>()) {
-      if (gain.options == name_of(Option::numeric) && gain.left_rows + gain.right_rows > 0 &&
+      if (gain.options == Option::numeric.flag && gain.left_rows + gain.right_rows > 0 &&
           !diagnoser_->no_number().empty()) {
         warn(message(Option::numeric, " would fail on the key ", in_quotes(diagnoser_->no_number()),
                      ", which is not a number; with ", Option::bad_rows,

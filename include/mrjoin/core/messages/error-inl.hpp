@@ -9,6 +9,9 @@
 
 namespace mrjoin {
 
+MRJOIN_INLINE Error::Error(std::string_view text)
+    : std::runtime_error(detail::worded(text, false)), with_flags_(detail::worded(text, true)) {}
+
 MRJOIN_INLINE InputError::InputError(std::string_view file, std::uint64_t line,
                                      std::string_view cause)
     : Error(detail::message(detail::printable(file), line == 0 ? "" : detail::message(":", line),
@@ -16,8 +19,10 @@ MRJOIN_INLINE InputError::InputError(std::string_view file, std::uint64_t line,
       file_(file),
       line_(line) {}
 
-MRJOIN_INLINE IoError::IoError(std::string_view action, std::string_view file, std::error_code code)
-    : Error(detail::message("cannot ", action, " ", detail::printable(file), ": ", code.message())),
+MRJOIN_INLINE IoError::IoError(std::string_view action, std::string_view file, std::error_code code,
+                               std::string_view advice)
+    : Error(detail::message("cannot ", action, " ", detail::printable(file), ": ", code.message(),
+                            advice)),
       code_(code) {}
 
 }  // namespace mrjoin

@@ -14,7 +14,15 @@ namespace mrjoin {
 
 class Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Error(std::string_view text);
+
+ private:
+  // Makes the message name the command's flags, in place of the library's options.
+  friend void name_flags(Error& error) {
+    static_cast<std::runtime_error&>(error) = error.with_flags_;
+  }
+
+  std::runtime_error with_flags_;  // which can be copied without throwing
 };
 
 // An input holds something that cannot be read as asked. The message is "file:line: cause".
@@ -34,7 +42,8 @@ class InputError : public Error {
 // The operating system refused to do something with a file.
 class IoError : public Error {
  public:
-  IoError(std::string_view action, std::string_view file, std::error_code code);
+  IoError(std::string_view action, std::string_view file, std::error_code code,
+          std::string_view advice = {});
   IoError(std::string_view action, std::string_view file, std::errc code)
       : IoError(action, file, std::make_error_code(code)) {}
 

@@ -13,20 +13,45 @@
 
 namespace mrjoin::detail {
 
+// It comes before, between and after the two spellings. No well-formed text has its first byte.
+inline constexpr std::string_view spelling_mark = "\xff\x1fmrjoin\x1f";
+
+MRJOIN_INLINE std::string two_spellings(std::string_view in_library, std::string_view flag) {
+  return message(spelling_mark, in_library, spelling_mark, flag, spelling_mark);
+}
+
 [[gnu::noinline]] MRJOIN_INLINE std::string MessagePart::joined(
     std::initializer_list<MessagePart> parts) {
   std::string text;
   for (const MessagePart& part : parts) {
     if (part.text_ == &no_text) {
       text += std::to_string(part.number_);
-    } else if (part.text_ == &an_option) {
-      text += prefix_of(static_cast<InputSide>(part.number_ >> 8U));
-      text += name_of(static_cast<Option>(part.number_ & 0xffU)).substr(2);
+    } else if (part.number_ >= an_option) {
+      const auto& [in_library, flag] = *static_cast<const OptionName*>(part.text_);
+      const std::string_view side = std::array{"", "left", "right"}[part.number_ - an_option];
+      text +=
+          side.empty()
+              ? two_spellings(in_library, flag)
+              : two_spellings(
+                    message("the ", side, " table's ",
+                            in_library.substr(
+                                in_library.rfind(in_library.starts_with("the ") ? ' ' : ':') + 1)),
+                    message("--", side, flag.substr(1)));
     } else {
-      text.append(part.text_, part.number_);
+      text.append(static_cast<const char*>(part.text_), part.number_);
     }
   }
   return text;
+}
+
+[[gnu::cold]] MRJOIN_INLINE std::string worded(std::string_view text, bool names_flags) {
+  std::string shown;
+  for (std::size_t part = 0;; ++part) {
+    const std::size_t end = text.find(spelling_mark);
+    if (part % 3 != (names_flags ? 1U : 2U)) shown += text.substr(0, end);
+    if (end == std::string_view::npos) return shown;
+    text.remove_prefix(end + spelling_mark.size());
+  }
 }
 
 MRJOIN_INLINE std::string counted(std::uint64_t count, std::string_view noun) {

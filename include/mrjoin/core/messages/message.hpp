@@ -21,23 +21,21 @@ class MessagePart {
   MessagePart(std::string_view text) : text_(text.data()), number_(text.size()) {}
   MessagePart(const std::string& text) : text_(text.data()), number_(text.size()) {}
   MessagePart(const char* text) : text_(text), number_(std::strlen(text)) {}
-  MessagePart(Option option) : MessagePart(SideOption{InputSide::any, option}) {}
-  MessagePart(SideOption option)
-      : text_(&an_option),
-        number_(static_cast<std::uint64_t>(option.side) << 8U |
-                static_cast<std::uint64_t>(option.option)) {}
+  MessagePart(const OptionName& option) : MessagePart(SideOption{InputSide::any, option}) {}
+  MessagePart(SideOption each)
+      : text_(&each.option), number_(an_option + static_cast<std::uint64_t>(each.side)) {}
   MessagePart(std::uint64_t number) : text_(&no_text), number_(number) {}
   // NOLINTEND(*-explicit-*)
 
   static std::string joined(std::initializer_list<MessagePart> parts);
 
  private:
-  // Their addresses say what the number is.
+  // A number has the address of the first for its text, and an option has the second for its size.
   static constexpr char no_text = 1;
-  static constexpr char an_option = 2;
+  static constexpr std::uint64_t an_option = UINT64_MAX - 2;  // plus its side
 
   // Two plain words, since every message builds several of these.
-  const char* text_;
+  const void* text_;
   std::uint64_t number_;  // or the size of the text
 };
 
@@ -47,13 +45,19 @@ template <class... Parts>
   return MessagePart::joined({parts...});
 }
 
-// "1 row", "2 rows".
+// Returns a part of a message that reads differently in a program and in the command.
+std::string two_spellings(std::string_view in_library, std::string_view flag);
+
+// Returns the message with one spelling of each option.
+std::string worded(std::string_view text, bool names_flags);
+
+// Returns a text such as "1 row" or "2 rows".
 std::string counted(std::uint64_t count, std::string_view noun);
 
-// "512 bytes", "1.5 MiB".
+// Returns a text such as "512 bytes" or "1.5 MiB".
 std::string readable_size(std::uint64_t bytes);
 
-// Users' texts in quotes, the first `most` of them.
+// Returns the first `most` of a user's texts, in quotes.
 std::string listed(const std::vector<std::string>& texts, std::size_t most = 30);
 
 }  // namespace mrjoin::detail

@@ -1,114 +1,66 @@
-// The options that errors and warnings name. A program has them under other names, but the
-// command's are short, and its manual says what they are in a program.
+// The options that errors and warnings name. A message carries both spellings of each until it is
+// shown, since only then is it known whether a program or the command has asked.
 #pragma once
 
-#include <array>
-#include <cstddef>
 #include <cstdint>
 #include <string_view>
 
 namespace mrjoin::detail {
 
-// In the order of `name_of`.
-enum class Option : std::uint8_t {
-  asof,
-  assume_utc,
-  bad_rows,
-  between,
-  coalesce,
-  columns,
-  comment,
-  decimal_comma,
-  delimiter,
-  diagnose,
-  drop,
-  encoding,
-  escape,
-  escape_unquoted,
-  fill,
-  header,
-  ignore_case,
-  indicator,
-  max_rows,
-  memory,
-  no_header,
-  no_quotes,
-  null,
-  nulls_equal,
-  numeric,
-  numeric_on,
-  output_delimiter,
-  output_dir,
-  output_format,
-  output_no_quotes,
-  quotes,
-  select,
-  skip_footer,
-  skip_lines,
-  strategy,
-  suffix,
-  temp_dir,
-  then,
-  threads,
-  time_format,
-  trailing_delimiter,
-  trim,
-  unicode,
-  union_columns,
-  validate,
-  within,
+struct OptionName {
+  std::string_view in_library;
+  std::string_view flag;
 };
 
-constexpr std::string_view name_of(Option option) {
-  constexpr std::array names{"--asof",
-                             "--assume-utc",
-                             "--bad-rows",
-                             "--between",
-                             "--coalesce",
-                             "--columns",
-                             "--comment",
-                             "--decimal-comma",
-                             "--delimiter",
-                             "--diagnose",
-                             "--drop",
-                             "--encoding",
-                             "--escape",
-                             "--escape-unquoted",
-                             "--fill",
-                             "--header",
-                             "--ignore-case",
-                             "--indicator",
-                             "--max-rows",
-                             "--memory",
-                             "--no-header",
-                             "--no-quotes",
-                             "--null",
-                             "--nulls-equal",
-                             "--numeric",
-                             "--numeric-on",
-                             "--output-delimiter",
-                             "--output-dir",
-                             "--output-format",
-                             "--output-no-quotes",
-                             "--quotes",
-                             "--select",
-                             "--skip-footer",
-                             "--skip-lines",
-                             "--strategy",
-                             "--suffix",
-                             "--temp-dir",
-                             "--then",
-                             "--threads",
-                             "--time-format",
-                             "--trailing-delimiter",
-                             "--trim",
-                             "--unicode",
-                             "--union-columns",
-                             "--validate",
-                             "--within"};
-  static_assert(names.size() == static_cast<std::size_t>(Option::within) + 1);
-  return names[static_cast<std::size_t>(option)];
-}
+struct Option {
+  static constexpr OptionName asof{"TableJoin::as_of", "--asof"};
+  static constexpr OptionName assume_utc{"KeyComparison::assume_utc", "--assume-utc"};
+  static constexpr OptionName bad_rows{"the option bad_rows", "--bad-rows"};
+  static constexpr OptionName between{"TableJoin::between", "--between"};
+  static constexpr OptionName coalesce{"TableJoin::coalesce", "--coalesce"};
+  static constexpr OptionName columns{"DelimitedOptions::names", "--columns"};
+  static constexpr OptionName comment{"DelimitedOptions::comment", "--comment"};
+  static constexpr OptionName decimal_comma{"Table::decimal_comma", "--decimal-comma"};
+  static constexpr OptionName delimiter{"DelimitedOptions::delimiter", "--delimiter"};
+  static constexpr OptionName diagnose{"TableJoin::diagnose", "--diagnose"};
+  static constexpr OptionName drop{"TableJoin::drop", "--drop"};
+  static constexpr OptionName encoding{"the option encoding", "--encoding"};
+  static constexpr OptionName escape{"DelimitedOptions::escape", "--escape"};
+  static constexpr OptionName escape_unquoted{"DelimitedOptions::escape_unquoted",
+                                              "--escape-unquoted"};
+  static constexpr OptionName fill{"TableJoin::fill", "--fill"};
+  static constexpr OptionName header{"DelimitedOptions::force_header", "--header"};
+  static constexpr OptionName ignore_case{"KeyComparison::ignore_case", "--ignore-case"};
+  static constexpr OptionName indicator{"TableJoin::indicator", "--indicator"};
+  static constexpr OptionName max_rows{"max_rows", "--max-rows"};
+  static constexpr OptionName memory{"Options::memory", "--memory"};
+  static constexpr OptionName no_header{"DelimitedOptions::header = false", "--no-header"};
+  static constexpr OptionName no_quotes{"DelimitedOptions::quotes = false", "--no-quotes"};
+  static constexpr OptionName null{"DelimitedOptions::nulls", "--null"};
+  static constexpr OptionName nulls_equal{"KeyComparison::nulls_equal", "--nulls-equal"};
+  static constexpr OptionName numeric{"KeyComparison::numeric", "--numeric"};
+  static constexpr OptionName numeric_on{"TableJoin::numeric_on", "--numeric-on"};
+  static constexpr OptionName output_delimiter{"TextFormat::delimiter", "--output-delimiter"};
+  static constexpr OptionName output_dir{"Output::directory", "--output-dir"};
+  static constexpr OptionName output_no_quotes{"TextFormat::quotes = false", "--output-no-quotes"};
+  static constexpr OptionName quotes{"DelimitedOptions::force_quotes", "--quotes"};
+  static constexpr OptionName select{"TableJoin::select", "--select"};
+  static constexpr OptionName skip_footer{"DelimitedOptions::skip_footer", "--skip-footer"};
+  static constexpr OptionName skip_lines{"DelimitedOptions::skip_lines", "--skip-lines"};
+  static constexpr OptionName suffix{"TableJoin::suffix", "--suffix"};
+  static constexpr OptionName temp_dir{"Options::temp_dir", "--temp-dir"};
+  static constexpr OptionName threads{"Options::threads", "--threads"};
+  static constexpr OptionName time_format{"Table::time_format", "--time-format"};
+  static constexpr OptionName trailing_delimiter{"DelimitedOptions::trailing_delimiter",
+                                                 "--trailing-delimiter"};
+  static constexpr OptionName trim{"KeyComparison::trim", "--trim"};
+  static constexpr OptionName unicode{"TableJoin::unicode", "--unicode"};
+  static constexpr OptionName union_columns{"the option union_columns", "--union-columns"};
+  static constexpr OptionName validate{"validate", "--validate"};
+  static constexpr OptionName within{"TableAsOf::within", "--within"};
+  static constexpr OptionName shuffling_strategy{"ReduceSideJoin or AutoJoin",
+                                                 "--strategy reduce-side or auto"};
+};
 
 // Which table of a join an input is. Advice on reading it must not change how the other is read.
 enum class InputSide : std::uint8_t { any, left, right };
@@ -116,12 +68,7 @@ enum class InputSide : std::uint8_t { any, left, right };
 // An option for one side only, such as --left-columns.
 struct SideOption {
   InputSide side;
-  Option option;
+  const OptionName& option;
 };
-
-// What stands in place of an option's two dashes.
-constexpr std::string_view prefix_of(InputSide side) {
-  return side == InputSide::left ? "--left-" : side == InputSide::right ? "--right-" : "--";
-}
 
 }  // namespace mrjoin::detail

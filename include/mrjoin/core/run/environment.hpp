@@ -87,7 +87,19 @@ class Environment {
     for (const auto& [name, amount] : counts) counter(counts_, name) += amount;
   }
 
-  void warn(std::string text) {
+  // Returns what `run` does. An error that it throws names options as `Options::names_flags` asks.
+  template <class Run>
+  auto wording_errors(Run run) const {
+    try {
+      return run();
+    } catch (Error& error) {
+      if (options_.names_flags) name_flags(error);
+      throw;
+    }
+  }
+
+  void warn(std::string_view unworded) {
+    std::string text = worded(unworded, options_.names_flags);
     constexpr std::size_t most = 20;
     const std::lock_guard lock(mutex_);
     for (const std::string& known : warnings_) {

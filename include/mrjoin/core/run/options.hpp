@@ -51,6 +51,9 @@ struct Options {
   // Gets each warning as it arises, which `collect()` and `to_arrow_stream` have no report for. It
   // is called from any worker, but never from two at once.
   std::function<void(const std::string&)> on_warning{};
+
+  // Errors and warnings name the flags of the mrjoin command, in place of the library's options.
+  bool names_flags{};
 };
 
 }  // namespace mrjoin

@@ -16,6 +16,7 @@
 #include "mrjoin/formats/row_text.hpp"
 #include "mrjoin/io/delimited/fields.hpp"
 #include "mrjoin/io/input/input_format.hpp"
+#include "mrjoin/io/input/row_accessors.hpp"
 #include "mrjoin/table/keys/decimal.hpp"
 #include "mrjoin/table/mappers/table_mapper.hpp"
 
@@ -36,38 +37,13 @@ struct ColumnLoop;
 
 // A row of typed columns, with the accessors of `Row`. It and every view that it gives are valid
 // until `map` returns. A null is empty text, and any other value has the text that it prints as.
-class ColumnRow {
+class ColumnRow : public detail::bases::RowAccessors<ColumnRow> {
  public:
-  ColumnRow(const ColumnRow&) = delete;
-  ColumnRow& operator=(const ColumnRow&) = delete;
-  ~ColumnRow() = default;
-
   std::size_t size() const { return columns_.size(); }
   const std::vector<std::string>& names() const { return names_.names(); }
 
-  [[gnu::always_inline]] std::string_view operator[](std::size_t column) const {
-    const detail::ColumnData& data = data_of(column);
-    const std::size_t at = data.locate(row_);
-    return at == data.no_value ? detail::null_view : data.text(at, printed_[column]);
-  }
-  [[gnu::always_inline]] std::string_view operator[](std::string_view name) const {
-    return (*this)[position(name)];
-  }
+  using RowAccessors::get;
 
-  bool is_null(std::size_t column) const {
-    return data_of(column).locate(row_) == detail::ColumnData::no_value;
-  }
-  bool is_null(std::string_view name) const { return is_null(position(name)); }
-
-  // A value that is no T rejects the row. So does a null, unless T is an optional.
-  template <class T>
-  [[gnu::always_inline]] T get(std::size_t column) const {
-    T value{};
-    if (!convert(column, value)) [[unlikely]] {
-      reject(column, detail::describe_type<detail::WithoutOptional<T>>);
-    }
-    return value;
-  }
   template <class T>
   [[gnu::always_inline]] T get(std::string_view name) const {
     if constexpr (std::same_as<T, std::int64_t> || std::same_as<T, double>) {
@@ -79,30 +55,17 @@ class ColumnRow {
       }
       return detail::load<T>(known.values + sizeof(T) * row_);
     } else {
-      return get<T>(position(name));
+      return get<T>(find(name));
     }
   }
 
-  template <class T>
-  std::optional<T> try_get(std::size_t column) const {
-    T value{};
-    return convert(column, value) ? std::optional<T>(std::move(value)) : std::nullopt;
-  }
-  template <class T>
-  std::optional<T> try_get(std::string_view name) const {
-    return try_get<T>(position(name));
-  }
-
-  template <std::size_t Count>
-  Fields<Count> fields(std::size_t first) const {
-    return {',', text(first, Count, ",")};
-  }
   std::string_view text(std::size_t first, std::size_t count, std::string_view delimiter) const {
     return detail::delimited_text(*this, first, count, delimiter, scratch_.next());
   }
 
  private:
   friend struct detail::ColumnLoop;
+  friend RowAccessors;
   friend void append_typed_cells(const ColumnRow& row, std::size_t first, std::size_t count,
                                  detail::ByteBuffer& to) {
     row.append_cells(first, count, to);
@@ -154,7 +117,7 @@ class ColumnRow {
   template <class T>
   [[gnu::noinline]] T get_and_remember(std::string_view name, KnownNumbers& known) const {
     using enum detail::ColumnType::Kind;
-    const std::size_t column = position(name);
+    const std::size_t column = find(name);
     if (name.size() <= KnownNumbers::longest &&
         columns_[column].plain_kind() == (std::same_as<T, double> ? floating : signed_integer)) {
       known = KnownNumbers::named<T>(name);
@@ -170,7 +133,18 @@ class ColumnRow {
         memory_(size() * sizeof(detail::ValueText)),
         printed_(memory_.as<detail::ValueText>()) {}
 
-  [[gnu::always_inline]] std::size_t position(std::string_view name) const {
+  [[gnu::always_inline]] std::string_view text_of(std::size_t column) const {
+    const detail::ColumnData& data = data_of(column);
+    const std::size_t at = data.locate(row_);
+    return at == data.no_value ? detail::null_view : data.text(at, printed_[column]);
+  }
+
+  bool holds_null(std::size_t column) const {
+    return data_of(column).locate(row_) == detail::ColumnData::no_value;
+  }
+
+  static std::size_t find(std::size_t column) { return column; }
+  [[gnu::always_inline]] std::size_t find(std::string_view name) const {
     const std::size_t column = names_.position(name);
     return column < size() ? column : origin_of(task_).column(name);  // which throws
   }
@@ -271,6 +245,8 @@ class ColumnRow {
                              ", which is not ", wanted(), null ? detail::how_to_read_nulls : "");
     });
   }
+
+  static char own_delimiter() { return ','; }
 
   const detail::Columns& names_;
   std::span<const detail::ColumnData> columns_;

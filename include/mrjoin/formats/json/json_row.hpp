@@ -13,6 +13,7 @@
 
 #include "mrjoin/formats/json/json_value.hpp"
 #include "mrjoin/io/input/input_format.hpp"
+#include "mrjoin/io/input/row_accessors.hpp"
 
 namespace mrjoin {
 
@@ -22,12 +23,8 @@ namespace mrjoin {
 // A column is a member's name, or else a path such as "user.tags.0". A name matches exactly, or
 // else ignoring case. A position counts the object's own members, and then the columns of its
 // folders. A column that is missing is null. The text of an object or an array is its JSON.
-class JsonRow {
+class JsonRow : public detail::bases::RowAccessors<JsonRow> {
  public:
-  JsonRow(const JsonRow&) = delete;
-  JsonRow& operator=(const JsonRow&) = delete;
-  ~JsonRow() = default;
-
   std::size_t size() const { return members_.size(); }
   std::vector<std::string> names() const {
     std::vector<std::string> all;
@@ -36,45 +33,20 @@ class JsonRow {
     return all;
   }
 
-  std::string_view operator[](std::size_t position) const { return text_of(find(position)); }
-  std::string_view operator[](std::string_view path) const { return text_of(find(path)); }
-
-  bool is_null(std::size_t position) const { return find(position) == null; }
-  bool is_null(std::string_view path) const { return find(path) == null; }
-
-  // A value that is no T rejects the row. So does a null, unless T is an optional. A string is read
-  // as `Row::get` reads text.
-  template <class T>
-  T get(std::size_t position) const {
-    return get_or_reject<T>(position);
-  }
-  template <class T>
-  [[gnu::always_inline]] T get(std::string_view path) const {
-    if constexpr (std::is_arithmetic_v<T> && !std::same_as<T, bool>) {
-      if (T number{}; detail::parse_quickly(find(path), number)) return number;
-    }
-    return get_or_reject<T>(path);
-  }
-
-  template <class T>
-  std::optional<T> try_get(std::size_t position) const {
-    return convert<T>(find(position));
-  }
-  template <class T>
-  std::optional<T> try_get(std::string_view path) const {
-    return convert<T>(find(path));
-  }
-
-  template <std::size_t Count>
-  Fields<Count> fields(std::size_t first) const {
-    return {',', text(first, Count, ",")};
-  }
   std::string_view text(std::size_t first, std::size_t count, std::string_view delimiter) const {
     return detail::delimited_text(*this, first, count, delimiter, scratch_.next());
   }
 
  private:
   friend class JsonLines;
+  friend RowAccessors;
+
+  // A value's JSON, and how the mapper has asked for it.
+  struct Cell {
+    std::string_view json;
+    detail::MessagePart column;
+  };
+
   static constexpr std::string_view null = "null";
 
   explicit JsonRow(formats::ReadTask& task)
@@ -117,16 +89,15 @@ class JsonRow {
     return true;
   }
 
-  // These give a value's JSON.
-  std::string_view find(std::size_t position) const {
-    return position < size() ? members_[position].json : null;
+  Cell find(std::size_t position) const {
+    return {position < size() ? members_[position].json : null, position};
   }
 
-  [[gnu::always_inline]] std::string_view find(std::string_view path) const {
+  [[gnu::always_inline]] Cell find(std::string_view path) const {
     for (const detail::JsonMember& member : members_) {
-      if (detail::equal_bytes(path, member.name)) return member.json;
+      if (detail::equal_bytes(path, member.name)) return {member.json, path};
     }
-    return search_line(path);
+    return {search_line(path), path};
   }
 
   // A name may hold dots itself, so each member whose name starts the path is a candidate.
@@ -194,7 +165,10 @@ class JsonRow {
     task_.reject(detail::in_quotes(json) + " is not valid JSON");
   }
 
-  std::string_view text_of(std::string_view json) const {
+  static bool holds_null(const Cell& cell) { return cell.json == null; }
+
+  std::string_view text_of(const Cell& cell) const {
+    const std::string_view json = cell.json;
     if (json == null) return detail::null_view;
     const std::optional<std::string_view> text = value_parser_.text_of(json, scratch_);
     if (!text) refuse(json);
@@ -202,35 +176,45 @@ class JsonRow {
   }
 
   template <class T>
-  std::optional<T> convert(std::string_view json) const {
+  [[gnu::always_inline]] bool convert(const Cell& cell, T& value) const {
+    if constexpr (std::is_arithmetic_v<T> && !std::same_as<T, bool>) {
+      if (detail::parse_quickly(cell.json, value)) return true;
+    }
+    return convert_any(cell, value);
+  }
+
+  // A string is read as `Row::get` reads text.
+  template <class T>
+  bool convert_any(const Cell& cell, T& value) const {
     using Plain = detail::WithoutOptional<T>;
     static_assert(detail::ReadFromFields<Plain>,
                   "mrjoin: get reads numbers, bool, times, strings and optionals of those");
-    if (json == null || (!detail::Text<Plain> && json == R"("")")) {
-      return detail::Optional<T> ? std::optional<T>(std::in_place) : std::nullopt;
+    if (cell.json == null || (!detail::Text<Plain> && cell.json == R"("")")) {
+      return detail::Optional<T>;
     }
-    const bool needs_plain_number = std::integral<Plain> && detail::is_json_number(json);
+    const bool needs_plain_number = std::integral<Plain> && detail::is_json_number(cell.json);
     Plain result{};
-    return detail::convert_text(
-               needs_plain_number ? value_parser_.plain_number(json, scratch_) : text_of(json),
-               result)
-               ? std::optional<T>(std::in_place, std::move(result))
-               : std::nullopt;
+    if (!detail::convert_text(
+            needs_plain_number ? value_parser_.plain_number(cell.json, scratch_) : text_of(cell),
+            result)) {
+      return false;
+    }
+    value = std::move(result);
+    return true;
   }
 
-  template <class T, class Column>
-  T get_or_reject(Column column) const {
-    const std::string_view json = find(column);
-    if (std::optional<T> result = convert<T>(json)) return std::move(*result);
+  [[noreturn]] void reject(const Cell& cell, std::string (*wanted)()) const {
     origin_of(task_).reject([&] {
-      return detail::message("the field ", detail::in_quotes(detail::message(column)),
-                             json != null
-                                 ? " holds " + detail::in_quotes(text_of(json)) + ", which is not "
-                                 : " is null or missing, and not ",
-                             detail::describe_type<detail::WithoutOptional<T>>(),
-                             json == null ? detail::how_to_read_nulls : "");
+      const bool is_null = holds_null(cell);
+      return detail::message("the field ", detail::in_quotes(detail::message(cell.column)),
+                             is_null
+                                 ? " is null or missing, and not "
+                                 : " holds " + detail::in_quotes(text_of(cell)) + ", which is not ",
+                             wanted(), is_null ? detail::how_to_read_nulls : "");
     });
   }
+
+  static char own_delimiter() { return ','; }
 
   formats::ReadTask& task_;
   detail::FolderColumns folders_;  // with their values as JSON

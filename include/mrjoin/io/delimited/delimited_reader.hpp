@@ -117,7 +117,7 @@ class DelimitedCursor final : private RowBatch, public TextCursor {
     }
   }
 
-  SideOption sided(Option option) const { return {side(), option}; }
+  SideOption sided(const OptionName& option) const { return {side(), option}; }
 
   std::size_t admit(const std::uint32_t* row_bounds, std::size_t fields) override {
     const Dialect& dialect = layout().dialect;

@@ -79,7 +79,7 @@ class HeaderFinder {
             .escapes_unquoted = options_.escape_unquoted};
   }
 
-  SideOption sided(Option option) const { return {side_, option}; }
+  SideOption sided(const OptionName& option) const { return {side_, option}; }
 
   std::vector<std::string> possible_delimiters() const {
     if (!delimiter_.empty()) return {delimiter_};

@@ -10,11 +10,12 @@
 
 namespace mrjoin::detail {
 
-// Such as "--no-header (for this side, --left-no-header)".
-inline std::string option_and_sided(Option option, InputSide side) {
-  return message(option, side == InputSide::any
-                             ? ""
-                             : message(" (for this side, ", SideOption{side, option}, ")"));
+// The command names the option for both sides first, as that is the usual one.
+inline std::string option_and_sided(const OptionName& option, InputSide side) {
+  const std::string sided = message(SideOption{side, option});
+  if (side == InputSide::any) return sided;
+  return two_spellings(worded(sided, false),
+                       message(option.flag, " (for this side, ", worded(sided, true), ")"));
 }
 
 // `line` says what the line looks like, and `remedy` what to use if it is that.

@@ -16,6 +16,7 @@
 #include "mrjoin/io/delimited/delimited_options.hpp"
 #include "mrjoin/io/delimited/fields.hpp"
 #include "mrjoin/io/input/item_batch.hpp"
+#include "mrjoin/io/input/row_accessors.hpp"
 #include "mrjoin/io/text/columns.hpp"
 #include "mrjoin/io/values/parse.hpp"
 
@@ -31,63 +32,15 @@ struct RowLoop;
 //
 // A column is a name, or a position from 0. `Context::column` turns one into the other, which
 // saves a few nanoseconds a row. Nothing is unquoted or parsed until it is asked for.
-class Row {
+class Row : public detail::bases::RowAccessors<Row> {
  public:
-  Row(const Row&) = delete;
-  Row& operator=(const Row&) = delete;
-  ~Row() = default;
-
   std::size_t size() const { return size_; }
   const std::vector<std::string>& names() const {
     are_names_used_ = true;
     return columns_.names();
   }
 
-  [[gnu::always_inline]] std::string_view operator[](std::size_t column) const {
-    const std::string_view field = raw(column);
-    return is_quoted(field) ? unquote(field) : field;
-  }
-  [[gnu::always_inline]] std::string_view operator[](std::string_view name) const {
-    return (*this)[position(name)];
-  }
-
-  // True for an empty field without quotes, for `\N`, and for one of `DelimitedOptions::nulls`.
-  bool is_null(std::size_t column) const { return is_null(column, (*this)[column]); }
-  bool is_null(std::string_view name) const { return is_null(position(name)); }
-
-  // A number, a bool, a time or a string. Other text rejects the row, naming file, line and column.
-  // So does a null, though an empty field is an empty string. An optional is empty for a null.
-  template <class T>
-  [[gnu::always_inline]] T get(std::size_t column) const {
-    T value{};
-    if (!convert(column, value)) [[unlikely]] {
-      reject(column, detail::describe_type<detail::WithoutOptional<T>>);
-    }
-    return value;
-  }
-  template <class T>
-  [[gnu::always_inline]] T get(std::string_view name) const {
-    return get<T>(position(name));
-  }
-
-  // As `get`, but where that would reject the row this gives an empty optional, and throws nothing.
-  template <class T>
-  [[gnu::always_inline]] std::optional<T> try_get(std::size_t column) const {
-    T value{};
-    return convert(column, value) ? std::optional<T>(std::move(value)) : std::nullopt;
-  }
-  template <class T>
-  [[gnu::always_inline]] std::optional<T> try_get(std::string_view name) const {
-    return try_get<T>(position(name));
-  }
-
-  // The quickest way to pass on neighbouring columns.
-  template <std::size_t Count>
-  [[gnu::always_inline]] Fields<Count> fields(std::size_t first) const {
-    return {own_delimiter_, text(first, Count, {&own_delimiter_, 1})};
-  }
-
-  // `count` columns, at least one, as text output with that delimiter would write them.
+  // Returns `count` columns, at least one, as text output with that delimiter would write them.
   [[gnu::always_inline]] std::string_view text(std::size_t first, std::size_t count,
                                                std::string_view delimiter) const {
     const bool same_delimiter = delimiter.size() == 1 && delimiter[0] == own_delimiter_;
@@ -108,6 +61,7 @@ class Row {
  private:
   friend class detail::DelimitedCursor;
   friend struct detail::RowLoop;
+  friend RowAccessors;
 
   Row(const detail::Columns& columns, const DelimitedOptions& options, detail::Origin& origin)
       : columns_(columns),
@@ -132,7 +86,18 @@ class Row {
     scratch_used_ = 0;
   }
 
-  [[gnu::always_inline]] std::size_t position(std::string_view name) const {
+  [[gnu::always_inline]] std::string_view text_of(std::size_t column) const {
+    const std::string_view field = raw(column);
+    return is_quoted(field) ? unquote(field) : field;
+  }
+
+  // A null is an empty field without quotes, `\N`, or one of `DelimitedOptions::nulls`.
+  bool holds_null(std::size_t column) const { return holds_null(column, text_of(column)); }
+
+  char own_delimiter() const { return own_delimiter_; }
+
+  static std::size_t find(std::size_t column) { return column; }
+  [[gnu::always_inline]] std::size_t find(std::string_view name) const {
     const std::size_t column = quick_names_->position(name);
     return column < size_ ? column : origin_.column(name);
   }
@@ -165,7 +130,7 @@ class Row {
   detail::ByteBuffer& scratch() const;
 
   // `text` is the column's.
-  [[gnu::always_inline]] bool is_null(std::size_t column, std::string_view text) const {
+  [[gnu::always_inline]] bool holds_null(std::size_t column, std::string_view text) const {
     return text.empty() ? raw(column).empty() : is_spelled_null(column, text);
   }
   // Where escapes work outside quotes, an escaped `\\N` is a value, and `raw` gives it in quotes.
@@ -181,7 +146,7 @@ class Row {
     const std::string_view text = (*this)[column];
     if constexpr (detail::Optional<T>) {
       if (text.empty() && !detail::Text<typename T::value_type>) return true;
-      if (is_null(column, text)) return true;
+      if (holds_null(column, text)) return true;
       if (text.empty()) gave_empty_string_in_ = bounds_;
       return convert(text, value.emplace());
     } else {

@@ -76,8 +76,8 @@ class PipeStream final : public ByteStream {
 inline ByteStreamPtr read_input(const Environment& environment, const InputFile& input) {
   if (input.archive) return input.archive->open(input.member, input.info.size, input.name());
   if (input.is_regular()) {
-    return unique_as<ByteStream, FileStream>(shared<File>(input.open(environment)), std::uint64_t{0},
-                                             input.size());
+    return unique_as<ByteStream, FileStream>(shared<File>(input.open(environment)),
+                                             std::uint64_t{0}, input.size());
   }
   if (!input.is_open()) {
     return unique_as<ByteStream, PipeStream>(Pipe::open(environment, input.path, StreamMode::read));
@@ -147,12 +147,13 @@ class PeekedStream final : public ByteStream {
   const bool zlib = name == "gzip" || name == "zlib";
   const bool libarchive = name == "zip" || name == "bzip2" || name == "xz";
   throw InputError(file, 0,
-                   message("it is compressed with ", name, ": in a program, add mrjoin::", name,
-                           " to Options::compressions; for the command, install ",
-                           zlib         ? "zlib1g"
-                           : libarchive ? "libarchive"
-                                        : message("lib", name),
-                           "-dev and build it again",
+                   message("it is compressed with ", name, ": ",
+                           two_spellings(message("add mrjoin::", name, " to Options::compressions"),
+                                         message("install ",
+                                                 zlib         ? "zlib1g"
+                                                 : libarchive ? "libarchive"
+                                                              : message("lib", name),
+                                                 "-dev and build the command again")),
                            name == "zip" ? "; if it is a spreadsheet, save it as CSV" : ""));
 }
 

@@ -37,12 +37,12 @@ class File {
  public:
   // `name` is what messages call it. The default is the path.
   File(FileSystem& files, const std::string& path, OpenMode mode, const std::string& name = {})
-      : name_(name.empty() ? path : name) {
+      : name_(name.empty() ? path : name), is_scratch_(mode == OpenMode::scratch) {
     std::error_code error;
     handle_ = files.open(path, mode, error);
     if (!error) return;
     const bool replaces = mode == OpenMode::replacement && try_info(files, path);
-    throw IoError(mode == OpenMode::read ? "open" : replaces ? "replace" : "create", name_, error);
+    check(error, mode == OpenMode::read ? "open" : replaces ? "replace" : "create");
   }
 
   const std::string& name() const { return name_; }
@@ -50,7 +50,7 @@ class File {
   FileInfo info() const {
     std::error_code error;
     const FileInfo info = handle_->info(error);
-    throw_if(error, "open", name_);
+    check(error, "open");
     return info;
   }
 
@@ -59,7 +59,7 @@ class File {
     std::size_t done = 0;
     for (std::error_code error; done < to.size();) {
       const std::size_t count = handle_->read(offset + done, to.subspan(done), error);
-      throw_if(error, "read", name_);
+      check(error, "read");
       if (count == 0) break;
       done += count;
     }
@@ -73,17 +73,25 @@ class File {
 
   void write_at(std::uint64_t offset, std::string_view bytes) const {
     std::error_code error;
-    for (std::size_t done = 0; done < bytes.size(); throw_if(error, "write", name_)) {
+    for (std::size_t done = 0; done < bytes.size(); check(error, "write")) {
       done += handle_->write(offset + done, bytes.substr(done), error);
     }
   }
 
-  void link(const std::string& path) const { throw_if(handle_->link(path), "create", name_); }
-  void sync() const { throw_if(handle_->sync(), "flush", name_); }
-  void close() const { throw_if(handle_->close(), "close", name_); }
+  void link(const std::string& path) const { check(handle_->link(path), "create"); }
+  void sync() const { check(handle_->sync(), "flush"); }
+  void close() const { check(handle_->close(), "close"); }
 
  private:
+  void check(std::error_code error, std::string_view action) const {
+    if (error) {
+      throw IoError(action, name_, error,
+                    is_scratch_ ? message(" (see ", Option::temp_dir, ")") : "");
+    }
+  }
+
   std::string name_;
+  bool is_scratch_;
   std::unique_ptr<FileHandle> handle_;
 };
 
@@ -94,8 +102,7 @@ inline std::string temp_folder(const Options& options) {
 // A spill file has no name, so nothing is left of it however the run ends.
 inline File create_spill_file(const Environment& environment) {
   const std::string folder = temp_folder(environment.options());
-  return {environment.files(), folder, OpenMode::scratch,
-          message("a spill file in ", folder, " (see ", Option::temp_dir, ")")};
+  return {environment.files(), folder, OpenMode::scratch, "a spill file in " + folder};
 }
 
 }  // namespace mrjoin::detail

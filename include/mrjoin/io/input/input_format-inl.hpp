@@ -106,8 +106,8 @@ MRJOIN_ON_DEMAND MemoryReservation InputContext::reservation() const {
   return MemoryReservation(storage_.environment().budget());
 }
 
-MRJOIN_ON_DEMAND void InputContext::warn(std::string text) const {
-  storage_.environment().warn(std::move(text));
+MRJOIN_ON_DEMAND void InputContext::warn(const std::string& text) const {
+  storage_.environment().warn(text);
 }
 
 }  // namespace formats

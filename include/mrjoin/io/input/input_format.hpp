@@ -167,7 +167,7 @@ class InputContext {
   // For what all workers share.
   MRJOIN_ON_DEMAND MemoryReservation reservation() const;
   // Adds to the warnings of the report. Any worker may call it, on a copy of this context.
-  MRJOIN_ON_DEMAND void warn(std::string text) const;
+  MRJOIN_ON_DEMAND void warn(const std::string& text) const;
 
  private:
   friend detail::Storage& storage_of(const InputContext& context) { return context.storage_; }

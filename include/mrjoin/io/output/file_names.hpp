@@ -25,7 +25,8 @@ inline std::string_view delimiter_named_by(std::string_view path) {
 }
 
 // For an output that is delimited text only because no format was given.
-[[gnu::cold]] inline void refuse_name_of_other_format(std::string_view path) {
+[[gnu::cold]] inline void refuse_name_of_other_format(
+    std::string_view path, std::string_view remedy = "a format such as TextFormat{}") {
   const std::string extension = content_extension(path);
   for (const std::string_view other :
        {".xlsx", ".xls", ".ods", ".json", ".jsonl", ".ndjson", ".parquet", ".pq", ".arrow",
@@ -34,8 +35,7 @@ inline std::string_view delimiter_named_by(std::string_view path) {
     throw UsageError(message(printable(path),
                              " would hold delimited text, unlike what its name says; "
                              "end the name in .csv, or say what to write with ",
-                             Option::output_format,
-                             " or, in a program, a format such as TextFormat{}"));
+                             remedy));
   }
 }
 

@@ -54,8 +54,8 @@ MRJOIN_ON_DEMAND std::size_t OutputContext::memory() const {
   return environment_.resources().write_memory / 2 * threads();
 }
 
-MRJOIN_ON_DEMAND void OutputContext::warn(std::string text) const {
-  environment_.warn(std::move(text));
+MRJOIN_ON_DEMAND void OutputContext::warn(const std::string& text) const {
+  environment_.warn(text);
 }
 
 }  // namespace mrjoin::formats

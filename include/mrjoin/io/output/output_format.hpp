@@ -54,7 +54,7 @@ class OutputContext {
   MRJOIN_ON_DEMAND std::size_t threads() const;
   MRJOIN_ON_DEMAND std::size_t memory() const;
   // Adds to the warnings of the report.
-  MRJOIN_ON_DEMAND void warn(std::string text) const;
+  MRJOIN_ON_DEMAND void warn(const std::string& text) const;
 
  private:
   friend detail::Environment& environment_of(const OutputContext& context) {

@@ -24,8 +24,7 @@ inline bool can_cache(JoinSide side, JoinKind kind, const Runner& runner) {
   throw BudgetError(message("a map-side join keeps the ", name_of(side),
                             " side in memory, and it does not fit the budget of ",
                             readable_size(resources.budget), ", of which tables get half: raise ",
-                            Option::memory, ", or use ", Option::strategy,
-                            " reduce-side (ReduceSideJoin) or auto"));
+                            Option::memory, ", or use ", Option::shuffling_strategy));
 }
 
 // The splits of the streamed side come first. Then each part of the table is a split that settles

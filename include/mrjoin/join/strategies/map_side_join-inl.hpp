@@ -45,7 +45,7 @@ inline JoinSide side_to_cache(Caching caching, std::uint64_t left_bytes, std::ui
     runner.require_shared_memory(
         message("cache the ", name_of(side), " side of a map-side ", name_of(kind),
                 " join, since no task knows which of its rows found a partner in another"),
-        message("use ", Option::strategy, " reduce-side (ReduceSideJoin) or auto"));
+        message("use ", Option::shuffling_strategy));
   }
   return side;
 }

@@ -29,17 +29,19 @@ struct KeyVariant {
 inline std::vector<KeyVariant> key_variants(KeyComparison used) {
   std::vector<KeyVariant> variants;
   if (!used.numeric) {
-    if (!used.trim) variants.push_back({message(Option::trim), {.trim = true}});
+    if (!used.trim) variants.push_back({message(Option::trim.flag), {.trim = true}});
     if (!used.ignore_case) {
-      variants.push_back({message(Option::ignore_case), {.ignore_case = true}});
+      variants.push_back({message(Option::ignore_case.flag), {.ignore_case = true}});
     }
     if (!used.trim && !used.ignore_case) {
-      variants.push_back(
-          {message(Option::trim, " ", Option::ignore_case), {.trim = true, .ignore_case = true}});
+      variants.push_back({message(Option::trim.flag, " ", Option::ignore_case.flag),
+                          {.trim = true, .ignore_case = true}});
     }
-    variants.push_back({message(Option::numeric), {.numeric = true}});
+    variants.push_back({message(Option::numeric.flag), {.numeric = true}});
   }
-  if (!used.nulls_equal) variants.push_back({message(Option::nulls_equal), {.nulls_equal = true}});
+  if (!used.nulls_equal) {
+    variants.push_back({message(Option::nulls_equal.flag), {.nulls_equal = true}});
+  }
   return variants;
 }
 

@@ -115,7 +115,7 @@ class KeyColumnReader {
 
  private:
   bool is_empty_null() const { return column_.is_delimited || kind_ != ValueKind::text; }
-  SideOption sided(Option option) const { return {column_.side, option}; }
+  SideOption sided(const OptionName& option) const { return {column_.side, option}; }
 
   // See key_bytes.hpp.
   [[gnu::always_inline]] std::string_view not_null(std::string_view text) {

@@ -49,8 +49,8 @@ inline constexpr std::uint8_t long_cell = 255;
   to.set_end(copy_bytes(end, bytes));
 }
 
-// `Row` has the accessors of `mrjoin::Row`. If it has types, it also has `append_typed_cells`.
-template <class Row>
+// A row that has types also has `append_typed_cells`.
+template <AnyRow Row>
 class TableMapper {
  public:
   using Context = TableContext;

@@ -128,12 +128,12 @@ class ResultColumns {
   }
 
  private:
-  static std::size_t find(const Columns& all, const std::string& name, Option option) {
+  static std::size_t find(const Columns& all, const std::string& name, const OptionName& option) {
     if (const std::optional<std::size_t> found = all.find(name)) return *found;
     throw Error(message(option, ": ", all.why_not(name)));
   }
 
-  ResultColumn& data_column(const Columns& all, const std::string& name, Option option) {
+  ResultColumn& data_column(const Columns& all, const std::string& name, const OptionName& option) {
     ResultColumn& column = columns_[find(all, name, option)];
     if (!column.is_indicator()) return column;
     throw Error(message(option, ": ", in_quotes(name), " is also the name of an indicator"));

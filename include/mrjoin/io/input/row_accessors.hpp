@@ -1,0 +1,103 @@
+// The accessors that the rows of all formats have.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "mrjoin/config.hpp"
+#include "mrjoin/io/delimited/fields.hpp"
+#include "mrjoin/io/values/parse.hpp"
+
+namespace mrjoin {
+
+namespace detail::bases {
+
+// A column is a name, or a position from 0. The subclass provides, for a type `Cell` of its choice:
+//
+//   Cell find(column)                  for either sort of column
+//   std::string_view text_of(Cell)
+//   bool holds_null(Cell)
+//   bool convert(Cell, T& value)       which is given a new value, and returns whether it is a T
+//   void reject(Cell, wanted)          which throws; `wanted()` describes T
+//   char own_delimiter()               that `fields` is quickest with
+template <class Subclass>
+class RowAccessors {
+ public:
+  RowAccessors(const RowAccessors&) = delete;
+  RowAccessors& operator=(const RowAccessors&) = delete;
+
+  [[gnu::always_inline]] std::string_view operator[](std::size_t column) const {
+    return self().text_of(self().find(column));
+  }
+  [[gnu::always_inline]] std::string_view operator[](std::string_view name) const {
+    return self().text_of(self().find(name));
+  }
+
+  bool is_null(std::size_t column) const { return self().holds_null(self().find(column)); }
+  bool is_null(std::string_view name) const { return self().holds_null(self().find(name)); }
+
+  // Returns a number, a bool, a time or a string, or an optional of one, which is empty for a null.
+  // Any other value rejects the row, naming file, line and column.
+  template <class T>
+  [[gnu::always_inline]] T get(std::size_t column) const {
+    return value_of<T>(self().find(column));
+  }
+  template <class T>
+  [[gnu::always_inline]] T get(std::string_view name) const {
+    return value_of<T>(self().find(name));
+  }
+
+  // These give an empty optional where `get` would reject the row.
+  template <class T>
+  [[gnu::always_inline]] std::optional<T> try_get(std::size_t column) const {
+    return try_value_of<T>(self().find(column));
+  }
+  template <class T>
+  [[gnu::always_inline]] std::optional<T> try_get(std::string_view name) const {
+    return try_value_of<T>(self().find(name));
+  }
+
+  // Returns neighbouring columns unparsed, which is the quickest way to pass them on.
+  template <std::size_t Count>
+  [[gnu::always_inline]] Fields<Count> fields(std::size_t first) const {
+    const char delimiter = self().own_delimiter();
+    return {delimiter, self().text(first, Count, {&delimiter, 1})};
+  }
+
+ private:
+  friend Subclass;
+
+  RowAccessors() = default;
+  ~RowAccessors() = default;
+
+  [[gnu::always_inline]] const Subclass& self() const {
+    return static_cast<const Subclass&>(*this);
+  }
+
+  template <class T>
+  [[gnu::always_inline]] T value_of(const auto& cell) const {
+    T value{};
+    if (!self().convert(cell, value)) [[unlikely]] {
+      self().reject(cell, describe_type<WithoutOptional<T>>);
+    }
+    return value;
+  }
+
+  template <class T>
+  [[gnu::always_inline]] std::optional<T> try_value_of(const auto& cell) const {
+    T value{};
+    return self().convert(cell, value) ? std::optional<T>(std::move(value)) : std::nullopt;
+  }
+};
+
+}  // namespace detail::bases
+
+// `Row`, `ColumnRow` or `JsonRow`. Beside the accessors above, each has `size()`, `names()` and
+// `text(first, count, delimiter)`.
+template <class T>
+concept AnyRow = std::derived_from<T, detail::bases::RowAccessors<T>>;
+
+}  // namespace mrjoin
