@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <initializer_list>
 #include <mrjoin/cluster/main.hpp>
+#include <mrjoin/io/output/file_names.hpp>
 #include <stop_token>
 #include <string>
 #include <string_view>

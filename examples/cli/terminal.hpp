@@ -31,7 +31,7 @@ class ProgressBar {
     constexpr std::size_t width = 30;
     if (Clock::now() < next_) return;
     next_ = Clock::now() + std::chrono::milliseconds(100);
-    std::string line = "\rpass " + std::to_string(progress.step) + " ";
+    std::string line = "\rstep " + std::to_string(progress.step) + " ";
     if (progress.total > 0) {
       const std::size_t filled = progress.done * width / progress.total;
       line += "[" + std::string(filled, '#') + std::string(width - filled, '-') + "] ";

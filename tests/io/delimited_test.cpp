@@ -60,16 +60,16 @@ TEST_CASE("what cannot be read is refused with its place and the option that hel
     std::string hint;
   };
   const Fault fault = GENERATE(values<Fault>({
-      {{"k,v\n1,\"a\nb\"\n2\n"}, "a.csv:4: ", "--bad-rows"},
+      {{"k,v\n1,\"a\nb\"\n2\n"}, "a.csv:4: ", "bad_rows"},
       {{"k,v\n1,a,b\n"}, "a.csv:2: ", "3 fields"},
-      {{"k,v\n1,a\n2,\"b\n3,c\n"}, "a.csv:3: ", "--no-quotes"},
-      {{"k,v\n1,\"a\\\"b\"\n"}, "a.csv:2: ", "--escape"},
-      {{"k,v;w\n"}, "a.csv:1: ", "--delimiter"},
-      {{"x,y\nk,v\n", {.columns = {"k"}}}, "a.csv:1: ", "--skip-lines 1"},
-      {{"x,y\n", {.columns = {"k"}}}, "a.csv: ", "--encoding"},
+      {{"k,v\n1,a\n2,\"b\n3,c\n"}, "a.csv:3: ", "quotes = false"},
+      {{"k,v\n1,\"a\\\"b\"\n"}, "a.csv:2: ", "::escape"},
+      {{"k,v;w\n"}, "a.csv:1: ", "::delimiter"},
+      {{"x,y\nk,v\n", {.columns = {"k"}}}, "a.csv:1: ", "skip_lines 1"},
+      {{"x,y\n", {.columns = {"k"}}}, "a.csv: ", "encoding"},
       {{"k,k\n", {.columns = {"k"}}}, "a.csv:1: ", "more than one"},
       {{""}, "a.csv: ", "empty"},
-      {{"k\0"s}, "a.csv:1: ", "--encoding UTF-16"},
+      {{"k\0"s}, "a.csv:1: ", "encoding UTF-16"},
       {{"k\n\xe9\n", {.encoding = "UTF-8"}}, "a.csv:2: ", "not valid UTF-8"},
       {{"PK\x03\x04"}, "a.csv: ", "save it as CSV"},
       {{"\x1f\x8b\x08"}, "a.csv: ", "zlib1g-dev"},

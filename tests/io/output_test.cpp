@@ -13,7 +13,7 @@
 #include <filesystem>
 #include <iterator>
 #include <map>
-#include <mrjoin/platform/local_file_system.hpp>
+#include <mrjoin/platform/posix_file_system.hpp>
 #include <mrjoin/table_join.hpp>
 #include <mutex>
 #include <set>
@@ -81,7 +81,7 @@ TEST_CASE("a replaced file keeps its access list, and gets none from its folder"
 TEST_CASE("a private file's replacement is private from the start", "[output]") {
   const test::Folder folder;
   fs::permissions(folder.write("out", "old"), fs::perms(0600));
-  mrjoin::detail::platform::LocalFileSystem with_names(false);
+  mrjoin::detail::platform::PosixFileSystem with_names(false);
   std::error_code error;
   const auto replacement = with_names.open(folder / "out", mrjoin::OpenMode::replacement, error);
   REQUIRE(folder.names().size() == 2);
@@ -310,7 +310,7 @@ TEST_CASE("without unnamed files, nothing is left behind either", "[output]") {
   const test::Folder folder;
   const std::string input = folder.write("in", test::numbered_rows(4000, 4000, 200));
   // It works as on systems other than Linux, and on some of its file systems.
-  mrjoin::detail::platform::LocalFileSystem system(false);
+  mrjoin::detail::platform::PosixFileSystem system(false);
   const mrjoin::Options options{
       .memory = test::least_memory, .temp_dir = folder.path(), .file_system = &system};
   CHECK_THROWS_AS(

@@ -87,7 +87,7 @@ TEST_CASE("a map-side join that does not fit names the budget and a strategy tha
   const Entries wide = numbered(2000, 1, 1000);
   CHECK_THROWS_WITH(report_of(inner_join(side(wide), side(wide), mrjoin::MapSideJoin{}),
                               {.memory = test::least_memory}),
-                    Contains("1 MiB") && Contains("reduce-side"));
+                    Contains("1 MiB") && Contains("ReduceSideJoin"));
 }
 
 TEST_CASE("a semi join shuffles a fiftieth when a hundredth matches", "[join]") {
@@ -204,7 +204,8 @@ TEST_CASE("a run reports every join upstream, and explain shows the same steps",
 
   const Strings plan = test::lines_of(job.explain({.threads = 3}));
   const Strings starts{"step 1: inner join of a range in memory (about ",
-                       "  first: each side that is 1 in 1:1",
+                       "  first: the left side, which is 1 in 1:1",
+                       "  first: the right side, which is 1 in 1:1",
                        "  strategy: " + counters.upstream[0].strategy,
                        "step 2: inner join of step 1 (about ",
                        "  strategy: " + counters.upstream[1].strategy,

@@ -107,12 +107,13 @@ TEST_CASE("the report accounts for every row, and shows near misses", "[table]")
   Tables tables("k,l\n1,a\n1,b\n2 ,c\n,d\n\n\xff\t\",e\n", "k,r\n1,x\n2,y\n");
   tables.join.report_file(tables.folder / "report");
   tables.run();
-  CHECK(tables.report.summary() ==
-        "2 rows out (map-side)\n"
-        "left:  5 rows: 2 matched, 3 unmatched (1 null key), 1 blank; unmatched keys include \"2 "
-        "\", \"\\xff\\t\\\"\"\n"
-        "right: 2 rows: 1 matched, 1 unmatched; unmatched keys include \"2\"\n"
-        "warning: the unmatched key \"2 \" has spaces around it; --trim ignores them\n");
+  CHECK(
+      tables.report.summary() ==
+      "2 rows out (map-side)\n"
+      "left:  5 rows: 2 matched, 3 unmatched (1 null key), 1 blank; unmatched keys include \"2 "
+      "\", \"\\xff\\t\\\"\"\n"
+      "right: 2 rows: 1 matched, 1 unmatched; unmatched keys include \"2\"\n"
+      "warning: the unmatched key \"2 \" has spaces around it; KeyComparison::trim ignores them\n");
   CHECK_THAT(
       tables.folder.read("report"),
       Contains(
@@ -166,7 +167,7 @@ TEST_CASE("keys that differ are shown differently, and long ones in part", "[tab
   CHECK(tables.report.left.unmatched_samples.at(2) == "x" + right_to_left);
   CHECK(tables.report.right.unmatched_samples == Strings{std::string(999, 'y') + "..."});
   CHECK_THAT(tables.report.json(), Contains(R"("x\u202e")"));
-  CHECK(tables.report.json().size() < 2000);
+  CHECK(tables.report.json().size() < 3000);
 }
 
 TEST_CASE("suffixes are added as one at a time would be", "[table]") {

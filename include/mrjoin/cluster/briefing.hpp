@@ -42,6 +42,22 @@ struct Codec<detail::Layout> {
   }
 };
 
+// One function serves both directions, since an `Encoder` and a `Decoder` take the same parts.
+template <>
+struct Codec<detail::JoinTally> {
+  static void encode(Encoder& out, const detail::JoinTally& tally) { transfer(out, tally); }
+  static void decode(Decoder& in, detail::JoinTally& tally) { transfer(in, tally); }
+
+  static void transfer(auto& parts, auto& tally) {
+    parts(tally.rows_out);
+    for (auto* const side : {&tally.left, &tally.right}) {
+      parts(side->matched, side->unmatched, side->null_keys, side->filtered, side->bad_rows,
+            side->blank_rows, side->header_rows, side->has_doubtful_keys, side->sample_count);
+      for (auto& sample : side->samples) parts(sample.bytes, sample.text, sample.is_whole);
+    }
+  }
+};
+
 namespace detail {
 
 // Where a file may be cut into splits: `lead` bytes into any `marker`. With no marker, it is cut

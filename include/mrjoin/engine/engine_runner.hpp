@@ -160,3 +160,7 @@ class EngineRunner : public Runner {
 inline EngineRunner& engine_of(Runner& runner) { return static_cast<EngineRunner&>(runner); }
 
 }  // namespace mrjoin::detail
+
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/engine/engine_runner-inl.hpp"
+#endif

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <tuple>
 
 #include "mrjoin/config.hpp"
 
@@ -18,11 +17,6 @@ struct KeySample {
   std::string bytes;  // encoded
   std::string text;
   bool is_whole = true;
-
-  template <OnDemand...>
-  auto fields() {
-    return std::tie(bytes, text, is_whole);
-  }
 };
 
 struct SideTally {
@@ -38,23 +32,12 @@ struct SideTally {
   bool has_doubtful_keys = false;
   std::size_t sample_count = 0;
   std::array<KeySample, most_samples> samples;  // the least that were met, in order
-
-  template <OnDemand...>
-  auto fields() {
-    return std::tie(matched, unmatched, null_keys, filtered, bad_rows, blank_rows, header_rows,
-                    has_doubtful_keys, sample_count, samples);
-  }
 };
 
 struct JoinTally {
   std::uint64_t rows_out = 0;
   SideTally left;
   SideTally right;
-
-  template <OnDemand...>
-  auto fields() {
-    return std::tie(rows_out, left, right);
-  }
 };
 
 class TallyKeeper : public Interface {

@@ -47,7 +47,3 @@ class Runner : public detail::Interface {
 };
 
 }  // namespace mrjoin
-
-#ifndef MRJOIN_COMPILED
-#include "mrjoin/engine/runner-inl.hpp"
-#endif

@@ -54,9 +54,8 @@ class PipelineStep : public detail::bases::StepItems<Decode, decltype(Decode::it
   // Tasks get the object with `context.cache().get<T>(name)`.
   template <class T>
   Step& add_cache_object(std::string name, T object) {
-    cache_.objects.emplace_back(
-        std::move(name),
-        detail::CachedObject{&detail::type_tag<T>, std::make_shared<const T>(std::move(object))});
+    cache_.objects.push_back(
+        {std::move(name), {&detail::type_tag<T>, std::make_shared<const T>(std::move(object))}});
     return static_cast<Step&>(*this);
   }
 
@@ -68,8 +67,7 @@ class PipelineStep : public detail::bases::StepItems<Decode, decltype(Decode::it
   template <class Out>
   Report run(const Out& output, Runner& runner) const {
     if constexpr (std::is_same_v<Report, JoinReport>) {
-      return detail::last_join_of(
-          detail::run_plan(nodes(), detail::plan_output<Step>(output), runner));
+      return detail::run_join_plan(nodes(), detail::plan_output<Step>(output), runner);
     } else {
       return detail::run_plan(nodes(), detail::plan_output<Step>(output), runner);
     }

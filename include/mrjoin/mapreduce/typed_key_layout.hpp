@@ -13,6 +13,7 @@
 
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/values/time_text.hpp"
+#include "mrjoin/join/inexact/index_join.hpp"
 #include "mrjoin/join/inexact/rule.hpp"
 #include "mrjoin/mapreduce/key_interval.hpp"
 

@@ -96,6 +96,11 @@ MRJOIN_INLINE Counters run_plan(const PlanPtr& plan, const PlanOutput& output, R
   return report;
 }
 
+MRJOIN_INLINE JoinReport run_join_plan(const PlanPtr& plan, const PlanOutput& output,
+                                       Runner& runner) {
+  return last_join_of(run_plan(plan, output, runner));
+}
+
 MRJOIN_ON_DEMAND std::string explain_plan(const PlanPtr& plan, Runner& runner) {
   EngineRunner& engine = engine_of(runner);
   engine.budget().ask_machine();

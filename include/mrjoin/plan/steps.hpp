@@ -10,6 +10,7 @@
 #include "mrjoin/core/run/options.hpp"
 #include "mrjoin/operators/fold/fold_loop.hpp"
 #include "mrjoin/plan/plan.hpp"
+#include "mrjoin/report/report.hpp"
 
 namespace mrjoin::detail {
 
@@ -27,6 +28,7 @@ PlanPtr cache_node(PlanPtr step, const CacheAdditions& additions);
 
 // Runs the plan and commits its output. `upstream` of the result has every join, the last step too.
 Counters run_plan(const PlanPtr& plan, const PlanOutput& output, Runner& runner);
+JoinReport run_join_plan(const PlanPtr& plan, const PlanOutput& output, Runner& runner);
 // Makes the last join of a run the subject of its report.
 JoinReport last_join_of(Counters counters);
 // Says what a run would do. It reads only the headers of the inputs.

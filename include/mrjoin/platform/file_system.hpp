@@ -99,11 +99,4 @@ class FileSystem : public detail::Interface {
   }
 };
 
-// This machine's files.
-FileSystem& local_file_system();
-
 }  // namespace mrjoin
-
-#ifndef MRJOIN_COMPILED
-#include "mrjoin/platform/file_system-inl.hpp"
-#endif

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "mrjoin/config.hpp"
-#include "mrjoin/core/run/counts.hpp"
+#include "mrjoin/core/run/task.hpp"
 
 namespace mrjoin {
 

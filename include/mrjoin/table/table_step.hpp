@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "mrjoin/io/files/input_location.hpp"
+#include "mrjoin/join/inexact/index_join.hpp"
 #include "mrjoin/join/strategies/auto_join.hpp"
 #include "mrjoin/table/diagnosis/diagnose.hpp"
 #include "mrjoin/table/diagnosis/near_misses.hpp"

@@ -27,6 +27,7 @@
 #include "mrjoin/cluster/flags.hpp"
 #include "mrjoin/cluster/pages.hpp"
 #include "mrjoin/cluster/submit/engine.hpp"
+#include "mrjoin/io/output/file_names.hpp"
 
 namespace mrjoin::detail {
 

@@ -17,6 +17,7 @@
 #include "mrjoin/cluster/task/assignment.hpp"
 #include "mrjoin/cluster/task/split_stream.hpp"
 #include "mrjoin/engine/sort/sorter.hpp"
+#include "mrjoin/io/output/file_names.hpp"
 
 namespace mrjoin::detail {
 

@@ -1,8 +1,9 @@
 // // How much heap memory an object owns, as far as its type shows.
 #pragma once
 
+#include <algorithm>  // with <span>, it has the concepts of <ranges>, and is half as much to parse
 #include <cstddef>
-#include <ranges>
+#include <iterator>
 #include <tuple>
 #include <type_traits>
 

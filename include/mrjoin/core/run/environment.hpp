@@ -14,7 +14,6 @@
 
 #include "mrjoin/core/memory/budget.hpp"
 #include "mrjoin/core/messages/error.hpp"
-#include "mrjoin/core/run/counts.hpp"
 #include "mrjoin/core/run/options.hpp"
 #include "mrjoin/core/run/progress_meter.hpp"
 #include "mrjoin/core/run/task.hpp"

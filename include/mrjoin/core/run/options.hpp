@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "mrjoin/core/run/compression.hpp"
-#include "mrjoin/platform/file_system.hpp"
+#include "mrjoin/platform/local_file_system.hpp"
 
 namespace mrjoin {
 

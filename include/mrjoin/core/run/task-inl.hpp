@@ -23,6 +23,12 @@ MRJOIN_INLINE std::optional<std::size_t> Task::next_split(std::size_t splits) {
   return split_ = next;
 }
 
+[[gnu::noinline]] MRJOIN_INLINE std::int64_t& detail::counter(Counts& counts,
+                                                              std::string_view name) {
+  const auto found = counts.find(name);
+  return found != counts.end() ? found->second : counts[std::string(name)];
+}
+
 MRJOIN_INLINE void detail::check_stop(const Environment& environment) { environment.check_stop(); }
 
 MRJOIN_INLINE void Task::advance(std::uint64_t bytes) { environment_.progress().advance(bytes); }

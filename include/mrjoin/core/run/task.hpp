@@ -3,16 +3,22 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "mrjoin/config.hpp"
-#include "mrjoin/core/run/counts.hpp"
 #include "mrjoin/core/run/properties.hpp"
 
 namespace mrjoin {
 
 namespace detail {
+
+using Counts = std::map<std::string, std::int64_t, std::less<>>;
+
+// Returns the counter of that name, which starts at 0 and lasts as long as `counts`.
+std::int64_t& counter(Counts& counts, std::string_view name);
 
 class Environment;
 struct SharedPass;

@@ -18,8 +18,8 @@ class Delimited {
  public:
   using Item = Row;
 
-  explicit Delimited(std::string path, DelimitedOptions options = {})
-      : location_{std::move(path)}, options_(std::move(options)) {}
+  explicit Delimited(std::string path);
+  explicit Delimited(std::string path, DelimitedOptions options);
 
   // These two read from where the input stands, once, and leave it open.
   explicit Delimited(int descriptor, DelimitedOptions options = {})
@@ -28,12 +28,12 @@ class Delimited {
   explicit Delimited(Stream& stream, DelimitedOptions options = {})
       : location_(detail::InputLocation::of_stream(stream)), options_(std::move(options)) {}
 
-  // Not inlined, as a pipeline moves its inputs several times, and each would be compiled anew.
-  [[gnu::noinline]] Delimited(const Delimited&) = default;
-  [[gnu::noinline]] Delimited(Delimited&&) noexcept = default;
+  // These are compiled with the engine, since a pipeline copies and moves its inputs several times.
+  MRJOIN_INLINE Delimited(const Delimited&);
+  MRJOIN_INLINE Delimited(Delimited&&) noexcept;
   Delimited& operator=(const Delimited&) = default;
   Delimited& operator=(Delimited&&) noexcept = default;
-  [[gnu::noinline]] ~Delimited() = default;
+  MRJOIN_INLINE ~Delimited();
 
   std::string name() const { return location_.name(); }
   bool is_read_once() const { return location_.is_open(); }

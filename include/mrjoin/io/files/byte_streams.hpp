@@ -146,15 +146,17 @@ class PeekedStream final : public ByteStream {
   }
   const bool zlib = name == "gzip" || name == "zlib";
   const bool libarchive = name == "zip" || name == "bzip2" || name == "xz";
-  throw InputError(file, 0,
-                   message("it is compressed with ", name, ": ",
-                           two_spellings(message("add mrjoin::", name, " to Options::compressions"),
-                                         message("install ",
-                                                 zlib         ? "zlib1g"
-                                                 : libarchive ? "libarchive"
-                                                              : message("lib", name),
-                                                 "-dev and build the command again")),
-                           name == "zip" ? "; if it is a spreadsheet, save it as CSV" : ""));
+  const std::string package = message(zlib         ? "zlib1g"
+                                      : libarchive ? "libarchive"
+                                                   : message("lib", name),
+                                      "-dev");
+  throw InputError(
+      file, 0,
+      message("it is compressed with ", name, ": ",
+              two_spellings(
+                  message("add mrjoin::", name, " to Options::compressions, which needs ", package),
+                  message("install ", package, " and build the command again")),
+              name == "zip" ? "; if it is a spreadsheet, save it as CSV" : ""));
 }
 
 }  // namespace mrjoin::detail

@@ -3,15 +3,12 @@
 
 #include <cstddef>
 #include <cstdlib>
-#include <cstring>
 #include <string>
 #include <string_view>
-#include <utility>
-#include <vector>
+
+#include "mrjoin/io/input/origin.hpp"
 
 namespace mrjoin::detail {
-
-using FolderColumns = std::vector<std::pair<std::string, std::string>>;
 
 // Decodes the escapes in a folder's name or value, as in `city=New%20York`. A null is empty.
 [[gnu::cold]] inline std::string folder_value(std::string_view text) {

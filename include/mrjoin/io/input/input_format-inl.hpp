@@ -22,6 +22,12 @@ MRJOIN_INLINE std::shared_ptr<SkippedRows> no_skipped_rows() {
   return detail::shared<SkippedRows>();
 }
 
+MRJOIN_INLINE void check_emitted(const ItemBatch& items, const TypeTag& declared) {
+  if (!is_same_type(items.type, declared)) {
+    throw UsageError("a format's reader has emitted something other than its Batch");
+  }
+}
+
 // The file that a format has named.
 template <OnDemand...>
 class NamedFile final : public SkippingOrigin {

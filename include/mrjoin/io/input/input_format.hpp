@@ -191,15 +191,16 @@ template <class Format>
   requires requires { typename Format::Batch; }
 struct BatchType<Format> : std::type_identity<typename Format::Batch> {};
 
+// Throws unless the reader has emitted the type that its format has declared.
+void check_emitted(const ItemBatch& items, const TypeTag& declared);
+
 // The one adapter between a format's batches and a mapper.
 template <class Format>
 struct FormatLoop {
   template <class Visit>
   [[gnu::always_inline]] static void for_each(ItemBatch& items, Visit&& visit) {
     using Batch = typename BatchType<Format>::type;
-    if (!is_same_type(items.type, type_tag<std::remove_const_t<Batch>>)) {
-      throw UsageError("a format's reader has emitted something other than its Batch");
-    }
+    check_emitted(items, type_tag<std::remove_const_t<Batch>>);
     auto& batch = items.as<Batch>();
     ReadTask& task = items.task;
     const auto visit_one = [&](const auto& item) __attribute__((always_inline)) {

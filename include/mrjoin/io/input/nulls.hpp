@@ -5,7 +5,6 @@
 // field is an empty string, except as a key.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -58,7 +57,10 @@ class NullTexts {
 
  private:
   [[gnu::noinline]] bool search(std::string_view text) const {
-    return std::find(texts_.begin(), texts_.end(), text) != texts_.end();
+    for (const std::string& each : texts_) {
+      if (each == text) return true;
+    }
+    return false;
   }
 
   std::vector<std::string> texts_;

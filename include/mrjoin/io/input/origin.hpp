@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
@@ -11,10 +13,12 @@
 #include "mrjoin/core/messages/escape.hpp"
 #include "mrjoin/core/messages/message.hpp"
 #include "mrjoin/core/text_filter.hpp"
-#include "mrjoin/io/folders/folder_columns.hpp"
 #include "mrjoin/io/input/nulls.hpp"
 
 namespace mrjoin::detail {
+
+// The names and values of the `name=value` folders that a file is in.
+using FolderColumns = std::vector<std::pair<std::string, std::string>>;
 
 // Unwinds a mapper that has rejected its row. As no std::exception, it passes users' handlers.
 struct SkipRow {};

@@ -1,10 +1,8 @@
 // Where the workers' pieces of output go.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <string>
 #include <string_view>
 
 #include "mrjoin/config.hpp"
@@ -12,17 +10,6 @@
 #include "mrjoin/core/messages/error.hpp"
 
 namespace mrjoin::detail {
-
-inline Error not_empty_error(std::string_view directory, std::string_view content) {
-  return Error{message("refusing to write to ", printable(directory),
-                       ": the directory is not empty (it holds ", in_quotes(content), ")")};
-}
-
-inline std::string part_name(char phase, std::size_t part) {
-  std::string number = std::to_string(part);
-  number.insert(0, 5 - std::min<std::size_t>(5, number.size()), '0');
-  return std::string("part-") + phase + '-' + number;
-}
 
 // Calls a function with each index below a count, on any workers.
 using ParallelFor = FunctionRef<void(std::size_t, FunctionRef<void(std::size_t)>)>;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "mrjoin/io/output/file_destination.hpp"
+#include "mrjoin/io/output/file_names.hpp"
 
 namespace mrjoin::detail {
 

@@ -1,4 +1,4 @@
-// What an output's name says of its content.
+// The names of output files, and what they say of the content.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +10,18 @@
 
 namespace mrjoin::detail {
 
-// In lower case, and with its dot. That of x.csv.gz is ".csv".
+inline Error not_empty_error(std::string_view directory, std::string_view content) {
+  return Error{message("refusing to write to ", printable(directory),
+                       ": the directory is not empty (it holds ", in_quotes(content), ")")};
+}
+
+inline std::string part_name(char phase, std::size_t part) {
+  std::string number = std::to_string(part);
+  number.insert(0, 5 - std::min<std::size_t>(5, number.size()), '0');
+  return std::string("part-") + phase + '-' + number;
+}
+
+// Returns the extension in lower case, and with its dot. That of x.csv.gz is ".csv".
 inline std::string content_extension(std::string_view path) {
   if (path.ends_with(".gz") || path.ends_with(".zst")) path = path.substr(0, path.rfind('.'));
   std::string extension(path.substr(std::min(path.rfind('.'), path.size())));
@@ -18,13 +29,13 @@ inline std::string content_extension(std::string_view path) {
   return extension;
 }
 
-// Empty if the name says none.
+// Returns an empty text if the name implies no delimiter.
 inline std::string_view delimiter_named_by(std::string_view path) {
   const std::string extension = content_extension(path);
   return extension == ".csv" ? "," : extension == ".tsv" || extension == ".tab" ? "\t" : "";
 }
 
-// For an output that is delimited text only because no format was given.
+// Checks an output that is delimited text only because no format was given.
 [[gnu::cold]] inline void refuse_name_of_other_format(
     std::string_view path, std::string_view remedy = "a format such as TextFormat{}") {
   const std::string extension = content_extension(path);

@@ -7,6 +7,7 @@
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/output/directory_destination.hpp"
 #include "mrjoin/io/output/file_destination.hpp"
+#include "mrjoin/io/output/file_names.hpp"
 #include "mrjoin/io/output/output.hpp"
 
 namespace mrjoin::detail {
@@ -30,14 +31,22 @@ MRJOIN_INLINE Target standard_output_target() {
           }};
 }
 
-MRJOIN_INLINE Target with_format(Target target, std::string extension, bool is_text) {
-  target.extension = std::move(extension);
+MRJOIN_INLINE FileOutput<FormattedText<AllFields>> file_output(Target target, TextFormat format) {
+  const std::string_view named = delimiter_named_by(target.kind == Target::file ? target.path : "");
+  return {std::move(target), {std::move(format), {}, named}};
+}
+
+MRJOIN_INLINE Target with_format(const Target& place, std::string_view extension, bool is_text,
+                                 bool is_default) {
+  Target target = place;
+  target.extension = extension;
   if (target.kind == Target::file && is_text && target.extension.empty() &&
       (target.path.ends_with(".gz") || target.path.ends_with(".zst"))) {
     throw UsageError(
         message(printable(target.path),
                 " would not be compressed: set TextFormat::compression, or give it another name"));
   }
+  if (is_default) refuse_name_of_other_format(target.path);
   return target;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <concepts>
-#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -10,7 +9,6 @@
 #include "mrjoin/config.hpp"
 #include "mrjoin/io/output/callback_output.hpp"
 #include "mrjoin/io/output/container_output.hpp"
-#include "mrjoin/io/output/file_names.hpp"
 #include "mrjoin/io/output/framed_destination.hpp"
 #include "mrjoin/io/output/target.hpp"
 #include "mrjoin/io/sequence_file/sequence_file.hpp"
@@ -23,8 +21,9 @@ MRJOIN_ON_DEMAND Target file_target(std::string path);
 MRJOIN_ON_DEMAND Target directory_target(std::string path);
 Target standard_output_target();
 
-// For a format with that extension. It refuses a name that promises another.
-Target with_format(Target target, std::string extension, bool is_text);
+// Returns the target for a format with that extension. It refuses a name that promises another
+// format.
+Target with_format(const Target& place, std::string_view extension, bool is_text, bool is_default);
 
 template <class Format, class Item>
 concept HasFileWriter = requires { &Format::template file_writer<Item>; };
@@ -62,10 +61,9 @@ struct FileOutput {
     constexpr bool is_text = is_instance<Format, FormattedText>;
     std::string extension;
     if constexpr (requires { format.extension(); }) extension = format.extension();
-    Target target = with_format(place, extension, is_text);
-    if constexpr (is_text) {
-      if (format.is_default) refuse_name_of_other_format(place.path);
-    }
+    bool is_default = false;
+    if constexpr (is_text) is_default = format.is_default;
+    Target target = with_format(place, extension, is_text, is_default);
     if constexpr (!is_text && !std::same_as<Format, SequenceOutput>) {
       target.local_format = extension.empty() ? "a format of your own" : extension + " files";
     }
@@ -86,10 +84,7 @@ struct FileOutput {
   }
 };
 
-inline FileOutput<FormattedText<AllFields>> file_output(Target target, TextFormat format) {
-  const std::string_view named = delimiter_named_by(target.kind == Target::file ? target.path : "");
-  return {std::move(target), {std::move(format), {}, named}};
-}
+FileOutput<FormattedText<AllFields>> file_output(Target target, TextFormat format);
 
 inline FileOutput<SequenceOutput> file_output(Target target, SequenceFileFormat format) {
   return {std::move(target), {format}};

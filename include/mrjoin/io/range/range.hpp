@@ -1,6 +1,7 @@
 #pragma once
 
 // Not <ranges>, which is slow to compile. These have all that is needed of it.
+#include <algorithm>  // with <span>, it has the concepts of <ranges>, and is half as much to parse
 #include <atomic>
 #include <concepts>
 #include <cstddef>

@@ -18,6 +18,7 @@
 #include "mrjoin/io/values/time_text.hpp"
 
 #ifndef __cpp_lib_to_chars
+#include <optional>
 #include <sstream>
 #endif
 
@@ -133,8 +134,9 @@ std::string describe_type() {
   } else if constexpr (ChronoTime<T>) {
     return describe_time<T>();
   } else if constexpr (std::integral<T>) {
-    return message("a whole number from ", std::to_string(std::numeric_limits<T>::min()), " to ",
-                   std::to_string(std::numeric_limits<T>::max()));
+    constexpr auto most = static_cast<std::uint64_t>(std::numeric_limits<T>::max());
+    return message("a whole number from ", std::is_signed_v<T> ? "-" : "",
+                   std::is_signed_v<T> ? most + 1 : 0, " to ", most);
   } else {
     return "a number";
   }

@@ -103,13 +103,6 @@ class InexactJoin : public Interface {
                               EngineRunner& runner) const = 0;
 };
 
-// Adds what is set in the rule to any rule that the settings have.
-MRJOIN_ON_DEMAND void add_rule(JoinSettings& settings, const InexactRule& rule);
-
 }  // namespace detail
 
 }  // namespace mrjoin
-
-#ifndef MRJOIN_COMPILED
-#include "mrjoin/join/inexact/rule-inl.hpp"
-#endif

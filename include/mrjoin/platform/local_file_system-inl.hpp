@@ -1,12 +1,12 @@
 #pragma once
 
-#include "mrjoin/platform/file_system.hpp"
 #include "mrjoin/platform/local_file_system.hpp"
+#include "mrjoin/platform/posix_file_system.hpp"
 
 namespace mrjoin {
 
 MRJOIN_INLINE FileSystem& local_file_system() {
-  static detail::platform::LocalFileSystem stateless;
+  static detail::platform::PosixFileSystem stateless;
   return stateless;
 }
 

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "mrjoin/join/inexact/cached_matches.hpp"
+#include "mrjoin/join/inexact/index_join.hpp"
 #include "mrjoin/join/inexact/rule.hpp"
 #include "mrjoin/join/inexact/sorted_matches.hpp"
 #include "mrjoin/join/sides/read_ahead.hpp"
