@@ -9,6 +9,7 @@ from cpp_header import Header, Name
 
 ROOT = "include/mrjoin"
 IMPLEMENTATION = "implementation.hpp"
+STOPS_COMPILATION = "mrjoin needs exceptions"  # No such file exists.
 BASE_FILES = ("version.hpp", "config.hpp")
 # The lowest first. Compression and formats stand apart: a program opts into them, so no layer may
 # use them.
@@ -40,6 +41,7 @@ STDIO = (
 SYSTEM_CALL = re.compile(
     rf"""(?:(?<![\w>)\]])|(?<=\(void\)))::(?!operator\b)\w+(?=\s*\()
        | \bstd::(?:j?thread|async|getenv|signal|raise|system|rename|filesystem|{STDIO})\b
+       | \berrno\b
        | \bstd::(?:basic_)?(?:[io]?fstream|filebuf)\b
        | \bstd::remove(?=\([^,;]*;)  # The algorithm has more arguments.
        | (?<![\w.>:])(?:{STDIO})(?=\()""",
@@ -92,7 +94,7 @@ def includes_go_down(header: Header, _: Library) -> Findings:
         yield 0, "is in no layer"
         return
     for offset, path in header.own_includes:
-        if not may_use(header, path):
+        if not may_use(header, path) and path != STOPS_COMPILATION:
             yield offset, f"includes {path}, which its layer may not use"
 
 
@@ -144,7 +146,8 @@ def public_classes_have_public_bases(header: Header, library: Library) -> Findin
     for mention in header.classes:
         for base in mention.bases:
             found = library.look_up(mention.scope, base)
-            if "detail" not in mention.name and "detail" in found and "bases" not in found:
+            is_meant_as_base = "bases" in found or found[-1] == "Interface"
+            if "detail" not in mention.name and "detail" in found and not is_meant_as_base:
                 yield mention.offset, f"{mention.name[-1]} derives from {base[-1]}, in detail"
 
 

@@ -18,6 +18,7 @@
 #include "mrjoin/compression/zip_directory.hpp"
 #include "mrjoin/core/messages/error.hpp"
 #include "mrjoin/core/run/compression.hpp"
+#include "mrjoin/io/folders/archive_file_system.hpp"
 #include "mrjoin/io/folders/whole_table.hpp"
 #include "mrjoin/platform/converter.hpp"
 
@@ -215,7 +216,12 @@ class ZipArchive final : public Archive {
   ZipArchive(ReadAt read, std::uint64_t size, std::string file)
       : read_(std::move(read)), size_(size), file_(std::move(file)) {}
 
-  std::vector<Member> list() override {
+  std::unique_ptr<FileSystem> files(const std::string& root) override {
+    return std::make_unique<ArchiveFileSystem>(root, list());
+  }
+
+  // Returns the members in any order.
+  std::vector<Member> list() {
     std::vector<Member> members = ZipDirectory(read_, size_, file_).members();
     for (const Member& member : members) refuse_if_document(member.name, file_);
     return members;

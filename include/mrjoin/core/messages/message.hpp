@@ -27,7 +27,8 @@ class MessagePart {
   MessagePart(std::uint64_t number) : text_(&no_text), number_(number) {}
   // NOLINTEND(*-explicit-*)
 
-  static std::string joined(std::initializer_list<MessagePart> parts);
+  // It is cold, so the compiler optimises the code around a message for size.
+  [[gnu::cold]] static std::string joined(std::initializer_list<MessagePart> parts);
 
  private:
   // A number has the address of the first for its text, and an option has the second for its size.

@@ -9,10 +9,10 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/memory/buffer.hpp"
+#include "mrjoin/platform/file_system.hpp"
 
 namespace mrjoin {
 namespace detail {
@@ -39,8 +39,9 @@ class Archive : public Interface {
     std::uint64_t offset;  // in the archive
   };
 
-  // In any order.
-  virtual std::vector<Member> list() = 0;
+  // Returns its members as a folder with the path `root`. The second number of each one's id is its
+  // offset.
+  virtual std::unique_ptr<FileSystem> files(const std::string& root) = 0;
   // `name` is for messages.
   virtual ByteStreamPtr open(std::uint64_t offset, std::uint64_t size, const std::string& name) = 0;
 };

@@ -37,7 +37,7 @@ struct Lineage {
 // Each member is a promise, so its default is the safe value.
 struct Properties {
   // Returns those that still hold after each record has been replaced by any others.
-  Properties after_mapping() const {
+  [[gnu::cold, gnu::noinline]] Properties after_mapping() const {
     return {.size = size, .ordered = ordered, .useful_workers = useful_workers, .lineage = lineage};
   }
 

@@ -31,7 +31,7 @@ class BasicSource : public detail::Interface {
   virtual std::uint64_t size_hint() const { return properties_.size; }
   virtual bool ordered() const { return properties_.ordered; }
 
-  Properties properties() const {
+  [[gnu::cold, gnu::noinline]] Properties properties() const {
     Properties all = properties_;
     all.size = size_hint();
     all.ordered = ordered();

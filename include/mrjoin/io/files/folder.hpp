@@ -15,7 +15,7 @@
 namespace mrjoin::detail {
 
 // A heap sort is a third as much to compile as std::sort, and fast enough for names of files.
-inline void sort_names(std::vector<std::string>& names) {
+[[gnu::cold]] inline void sort_names(std::vector<std::string>& names) {
   std::make_heap(names.begin(), names.end());
   std::sort_heap(names.begin(), names.end());
 }

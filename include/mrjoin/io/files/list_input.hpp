@@ -12,7 +12,6 @@
 
 #include "mrjoin/io/files/folder.hpp"
 #include "mrjoin/io/files/input_files.hpp"
-#include "mrjoin/io/folders/archive_file_system.hpp"
 #include "mrjoin/io/folders/part_finder.hpp"
 
 namespace mrjoin::detail {
@@ -75,15 +74,15 @@ class InputLister {
         (*format)->open_archive(read, file.size(), file.name());
     if (!archive) return false;
 
-    ArchiveFileSystem tree(file.path, archive->list());
+    const std::unique_ptr<FileSystem> members = archive->files(file.path);
     const std::size_t files_before = files_.size();
     const auto add = [&](const PartFinder::Found& found) {
       InputFile& part = files_.emplace_back(describe(found));
       part.archive = archive;
-      part.member = tree.member(found.path)->offset;
+      part.member = found.info.id.second;
       return true;
     };
-    PartFinder(tree, environment_, add).find(file.path, file.folder_columns());
+    PartFinder(*members, environment_, add).find(file.path, file.folder_columns());
     if (files_.size() == files_before + 1) files_.back().is_part = file.is_part;
     return true;
   }

@@ -28,16 +28,11 @@ class ArchiveFileSystem final : public FileSystem {
                              "; unpack it, and name the folder"));
   }
 
-  // Null if no member has that path.
-  const Archive::Member* member(const std::string& path) const {
-    const std::string_view name = std::string_view(path).substr(root_.size() + 1);
-    const auto found = first_from(name);
-    return found != members_.end() && found->name == name ? &*found : nullptr;
-  }
-
   FileInfo info(const std::string& path, std::error_code& error) override {
     if (path.starts_with(root_ + '/')) {
-      if (const Archive::Member* file = member(path)) return {FileInfo::file, file->size};
+      if (const Archive::Member* file = member(path)) {
+        return {FileInfo::file, file->size, {0, file->offset}};
+      }
       const std::string prefix = prefix_of(path);
       const auto first = first_from(prefix);
       if (first != members_.end() && first->name.starts_with(prefix)) return {FileInfo::folder};
@@ -63,6 +58,13 @@ class ArchiveFileSystem final : public FileSystem {
   }
 
  private:
+  // Null if no member has that path.
+  const Archive::Member* member(const std::string& path) const {
+    const std::string_view name = std::string_view(path).substr(root_.size() + 1);
+    const auto found = first_from(name);
+    return found != members_.end() && found->name == name ? &*found : nullptr;
+  }
+
   // What the names of a folder's members start with.
   std::string prefix_of(const std::string& folder) const {
     return (folder + '/').substr(root_.size() + 1);

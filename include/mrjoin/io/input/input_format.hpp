@@ -139,7 +139,7 @@ class Reader : public detail::Interface {
   Properties properties_{.ordered = true, .in_input_order = true};
 
  private:
-  friend Properties properties_of(const Reader& reader) {
+  [[gnu::cold]] friend Properties properties_of(const Reader& reader) {
     Properties all = reader.properties_;
     all.size = reader.size_hint();
     all.useful_workers = reader.useful_workers();
