@@ -8,9 +8,10 @@ from pathlib import Path
 from cpp_header import Header, Name
 
 ROOT = "include/mrjoin"
-IMPLEMENTATION = "implementation.hpp"
+IMPLEMENTATION = "implementation"
 STOPS_COMPILATION = "mrjoin needs exceptions"  # No such file exists.
 BASE_FILES = ("version.hpp", "config.hpp")
+LAYER_OF_FILE = {"table_join.hpp": "table", "implementation.hpp": IMPLEMENTATION}
 # The lowest first. Compression and formats stand apart: a program opts into them, so no layer may
 # use them.
 LAYERS = (
@@ -31,7 +32,7 @@ LAYERS = (
 MAY_USE = {layer: LAYERS[: rank + 1] for rank, layer in enumerate(LAYERS)} | {
     "compression": ("base", "platform", "core", "io", "compression"),
     "formats": (*LAYERS[:-1], "formats"),
-    IMPLEMENTATION: (*LAYERS, "compression"),
+    IMPLEMENTATION: (*LAYERS, "compression", IMPLEMENTATION),
 }
 
 STDIO = (
@@ -65,7 +66,7 @@ def declaring_header(path: str) -> str:
 
 def layer_of(path: str) -> str:
     top = declaring_header(path).split("/")[0]
-    return "base" if top in BASE_FILES else top.replace("table_join.hpp", "table")
+    return "base" if top in BASE_FILES else LAYER_OF_FILE.get(top, top)
 
 
 def may_use(header: Header, path: str) -> bool:
@@ -152,10 +153,13 @@ def public_classes_have_public_bases(header: Header, library: Library) -> Findin
 
 
 def twins_are_included(header: Header, library: Library) -> Findings:
-    if header.path.endswith("-inl.hpp"):
-        for path in (declaring_header(header.path), IMPLEMENTATION):
-            if path not in library.headers or not library.headers[path].includes(header.path):
-                yield 0, f"is not included by {path}"
+    if not header.path.endswith("-inl.hpp"):
+        return
+    includers = [path for path, other in library.headers.items() if other.includes(header.path)]
+    if declaring_header(header.path) not in includers:
+        yield 0, f"is not included by {declaring_header(header.path)}"
+    if sum(layer_of(path) == IMPLEMENTATION for path in includers) != 1:
+        yield 0, "is not included by implementation.hpp, in just one of its parts"
 
 
 RULES: tuple[Callable[[Header, Library], Findings], ...] = (

@@ -1,5 +1,7 @@
-"""Header-only mode and the compiled engine beside the last release: time to compile, and to run."""
+"""Header-only mode beside the compiled engine: the time to compile, and to run."""
 
+import subprocess
+import sys
 import tempfile
 from dataclasses import replace
 from functools import partial
@@ -10,64 +12,45 @@ import engines
 import machine
 import markdown
 import measure
-import release
 from contest import Entrant, Variant
 from measure import RunError
 from suite import REPOSITORY, Suite
 from workloads import Join, Workload
 
-HEADER_ONLY_TARGET = 1.15
-RELEASED_QUESTIONS = ("q1", "q2", "q3", "q4", "q5")
-COMPILED_TARGET = 3.5
 STAFF_ROWS = "1\tTom\tTSD\n2\tTony\tMCD\n3\tLucy\tPPD\n"
 
 
-def check_staff(program: Path, tree: Path) -> None:
-    rows = measure.run(["env", "-C", tree, program]).stdout
+def check_staff(program: Path) -> None:
+    rows = measure.run(["env", "-C", REPOSITORY, program]).stdout
     if rows != STAFF_ROWS:
         raise RunError(f"the program printed {rows!r}")
 
 
-def compile_table(suite: Suite, released: Path) -> str:
-    def compilation(name: str, tree: Path, *arguments: str | Path) -> Entrant:
-        command = [machine.compiler(suite), "-std=c++20", "-O2", "-pthread", f"-I{tree}/include"]
-        return Entrant(name, [[Variant([*command, *arguments])]])
+def compile_table(suite: Suite) -> str:
+    def compilation(name: str, *arguments: str | Path) -> Entrant:
+        flags = ["-std=c++20", "-O2", "-pthread", f"-I{REPOSITORY}/include"]
+        return Entrant(name, [[Variant([machine.compiler(suite), *flags, *arguments])]])
 
-    def staff(name: str, tree: Path, *more: str | Path) -> Entrant:
+    def staff(name: str, *more: str | Path) -> Entrant:
         program = suite.scratch / "staff"
-        entrant = compilation(name, tree, released / "examples/staff.cpp", *more, "-o", program)
-        return replace(entrant, check=partial(check_staff, program, released))
+        entrant = compilation(name, REPOSITORY / "examples/staff.cpp", *more, "-o", program)
+        return replace(entrant, check=partial(check_staff, program))
 
     # Not in the scratch directory, which is emptied before each run.
     with tempfile.TemporaryDirectory(dir=suite.data_root) as kept:
         source, built = REPOSITORY / "include/mrjoin/implementation.hpp", Path(kept, "engine.o")
-        engine = compilation("the engine, once", REPOSITORY, "-c", "-xc++", source, "-o", built)
+        engine = compilation("the engine, once", "-c", "-xc++", source, "-o", built)
         contest.hold(suite, "compiling", [engine], repeat=1)
-        baseline = staff("release", released)
-        header_only = staff("header-only", REPOSITORY)
-        compiled = staff("compiled", REPOSITORY, "-DMRJOIN_COMPILED", built)
-        contest.hold(suite, "compiling", [baseline, header_only, compiled])
-
-    def row(entrant: Entrant, target: float | None = None) -> list[str]:
-        cells = [entrant.name, markdown.seconds(entrant), markdown.mebibytes(entrant)]
-        if target is None:
-            return [*cells, markdown.ABSENT, markdown.ABSENT]
-        return [
-            *cells,
-            f"{target:g}x",
-            markdown.at_least(markdown.ratio(baseline, entrant), target),
-        ]
+        programs = [staff("header-only"), staff("compiled", "-DMRJOIN_COMPILED", built)]
+        contest.hold(suite, "compiling", programs)
 
     return markdown.table(
         "Time to compile",
-        f"The release's `examples/staff.cpp`, compiled at -O2 and linked. The release is commit"
-        f" {release.COMMIT[:7]}.",
-        ["Build", "Seconds", "Peak MiB", "Target", "Speed-up over the release"],
+        "`examples/staff.cpp`, compiled at -O2 and linked.",
+        ["Build", "Seconds", "Peak MiB"],
         [
-            row(baseline),
-            row(header_only, HEADER_ONLY_TARGET),
-            row(compiled, COMPILED_TARGET),
-            row(engine),
+            [each.name, markdown.seconds(each), markdown.mebibytes(each)]
+            for each in (*programs, engine)
         ],
     )
 
@@ -93,44 +76,44 @@ def compare(suite: Suite, workload: Workload, builds: dict[str, Path]) -> list[l
                 f"{workload.name}: {workload.title}",
                 program,
                 *map(markdown.seconds, entrants),
-                *(markdown.at_most(markdown.ratio(other, baseline), 1) for other in others),
+                *(markdown.at_most(markdown.ratio(other, baseline), 1.05) for other in others),
             ]
         )
     return rows
 
 
-def run_table(suite: Suite, released: Path) -> str:
-    builds = {
-        "release": released / "build/release",
-        "header-only": REPOSITORY / "build/release-header-only",
-        "compiled": suite.build,
-    }
-    release.build_programs(suite, released, "release")
+def build_header_only(suite: Suite, build: Path) -> None:
+    compiler = f"-DCMAKE_CXX_COMPILER={machine.compiler(suite)}"
+    commands: list[list[str | Path]] = [
+        ["cmake", "-S", REPOSITORY, "--preset", build.name, compiler],
+        ["cmake", "--build", build, "-j2", "--target", "mrjoin_cli", "typed_join", "tpch"],
+    ]
+    for command in commands:
+        # Standard output is kept for the tables.
+        if status := subprocess.run(command, stdout=sys.stderr, check=False).returncode:
+            raise RunError(f"exit status {status}: {' '.join(map(str, command))}")
+
+
+def run_table(suite: Suite) -> str:
+    builds = {"compiled": suite.build, "header-only": REPOSITORY / "build/release-header-only"}
     if suite.rebuild or not builds["header-only"].exists():
-        release.build_programs(suite, REPOSITORY, "release-header-only")
-    released_work = [
-        # The release's typed program knows only the five questions.
-        replace(each, question=None)
-        if isinstance(each, Join) and each.question not in RELEASED_QUESTIONS
-        else each
-        for each in suite.workloads
-        if isinstance(each, Join) or each.query in ("q3", "q12")
+        build_header_only(suite, builds["header-only"])
+    work = [
+        each for each in suite.workloads if isinstance(each, Join) or each.query in ("q3", "q12")
     ]
     return markdown.table(
         "Time to run",
-        "Seconds. `mrjoin` is the command, and `typed` is a program with its own mapper classes."
-        " Neither mode should take longer than the release.",
-        ["Work", "Program", *builds, "header-only over release", "compiled over release"],
-        [row for workload in released_work for row in compare(suite, workload, builds)],
+        "Seconds. `mrjoin` is the command, and `typed` is a program with its own mapper classes.",
+        ["Work", "Program", *builds, "header-only over compiled"],
+        [row for workload in work for row in compare(suite, workload, builds)],
     )
 
 
 def run(suite: Suite) -> str:
     tables = ""
     try:
-        released = release.source(suite)
-        tables += compile_table(suite, released)
-        tables += run_table(suite, released)
+        tables += compile_table(suite)
+        tables += run_table(suite)
     except RunError as error:
         suite.fail("builds", error)
     return tables

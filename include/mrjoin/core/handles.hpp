@@ -12,9 +12,9 @@ namespace mrjoin::detail {
   return {object, destroy};
 }
 
-// A new T, of which the caller needs to know only the base.
+// Returns a new T, of which the caller needs to know only the base.
 template <class Base, class T, class... Arguments>
-std::shared_ptr<Base> shared_as(Arguments&&... arguments) {
+[[gnu::cold]] std::shared_ptr<Base> shared_as(Arguments&&... arguments) {
   T* const object = new T(std::forward<Arguments>(arguments)...);
   return {own(object, [](void* erased) { delete static_cast<T*>(erased); }), object};
 }
@@ -30,7 +30,7 @@ std::unique_ptr<Base> unique_as(Arguments&&... arguments) {
   return std::unique_ptr<Base>(object);
 }
 
-// A parameter that is any function. It does not own that, so it must not be kept after the call.
+// A reference to any function, which must outlive it.
 template <class Signature>
 class FunctionRef;
 

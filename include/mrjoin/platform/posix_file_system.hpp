@@ -78,7 +78,8 @@ class PosixFileSystem final : public FileSystem {
     return info_from(status);
   }
 
-  std::vector<std::string> list(const std::string& folder, std::error_code& error) override {
+  [[gnu::cold]] std::vector<std::string> list(const std::string& folder,
+                                              std::error_code& error) override {
     const std::unique_ptr<DIR, int (*)(DIR*)> directory(::opendir(folder.c_str()), ::closedir);
     std::vector<std::string> names;
     while (directory) {
@@ -93,8 +94,8 @@ class PosixFileSystem final : public FileSystem {
     return names;
   }
 
-  std::unique_ptr<FileHandle> open(const std::string& path, OpenMode mode,
-                                   std::error_code& error) override {
+  [[gnu::cold]] std::unique_ptr<FileHandle> open(const std::string& path, OpenMode mode,
+                                                 std::error_code& error) override {
     if (mode == OpenMode::scratch) return create(path, 0600, false, error);
     if (mode == OpenMode::replacement) return create_replacement(path, error);
     // If the file has become a named pipe meanwhile, O_NONBLOCK keeps this from waiting.
@@ -133,8 +134,8 @@ class PosixFileSystem final : public FileSystem {
 
  private:
   // Refuses now what the final rename would refuse after all the work, or would not even check.
-  std::unique_ptr<PosixFile> create_replacement(const std::string& path,
-                                                std::error_code& error) const {
+  [[gnu::cold]] std::unique_ptr<PosixFile> create_replacement(const std::string& path,
+                                                              std::error_code& error) const {
     struct stat earlier{};
     if (::stat(path.c_str(), &earlier) != 0) return create(folder_of(path), 0666, true, error);
     error = obstacle_to_replacing(path, earlier);
@@ -145,8 +146,9 @@ class PosixFileSystem final : public FileSystem {
   }
 
   // Where it can, it makes a file with no name, so that a killed process leaves nothing.
-  std::unique_ptr<PosixFile> create(const std::string& folder, mode_t mode, bool will_be_linked,
-                                    std::error_code& error) const {
+  [[gnu::cold]] std::unique_ptr<PosixFile> create(const std::string& folder, mode_t mode,
+                                                  bool will_be_linked,
+                                                  std::error_code& error) const {
 #ifdef O_TMPFILE
     if (tries_unnamed_files_ && (!will_be_linked || ::access(own_descriptors.data(), F_OK) == 0)) {
       Descriptor file = Descriptor::open(folder, O_TMPFILE | O_RDWR, mode, error);

@@ -29,11 +29,11 @@ class Delimited {
       : location_(detail::InputLocation::of_stream(stream)), options_(std::move(options)) {}
 
   // These are compiled with the engine, since a pipeline copies and moves its inputs several times.
-  MRJOIN_INLINE Delimited(const Delimited&);
-  MRJOIN_INLINE Delimited(Delimited&&) noexcept;
+  Delimited(const Delimited&);
+  Delimited(Delimited&&) noexcept;
   Delimited& operator=(const Delimited&) = default;
   Delimited& operator=(Delimited&&) noexcept = default;
-  MRJOIN_INLINE ~Delimited();
+  ~Delimited();
 
   std::string name() const { return location_.name(); }
   bool is_read_once() const { return location_.is_open(); }
