@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/join/hash/join_table.hpp"
+#include "mrjoin/join/hash/partition_table.hpp"
 #include "mrjoin/join/sides/keep_side.hpp"
 #include "mrjoin/plan/node.hpp"
 
@@ -43,19 +43,10 @@ class SuspectKeys final : public SourceFilter {
   explicit SuspectKeys(const DatasetPtr& keys) : SourceFilter(keys), keys_(*keys) {}
 
   void read(Task& task, const Sink& sink) override {
-    JoinTable table;
-    Buffer memory;
+    PartitionTable table;
     while (const auto partition = task.next_split(splits())) {
-      const Extent extent = keys_.extent(*partition);
-      const std::uint64_t index = JoinTable::index_bytes(extent.records);
-      task.advance(extent.bytes);
-      if (index + extent.spilled <= resources_of(task).read_memory) {
-        char* const slots = memory.at_least(index + extent.spilled + PageReader::slack);
-        table.clear();
-        table.add_pages(*pages_of(keys_, *partition, task), slots + index);
-        table.build(task, extent.records, {slots, slots + JoinTable::slot_bytes(extent.records)});
-        if (table.largest_group() == 1) continue;
-      }
+      task.advance(keys_.extent(*partition).bytes);
+      if (table.load(keys_, *partition, task) && table.largest_group() == 1) continue;
       keys_.read_partition(*partition, task, sink);
     }
   }

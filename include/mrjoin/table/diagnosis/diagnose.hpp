@@ -153,10 +153,13 @@ class Diagnoser {
 
     void read(Task& task, const Sink& sink) override {
       std::vector<GainCounter> counters = diagnoser_.new_counters();
-      SpellingTable table;
+      PartitionTable table;
       while (const auto partition = task.next_split(splits())) {
-        if (table.fill(*keys_, *partition, task)) {
-          table.for_each_likeness([&](std::span<const Spelling> alike) {
+        // Nothing may be counted of a partition that is then sorted after all.
+        if (table.load(*keys_, *partition, task) &&
+            (table.largest_group() <= most_alike ||
+             for_each_likeness(table, [](auto /*alike*/) {}))) {
+          for_each_likeness(table, [&](std::span<const Spelling> alike) {
             // One spelling gains nothing, unless it is null.
             if (alike.size() == 1 && !has_empty_column(alike[0].key, diagnoser_.columns_)) return;
             for (GainCounter& counter : counters) counter.count(alike);

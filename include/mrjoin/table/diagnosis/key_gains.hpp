@@ -74,7 +74,7 @@ class GainCounter {
   void count(std::span<const Spelling> alike) {
     std::uint64_t pending = 0;
     forms_.clear();
-    std::array<std::size_t, SpellingTable::most_alike + 1> starts;  // NOLINT(*-member-init)
+    std::array<std::size_t, most_alike + 1> starts;  // NOLINT(*-member-init)
     for (std::size_t i = 0; i < alike.size(); ++i) {
       starts[i] = forms_.size();
       if (const auto form = clean(alike[i].key)) {
