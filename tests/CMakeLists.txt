@@ -61,6 +61,20 @@ add_mistake(KEYED_ROWS "items are views into a file: write a mapper" BRIEF)
 add_mistake(GENERATED_WITHOUT_CODEC "in no container, so they need a Codec" BRIEF)
 add_mistake(COLLECTED_VIEWS "a view would dangle in what collect.. returns" BRIEF)
 
+add_test(NAME no_exceptions
+         COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fno-exceptions -fsyntax-only
+                 -I${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/examples/staff.cpp)
+set_tests_properties(no_exceptions PROPERTIES
+                     PASS_REGULAR_EXPRESSION "mrjoin reports errors as exceptions"
+                     FAIL_REGULAR_EXPRESSION "throw|try")
+
+# One program, with RTTI and without, for examples/rtti_test.cpp. The second has its own engine.
+add_executable(with_rtti programs/own_codec.cpp)
+target_link_libraries(with_rtti PRIVATE ${mrjoin_library})
+add_executable(without_rtti programs/own_codec.cpp)
+target_link_libraries(without_rtti PRIVATE mrjoin::mrjoin)
+target_compile_options(without_rtti PRIVATE -fno-rtti)
+
 # For formats/test_arrow_streams.py.
 add_library(arrow_bridge MODULE EXCLUDE_FROM_ALL formats/arrow_bridge.cpp)
 target_link_libraries(arrow_bridge PRIVATE ${mrjoin_library} mrjoin_parquet)

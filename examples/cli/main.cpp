@@ -118,23 +118,13 @@ mrjoin::TableJoin join_of(const cli::Request& request) {
   mrjoin::TableJoin join(request.steps[0].left, request.steps[0].right);
   for (const cli::Step& step : request.steps) {
     if (&step != request.steps.data()) join.then(step.right, step.left.key);
-    join.kind(step.kind)
-        .compare(step.comparison)
-        .unicode(step.unicode)
-        .numeric_on(step.numeric_columns);
-    join.validate(step.cardinality).max_rows(step.max_rows);
-    join.prefix(step.prefix).coalesce(step.coalesce).indicator(step.indicator);
+    join.compare(step.comparison);
     if (step.is_cross) join.cross();
     if (step.as_of) join.as_of(*step.as_of);
     if (step.between) join.between(*step.between);
-    if (step.keep) join.keep(*step.keep);
+    for (const auto& call : step.calls) call(join);
   }
-  if (request.choose_strategy != nullptr) request.choose_strategy(join);
-  if (request.suffix) join.suffix(*request.suffix);
-  join.select(request.select).drop(request.drop).fill(request.fill).order(request.order);
-  join.diagnose(request.diagnose)
-      .report_file(request.report_file)
-      .also_read(cli::other_table_format());
+  join.order(request.order).diagnose(request.diagnose).also_read(cli::other_table_format());
   return join;
 }
 

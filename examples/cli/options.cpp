@@ -14,6 +14,7 @@
 namespace cli {
 namespace {
 
+using mrjoin::TableJoin;
 using enum Option::Scope;
 
 template <class T>
@@ -34,13 +35,13 @@ mrjoin::UnicodeKeys unicode_rules() {
 void set_kind(const Use& use) {
   using enum mrjoin::JoinKind;
   use.step.is_cross = use.text == "cross";
-  use.step.kind = one_of<mrjoin::JoinKind>(use.text, {{"inner", inner},
-                                                      {"left", left},
-                                                      {"right", right},
-                                                      {"full", full},
-                                                      {"left-semi", left_semi},
-                                                      {"left-anti", left_anti},
-                                                      {"cross", inner}});
+  use.call(&TableJoin::kind, one_of<mrjoin::JoinKind>(use.text, {{"inner", inner},
+                                                                 {"left", left},
+                                                                 {"right", right},
+                                                                 {"full", full},
+                                                                 {"left-semi", left_semi},
+                                                                 {"left-anti", left_anti},
+                                                                 {"cross", inner}}));
 }
 
 void set_between(const Use& use) {
@@ -55,11 +56,11 @@ void choose(mrjoin::TableJoin& tables) {
 }
 
 void set_strategy(const Use& use) {
-  use.request.choose_strategy = one_of<void (*)(mrjoin::TableJoin&)>(
+  use.step.calls.emplace_back(one_of<void (*)(mrjoin::TableJoin&)>(
       use.text, {{"auto", choose<mrjoin::AutoJoin>},
                  {"map-side", choose<mrjoin::MapSideJoin>},
                  {"reduce-side", choose<mrjoin::ReduceSideJoin>},
-                 {"semi-join", choose<mrjoin::SemiJoin>}});
+                 {"semi-join", choose<mrjoin::SemiJoin>}}));
 }
 
 OptionGroup keys() {
@@ -79,24 +80,25 @@ OptionGroup keys() {
           {"ignore-case", "", "compare keys without the case of their letters", join,
            [](const Use& use) { use.step.comparison.ignore_case = true; }},
           {"unicode", "", "compare keys in normal form C; --ignore-case then folds all scripts",
-           join, [](const Use& use) { use.step.unicode = unicode_rules(); }},
+           join, [](const Use& use) { use.call(&TableJoin::unicode, unicode_rules()); }},
           {"numeric", "", "compare keys by value, so that 007 equals 7.0", join,
            [](const Use& use) { use.step.comparison.numeric = true; }},
           {"numeric-on", "A,B", "the same for these columns to join on only", join,
-           [](const Use& use) { use.step.numeric_columns = names(use.text); }},
+           [](const Use& use) { use.call(&TableJoin::numeric_on, names(use.text)); }},
           {"nulls-equal", "", "let empty keys match each other", join,
            [](const Use& use) { use.step.comparison.nulls_equal = true; }},
           {"assume-utc", "", "a time with no zone is in UTC, and may meet one with a zone", join,
            [](const Use& use) { use.step.comparison.assume_utc = true; }},
           {"validate", "1:1|1:m|m:1", "fail if a key repeats on a side marked 1", join,
            [](const Use& use) {
-             use.step.cardinality = one_of<mrjoin::Cardinality>(use.text, {{"1:1", one_to_one},
-                                                                           {"1:m", one_to_many},
-                                                                           {"m:1", many_to_one},
-                                                                           {"m:m", many_to_many}});
+             use.call(&TableJoin::validate,
+                      one_of<mrjoin::Cardinality>(use.text, {{"1:1", one_to_one},
+                                                             {"1:m", one_to_many},
+                                                             {"m:1", many_to_one},
+                                                             {"m:m", many_to_many}}));
            }},
           {"max-rows", "N", "fail rather than give more rows", join,
-           [](const Use& use) { use.step.max_rows = number(use.text); }},
+           [](const Use& use) { use.call(&TableJoin::max_rows, number(use.text)); }},
       }};
 }
 
@@ -127,8 +129,8 @@ OptionGroup inexact() {
           {"keep", "first|last",
            "at most one partner for each left row, by the right input's order", join,
            [](const Use& use) {
-             use.step.keep =
-                 one_of<mrjoin::KeepMatch>(use.text, {{"first", first}, {"last", last}});
+             use.call(&TableJoin::keep,
+                      one_of<mrjoin::KeepMatch>(use.text, {{"first", first}, {"last", last}}));
            }},
       }};
 }
@@ -139,19 +141,19 @@ OptionGroup result() {
       "Columns and order",
       {
           {"select", "A,B", "only these columns, by their output names", run,
-           [](const Use& use) { use.request.select = names(use.text); }},
+           [](const Use& use) { use.call(&TableJoin::select, names(use.text)); }},
           {"drop", "A,B", "all columns but these", run,
-           [](const Use& use) { use.request.drop = names(use.text); }},
+           [](const Use& use) { use.call(&TableJoin::drop, names(use.text)); }},
           {"prefix", "TEXT", "put before the names of the right table's columns", join,
-           [](const Use& use) { use.step.prefix = use.text; }},
+           [](const Use& use) { use.call(&TableJoin::prefix, use.text); }},
           {"suffix", "TEXT", "for a right column whose name is taken; default: _right", run,
-           [](const Use& use) { use.request.suffix = word(use.text); }},
+           [](const Use& use) { use.call(&TableJoin::suffix, word(use.text)); }},
           {"coalesce", "", "write a column of both sides once: the left value, unless it is null",
-           join, [](const Use& use) { use.step.coalesce = true; }},
+           join, [](const Use& use) { use.call(&TableJoin::coalesce, true); }},
           {"fill", "TEXT", "written for the columns of a side that is missing", run,
-           [](const Use& use) { use.request.fill = use.text; }},
+           [](const Use& use) { use.call(&TableJoin::fill, use.text); }},
           {"indicator", "NAME", "add a column that says both, left_only or right_only", join,
-           [](const Use& use) { use.step.indicator = word(use.text); }},
+           [](const Use& use) { use.call(&TableJoin::indicator, word(use.text)); }},
           {"order", "any|left|key", "default: any, which is fastest", run,
            [](const Use& use) {
              use.request.order =
@@ -276,7 +278,7 @@ OptionGroup messages() {
       "Messages (on standard error)",
       {
           {"report", "FILE", "the summary as JSON", run,
-           [](const Use& use) { use.request.report_file = word(use.text); }},
+           [](const Use& use) { use.call(&TableJoin::report_file, word(use.text)); }},
           {"explain", "", "print the plan, and do not run it", run,
            [](const Use& use) { use.request.explain = true; }},
           {"diagnose", "", "say which key options would match more rows", run,

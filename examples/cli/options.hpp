@@ -16,6 +16,13 @@ struct Use {
   mrjoin::Table& table() const { return is_left ? step.left : step.right; }
   mrjoin::DelimitedOptions& reading() const { return table().options; }
 
+  // Notes a call of a member of `TableJoin`, for when the tables are known.
+  template <class Value>
+  void call(mrjoin::TableJoin& (mrjoin::TableJoin::*member)(Value), const auto& value) const {
+    step.calls.emplace_back(
+        [member, kept = Value(value)](mrjoin::TableJoin& join) { (join.*member)(kept); });
+  }
+
   Request& request;
   Step& step;
   bool is_left;

@@ -120,7 +120,7 @@ class Parser {
  private:
   void add_step(std::size_t number) {
     Step& step = request_.steps.emplace_back();
-    if (number > 0) static_cast<Carried&>(step) = request_.steps[number - 1];
+    if (number > 0) step.comparison = request_.steps[number - 1].comparison;
     // What is said of one side wins over what is said of both, in whichever order they stand.
     for (const bool is_for_both : {true, false}) {
       for (const Given& each : given_) {

@@ -9,3 +9,7 @@ s|is not an ISO 8601|is not a date or a time|
 
 # TableJoin has a header of its own.
 s|<mrjoin/join.hpp>|<mrjoin/table_join.hpp>|
+
+# Messages name the library's options unless they are asked for flags, and IoError takes no errno.
+s|request.options.stop = stop;|& request.options.names_flags = true;|
+s|"standard output", errno)|"standard output", std::errc{errno})|

@@ -11,9 +11,9 @@ namespace mrjoin {
 [[gnu::noinline]] MRJOIN_INLINE Delimited::Delimited(std::string path, DelimitedOptions options)
     : location_{std::move(path)}, options_(std::move(options)) {}
 MRJOIN_INLINE Delimited::Delimited(std::string path) : Delimited(std::move(path), {}) {}
-[[gnu::noinline]] MRJOIN_INLINE Delimited::Delimited(const Delimited&) = default;
-[[gnu::noinline]] MRJOIN_INLINE Delimited::Delimited(Delimited&&) noexcept = default;
-[[gnu::noinline]] MRJOIN_INLINE Delimited::~Delimited() = default;
+[[gnu::cold]] MRJOIN_INLINE Delimited::Delimited(const Delimited&) = default;
+[[gnu::cold]] MRJOIN_INLINE Delimited::Delimited(Delimited&&) noexcept = default;
+[[gnu::cold]] MRJOIN_INLINE Delimited::~Delimited() = default;
 
 MRJOIN_INLINE std::unique_ptr<formats::Reader> Delimited::open(
     formats::InputContext& context) const {
