@@ -72,8 +72,10 @@ void build(mrjoin::cluster::Launch& launch) {
   const Input left_side(mrjoin::Delimited(args.at(1)), by_key);
   const Input right_side(mrjoin::Delimited(args.at(2)), by_key);
   const auto output = mrjoin::Output::directory(args.at(3));
-  mrjoin::Runner& runner = launch.runner({.split_size = args[0] == "stored" ? 400'000U : 40'000U,
-                                          .compressions = cli::compressions()});
+  std::vector<mrjoin::Compression> compressions = cli::compressions();
+  std::erase(compressions, mrjoin::zlib);  // so that the engine unpacks .deflate files
+  mrjoin::Runner& runner = launch.runner(
+      {.split_size = args[0] == "stored" ? 400'000U : 40'000U, .compressions = compressions});
   mrjoin::Counters counters;
   if (args[0] == "chain") {
     const auto filtered = join(left_semi, left_side, right_side, mrjoin::SemiJoin{});
