@@ -12,8 +12,8 @@
 
 namespace mrjoin {
 
-// CSV, TSV and their kin, quoted as RFC 4180 says. Its mapper gets a `Row`.
-// `path` is a file, a pipe, "-" for standard input, a glob, or a directory of parts.
+// An input of CSV, TSV or similar text, quoted as RFC 4180 says. Its mapper gets a `Row`. `path` is
+// a file, a pipe, "-" for standard input, a glob, or a directory of parts.
 class Delimited {
  public:
   using Item = Row;
@@ -21,14 +21,15 @@ class Delimited {
   explicit Delimited(std::string path);
   explicit Delimited(std::string path, DelimitedOptions options);
 
-  // These two read from where the input stands, once, and leave it open.
+  // A descriptor or a stream is read once, from its current position, and is left open.
   explicit Delimited(int descriptor, DelimitedOptions options = {})
       : location_(detail::InputLocation::of_descriptor(descriptor)), options_(std::move(options)) {}
   template <detail::InputStream Stream>
   explicit Delimited(Stream& stream, DelimitedOptions options = {})
       : location_(detail::InputLocation::of_stream(stream)), options_(std::move(options)) {}
 
-  // These are compiled with the engine, since a pipeline copies and moves its inputs several times.
+  // The special members are compiled with the engine, since a pipeline copies and moves its inputs
+  // several times.
   Delimited(const Delimited&);
   Delimited(Delimited&&) noexcept;
   Delimited& operator=(const Delimited&) = default;
@@ -47,7 +48,7 @@ class Delimited {
   }
 
  private:
-  // Whether other processes can share the reading.
+  // Returns true if the reading can be divided among several processes.
   friend bool is_shareable(const Delimited& format) {
     return !format.location_.is_open() && !format.options_.union_columns;
   }

@@ -10,9 +10,9 @@
 
 namespace mrjoin {
 
-// `Count` neighbouring columns of a row that are only passed on, from `Row::fields`. They travel
-// as one slice and are never split or parsed, yet text output treats them as `Count` fields.
-// A view: it lives as long as the row or the record that it came from.
+// `Count` neighbouring columns of a row that are only passed on, from `Row::fields`. They travel as
+// one slice and are never split or parsed, yet text output treats them as `Count` fields. It is a
+// view, and is valid as long as the row or the record that it came from.
 template <std::size_t Count>
 struct Fields {
   static_assert(Count > 0, "mrjoin: Fields<0> holds nothing: write mrjoin::Nothing");
@@ -33,8 +33,8 @@ inline constexpr std::size_t fields_count<Fields<Count>> = Count;
 template <class T>
 struct IsFields : std::bool_constant<(fields_count<T> > 0)> {};
 
-// Fields with commas are stored as they are, so they need no copy. Any others start with a line
-// feed, as no quoted text does, and then their delimiter.
+// Fields with commas are stored as they are, so they need no copy. Any others get two bytes in
+// front: a line feed, with which no properly quoted text starts, and then their delimiter.
 template <std::size_t Count>
 struct TopLevelCodec<Fields<Count>> {
   [[gnu::always_inline]] static std::string_view as_is(const Fields<Count>& from) {

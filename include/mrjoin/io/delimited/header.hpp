@@ -2,37 +2,26 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "mrjoin/core/run/environment.hpp"
-#include "mrjoin/io/delimited/delimited_options.hpp"
 #include "mrjoin/io/delimited/header_doubts.hpp"
+#include "mrjoin/io/delimited/header_scanner.hpp"
 #include "mrjoin/io/text/layout.hpp"
-#include "mrjoin/io/text/top_lines.hpp"
 
 namespace mrjoin::detail {
 
-class HeaderFinder {
+// Decides which line is the header, and which delimiter splits it.
+class HeaderFinder : HeaderScanner {
  public:
-  HeaderFinder(Window& window, std::string file, const DelimitedOptions& options,
-               Environment& environment, InputSide side)
-      : window_(window),
-        file_(std::move(file)),
-        options_(options),
-        environment_(environment),
-        side_(side),
-        lines_(window, file_, environment.resources().record_limit, side),
-        delimiter_(options.delimiter) {}
+  using HeaderScanner::HeaderScanner;
 
-  // Leaves the first line of data at the front of the window. A part without a header takes its
-  // delimiter and width from `first_part`, if there is one.
+  // Returns the file's layout, and leaves the first line of data at the front of the window. A part
+  // without a header takes its delimiter and width from `first_part`, unless that is null.
   [[gnu::cold]] Layout find(const Layout* first_part) {
     for (std::size_t i = 0; i < options_.skip_lines && !lines_.at_end(); ++i) lines_.skip_line();
     first_part_ = first_part;
@@ -55,94 +44,13 @@ class HeaderFinder {
   }
 
  private:
-  static constexpr std::string_view candidates = ",\t;|\x01";
-  static constexpr std::size_t most_lines = 100;
-
-  struct Reading {
-    Dialect dialect;
-    TopLines::Parsed row;
-  };
-
-  // A line above the header, under one delimiter.
+  // A line above the header, as one delimiter splits it.
   struct Title {
     std::uint64_t line;
-    std::size_t delimiter;  // its number among those that are tried
+    std::size_t delimiter;  // its index among the delimiters that are tried
     std::size_t width;
     std::size_t filled;
   };
-
-  Dialect dialect(std::string delimiter) const {
-    return {.delimiter = std::move(delimiter),
-            .quotes = options_.quotes,
-            .escape = options_.escape == '"' ? std::nullopt : options_.escape,
-            .comment = options_.comment,
-            .escapes_unquoted = options_.escape_unquoted};
-  }
-
-  SideOption sided(const OptionName& option) const { return {side_, option}; }
-
-  std::vector<std::string> possible_delimiters() const {
-    if (!delimiter_.empty()) return {delimiter_};
-    std::vector<std::string> all;
-    for (const char byte : candidates) all.push_back({byte});
-    return all;
-  }
-
-  // Passes blank lines, comments and Excel's `sep=;`. Returns whether a line is left.
-  [[gnu::cold]] bool skip_to_content() {
-    std::vector<Dialect> dialects;
-    for (std::string& each : possible_delimiters()) dialects.push_back(dialect(std::move(each)));
-    for (; !lines_.at_end(); lines_.skip_line()) {
-      environment_.check_stop();
-      blank_lines_ += lines_.skip_empty_lines();
-      if (lines_.at_end()) break;
-      const std::string_view line = lines_.text();
-      const bool blank = std::any_of(dialects.begin(), dialects.end(),
-                                     [&](const Dialect& each) { return is_blank(line, each); });
-      if (blank) {
-        ++blank_lines_;
-      } else if (lines_.number() == 1 && line.size() == 5 && line.starts_with("sep=")) {
-        if (delimiter_.empty() && line[4] != '"') dialects = {dialect(delimiter_ = line.substr(4))};
-      } else if (!dialect("").is_comment(line)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  [[gnu::cold]] void refuse_json() {
-    const std::string_view line = trim(lines_.text());
-    const bool is_lines = looks_like_json_object(line);
-    if (!delimiter_.empty() ||
-        !(is_lines || line == "[" || line == "{" || line.starts_with("[{\""))) {
-      return;
-    }
-    throw InputError(
-        file_, 0,
-        message("this is not delimited text, but ",
-                is_lines ? "JSON Lines, which a program reads with <mrjoin/formats/json_lines.hpp>"
-                         : "JSON",
-                "; convert it to CSV, or to read it as text give ", sided(Option::delimiter)));
-  }
-
-  [[gnu::cold]] Reading read_line(const std::string& delimiter) {
-    Reading reading{dialect(delimiter), {}};
-    if (options_.header && !delimiter.empty() && !delimiter.ends_with(' ')) {
-      reading.dialect.skip_space = true;
-      reading.row = lines_.parse(reading.dialect);
-      const std::vector<std::string>& fields = reading.row.fields;
-      if (reading.row.spaced && fields.size() > 1 && !fields[1].empty()) return reading;
-      reading.dialect.skip_space = false;
-      reading.row = {};
-    }
-    reading.row = lines_.parse(reading.dialect);
-    return reading;
-  }
-
-  static std::size_t filled(const std::vector<std::string>& fields) {
-    return static_cast<std::size_t>(std::count_if(
-        fields.begin(), fields.end(), [](const std::string& each) { return !trim(each).empty(); }));
-  }
 
   bool names_columns(Reading& reading) const {
     Columns columns(std::move(reading.row.fields));
@@ -152,7 +60,7 @@ class HeaderFinder {
     return all;
   }
 
-  // Whether a line below names the columns, and fills more than so many fields.
+  // Returns true if a later line names the columns, and fills more than `fields` fields.
   [[gnu::cold]] bool has_header_below(std::size_t fields) {
     return lines_.any_below(most_lines, [&] {
       if (lines_.text().find_first_of(delimiter_.empty() ? candidates : delimiter_) ==
@@ -167,26 +75,29 @@ class HeaderFinder {
     });
   }
 
-  // A title may have a column's name among its words, so a header with a real delimiter wins.
+  // Returns true if spaces may delimit the current line. A title may have a column's name among its
+  // words, so a header below it with a real delimiter wins.
   bool may_be_spaced() {
     return lines_.text().find_first_of(candidates) == std::string_view::npos &&
            !has_header_below(0);
   }
 
-  // A tab at the edge of a lone name is a delimiter, and no space to pass over.
+  // Returns true if a lone name has a tab at its edge. That tab is a delimiter, not padding.
   bool is_cut_by_tab(const Reading& reading) {
     const std::string_view line = lines_.text();
     return delimiter_.empty() && reading.dialect.delimiter != "\t" &&
            reading.row.fields.size() == 1 && (line.starts_with('\t') || line.ends_with('\t'));
   }
 
-  // It may be just the name of the key, alone or in the first cell of a spreadsheet's row.
+  // Returns true if a line that names the only known column is a title all the same: just the key's
+  // name, alone or in the first cell of a spreadsheet's row.
   bool is_title(const TopLines::Parsed& row) {
     return !options_.force_header && options_.columns.size() == 1 && filled(row.fields) == 1 &&
            !row.fields[0].empty() && (!row.last_is_quoted || row.fields.size() == 1) &&
            has_header_below(1);
   }
 
+  // Finds the first line that names all of `options_.columns`. The lines above it are titles.
   [[gnu::cold]] Layout by_names() {
     std::size_t titles = 0;
     std::vector<Title> above;
@@ -221,6 +132,7 @@ class HeaderFinder {
                 sided(options_.skip_lines > 0 ? Option::skip_lines : Option::no_header)));
   }
 
+  // Throws if a line above the header looks like a row. Otherwise warns that those were skipped.
   [[gnu::cold]] void check_titles(const std::vector<Title>& above, std::size_t titles,
                                   Title header) const {
     for (const Title& title : above) {
@@ -239,26 +151,6 @@ class HeaderFinder {
                               " above the header on line ", lines_.number()));
   }
 
-  // The candidates that split the current line.
-  std::vector<std::string> delimiters_of_line() {
-    std::vector<std::string> found;
-    for (std::string& delimiter : possible_delimiters()) {
-      const TopLines::Parsed row = read_line(delimiter).row;
-      if (row.fields.size() > 1 || row.scan.status == RowScan::too_wide) {
-        found.push_back(std::move(delimiter));
-      }
-    }
-    return found;
-  }
-
-  void refuse_zero_bytes(std::string_view text, std::uint64_t line) const {
-    if (text.substr(0, 4).find('\0') == std::string_view::npos) return;
-    throw InputError(
-        file_, line,
-        message("this has zero bytes, as UTF-16 text has; if it is, use ", sided(Option::encoding),
-                " UTF-16LE or UTF-16BE, and else try UTF-32"));
-  }
-
   Layout by_first_line() {
     refuse_zero_bytes(lines_.text(), lines_.number());
     const std::vector<std::string> found = delimiters_of_line();
@@ -270,18 +162,8 @@ class HeaderFinder {
     return accept(read_line(found.empty() ? delimiter_ : found[0]));
   }
 
-  // The fields of the row below the current one.
-  std::vector<std::string> row_below(const Dialect& dialect) {
-    std::vector<std::string> fields;
-    const auto take = [&] {
-      fields = lines_.parse(dialect).fields;
-      return filled(fields) > 0;
-    };
-    lines_.any_below(most_lines, take, dialect);
-    return fields;
-  }
-
-  // Given names take the place of this line, so no name can show that it is the header.
+  // Throws if the current line looks like a title or a row. The given names replace those in it, so
+  // no name can prove that it is the header.
   [[gnu::cold]] void require_header(const Reading& reading) {
     if (options_.force_header) return;
     const std::vector<std::string>& fields = reading.row.fields;
@@ -299,7 +181,8 @@ class HeaderFinder {
     }
   }
 
-  // The header may lack a name, as R's does, so the row below it helps to tell the delimiter.
+  // Finds the header that `names` replaces. It may lack a name, as R's does, so the row below it
+  // helps to tell the delimiter.
   [[gnu::cold]] Layout by_given_names() {
     const std::size_t width = options_.names.size();
     std::vector<std::string> delimiters = possible_delimiters();
@@ -330,7 +213,7 @@ class HeaderFinder {
                 sided(Option::skip_lines), ", and else see ", sided(Option::delimiter)));
   }
 
-  // Of a header that ends in a delimiter.
+  // Returns true if an unnamed column follows the delimiter in which this header ends.
   bool ends_in_column(const Reading& header) {
     if (options_.trailing_delimiter) return false;
     if (first_part_ != nullptr) return first_part_->last_is_unnamed;
@@ -341,6 +224,7 @@ class HeaderFinder {
     return header.row.last_is_quoted || lines_.any_below(most_lines, fills_it, header.dialect);
   }
 
+  // Returns the layout of a file whose header, or first row if it has none, is the current line.
   [[gnu::cold]] Layout accept(Reading reading) {
     lines_.require(reading.row.scan);
     std::vector<std::string>& fields = reading.row.fields;
@@ -388,10 +272,11 @@ class HeaderFinder {
                : "";
   }
 
-  // Goes past the header, and past a rule of dashes below it.
+  // Skips the header, and a rule of dashes below it.
   [[gnu::cold]] void pass_header(const TopLines::Parsed& header, Layout& layout) {
     layout.header_line = lines_.number();
-    // A row can equal a header of one column, or one such as 0,1.
+    // Repeats of the header are skipped, unless a real row could equal it: it has one column, or is
+    // like 0,1.
     const std::vector<std::string>& names = header.fields;
     const auto is_name = [](const std::string& name) { return !name.empty() && !is_number(name); };
     if (names.size() > 1 && std::any_of(names.begin(), names.end(), is_name)) {
@@ -406,15 +291,7 @@ class HeaderFinder {
     lines_.skip_line();
   }
 
-  Window& window_;
-  std::string file_;
-  const DelimitedOptions& options_;
-  Environment& environment_;
-  InputSide side_;
   const Layout* first_part_ = nullptr;
-  TopLines lines_;
-  std::string delimiter_;  // if it is known
-  std::uint64_t blank_lines_ = 0;
 };
 
 }  // namespace mrjoin::detail

@@ -1,4 +1,4 @@
-// Signs that the line which would be the header is none.
+// Signs that a file's first line is not a header, and the messages that say so.
 #pragma once
 
 #include <cstddef>
@@ -10,7 +10,8 @@
 
 namespace mrjoin::detail {
 
-// The command names the option for both sides first, as that is the usual one.
+// Spells an option for a message. For the command it names the option for both sides first, as that
+// is the usual one, and then the option for this side.
 inline std::string option_and_sided(const OptionName& option, InputSide side) {
   const std::string sided = message(SideOption{side, option});
   if (side == InputSide::any) return sided;
@@ -34,7 +35,7 @@ inline std::string doubt_of_title(std::string_view title, InputSide side) {
                         message(SideOption{side, Option::skip_lines}), side);
 }
 
-// Empty unless the text starts as a comment does.
+// Returns an empty string unless the text starts as a comment does.
 inline std::string doubt_of_comment(std::string_view text, InputSide side) {
   if (!text.starts_with("# ") && !text.starts_with("##") && !text.starts_with("//")) return {};
   return describe_doubt(message("the header ", in_quotes(text), " looks like a comment"),
@@ -48,7 +49,8 @@ inline bool is_number(std::string_view text) {
   return text.find_first_of("0123456789") != text.npos && parse_loosely(text, number);
 }
 
-// A year is a likely name for a column, and so is a date unless the row below has one there too.
+// Returns true if a field is a number or a time. But a year is a likely name for a column, and so
+// is a date unless the row below has one there too.
 inline bool looks_like_row(const std::vector<std::string>& fields,
                            const std::vector<std::string>& below) {
   for (std::size_t i = 0; i < fields.size(); ++i) {
@@ -60,12 +62,6 @@ inline bool looks_like_row(const std::vector<std::string>& fields,
     if (i < below.size() && parse_time(field) && parse_time(trim(below[i]))) return true;
   }
   return false;
-}
-
-inline bool looks_like_json_object(std::string_view line) {
-  line = trim(line);
-  return line.starts_with('{') && trim(line.substr(1)).starts_with('"') &&
-         (line.ends_with('}') || line.ends_with("},")) && line.find('\t') == line.npos;
 }
 
 }  // namespace mrjoin::detail

@@ -17,19 +17,19 @@
 namespace mrjoin {
 
 MRJOIN_INLINE void Row::set_chunk(const char* text, const detail::Dialect& dialect,
-                                  const detail::ColumnPlaces& places, bool is_verbatim,
+                                  const detail::ColumnMap& map, bool is_verbatim,
                                   bool stray_quotes) {
   text_ = text;
   gave_empty_string_in_ = nullptr;
   dialect_ = &dialect;
-  places_ = &places;
+  map_ = &map;
   quote_ = dialect.quotes || dialect.escapes_unquoted ? '"' : no_quote;
   own_delimiter_ = dialect.delimiter.size() == 1 ? dialect.delimiter[0] : ',';
   const bool sliceable =
       dialect.delimiter.size() == 1 && !dialect.skip_space && !dialect.escapes_unquoted;
   // With quoting off, the index does not look for quotes, which output must still escape.
   only_quoted_special_ = sliceable && dialect.quotes && !stray_quotes && !dialect.escape;
-  sliceable_ = sliceable ? places.in_place : 0;
+  sliceable_ = sliceable ? map.unmoved : 0;
   chunk_verbatim_ = is_verbatim ? sliceable_ : 0;
 }
 
@@ -40,10 +40,10 @@ MRJOIN_INLINE void Row::set_chunk(const char* text, const detail::Dialect& diale
         detail::message("there is no column at position ", column, " (from 0); the columns are ",
                         detail::listed(columns_.names())));
   }
-  using detail::ColumnPlaces;
-  const std::size_t place = places_->fields.empty() ? column : places_->fields[column];
-  if (place < ColumnPlaces::constant || place == ColumnPlaces::absent) return field(place);
-  return places_->constants[place - ColumnPlaces::constant];
+  using detail::ColumnMap;
+  const std::size_t index = map_->fields.empty() ? column : map_->fields[column];
+  if (index < ColumnMap::constant || index == ColumnMap::absent) return field(index);
+  return map_->constants[index - ColumnMap::constant];
 }
 
 MRJOIN_INLINE std::string_view Row::field(std::size_t index) const {
@@ -93,8 +93,8 @@ MRJOIN_INLINE std::string_view Row::field(std::size_t index) const {
   const std::size_t end = first + count;
   const bool same_delimiter = delimiter.size() == 1 && delimiter[0] == own_delimiter_;
   const bool keeps_form = only_quoted_special_ && same_delimiter && end <= direct_;
-  // Under those conditions a field changes only if it has quotes that it does not need. An empty
-  // one needs them, to differ from a null.
+  // With `keeps_form`, a field changes only if it has quotes that it does not need. An empty one
+  // needs them, to differ from a null.
   const auto stays = [&](std::string_view field) __attribute__((always_inline)) {
     return keeps_form && (!is_quoted(field) || field.size() == 2 ||
                           detail::holds_special(field.substr(1, field.size() - 2), delimiter[0]));
@@ -135,7 +135,7 @@ MRJOIN_INLINE bool Row::is_whole_field(std::string_view view) const {
   const auto is_same = [&](std::string_view other) {
     return other.data() == view.data() && other.size() == view.size();
   };
-  const std::vector<std::string>& constants = places_->constants;
+  const std::vector<std::string>& constants = map_->constants;
   if (is_same(detail::null_view) || std::any_of(constants.begin(), constants.end(), is_same)) {
     return true;
   }

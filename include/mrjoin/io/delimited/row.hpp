@@ -8,13 +8,11 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/codec/traits.hpp"
 #include "mrjoin/io/delimited/delimited_options.hpp"
-#include "mrjoin/io/delimited/fields.hpp"
 #include "mrjoin/io/input/item_batch.hpp"
 #include "mrjoin/io/input/row_accessors.hpp"
 #include "mrjoin/io/text/columns.hpp"
@@ -22,7 +20,7 @@
 
 namespace mrjoin {
 namespace detail {
-struct ColumnPlaces;
+struct ColumnMap;
 struct Dialect;
 class DelimitedCursor;
 struct RowLoop;
@@ -43,6 +41,7 @@ class Row : public detail::bases::RowAccessors<Row> {
   // Returns `count` columns, at least one, as text output with that delimiter would write them.
   [[gnu::always_inline]] std::string_view text(std::size_t first, std::size_t count,
                                                std::string_view delimiter) const {
+    MRJOIN_ASSERT(count > 0);
     const bool same_delimiter = delimiter.size() == 1 && delimiter[0] == own_delimiter_;
     if (same_delimiter && first + count <= verbatim_) [[likely]] {
       return slice(first, count);
@@ -71,10 +70,10 @@ class Row : public detail::bases::RowAccessors<Row> {
         nulls_(options.nulls, true),
         has_named_nulls_(!options.nulls.empty()) {}
 
-  void set_chunk(const char* text, const detail::Dialect& dialect,
-                 const detail::ColumnPlaces& places, bool is_verbatim, bool stray_quotes);
+  void set_chunk(const char* text, const detail::Dialect& dialect, const detail::ColumnMap& map,
+                 bool is_verbatim, bool stray_quotes);
 
-  // Fewer fields than columns make a padded row.
+  // A row with fewer fields than columns is padded with nulls.
   void set_field_count(std::size_t count) {
     field_count_ = count;
     direct_ = std::min(sliceable_, count);
@@ -106,16 +105,17 @@ class Row : public detail::bases::RowAccessors<Row> {
     return {text_ + bounds_[first], std::size_t{bounds_[first + count] - bounds_[first] - 1}};
   }
 
-  // A field as it stands in the file. The byte at its start can be read even if it is empty.
+  // Returns a field as it stands in the file. Its first byte can be read even if it is empty.
   [[gnu::always_inline]] std::string_view raw(std::size_t column) const {
     return column < direct_ ? slice(column, 1) : locate(column);
   }
 
+  // The slow path of `raw`, for a column that is moved, constant, padded or in a complex dialect.
   std::string_view locate(std::size_t column) const;
 
   std::string_view field(std::size_t index) const;
 
-  // A field whose escapes work outside quotes, in a form that needs them only inside.
+  // Rewrites a field that has escapes outside quotes as a quoted one, which `unquote` can read.
   std::string_view as_if_quoted(std::string_view field) const;
 
   bool is_quoted(std::string_view field) const {
@@ -124,12 +124,13 @@ class Row : public detail::bases::RowAccessors<Row> {
 
   std::string_view unquote(std::string_view field) const;
 
+  // The slow path of `text`, which changes delimiters and quotes.
   std::string_view rewrite(std::size_t first, std::size_t count, std::string_view delimiter) const;
 
-  // An empty buffer that no view of this row points into.
+  // Returns an empty buffer that no view of this row points into.
   detail::ByteBuffer& scratch() const;
 
-  // `text` is the column's.
+  // `text` must be `text_of(column)`.
   [[gnu::always_inline]] bool holds_null(std::size_t column, std::string_view text) const {
     return text.empty() ? raw(column).empty() : is_spelled_null(column, text);
   }
@@ -140,7 +141,7 @@ class Row : public detail::bases::RowAccessors<Row> {
   detail::Nullness classify(std::string_view view) const;
   bool is_whole_field(std::string_view view) const;
 
-  // Returns whether the field is a T. `value` is a new one.
+  // Returns true if the field is a T. `value` must be newly constructed.
   template <class T>
   [[gnu::always_inline]] bool convert(std::size_t column, T& value) const {
     const std::string_view text = (*this)[column];
@@ -174,7 +175,7 @@ class Row : public detail::bases::RowAccessors<Row> {
     }
   }
 
-  // By value, so that the caller's stays in a register.
+  // This returns by value, so that the caller's variable can stay in a register.
   template <class T>
   [[gnu::noinline]] static std::optional<T> convert_slowly(std::string_view text) {
     T value{};
@@ -192,20 +193,21 @@ class Row : public detail::bases::RowAccessors<Row> {
   detail::NullTexts nulls_;
   bool has_named_nulls_;
 
-  // While the header is in doubt this has no names, so that the origin hears of any that is used.
+  // The names that `find` tries first. While the header is in doubt there are none, so that every
+  // use of a name goes to the origin, which notes it.
   const detail::Columns* quick_names_ = &columns_;
   mutable bool are_names_used_ = false;
 
   const char* text_ = nullptr;
   const detail::Dialect* dialect_ = nullptr;
-  const detail::ColumnPlaces* places_ = nullptr;
+  const detail::ColumnMap* map_ = nullptr;
   int quote_ = no_quote;
   char own_delimiter_ = ',';
   bool only_quoted_special_ = false;  // no unquoted field holds what output would have to quote
-  // Each of these counts leading columns, so that one comparison guards a quick path.
-  std::size_t sliceable_ = 0;       // that lie between neighbouring bounds, in a full row
+  // The next four are counts of leading columns, so that one comparison guards a fast path.
+  std::size_t sliceable_ = 0;       // those that lie between neighbouring bounds, in a full row
   std::size_t direct_ = 0;          // the same, in this row
-  std::size_t chunk_verbatim_ = 0;  // that also stand as output has them, in a full row
+  std::size_t chunk_verbatim_ = 0;  // those that are also quoted as output would be, in a full row
   std::size_t verbatim_ = 0;        // the same, in this row
 
   const std::uint32_t* bounds_ = nullptr;

@@ -5,26 +5,21 @@
 #include <cstdint>
 #include <utility>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/text_filter.hpp"
 #include "mrjoin/io/delimited/row.hpp"
 #include "mrjoin/io/text/text_chunk.hpp"
 
 namespace mrjoin::detail {
 
-struct RowBatch : TextChunk {
-  RowBatch() = default;
-  RowBatch(const RowBatch&) = delete;
-  RowBatch& operator=(const RowBatch&) = delete;
-  virtual ~RowBatch() = default;
-
-  // Decides about a row that is not plainly good. Returns how many of its fields count, or 0 if it
-  // is to be passed over.
+struct RowBatch : Interface, TextChunk {
+  // Judges a row that is not plainly good. Returns how many of its fields count, or 0 to skip it.
   virtual std::size_t admit(const std::uint32_t* row_bounds, std::size_t fields) = 0;
 
   Row* row = nullptr;
-  std::size_t width = 0;  // the fields of a row of this file
+  std::size_t width = 0;  // the number of fields in a row of this file
   bool trailing_delimiter = false;
-  TextFilter suspects;  // passes every line that may be blank, a comment or the header again
+  TextFilter suspects;  // accepts every line that may be blank, a comment or a repeated header
 };
 
 struct RowLoop {

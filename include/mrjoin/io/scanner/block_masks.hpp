@@ -1,4 +1,4 @@
-// Which of 64 bytes are delimiters, line ends and quotes, for each instruction set.
+// Finds the delimiters, line ends and quotes in a block of 64 bytes, with each instruction set.
 #pragma once
 
 #include <array>
@@ -16,7 +16,7 @@ namespace mrjoin::detail {
 
 inline constexpr std::size_t block_size = 64;
 
-// Each of these has `find(block, byte)`, whose bit i says whether block[i] is that byte.
+// Each `Masks` struct has `find(block, byte)`. Bit i of its result is set if block[i] is that byte.
 
 struct PortableMasks {
   static std::uint64_t find(const char* block, char byte) {
@@ -47,13 +47,13 @@ struct BaselineMasks : PortableMasks {
   }
 };
 
-// Written with the compilers' own vectors: <immintrin.h> takes longer to parse than all of mrjoin.
+// This uses the compilers' own vectors: <immintrin.h> takes longer to parse than all of mrjoin.
 struct Avx2Masks {
   [[gnu::target("avx2")]] static std::uint64_t find(const char* block, char byte) {
     return half(block, byte) | half(block + 32, byte) << 32U;
   }
 
-  // A product without carries, by all ones.
+  // A prefix XOR is a carry-less multiplication by all ones.
   [[gnu::target("pclmul")]] static std::uint64_t prefix_xor(std::uint64_t bits) {
     const __m128i factor = _mm_cvtsi64_si128(static_cast<std::int64_t>(bits));
     return static_cast<std::uint64_t>(
@@ -81,26 +81,26 @@ struct Avx512Masks : Avx2Masks {
     return __builtin_ia32_cmpb512_mask(bytes, Bytes{} + byte, 0, UINT64_MAX);
   }
 
-  // Writes `base` plus the place of each bit, and some garbage.
-  [[gnu::target("avx512vbmi2,avx512bw,popcnt")]] static void write_places(std::uint64_t mask,
-                                                                          std::uint32_t base,
-                                                                          std::uint32_t* to) {
+  // Writes `base` plus the position of each set bit, and some garbage after them.
+  [[gnu::target("avx512vbmi2,avx512bw,popcnt")]] static void write_positions(std::uint64_t mask,
+                                                                             std::uint32_t base,
+                                                                             std::uint32_t* to) {
     using Sixteen [[gnu::vector_size(64)]] = std::uint32_t;
     Bytes all;
-    __builtin_memcpy(&all, all_places.data(), sizeof all);
-    Bytes places = __builtin_ia32_compressqi512_mask(all, all, mask);
+    __builtin_memcpy(&all, all_positions.data(), sizeof all);
+    Bytes positions = __builtin_ia32_compressqi512_mask(all, all, mask);
     for (int rest = std::popcount(mask);; rest -= 16, to += 16) {
       // The compilers have no common name for these two: widen 16 bytes, and move to the next 16.
       Sixteen wide;
-      asm("vpmovzxbd %x1, %0" : "=v"(wide) : "v"(places));
+      asm("vpmovzxbd %x1, %0" : "=v"(wide) : "v"(positions));
       wide += base;
       __builtin_memcpy(to, &wide, sizeof wide);
       if (rest <= 16) return;
-      asm("valignd $4, %0, %0, %0" : "+v"(places));
+      asm("valignd $4, %0, %0, %0" : "+v"(positions));
     }
   }
 
-  // Of those bits of `bits` that are set in `mask`, side by side.
+  // Returns the bits of `bits` that `mask` selects, packed at the low end.
   [[gnu::target("bmi2")]] static std::uint64_t extract(std::uint64_t bits, std::uint64_t mask) {
     return __builtin_ia32_pext_di(bits, mask);
   }
@@ -110,10 +110,10 @@ struct Avx512Masks : Avx2Masks {
  private:
   using Bytes [[gnu::vector_size(64)]] = char;
 
-  static constexpr auto all_places = [] {
-    std::array<char, block_size> places{};
-    for (std::size_t i = 0; i < block_size; ++i) places[i] = static_cast<char>(i);
-    return places;
+  static constexpr auto all_positions = [] {
+    std::array<char, block_size> positions{};
+    for (std::size_t i = 0; i < block_size; ++i) positions[i] = static_cast<char>(i);
+    return positions;
   }();
 };
 

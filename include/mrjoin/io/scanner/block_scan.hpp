@@ -14,6 +14,7 @@
 
 namespace mrjoin::detail {
 
+// The arguments and the results of one scan.
 struct BlockScan {
   const char* text;
   std::size_t at;  // the start of a row
@@ -21,9 +22,9 @@ struct BlockScan {
   char delimiter;
   bool quotes;
   bool dense;  // whether most blocks are likely to have many fields
-  // Both need room for `block_size` more entries than are found.
+  // Both arrays need room for `block_size` more entries than are found.
   std::uint32_t* bounds;  // gets the position after each delimiter and line end
-  std::uint32_t* ends;    // gets the place in `bounds` of each line end
+  std::uint32_t* ends;    // gets the index in `bounds` of each line end
   std::uint32_t bound_count;
   std::uint32_t end_count;
   bool saw_needless_quotes = false;
@@ -31,8 +32,9 @@ struct BlockScan {
   bool saw_cr = false;
 };
 
-// Writes `each(rest)` for each bit of `mask`, which is the lowest of `rest`, and some garbage after
-// them: a loop that ran once per bit would mispredict its exit in nearly every block.
+// Writes `each(rest)` for each set bit of `mask`, where that bit is the lowest of `rest`. It writes
+// some garbage after them: a loop that ran once per bit would mispredict its exit in nearly every
+// block.
 template <unsigned Step, class Each>
 [[gnu::always_inline]] inline void write_bits(std::uint64_t mask, std::uint32_t* to, Each each) {
   do {
@@ -41,8 +43,8 @@ template <unsigned Step, class Each>
   } while (mask != 0);
 }
 
-// For each value of a byte, the places of its set bits.
-inline constexpr auto bit_places = [] {
+// For each value of a byte, the positions of its set bits.
+inline constexpr auto bit_positions = [] {
   std::array<std::array<std::uint8_t, 8>, 256> table{};
   for (unsigned byte = 0; byte < table.size(); ++byte) {
     std::uint8_t* next = table[byte].data();
@@ -53,10 +55,10 @@ inline constexpr auto bit_places = [] {
   return table;
 }();
 
-// Writes `base` plus the place of each bit, and some garbage, in the same time for any mask.
-// The mask is best in memory, since loading its bytes takes fewer steps than shifting them out.
-[[gnu::always_inline]] inline void write_places(const std::uint64_t& mask, std::uint32_t base,
-                                                std::uint32_t* to) {
+// Writes `base` plus the position of each set bit, and some garbage, in the same time for any mask.
+// The mask is passed in memory, since loading its bytes takes fewer steps than shifting them out.
+[[gnu::always_inline]] inline void write_positions(const std::uint64_t& mask, std::uint32_t base,
+                                                   std::uint32_t* to) {
   using Eight [[gnu::vector_size(32)]] = std::uint32_t;
   Eight bases = Eight{} + base;
   static constexpr Eight eights{8, 8, 8, 8, 8, 8, 8, 8};
@@ -66,10 +68,10 @@ inline constexpr auto bit_places = [] {
 #pragma GCC unroll 8
   for (unsigned byte = 0; byte < 8; ++byte) {
     const auto bits = load<std::uint8_t>(reinterpret_cast<const char*>(&mask) + byte);
-    const std::uint8_t* at = bit_places[bits].data();
-    const Eight places = Eight{at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7]} + bases;
+    const std::uint8_t* at = bit_positions[bits].data();
+    const Eight positions = Eight{at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7]} + bases;
 
-    __builtin_memcpy(to, &places, sizeof places);
+    __builtin_memcpy(to, &positions, sizeof positions);
     to += std::popcount(std::uint64_t{bits});
     bases += step;
   }
@@ -102,7 +104,7 @@ class BlockScanner {
   }
 
  private:
-  // A bit for each byte.
+  // The masks of one block, with a bit for each byte.
   struct Block {
     std::uint64_t separators;  // delimiters and line ends
     std::uint64_t line_ends;
@@ -110,7 +112,8 @@ class BlockScanner {
     std::uint64_t quotes;
   };
 
-  // Returns the bits that any block has. The last `excess` bytes are no part of the text.
+  // Fills in the blocks' masks, and returns the union of their quotes and CRs. The last `excess`
+  // bytes are no part of the text.
   [[gnu::always_inline]] Block classify(std::span<Block> blocks, std::size_t excess) const {
     const char* text = scan_.text + scan_.at;
     Block any{};
@@ -128,8 +131,8 @@ class BlockScanner {
     return any;
   }
 
-  // Ends the scan at a quote that neither opens nor closes a field, where counting quotes goes
-  // wrong. Returns the blocks up to there.
+  // Clears the separators inside quotes. It ends the scan at a quote that neither opens nor closes
+  // a field, where counting quotes goes wrong, and returns the blocks up to there.
   [[gnu::always_inline]] std::span<Block> drop_quoted(std::span<Block> blocks) {
     std::uint64_t line_ends = 0;
     std::uint64_t needless = 0;
@@ -158,8 +161,8 @@ class BlockScanner {
     return blocks.first(count);
   }
 
-  // The byte after each quoted field that holds no separator and no quote. An addition carries each
-  // opening quote along plain bytes, to the first that is not.
+  // Returns a mask of the byte after each quoted field that holds no separator and no quote. An
+  // addition carries each opening quote along plain bytes, to the first that is not plain.
   [[gnu::always_inline]] std::uint64_t after_needless_quotes(const Block& block,
                                                              std::uint64_t quoted,
                                                              std::uint64_t opening) {
@@ -189,15 +192,15 @@ class BlockScanner {
       const std::uint64_t separators = block.separators;
       const std::uint64_t ends = separators & block.line_ends;
       std::uint32_t* const next_bound = scan_.bounds + bound_count;
-      if constexpr (requires { &Masks::write_places; }) {
-        Masks::write_places(Masks::extract(ends, separators), bound_count, next_end);
-        Masks::write_places(separators, base, next_bound);
+      if constexpr (requires { &Masks::write_positions; }) {
+        Masks::write_positions(Masks::extract(ends, separators), bound_count, next_end);
+        Masks::write_positions(separators, base, next_bound);
       } else {
         write_bits<2>(ends, next_end, [&](std::uint64_t rest) {
           return bound_count + count(separators & (rest - 1) & ~rest);
         });
         if (scan_.dense) {
-          write_places(block.separators, base, next_bound);
+          write_positions(block.separators, base, next_bound);
         } else {
           write_bits<4>(separators, next_bound, [base](std::uint64_t rest) {
             return base + static_cast<std::uint32_t>(std::countr_zero(rest));
@@ -213,7 +216,7 @@ class BlockScanner {
   }
 
   BlockScan scan_;
-  // What the last byte of the block before was: 1 or 0, but all bits for `quoted_`.
+  // The state at the last byte of the previous block: 1 or 0, but all bits or none for `quoted_`.
   std::uint64_t after_cr_ = 0;
   std::uint64_t after_separator_ = 1;
   std::uint64_t after_closing_ = 0;

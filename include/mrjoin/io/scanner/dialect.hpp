@@ -16,7 +16,7 @@ inline constexpr std::size_t max_columns = 100'000;
 
 inline bool is_line_end(char byte) { return byte == '\n' || byte == '\r'; }
 
-// The start of the next line, given the first byte of a line end.
+// Returns the start of the next line, given the first byte of a line end.
 inline std::size_t past_line_end(const char* text, std::size_t at) {
   return at + 1 + (text[at] == '\r' && text[at + 1] == '\n' ? 1 : 0);
 }
@@ -48,11 +48,11 @@ struct Dialect {
   std::string comment{};
   bool escapes_unquoted = false;
 
-  // Whether single bytes, and the count of quotes before them, say where fields end.
+  // Returns true if single bytes, and the count of quotes before them, say where fields end.
   bool is_simple() const {
     return delimiter.size() <= 1 && !skip_space && !escape && comment.empty();
   }
-  // How far past a byte the grammar may have to look to know what that byte is.
+  // Returns how far past a byte the grammar may have to look to know what that byte is.
   std::size_t lookahead() const { return delimiter.size() + comment.size() + 1; }
   bool is_comment(std::string_view line) const {
     return !comment.empty() && line.starts_with(comment);
@@ -72,7 +72,7 @@ struct RowScan {
   bool needs_more() const { return status == open_row || status == open_quote; }
 };
 
-// The position after the quote that closes the one at `at`, or one of at least `limit`.
+// Returns the position after the quote that closes the one at `at`, or else at least `limit`.
 inline std::size_t past_quoted(std::string_view text, std::size_t at, std::size_t limit,
                                const Dialect& dialect) {
   for (++at; at < limit; ++at) {
@@ -93,7 +93,7 @@ RowScan scan_row_inline(std::string_view text, std::size_t start, std::size_t li
   const bool comment = dialect.is_comment(text.substr(start));
   const std::string_view delimiter = comment ? std::string_view() : dialect.delimiter;
   const char first = delimiter.empty() ? '\n' : delimiter[0];
-  // A line end, where nothing escapes, since no field holds one.
+  // If escapes do not apply, a line feed stands in, since no unquoted field holds one.
   const char escape = dialect.escapes_unquoted && !comment ? *dialect.escape : '\n';
   const auto ends_field = [&](std::size_t at) {
     return is_line_end(text[at]) || (text[at] == first && text.substr(at).starts_with(delimiter));
@@ -116,7 +116,7 @@ RowScan scan_row_inline(std::string_view text, std::size_t start, std::size_t li
   return {RowScan::too_wide, start};
 }
 
-// The same, compiled once for all that do not read every row.
+// This is `scan_row_inline` compiled once, for all callers that do not scan every row.
 inline RowScan scan_row(std::string_view text, std::size_t start, std::size_t limit,
                         const Dialect& dialect, FunctionRef<void(std::size_t)> field_end) {
   return scan_row_inline(text, start, limit, dialect, field_end);
@@ -124,13 +124,13 @@ inline RowScan scan_row(std::string_view text, std::size_t start, std::size_t li
 
 inline constexpr auto ignore_field = [](std::size_t /*end*/) {};
 
-// What stands between a quoted field's quotes. Spaces may follow the last.
+// Returns the text between a quoted field's quotes. Spaces may follow the closing one.
 inline std::string_view inside_quotes(std::string_view field) {
   while (field.back() == ' ') field.remove_suffix(1);
   return field.substr(1, field.size() - 2);
 }
 
-// Appends the value of what stood between a field's quotes.
+// Appends the value of the text between a field's quotes.
 inline void unescape(std::string_view quoted, const Dialect& dialect, ByteBuffer& to) {
   constexpr std::string_view letters = "tnr0";
   char* end = to.room(quoted.size());

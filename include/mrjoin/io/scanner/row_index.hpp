@@ -13,9 +13,10 @@
 
 namespace mrjoin::detail {
 
-// Row r has the bounds from place ends()[r] to place ends()[r + 1]. A bound is the position after
-// the first byte of a delimiter or a line end, and the first bound is the start of the text. A row
-// with text after a closing quote is a single field, which no more scans whole.
+// The bounds of row r are bounds()[ends()[r]] to bounds()[ends()[r + 1]]. A bound is the position
+// after the first byte of a delimiter or a line end, and the first bound is the start of the text.
+// A row with text after a closing quote is indexed as a single field, which the reader scans again
+// to report it.
 class RowIndex {
  public:
   void start(std::size_t at) {
@@ -29,7 +30,7 @@ class RowIndex {
   }
 
   // Adds the rows that start before `stop`, up to one that is faulty or does not end before
-  // `limit`. The result is that row's; the call can be repeated when there is more text.
+  // `limit`. Returns that row's scan. The call can be repeated when there is more text.
   RowScan extend(std::string_view text, std::size_t stop, std::size_t limit,
                  const Dialect& dialect) {
     // A row that reaches further is left to `scan_row`, which bounds the fields that it records.
@@ -50,8 +51,9 @@ class RowIndex {
   std::uint32_t* bounds() const { return bounds_.as<std::uint32_t>(); }
   std::uint32_t* ends() const { return ends_.as<std::uint32_t>(); }
   std::size_t next() const { return next_; }
-  // If one of these is false, no row has such a byte. A stray quote is inside an unquoted field.
-  // Needless ones are those, and the quotes around a field that output would write without them.
+  // If one of these returns false, no row has such a byte; true means only that one may. A stray
+  // quote is inside an unquoted field. Needless quotes are the stray ones, and those around a field
+  // that output would write without them.
   bool has_cr() const { return has_cr_; }
   bool has_needless_quotes() const { return has_needless_quotes_; }
   bool has_stray_quotes() const { return has_stray_quotes_; }
@@ -96,7 +98,7 @@ class RowIndex {
       bounds()[++last] = static_cast<std::uint32_t>(at + 1);
     });
     if (scan.status == RowScan::text_after_quote) {
-      // It ends with the line on which that quote opens, so that no good rows are lost with it.
+      // The bad row ends with the line on which that quote opens, so no good rows are lost with it.
       const std::size_t end = text.find_first_of("\r\n", scan.at);
       if (end >= limit) return {RowScan::open_row, next_};
       bounds()[last = last_bound() + 1] = static_cast<std::uint32_t>(end + 1);
@@ -113,7 +115,8 @@ class RowIndex {
     return scan;
   }
 
-  // Any byte may be a separator. Memory that stays untouched costs nothing.
+  // Makes room for `bytes` more bounds, since any byte may be a separator. Memory that stays
+  // untouched costs nothing.
   void reserve(std::size_t bytes) {
     const std::size_t used = bounds_.size() == 0 ? 0 : last_bound() + 1;
     const std::size_t needed = (used + bytes + 2 * block_size) * sizeof(std::uint32_t);
@@ -135,7 +138,7 @@ class RowIndex {
   bool has_stray_quotes_ = false;
   bool has_quoted_line_ends_ = false;
   bool has_cr_ = false;
-  bool dense_ = true;  // as the text before was
+  bool dense_ = true;  // whether the previous text had many fields in each block
 };
 
 }  // namespace mrjoin::detail

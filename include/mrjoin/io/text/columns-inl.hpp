@@ -13,7 +13,7 @@
 
 namespace mrjoin::detail {
 
-// Equal for texts that are loosely equal.
+// Returns the same hash for texts that are loosely equal.
 inline std::uint64_t loose_hash(std::string_view text) {
   std::uint64_t hash = 0;
   for (const char byte : trim(text)) {

@@ -35,6 +35,7 @@ inline char lower(char byte) {
   return byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte - 'A' + 'a') : byte;
 }
 
+// Compares two texts, ignoring surrounding spaces and the case of ASCII letters.
 inline bool loosely_equal(std::string_view a, std::string_view b) {
   a = trim(a);
   b = trim(b);
@@ -46,20 +47,22 @@ class Columns {
  public:
   explicit Columns(std::vector<std::string> names = {});
 
-  // column1, column2, and so on.
+  // Returns columns named column1, column2, and so on.
   static Columns numbered(std::size_t count);
 
   const std::vector<std::string>& names() const { return names_; }
   std::vector<std::string> take_names() && { return std::move(names_); }
   std::size_t size() const { return names_.size(); }
 
-  // The one column of that name: exactly, or else ignoring case and surrounding spaces.
+  // Returns the one column of that name: exactly, or else ignoring case and surrounding spaces.
+  // Returns nothing if there is none, or several.
   [[gnu::always_inline]] std::optional<std::size_t> find(std::string_view name) const {
     const std::size_t column = position(name);
     return column < repeated ? std::optional(column) : std::nullopt;
   }
 
-  // As `find`, but at least `size()` if there is none. An optional would stall a mapper's loop.
+  // Finds a column as `find` does, but returns at least `size()` on failure. An optional would
+  // stall a mapper's loop.
   [[gnu::always_inline]] std::size_t position(std::string_view name) const {
     const ShortName& known = short_names_[hash_bytes(name) % short_names_.size()];
     if (known.is(name)) [[likely]] {
@@ -70,13 +73,13 @@ class Columns {
 
   bool mentions(std::string_view name) const { return loose_slots_[loose_slot_of(name)] != vacant; }
 
-  // Whether several columns have that name, but for case and surrounding spaces.
+  // Returns true if several columns have that name, ignoring case and surrounding spaces.
   bool has_variants_of(std::string_view name) const {
     const std::uint32_t slot = loose_slots_[loose_slot_of(name)];
     return slot != vacant && slot >= repeated;
   }
 
-  // Why `find` found nothing.
+  // Returns a message that says why `find` found nothing.
   std::string why_not(std::string_view name) const;
 
  private:
@@ -104,11 +107,11 @@ class Columns {
   std::size_t loose_slot_of(std::string_view name) const;
 
   std::vector<std::string> names_;
-  // Two hash tables of the first column with each name. It has `repeated` added if a later column
-  // has that name too.
+  // Two hash tables, by exact and by loose name. A slot holds the first column with a name, plus
+  // `repeated` if a later column has that name too.
   std::vector<std::uint32_t> slots_;
   std::vector<std::uint32_t> loose_slots_;
-  std::array<ShortName, 64> short_names_{};  // each is the first that hashes there
+  std::array<ShortName, 64> short_names_{};  // each slot has the first name that hashes to it
 };
 
 }  // namespace mrjoin::detail

@@ -12,13 +12,13 @@
 namespace mrjoin::detail {
 
 // Where one file has each of the input's columns.
-struct ColumnPlaces {
+struct ColumnMap {
   static constexpr std::uint32_t constant = 1U << 31U;  // plus an index into `constants`
   static constexpr std::uint32_t absent = UINT32_MAX;
 
-  std::vector<std::uint32_t> fields{};   // empty if each is the field of its own position
+  std::vector<std::uint32_t> fields{};   // empty if each column is at its own position
   std::vector<std::string> constants{};  // as they would stand in the file
-  std::size_t in_place = 0;              // leading columns that are at their own positions
+  std::size_t unmoved = 0;  // the count of leading columns that are at their own positions
 };
 
 struct Layout {
@@ -28,16 +28,17 @@ struct Layout {
   bool last_is_unnamed = false;  // the header ends in a delimiter, and rows may lack that column
   std::uint64_t data_offset = 0;
   std::uint64_t data_line = 1;
-  std::uint64_t blank_lines = 0;  // above the data
+  std::uint64_t blank_lines = 0;  // the count above the data
   // The field that holds each of the input's columns, if this part has them in another order.
   std::vector<std::uint32_t> order{};
   // The header and the rule below it as they stand, if a row that repeats one is to be skipped.
   std::vector<std::string> header_lines{};
   std::uint64_t header_line = 0;
   bool has_rule = false;
-  // Why the header may be none. That is an error unless a column is asked for by its name.
+  // A message that says why the header may not be one, or empty. It becomes an error unless a
+  // column is asked for by its name.
   std::string doubt{};
-  // What a look at the first rows has found, for whoever asked for that.
+  // What a `DelimitedReader::Peek` has found in the first rows.
   std::vector<std::uint8_t> peeked{};
 };
 

@@ -13,10 +13,10 @@ namespace detail {
 template <OnDemand...>
 class LinesReader final : public Reader {
  public:
-  LinesReader(Storage& storage, const InputLocation& place, const LinesOptions& options)
+  LinesReader(Storage& storage, const InputLocation& location, const LinesOptions& options)
       : keep_blank_(options.keep_blank),
         bad_rows_(options.bad_rows),
-        files_(storage, place, *skipped(),
+        files_(storage, location, *skipped(),
                {options.encoding,
                 [&resources = storage.environment().resources()](
                     Window& window, const TextFile& file, const TextFile* /*first*/) {

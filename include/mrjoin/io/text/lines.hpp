@@ -16,11 +16,11 @@
 namespace mrjoin {
 
 struct LinesOptions {
-  // Hand on empty lines and lines of spaces too, rather than counting them as `blank_rows`.
+  // If true, the mapper gets empty lines and lines of spaces, which are then not `blank_rows`.
   bool keep_blank{};
-  // A name that iconv knows, to convert from. Default: bytes pass through.
+  // The encoding to convert from, by a name that iconv knows. Default: bytes pass through.
   std::string encoding{};
-  // For a line that its mapper rejects. `pad` is as `error`.
+  // What happens to a line that its mapper rejects. `pad` acts as `error`.
   BadRows bad_rows = BadRows::error;
 };
 
@@ -32,8 +32,8 @@ struct LineBatch : TextChunk {
 
 }  // namespace detail
 
-// Text, a line at a time. Its mapper gets a view without the line end, valid until `map` returns.
-// `path` is as for `Delimited`.
+// An input of lines of text. Its mapper gets a view without the line end, valid until `map`
+// returns. `path` is as for `Delimited`.
 class Lines {
  public:
   using Item = std::string_view;
@@ -41,7 +41,7 @@ class Lines {
   explicit Lines(std::string path, LinesOptions options = {})
       : location_{std::move(path)}, options_(std::move(options)) {}
 
-  // These two read from where the input stands, once, and leave it open.
+  // A descriptor or a stream is read once, from its current position, and is left open.
   explicit Lines(int descriptor, LinesOptions options = {})
       : location_(detail::InputLocation::of_descriptor(descriptor)), options_(std::move(options)) {}
   template <detail::InputStream Stream>
@@ -68,7 +68,7 @@ class Lines {
   }
 
  private:
-  // Whether other processes can share the reading.
+  // Returns true if the reading can be divided among several processes.
   friend bool is_shareable(const Lines& format) { return !format.location_.is_open(); }
 
   detail::InputLocation location_;

@@ -1,4 +1,4 @@
-// A file's text, whatever its first bytes say that it is wrapped in.
+// Opens a file as text, undoing the compression, container or encoding that its first bytes show.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// Writing a value as a field that reads back the same.
+// Writes a value as a field that reads back the same.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +16,7 @@ inline void check_delimiter(std::string_view delimiter) {
   }
 }
 
-// Whether `text` holds a quote, CR, LF or `byte`.
+// Returns true if `text` holds a quote, CR, LF or `byte`.
 [[gnu::always_inline]] inline bool holds_special(std::string_view text, char byte) {
   const auto in_word = [byte](std::uint64_t word) __attribute__((always_inline)) {
     constexpr std::uint64_t ones = 0x0101010101010101;

@@ -1,4 +1,4 @@
-// What a file's first bytes say that it is.
+// Recognises a file's format by its first bytes.
 #pragma once
 
 #include <array>
@@ -10,10 +10,10 @@
 
 namespace mrjoin::detail {
 
-// The end of the mark of a tar archive, which lies furthest in.
+// The number of bytes to look at. The magic of a tar archive lies furthest in, and ends here.
 inline constexpr std::size_t longest_magic = 262;
 
-// Returns the name of the file's compression, or an empty one.
+// Returns the name of the file's compression, or an empty string if it has none.
 inline std::string_view compression_of(std::string_view first_bytes, std::string_view file) {
   using namespace std::string_view_literals;
   if (first_bytes.starts_with("\x1f\x8b")) return "gzip";
@@ -40,7 +40,7 @@ inline std::string_view compression_of(std::string_view first_bytes, std::string
 
 inline constexpr std::string_view parquet_magic = "PAR1\x15";  // with the start of the first page
 
-// Read as text, these would give wrong rows or a puzzling error.
+// Throws for binary formats that would give wrong rows or a puzzling error if read as text.
 [[gnu::cold]] inline void refuse_other_formats(std::string_view first_bytes, bool is_unpacked,
                                                const std::string& file) {
   using namespace std::string_view_literals;

@@ -1,4 +1,4 @@
-// Passes the place where the next row starts from each split of a file to the next.
+// Passes the offset at which the next row starts from each split of a file to the next.
 #pragma once
 
 #include <cstddef>
@@ -20,20 +20,20 @@ namespace mrjoin::detail {
 class SplitRelay {
  public:
   struct Start {
-    std::uint64_t offset;  // in a plain file
+    std::uint64_t offset;  // only for a plain file
     std::uint64_t line;
     Window stream{};
   };
 
-  // A split's rows, if it has guessed their start rightly.
+  // Where a split's rows are, if it has guessed their start rightly.
   struct Guess {
-    std::uint64_t begin;  // in the file
+    std::uint64_t begin;  // the offset in the file
     std::uint64_t end;    // where the next row starts
     std::uint64_t lines;
   };
 
   explicit SplitRelay(const Layout& layout) : start_{layout.data_offset, layout.data_line} {}
-  // The window is at the first row.
+  // This is for a stream. Its window must start at the first row.
   SplitRelay(const Layout& layout, Window stream)
       : start_{0, layout.data_line, std::move(stream)} {}
 
@@ -42,8 +42,8 @@ class SplitRelay {
     return split_ == split;
   }
 
-  // Waits for that split's turn. The caller may change the result until it calls `pass`. It is null
-  // if the stream has ended before.
+  // Waits for that split's turn, and returns its start, which the caller may change until it calls
+  // `pass`. Returns null if the stream has already ended.
   Start* take(std::size_t split, const Task& task) {
     std::unique_lock lock(mutex_);
     waiters_.await(environment_of(task), lock, [&] { return split_ == split || has_ended_; });
@@ -80,8 +80,8 @@ class SplitRelay {
     Waiting* next = nullptr;
   };
 
-  // Passes the turn on for each waiting worker whose guess is right. Else each would have to wake
-  // before the next could, and a queue of sleepers would never clear.
+  // Passes the turn on for each waiting worker whose guess is right. Otherwise each would have to
+  // wake before the next could, and a queue of sleepers would never clear.
   void pass_right_guesses() {
     for (Waiting* each = waiting_; each != nullptr;) {
       if (each->split != split_ || each->guess.begin != start_.offset) {

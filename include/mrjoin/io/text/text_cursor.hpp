@@ -1,4 +1,4 @@
-// One worker's way through a text input, a chunk of whole rows at a time.
+// Reads one worker's splits of a text input, a chunk of whole rows at a time.
 #pragma once
 
 #include <algorithm>
@@ -21,7 +21,7 @@ namespace mrjoin::detail {
 
 class TextCursor : public SkippingOrigin {
  public:
-  // The chunk is of the format's own kind.
+  // `chunk` is the format's own batch, which this cursor fills.
   TextCursor(TextFiles& files, ReadTask& reading, TextChunk& chunk, BadRows bad_rows)
       : SkippingOrigin(environment_of(task_of(reading)), files.skipped(), bad_rows),
         files_(files),
@@ -33,17 +33,17 @@ class TextCursor : public SkippingOrigin {
   // Calls `emit` whenever it has filled the chunk.
   [[gnu::cold]] void read(FunctionRef<void()> emit) {
     while (const auto split = task_.next_split(files_.splits().splits())) {
-      const SplitMap::Place place = files_.splits().locate(*split);
-      if (place.file != file_number_) {
+      const SplitMap::Place position = files_.splits().locate(*split);
+      if (position.file != file_number_) {
         reading_.end_file();
-        open(place.file);
+        open(position.file);
         if (layout_->columns.size() == 0) continue;
         on_file(file_->input);
         begin_origin(reading_, *this);
       }
       for (bool more = true; more;) {
-        more = file_->is_read_by_offset ? index_split(place.split)
-               : file_->relay           ? index_in_turn(place)
+        more = file_->is_read_by_offset ? index_split(position.split)
+               : file_->relay           ? index_in_turn(position)
                                         : index_stream();
         chunk_.whole = indexed_text();
         chunk_.text = text();
@@ -55,7 +55,7 @@ class TextCursor : public SkippingOrigin {
         files_.skipped().add_blank(environment_of(task_), std::exchange(chunk_.blank_rows, 0));
         finish_chunk();
       }
-      files_.finish(place);
+      files_.finish(position);
     }
     reading_.end_file();
   }
@@ -70,7 +70,7 @@ class TextCursor : public SkippingOrigin {
   std::string_view file() const override { return file_->name; }
   FolderColumns folder_columns() const override { return file_->input.folder_columns(); }
 
-  // Counted only when it is asked for, and from where it was last asked for.
+  // Lines are counted only on demand, from where the last call stopped.
   std::uint64_t line() override {
     if (chunk_.row_start > counted_to_) {
       line_ += count_lines({text() + counted_to_, chunk_.row_start - counted_to_});
@@ -85,13 +85,13 @@ class TextCursor : public SkippingOrigin {
   InputSide side() const { return files_.side(); }
   SkippedRows& skipped() const { return files_.skipped(); }
   Environment& environment() const { return environment_of(task_); }
-  // Whether a row of the chunk takes several lines.
+  // Returns true if a row of the chunk spans several lines.
   bool has_long_rows() const {
     return index_.has_quoted_line_ends() && next_line_ - line_ > index_.rows();
   }
 
-  // The file's text from the current row on, if that is short and can be had; or else nothing. The
-  // chunk is spoilt, so it is for an error.
+  // Returns the file's text from the current row on, or an empty string if that is long or not
+  // available. It invalidates the chunk, so call it only to report an error.
   std::string_view last_lines() {
     constexpr std::size_t most = 2 * kib;
     if (is_passed_on_) return {};
@@ -132,7 +132,7 @@ class TextCursor : public SkippingOrigin {
     return std::clamp(resources_.split / 64, block_size, RowIndex::most_overhang);
   }
 
-  // Returns whether another chunk follows.
+  // Indexes the stream's next chunk. Returns true if another follows.
   [[gnu::cold]] bool index_stream() {
     task_.check_stop();
     // After a huge row the window may hold many chunks, which must not all move for each.
@@ -154,11 +154,12 @@ class TextCursor : public SkippingOrigin {
     return consumed_ < window_.size() || !window_.at_end();
   }
 
-  // A split of a shared stream is its next chunk. The last one is all that is left, and one that
+  // Indexes a chunk of a stream that workers take turns to read, and returns true if this split has
+  // another. A split is usually one chunk. But the last split reads all that is left, and one that
   // has read far ahead for a huge row goes on too, so that little is copied for the next worker.
-  [[gnu::cold]] bool index_in_turn(SplitMap::Place place) {
+  [[gnu::cold]] bool index_in_turn(SplitMap::Place position) {
     if (turn_ == nullptr) {
-      turn_ = file_->relay->take(place.split, task_);
+      turn_ = file_->relay->take(position.split, task_);
       if (turn_ == nullptr) return index_nothing(line_);
       std::swap(window_, turn_->stream);
       consumed_ = 0;
@@ -166,7 +167,7 @@ class TextCursor : public SkippingOrigin {
     }
     const bool more = index_stream();
     is_passed_on_ = false;
-    const bool is_last = place.split + 1 == files_.splits().splits_of(place.file);
+    const bool is_last = position.split + 1 == files_.splits().splits_of(position.file);
     if (more && (is_last || window_.size() - consumed_ > 2 * resources_.split)) return true;
     if (more) turn_->stream.take_over(window_, consumed_);
     is_passed_on_ = more;
@@ -181,7 +182,7 @@ class TextCursor : public SkippingOrigin {
     return false;
   }
 
-  // A split has the rows that start inside it. It is one chunk.
+  // Indexes the rows that start inside a split of a plain file. Returns false: they are one chunk.
   [[gnu::cold]] bool index_split(std::size_t split) {
     const std::uint64_t begin = layout_->data_offset + split * resources_.split;
     const std::uint64_t offset = begin - (split == 0 ? 0 : 1);  // the byte before may end a line
@@ -211,7 +212,8 @@ class TextCursor : public SkippingOrigin {
     return false;
   }
 
-  // Guesses that the first line which parses as a row of the right width is one.
+  // Indexes the split from the first line that parses as a row of the right width. Returns that
+  // line's start, or `no_guess`.
   [[gnu::cold]] std::size_t index_on_a_guess(std::size_t stop) {
     constexpr int most_tries = 16;
     const Dialect& dialect = layout_->dialect;
@@ -233,7 +235,7 @@ class TextCursor : public SkippingOrigin {
     return no_guess;
   }
 
-  // Makes the rows indexed from `first` the chunk, if the split does start there.
+  // If the split does start at `first`, makes the indexed rows the chunk and returns true.
   bool confirm(std::size_t split, std::size_t first) {
     chunk_start_ = first;
     const SplitRelay::Guess guess{window_.offset() + first, window_.offset() + index_.next(),
@@ -280,21 +282,22 @@ class TextCursor : public SkippingOrigin {
 
   std::size_t file_number_ = SIZE_MAX;
   std::shared_ptr<const TextFile> file_;
-  const Layout* layout_ = nullptr;  // the file's
+  const Layout* layout_ = nullptr;  // that of `file_`
   std::shared_ptr<const File> open_file_;
   Window window_;
   RowIndex index_;
   std::optional<RowScan> fault_;
   Deadline next_flush_{};
-  bool is_passed_on_ = false;          // the window's stream, which so seems to have ended
-  SplitRelay::Start* turn_ = nullptr;  // while it has a stream that others wait for
+  // True if another worker has taken the window's stream, which therefore seems to have ended.
+  bool is_passed_on_ = false;
+  SplitRelay::Start* turn_ = nullptr;  // set while it holds a stream that others wait for
 
   // Positions in the window.
   std::size_t chunk_start_ = 0;
   std::size_t counted_to_ = 0;
   std::size_t consumed_ = 0;
-  std::uint64_t line_ = 0;       // at `counted_to_`
-  std::uint64_t next_line_ = 0;  // after the chunk
+  std::uint64_t line_ = 0;       // the line number at `counted_to_`
+  std::uint64_t next_line_ = 0;  // the line number after the chunk
 };
 
 }  // namespace mrjoin::detail

@@ -18,15 +18,16 @@ struct TextFile {
   InputFile input;
   std::string name;
   std::shared_ptr<const Layout> layout{};  // set once its top has been read
-  // Null if the worker that has read its top reads the rest too.
+  // This is null if the worker that has read the file's top reads the rest too.
   std::unique_ptr<SplitRelay> relay{};
-  bool is_read_by_offset = false;  // and not as a stream
+  bool is_read_by_offset = false;  // false if it is read as a stream
 };
 
 // How to read the top of an input's files.
 struct TopReader {
   std::string encoding;
-  // It gets the first file of the input that has columns, if any yet. Workers call it at once.
+  // Returns a file's layout. `first` is the input's first file that has columns, or null if none
+  // has been found yet. Workers call it concurrently.
   std::function<Layout(Window&, const TextFile&, const TextFile* first)> inspect;
   std::size_t footer_lines = 0;
   InputSide side{};

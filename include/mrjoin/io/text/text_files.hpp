@@ -1,4 +1,4 @@
-// The files of one text input, and how they are shared out among workers.
+// The files of one text input, and how they are divided among workers.
 #pragma once
 
 #include <algorithm>
@@ -20,9 +20,9 @@ namespace mrjoin::detail {
 // It keeps the columns of the first file, and of those that are being read, but of no others.
 class TextFiles {
  public:
-  TextFiles(Storage& storage, const InputLocation& place, SkippedRows& skipped, TopReader top)
+  TextFiles(Storage& storage, const InputLocation& location, SkippedRows& skipped, TopReader top)
       : environment_(storage.environment()), skipped_(skipped), top_(std::move(top)) {
-    Listing listing = storage.find(place, &top_);
+    Listing listing = storage.find(location, &top_);
     inputs_ = std::move(listing.files);
     first_ = std::move(listing.first);
     for (std::size_t file = 0; file < inputs_.size(); ++file) {
@@ -37,7 +37,7 @@ class TextFiles {
   InputSide side() const { return top_.side; }
   SkippedRows& skipped() const { return skipped_; }
   const SplitMap& splits() const { return splits_; }
-  // The first file that has columns, or null.
+  // Returns the first file that has columns, or null.
   const TextFile* first() const { return first_.get(); }
 
   const InputFiles& inputs() const { return inputs_; }
@@ -54,7 +54,7 @@ class TextFiles {
     return file->layout;
   }
 
-  // The file with its layout. If it has no relay, `window` is made to start at its first row.
+  // Returns the file with its layout. If it has no relay, `window` is opened at its first row.
   [[gnu::cold]] std::shared_ptr<const TextFile> open(std::size_t number, Window& window) {
     std::unique_lock lock(mutex_);
     for (const auto& [begun_number, file] : begun_) {
@@ -69,15 +69,15 @@ class TextFiles {
     return file;
   }
 
-  // Call it after each split. One of several files is forgotten after its last.
-  void finish(SplitMap::Place place) {
-    if (place.split + 1 < splits_.splits_of(place.file) || inputs_.size() == 1) return;
+  // Call this after each split. Each of several files is forgotten after its last split.
+  void finish(SplitMap::Place position) {
+    if (position.split + 1 < splits_.splits_of(position.file) || inputs_.size() == 1) return;
     const std::lock_guard lock(mutex_);
-    std::erase_if(begun_, [&](const BegunFile& each) { return each.number == place.file; });
+    std::erase_if(begun_, [&](const BegunFile& each) { return each.number == position.file; });
   }
 
  private:
-  // Its top has been read, and its last split has not.
+  // A file whose top has been read, and whose last split has not.
   struct BegunFile {
     std::size_t number;
     std::shared_ptr<TextFile> file;
@@ -96,7 +96,8 @@ class TextFiles {
     file.layout = shared<const Layout>(top_.inspect(window, file, first_.get()));
   }
 
-  // Once for each file, however often its top is read.
+  // Counts the lines skipped above the data, and gives a divided file its relay. Call it once for
+  // each file, however often its top is read.
   void begin(TextFile& file, bool divided) const {
     const Layout& layout = *file.layout;
     skipped_.add_blank(environment_, layout.blank_lines);
@@ -112,7 +113,7 @@ class TextFiles {
     return (size - std::min(size, file.layout->data_offset) + split - 1) / split;
   }
 
-  // For a file that starts with a row. Returns the number of its splits.
+  // Begins a piece of a larger file, which starts with a row. Returns the number of its splits.
   std::size_t begin_piece(std::size_t number, const Listing& listing) {
     begun_.push_back({number, describe(number)});
     TextFile& file = *begun_.back().file;
@@ -149,8 +150,8 @@ class TextFiles {
     return splits == 1 ? begin_stream(*file, std::move(window)) : splits;
   }
 
-  // Returns the number of its splits. How much a stream will unpack to is not known, so that is
-  // generous, and those past its end are empty.
+  // Begins a file that is read as a stream, and returns the number of its splits. Its unpacked size
+  // is not known, so the number is generous, and splits past its end are empty.
   std::size_t begin_stream(TextFile& file, Window window) const {
     constexpr std::uint64_t high_ratio = 32;
     const Resources& resources = environment_.resources();

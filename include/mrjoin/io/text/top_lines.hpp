@@ -10,14 +10,15 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/messages/error.hpp"
 #include "mrjoin/io/files/window.hpp"
 #include "mrjoin/io/scanner/dialect.hpp"
 
 namespace mrjoin::detail {
 
-// Bytes from here on cannot be judged until more of the stream is in the window. Nothing after a
-// line feed changes what it or the bytes before it are.
+// Returns the position from which bytes cannot be judged until more of the stream is in the window.
+// Nothing after a line feed changes what it or the bytes before it are.
 inline std::size_t scan_limit(const Window& window, const Dialect& dialect) {
   if (window.at_end()) return window.size();
   const std::size_t sure = window.size() - std::min(window.size(), dialect.lookahead());
@@ -57,8 +58,8 @@ inline constexpr std::string_view unclosed_quote = "a quote opens here and is no
   }
 }
 
-// Only blanks, delimiters and empty quotes: what a spreadsheet saves for an empty row. A lone
-// `""` is how one empty value is written.
+// Returns true if a line has only spaces, delimiters and empty quotes, as a spreadsheet saves an
+// empty row. A lone `""` is not blank: it is how one empty value is written.
 inline bool is_blank(std::string_view line, const Dialect& dialect) {
   const std::string_view delimiter = dialect.delimiter;
   if (line == "\"\"") return false;
@@ -77,7 +78,8 @@ inline bool is_blank(std::string_view line, const Dialect& dialect) {
   return true;
 }
 
-// A line of dashes, such as databases print below a header. A row of single dashes is none.
+// Returns true for a line of dashes, such as databases print below a header. A row of single dashes
+// does not count.
 inline bool is_rule(std::string_view line, const Dialect& dialect) {
   const std::string& delimiter = dialect.delimiter;
   const bool has_empty_field =
@@ -105,7 +107,7 @@ class TopLines {
     if (window_.view().starts_with(byte_order_mark)) window_.drop(byte_order_mark.size());
   }
 
-  // For a window that is further down, at that line.
+  // This is for a window that starts further down the file, at the line `number`.
   TopLines(Window& window, const std::string& file, std::size_t record_limit, std::uint64_t number)
       : window_(window), file_(file), record_limit_(record_limit), number_(number) {}
 
@@ -118,14 +120,15 @@ class TopLines {
 
   std::uint64_t number() const { return number_; }
 
-  // The current line, without its end. Valid until another member is called.
+  // Returns the current line without its end. It is valid until another member is called.
   std::string_view text() {
     std::size_t end = 0;
     require(scan({.quotes = false}, [&](std::size_t at) { end = at; }));
     return window_.view().substr(at_, end - at_);
   }
 
-  // The row from the current line up to `next`, without its line end. Valid as `text` is.
+  // Returns the text from the current line up to `next`, without its line end. It is valid as long
+  // as that of `text`.
   std::string_view text_up_to(std::size_t next) const {
     std::string_view row = window_.view().substr(at_, next - at_);
     row.remove_suffix(row.ends_with("\r\n") ? 2 : 1);
@@ -134,10 +137,11 @@ class TopLines {
 
   // There must be a current line.
   bool starts_with_any(std::string_view bytes) const {
+    MRJOIN_ASSERT(at_ < window_.size());
     return bytes.find(window_.view()[at_]) != std::string_view::npos;
   }
 
-  // The row that starts on the current line. It has no fields if it is faulty.
+  // Parses the row that starts on the current line. It has no fields if it is faulty.
   [[gnu::cold]] Parsed parse(const Dialect& dialect) {
     std::vector<std::size_t> ends;
     Parsed row{scan(dialect, [&](std::size_t at) {
@@ -179,7 +183,7 @@ class TopLines {
     return number_ - before;
   }
 
-  // False if the next line may be slow to come, as from a terminal.
+  // Returns false if the next line may be slow to come, as from a terminal.
   bool has_more_at_hand() {
     const std::string_view rest = window_.view().substr(at_);
     return rest.find('\n') + 1 < rest.size() ||
@@ -197,8 +201,8 @@ class TopLines {
     if (at_ > 4 * kib) finish();
   }
 
-  // Whether `test()` holds with any of the next `count` rows as the current one, which then is what
-  // it was. Under the default dialect, a row is a line.
+  // Makes each of the next `count` rows current in turn, and returns true as soon as `test()` does.
+  // The current row is then restored. Under the default dialect, a row is a line.
   [[gnu::cold]] bool any_below(std::size_t count, FunctionRef<bool()> test,
                                const Dialect& dialect = {.quotes = false}) {
     const std::size_t start = at_;

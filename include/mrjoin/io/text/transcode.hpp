@@ -14,7 +14,7 @@
 
 namespace mrjoin::detail {
 
-// Text in a named encoding, as UTF-8.
+// A stream that converts text from a named encoding to UTF-8.
 class TranscodedStream final : public ByteStream {
  public:
   TranscodedStream(ByteStreamPtr stream, std::string encoding, std::string file, InputSide side)
@@ -69,7 +69,7 @@ class TranscodedStream final : public ByteStream {
   Window input_;
   ByteBuffer output_;
   std::size_t taken_ = 0;
-  bool needs_input_ = true;  // what is left of it is no whole character
+  bool needs_input_ = true;  // what is left of the input is no whole character
   std::uint64_t line_ = 1;
 };
 

@@ -13,12 +13,13 @@
 
 namespace mrjoin::detail {
 
-// Whether a byte makes its line count as one of a footer. The delimiter is not known yet.
+// Returns true if a byte keeps its line from being blank. The delimiter is not known yet, so the
+// usual ones all count as blank.
 inline bool fills_line(char byte) {
   return std::string_view(" \t,;|\r\n\x1a").find(byte) == std::string_view::npos;
 }
 
-// Text up to the start of its last few lines that are not blank.
+// A stream of text that ends before its last `lines` lines that are not blank.
 class WithoutFooter final : public ByteStream {
  public:
   WithoutFooter(ByteStreamPtr text, std::size_t lines, std::string file, std::size_t most_held)
@@ -39,7 +40,7 @@ class WithoutFooter final : public ByteStream {
             message(counted(lines_, "line"), " for ", Option::skip_footer, " take over ",
                     readable_size(most_held_), " (see ", Option::memory, ")"));
       }
-      // What is held must not be looked at again for every few bytes.
+      // The window doubles, so that a long footer is not scanned again for every few bytes.
       held_.fill(size < 4 * kib ? size + 1 : 2 * size, 2 * size + 64 * kib);
       sure_ = footer_start();
     }
@@ -50,7 +51,7 @@ class WithoutFooter final : public ByteStream {
   }
 
  private:
-  // If the text ended here. More of it can only move that further on.
+  // Returns where the footer would start if the text ended here. More text can only move that on.
   std::size_t footer_start() const {
     const std::string_view text = held_.view();
     std::size_t at = text.size();
@@ -65,7 +66,7 @@ class WithoutFooter final : public ByteStream {
   std::string file_;
   std::size_t most_held_;
   Window held_;
-  std::size_t sure_ = 0;  // bytes that are no part of the footer
+  std::size_t sure_ = 0;  // the count of held bytes that are no part of the footer
   std::size_t taken_ = 0;
 };
 

@@ -40,7 +40,7 @@ namespace mrjoin::detail {
 [[gnu::noinline]] MRJOIN_INLINE void LineBuffer::end_line(std::size_t start) {
   const std::size_t size = bytes.size() - start;
   if (size > 0) bytes.truncate(bytes.size() - delimiter.size());
-  // Readers pass over an empty line, and would lose a row that is one empty value.
+  // Readers skip an empty line, and would lose a row that is one empty value.
   bytes.append(size == delimiter.size() && quotes ? "\"\"\n" : "\n");
 }
 

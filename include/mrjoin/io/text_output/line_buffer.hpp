@@ -12,7 +12,7 @@
 
 namespace mrjoin::detail {
 
-// Every field is followed by a delimiter, and the last of them makes way for the line end.
+// Every field is followed by a delimiter, and `end_line` replaces the last one by the line end.
 struct LineBuffer {
   LineBuffer(std::string field_delimiter, bool quote)
       : delimiter(std::move(field_delimiter)),
@@ -24,14 +24,14 @@ struct LineBuffer {
 
   void add_value(std::string_view text);
 
-  // Fields that are quoted as RFC 4180 says, with `between` between them.
+  // Adds fields that are delimited by `between`, and quoted as RFC 4180 says.
   void add_fields(std::string_view text, char between);
 
   void end_line(std::size_t start);
 
   ByteBuffer bytes;
   std::string delimiter;
-  char separator;  // its first byte
+  char separator;  // the delimiter's first byte
   bool quotes;
   bool is_simple;  // the delimiter is that byte alone
 };

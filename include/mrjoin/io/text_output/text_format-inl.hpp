@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -9,7 +8,6 @@
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/io/scanner/dialect.hpp"
 #include "mrjoin/io/scanner/row_index.hpp"
 #include "mrjoin/io/text/columns.hpp"
 #include "mrjoin/io/text_output/text_format.hpp"
@@ -28,7 +26,8 @@ MRJOIN_INLINE TextPieces::TextPieces(const TextFormat& format, std::string_view 
   if (format_.byte_order_mark) lines.bytes.append_long("\xef\xbb\xbf");
   const std::size_t start = lines.bytes.size();
   for (const std::string& name : format_.columns) {
-    // A reader would take these for a mark, for part of a delimiter, or for a trailing one.
+    // These names are quoted, or a reader would see a byte-order mark, part of a delimiter, or a
+    // trailing delimiter.
     const bool has_comma_by_tab =
         lines.delimiter == "\t" && (name.starts_with(',') || trim(name).ends_with(','));
     const bool misleads = name.starts_with("\xef\xbb\xbf") || name.starts_with("\xff\xfe") ||
@@ -42,7 +41,7 @@ MRJOIN_INLINE TextPieces::TextPieces(const TextFormat& format, std::string_view 
     }
   }
   if (!format_.columns.empty()) lines.end_line(start);
-  // Even of no bytes: an empty file is no valid gzip file.
+  // Even an empty header is compressed, since an empty file is no valid gzip file.
   ByteBuffer& piece = format_.compression != nullptr ? pack() : lines.bytes;
   std::string header(piece.view());
   piece.clear();
@@ -62,7 +61,7 @@ MRJOIN_INLINE ByteBuffer& TextPieces::pack() {
   return packed_;
 }
 
-// Reads the lines back, as an input would.
+// Scans the lines as an input would, and throws if one has another width than the header.
 MRJOIN_INLINE void TextPieces::check_widths() {
   *lines.bytes.room(1 + 2 * block_size) = '\0';  // the scanner looks past the end
   const std::string_view text = lines.bytes.view();

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -17,17 +16,18 @@ namespace mrjoin {
 
 // Delimited text as an output: a line for each item, ending in LF.
 struct TextFormat {
-  // Default: the one that a name such as x.csv says; or else a tab, or for a `TableJoin` the left
-  // input's.
+  // Default: the delimiter that a name such as x.csv implies; or else a tab, or for a `TableJoin`
+  // the left input's.
   std::string delimiter{};
   // The header of each file. Default: none, or for a `TableJoin` the columns' names. A row with
   // another number of fields is an error.
   std::vector<std::string> columns{};
-  // Quote a value that holds the delimiter, a quote, CR or LF. Without this it may not read back.
+  // If true, a value that holds the delimiter, a quote, CR or LF is quoted. Otherwise it may not
+  // read back.
   bool quotes = true;
-  // `gzip` or `zstd`.
+  // The compression may be `gzip` or `zstd`. Default: none.
   Compression compression{};
-  // Start each file with UTF-8's byte-order mark, by which Excel knows the encoding.
+  // If true, each file starts with UTF-8's byte-order mark, by which Excel knows the encoding.
   bool byte_order_mark{};
 };
 
@@ -42,10 +42,10 @@ struct AllFields {
 
 class RowIndex;
 
-// All of a text encoder that does not depend on its formatter.
+// The part of a text encoder that does not depend on its formatter.
 class TextPieces {
  public:
-  // The format outlives it.
+  // The format must outlive this object.
   TextPieces(const TextFormat& format, std::string_view default_delimiter);
 
   // Notes how many fields a line was written with. If the header has another number, `seal` checks
@@ -64,7 +64,7 @@ class TextPieces {
   void check_widths();
 
   const TextFormat& format_;
-  std::size_t width_;  // of the header, or 0 if there is none
+  std::size_t width_;  // the header's number of columns, or 0 if there is none
   std::size_t width_mismatch_ = 0;
   std::shared_ptr<RowIndex> index_;  // made by the first check
   ByteBuffer packed_;
@@ -94,14 +94,14 @@ class TextEncoder {
   TextPieces pieces_;
 };
 
-// Of part files. It throws if the format makes no sense.
+// Returns the extension of part files. Throws a UsageError if the format is invalid.
 std::string extension_of(const TextFormat& format);
 
 template <class Formatter>
 struct FormattedText {
   TextFormat text;
   Formatter formatter;
-  std::string_view named_delimiter{};  // that the name of the file says, if any
+  std::string_view named_delimiter{};  // the one that the file's name implies, if any
   bool is_default = false;             // the program gave no format
 
   std::string extension() const { return extension_of(text); }

@@ -22,7 +22,7 @@ namespace detail {
 template <class Formatter>
 class TextEncoder;
 
-// How many fields an absent T leaves empty.
+// Returns how many fields an absent T leaves empty.
 template <class T>
 constexpr std::size_t text_width() {
   if constexpr (fields_count<T> > 0) {
@@ -55,7 +55,7 @@ constexpr bool has_text_form() {
   }
 }
 
-// The fewest digits that read back the same, with an exponent only if it is huge or tiny.
+// Returns the fewest digits that read back the same, with an exponent only if huge or tiny.
 template <class T, std::size_t Room>
 std::string_view number_text(T value, std::array<char, Room>& digits) {
   const auto convert = [&](auto... format) {
@@ -90,14 +90,13 @@ class TextWriter {
  public:
   TextWriter(const TextWriter&) = delete;
   TextWriter& operator=(const TextWriter&) = delete;
-  ~TextWriter() = default;
 
   template <class... Ts>
   [[gnu::always_inline]] void operator()(const Ts&... values) {
     (write(values), ...);
   }
 
-  // One or more fields that are already delimited and quoted, as `Row::text` gives them.
+  // Appends one or more fields that are already delimited and quoted, as `Row::text` gives them.
   [[gnu::always_inline]] void raw(std::string_view text) { write_raw(text, uncounted); }
 
   [[gnu::always_inline]] void blanks(std::size_t count) {
@@ -108,7 +107,7 @@ class TextWriter {
   template <class>
   friend class detail::TextEncoder;
 
-  // More fields than any line has. It stands for those of `raw`, which only a scan can count.
+  // No line has this many fields. It stands for those of `raw`, which only a scan can count.
   static constexpr std::size_t uncounted = std::size_t{1} << 32U;
 
   // A writer lasts for one line, so where the formatter is inlined its members stay in registers.
@@ -132,7 +131,7 @@ class TextWriter {
     resume();
   }
 
-  // Returns false if there is no room.
+  // Copies a field and a delimiter. Returns false if there is no room.
   [[gnu::always_inline]] bool copy(std::string_view text) {
     if (text.size() >= static_cast<std::size_t>(limit_ - end_)) [[unlikely]] {
       return false;
@@ -234,17 +233,17 @@ class TextWriter {
     }
   }
 
-  // Not forced inline, so that a type may hold a vector of itself.
+  // This is not forced inline, so that a type may hold a vector of itself.
   template <class T>
   void write_part(const T& value) {
     write(value);
   }
 
   detail::LineBuffer& lines_;
-  std::size_t start_;  // of the line, in the buffer
+  std::size_t start_;  // the line's offset in the buffer
   std::size_t fields_ = 0;
   char separator_;
-  char* resumed_ = nullptr;  // the end, as the buffer has it
+  char* resumed_ = nullptr;  // the buffer's own end, as of the last `resume`
   char* end_ = nullptr;
   char* limit_ = nullptr;
 };

@@ -1,4 +1,4 @@
-// A field's text as a number, a truth value or a time.
+// Parses a field's text as a number, a bool or a time.
 #pragma once
 
 #include <algorithm>
@@ -18,13 +18,12 @@
 #include "mrjoin/io/values/time_text.hpp"
 
 #ifndef __cpp_lib_to_chars
-#include <optional>
 #include <sstream>
 #endif
 
 namespace mrjoin::detail {
 
-// Up to eight digits and nothing else, as most keys are, without a branch for each.
+// Parses up to eight digits and nothing else, as most keys are, without a branch for each digit.
 [[gnu::always_inline]] inline bool parse_short_digits(std::string_view text, std::uint32_t& value) {
   if (text.empty() || text.size() > 8) return false;
   std::uint64_t digits = text.size() == 8 ? load<std::uint64_t>(text.data()) : load_short(text);
@@ -36,7 +35,7 @@ namespace mrjoin::detail {
   return true;
 }
 
-// The same for up to 16.
+// Parses up to 16 digits and nothing else.
 [[gnu::always_inline]] inline bool parse_digits(std::string_view text, std::uint64_t& value) {
   std::uint32_t high = 0;
   std::uint32_t low = 0;
@@ -47,8 +46,8 @@ namespace mrjoin::detail {
   return true;
 }
 
-// Up to 15 digits with a point among them. They and the power of ten are exact as doubles, so the
-// one division rounds correctly.
+// Parses up to 15 digits with a point among them. They and the power of ten are exact as doubles,
+// so the one division rounds correctly.
 [[gnu::always_inline]] inline bool parse_short_decimal(std::string_view text, double& value) {
   static constexpr std::array<double, 9> powers{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8};
   const bool is_negative = text.starts_with('-');
@@ -63,13 +62,15 @@ namespace mrjoin::detail {
                             text.size());
   std::uint32_t whole = 0;
   std::uint32_t fraction = 0;
-  const std::size_t places = point == text.size() ? 0 : text.size() - point - 1;
+  const std::size_t decimals = point == text.size() ? 0 : text.size() - point - 1;
   if (!parse_short_digits({text.data(), point}, whole) ||
       (point < text.size() &&
-       (text[point] != '.' || !parse_short_digits({text.data() + point + 1, places}, fraction)))) {
+       (text[point] != '.' ||
+        !parse_short_digits({text.data() + point + 1, decimals}, fraction)))) {
     return false;
   }
-  value = (whole * powers[places] + fraction) / (is_negative ? -powers[places] : powers[places]);
+  value =
+      (whole * powers[decimals] + fraction) / (is_negative ? -powers[decimals] : powers[decimals]);
   return true;
 }
 
@@ -95,7 +96,7 @@ template <class T>
   }
 }
 
-// What `parse_loosely` takes, as far as it can be had inline.
+// The inline fast path of `parse_loosely`. If it returns false, that may still accept the text.
 template <class T>
 [[gnu::always_inline]] inline bool parse_quickly(std::string_view text, T& value) {
   if constexpr (std::same_as<T, double>) {
@@ -115,7 +116,7 @@ template <class T>
   }
 }
 
-// Also takes what people type: spaces around it, and a plus sign.
+// Parses as `parse_exactly` does, but also accepts surrounding spaces and a plus sign.
 template <class T>
 bool parse_loosely(std::string_view text, T& value) {
   text = trim(text);

@@ -20,7 +20,7 @@ class TimeReader {
  public:
   explicit TimeReader(std::string_view text) : rest_(text) {}
 
-  // A date, perhaps with a time of day and a zone.
+  // Reads a date, perhaps with a time of day and a zone.
   std::optional<ParsedTime> time() && {
     const std::int64_t days = date();
     std::int64_t nanoseconds = 0;
@@ -34,7 +34,7 @@ class TimeReader {
     return ParsedTime{days_and_nanoseconds(days, nanoseconds), has_zone};
   }
 
-  // P1DT2H30M, 26:30:00, or 1 days 02:30:00. A time of day is the time since midnight.
+  // Reads P1DT2H30M, 26:30:00, or 1 days 02:30:00. A time of day is the time since midnight.
   std::optional<DaysAndNanoseconds> duration() && {
     const std::int64_t sign = take("-") ? -1 : 1;
     const DaysAndNanoseconds length = take("P") ? period(sign) : days_and_clock(sign);
@@ -128,7 +128,7 @@ class TimeReader {
     return days_of(year, month, one_or_two_digits());
   }
 
-  // 5 Feb 2031, 05-FEB-2031, 05Feb2031, or Wednesday, February 5th, 2031.
+  // Reads 5 Feb 2031, 05-FEB-2031, 05Feb2031, or Wednesday, February 5th, 2031.
   std::int64_t date_with_year_last() {
     const auto skip_separator = [this] {
       take(",");
@@ -149,7 +149,7 @@ class TimeReader {
     return days_of(number(4), month, day);
   }
 
-  // Returns nanoseconds, up to those of 24:00.
+  // Returns the nanoseconds since midnight. 24:00 is allowed.
   std::int64_t time_of_day() {
     const bool is_one_digit = digits_ahead() == 1 && rest_.substr(1).starts_with(':');
     const std::int64_t hours = number(is_one_digit ? 1 : 2);
@@ -204,7 +204,7 @@ class TimeReader {
     return sign * (3600 * hours + 60 * minutes);
   }
 
-  // What follows the P of ISO 8601.
+  // Reads what follows the P of an ISO 8601 duration.
   DaysAndNanoseconds period(std::int64_t sign) {
     is_valid_ = !rest_.empty();
     const std::int64_t weeks = amount('W');
@@ -225,7 +225,7 @@ class TimeReader {
                                 sign * (seconds % 86'400 * nanoseconds_per_second + nanoseconds));
   }
 
-  // Returns the number before that letter, if that is what comes next.
+  // Takes a number and that letter, and returns the number, or 0 if they do not come next.
   std::int64_t amount(char letter) {
     if (!rest_.substr(digits_ahead()).starts_with(letter)) return 0;
     const std::int64_t value = number(digits_ahead());
@@ -233,7 +233,7 @@ class TimeReader {
     return value;
   }
 
-  // As pandas and PostgreSQL write it, the days and the clock each have their own sign.
+  // Reads a duration as pandas and PostgreSQL write it: the days and the clock each have a sign.
   DaysAndNanoseconds days_and_clock(std::int64_t sign) {
     std::int64_t days = 0;
     std::int64_t hours = number(digits_ahead());

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <charconv>
 #include <chrono>
 #include <cstddef>
@@ -66,7 +65,7 @@ class TimeWriter {
   }
 
  private:
-  // With zeros before it, up to `width`.
+  // Writes a number, padded with leading zeros to `width` digits.
   template <class Number>
   void number(Number value, int width, char after = 0) {
     for (Number limit = 10; --width > 0; limit *= 10) {
@@ -76,7 +75,7 @@ class TimeWriter {
     if (after != 0) *end_++ = after;
   }
 
-  // As many digits as the unit needs.
+  // Writes the fraction of a second, with as many digits as the unit needs.
   void fraction(std::int64_t nanoseconds, std::int64_t unit) {
     std::int64_t digit = nanoseconds_per_second;
     if (unit % digit != 0) *end_++ = '.';

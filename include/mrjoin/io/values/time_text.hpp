@@ -21,7 +21,7 @@ namespace mrjoin::detail {
 
 enum class TimeKind : std::uint8_t { utc, local, duration, time_of_day };
 
-// A count of `unit` nanoseconds.
+// Converts a count of units, each of `unit` nanoseconds.
 template <std::integral Count>
 DaysAndNanoseconds split_days(Count count, std::int64_t unit) {
   const std::int64_t per_day = nanoseconds_per_day / unit;
@@ -33,7 +33,7 @@ DaysAndNanoseconds split_days(Count count, std::int64_t unit) {
 
 using TimeText = std::array<char, 64>;
 
-// `unit` is the type's, in nanoseconds, which decides how much of the time is shown.
+// `unit` is the resolution of the time's type in nanoseconds. It decides how much is shown.
 MRJOIN_ON_DEMAND std::string_view format_time(DaysAndNanoseconds time, TimeKind kind,
                                               std::int64_t unit, TimeText& text);
 MRJOIN_ON_DEMAND std::string_view format_date(std::chrono::year_month_day date, TimeText& text);
@@ -80,7 +80,8 @@ std::string_view time_text(T time, TimeText& text) {
   }
 }
 
-// These two neither round nor wrap: a time that a T cannot hold is none.
+// `convert_time` and `parse_time_as` neither round nor wrap: they return false for a time that a T
+// cannot hold exactly.
 
 template <ChronoTime T>
 bool convert_time(DaysAndNanoseconds from, T& time) {

@@ -11,10 +11,10 @@ inline constexpr std::int64_t nanoseconds_per_day = 86'400 * nanoseconds_per_sec
 // The calendar repeats after 400 years. So <chrono>, whose years end at 32767, serves for all.
 inline constexpr std::int64_t days_per_era = 146'097;
 
-// Since 1970, or a duration's length. Together they hold any count of any unit up to a day.
+// A time since 1970, or a duration's length. It can hold any count of any unit up to a day.
 struct DaysAndNanoseconds {
   std::int64_t days = 0;
-  std::int64_t nanoseconds = 0;  // from 0, and less than a day
+  std::int64_t nanoseconds = 0;  // at least 0, and less than a day
 };
 
 // `nanoseconds` may be negative, or more than a day.
@@ -24,7 +24,8 @@ inline DaysAndNanoseconds days_and_nanoseconds(std::int64_t days, std::int64_t n
           rest + (rest < 0 ? nanoseconds_per_day : 0)};
 }
 
-// The largest of a second, a millisecond, a microsecond and a nanosecond that the time is whole in.
+// Returns the largest of a second, a millisecond, a microsecond and a nanosecond that divides the
+// time, in nanoseconds.
 inline std::int64_t coarsest_unit(DaysAndNanoseconds time) {
   std::int64_t unit = nanoseconds_per_second;
   while (time.nanoseconds % unit != 0) unit /= 1000;
