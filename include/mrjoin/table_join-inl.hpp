@@ -16,8 +16,7 @@ MRJOIN_INLINE JoinReport run_table_join(const TableSettings& settings, TableOutp
 MRJOIN_INLINE JoinReport run_table_join(const TableSettings& settings, const TextOutput& output,
                                         Runner& runner) {
   TextTableOutput text(output);
-  return engine_of(runner).environment().wording_errors(
-      [&] { return TableRun::run(settings, text, engine_of(runner)); });
+  return run_table_join(settings, text, runner);
 }
 
 MRJOIN_INLINE std::string explain_table_join(const TableSettings& settings, Runner& runner) {

@@ -20,7 +20,7 @@ JoinReport run_table_join(const TableSettings& settings, const TextOutput& outpu
 JoinReport run_table_join(const TableSettings& settings, TableOutput& output, Runner& runner);
 std::string explain_table_join(const TableSettings& settings, Runner& runner);
 
-// Text, or a format that has columns of its own.
+// A table join writes text, or a format that has columns of its own.
 template <class Out>
 concept OutputForTables = std::same_as<Out, TextOutput> ||
                           requires(const Out& output) { output.format.for_tables(output.place); };
@@ -52,7 +52,7 @@ class TableJoin {
         .max_rows(before.join.max_rows);
   }
 
-  // These belong to the last join so far.
+  // The following settings apply to the last join so far.
 
   // Default: inner.
   TableJoin& kind(JoinKind kind) { return set(step().join.kind, kind); }
@@ -63,24 +63,24 @@ class TableJoin {
   // a bad row.
   TableJoin& unicode(UnicodeKeys rules) { return set(step().unicode, rules); }
 
-  // As `KeyComparison::numeric`, for these key columns only, by their left names.
+  // Compares only these key columns as `KeyComparison::numeric` does. They go by their left names.
   TableJoin& numeric_on(std::vector<std::string> columns) {
     return set(step().numeric_columns, std::move(columns));
   }
 
-  // With one of these two, the tables need no key. The kinds `right` and `full` are refused.
+  // With `as_of` or `between`, the tables need no key. The kinds `right` and `full` are refused.
   TableJoin& as_of(TableAsOf columns) { return set(step().as_of, {std::move(columns)}); }
   TableJoin& between(TableBetween columns) { return set(step().between, {std::move(columns)}); }
 
-  // Every left row is a partner of every right one. The tables must have no key.
+  // Pairs every left row with every right one. The tables must have no key.
   TableJoin& cross() { return set(step().is_cross, true); }
 
-  // These three are as for `Join`.
+  // These three work as those of `Join` do.
   TableJoin& keep(KeepMatch which) { return set(step().keep, {which}); }
   TableJoin& validate(Cardinality cardinality) { return set(step().join.cardinality, cardinality); }
   TableJoin& max_rows(std::uint64_t rows) { return set(step().join.max_rows, rows); }
 
-  // Put before the names of all right columns.
+  // Puts this text before the names of all right columns.
   TableJoin& prefix(std::string text) { return set(step().prefix, std::move(text)); }
 
   // A column that both sides have appears once: the left value, or the right one where that is
@@ -90,7 +90,7 @@ class TableJoin {
   // Adds a column that says both, left_only or right_only.
   TableJoin& indicator(std::string name) { return set(step().indicator, std::move(name)); }
 
-  // These belong to the whole run.
+  // The following settings apply to the whole run.
 
   // Default: `AutoJoin`.
   template <std::derived_from<JoinStrategy> Strategy>
@@ -99,7 +99,7 @@ class TableJoin {
     return *this;
   }
 
-  // Only these columns, or all but these, by their names in the output.
+  // `select` writes only these columns, and `drop` all but these, by their names in the output.
   TableJoin& select(std::vector<std::string> columns) {
     return set(settings_.output.select, std::move(columns));
   }
@@ -107,10 +107,10 @@ class TableJoin {
     return set(settings_.output.drop, std::move(columns));
   }
 
-  // Added to a right column's name until that is unique. Default: "_right".
+  // Sets the text that is added to a right column's name until that is unique. Default: "_right".
   TableJoin& suffix(std::string text) { return set(settings_.output.suffix, std::move(text)); }
 
-  // Written as text for the columns of a side that is missing.
+  // Sets the text that is written for the columns of a side that is missing.
   TableJoin& fill(std::string text) { return set(settings_.output.fill, std::move(text)); }
 
   TableJoin& order(RowOrder order) { return set(settings_.order, order); }
@@ -118,10 +118,11 @@ class TableJoin {
   // Fills `JoinReport::diagnosis`. It stores both sides and compares their keys, so it is slower.
   TableJoin& diagnose(bool wanted = true) { return set(settings_.diagnose, wanted); }
 
-  // Also writes the report there, as JSON and with the care that `Output::file` takes.
+  // Also writes the report to that path, as JSON and with the care that `Output::file` takes.
   TableJoin& report_file(std::string path) { return set(settings_.report_file, std::move(path)); }
 
-  // An input in that format is known by its content, and read so. It is otherwise an error.
+  // Lets inputs be in that format, which is recognised by their content. Such an input is otherwise
+  // an error.
   TableJoin& also_read(TableFormat format) {
     if (format != nullptr) settings_.formats.push_back(format);
     return *this;
@@ -141,7 +142,7 @@ class TableJoin {
     }
   }
 
-  // The fields of each row that `run` would write, the header first if there is one.
+  // Returns the fields of each row that `run` would write, the header first if there is one.
 
   std::vector<std::vector<std::string>> collect(Options options = {}) const {
     std::vector<std::vector<std::string>> all;
@@ -150,7 +151,8 @@ class TableJoin {
     return all;
   }
 
-  // The same as they come, for a loop. It has a copy of this join, and a `report()`.
+  // Returns the same rows as they come, for a `for` loop. The range has a copy of this join, and a
+  // `report()`.
 
   detail::RowStream<detail::FieldsDecoder, JoinReport> rows(Options options = {}) const {
     return {std::move(options), [join = *this](const detail::Target& target, Runner& runner) {
@@ -158,7 +160,7 @@ class TableJoin {
             }};
   }
 
-  // Each step and its reason, and what the headers say. Of the inputs it reads no more.
+  // Describes each step, its reason, and what the headers say. It reads only the top of each input.
 
   std::string explain(Options options = {}) const {
     return explain(*detail::local_runner(std::move(options)));

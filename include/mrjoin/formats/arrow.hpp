@@ -21,20 +21,21 @@
 namespace mrjoin {
 
 struct ArrowStreamOptions {
-  // About how many bytes it will give, so that a join can tell its smaller side.
+  // Roughly how many bytes the stream will give, so that a join can tell its smaller side.
   std::uint64_t size_hint = unknown_size;
-  // For a row that its mapper rejects.
+  // What happens to a row that its mapper rejects.
   BadRows bad_rows = BadRows::error;
 };
 
 namespace detail {
 
+// A caller's stream, which all copies of an `ArrowStream` own together.
 struct TakenStream {
   Released<ArrowArrayStream> stream;
   std::atomic<bool> was_read = false;
 };
 
-// Workers take turns to fetch a batch, and share it out in slices.
+// Workers take turns to fetch a batch, and each takes slices of it.
 class ArrowStreamReader final : public formats::Reader {
  public:
   static constexpr const char* name = "an Arrow stream";
@@ -98,7 +99,7 @@ class ArrowStreamReader final : public formats::Reader {
     throw InputError(name, 0, cause != nullptr ? cause : std::generic_category().message(error));
   }
 
-  // A count of -1 says that the producer has not counted them.
+  // A `null_count` of -1 says that the producer has not counted the nulls.
   static bool has_null_rows(const ArrowArray& array) {
     if (array.null_count >= 0 || array.buffers[0] == nullptr) return array.null_count > 0;
     const auto* const validity = static_cast<const std::uint8_t*>(array.buffers[0]);
@@ -108,7 +109,7 @@ class ArrowStreamReader final : public formats::Reader {
     return false;
   }
 
-  // Returns false at the end, and after a failure.
+  // Fetches the next batch. Returns false at the end, and after an earlier failure.
   bool fetch() {
     batch_.reset();
     if (std::exchange(has_ended_, true)) return false;
@@ -138,28 +139,28 @@ class ArrowStreamReader final : public formats::Reader {
   std::atomic<std::size_t> splits_ = 0;
   std::mutex mutex_;
   std::shared_ptr<const Fetched> batch_;
-  std::size_t rows_ = 0;  // of that batch
+  std::size_t rows_ = 0;  // the rows in `batch_`
   std::size_t next_row_ = 0;
   std::uint64_t rows_before_ = 0;
   bool has_ended_ = false;
 };
 
-// Pieces of columns, for any target.
+// An output that writes pieces of columns to any target.
 struct ColumnOutput {
   template <class Item>
   Target target() const {
-    return place;
+    return destination;
   }
   template <class Item>
   auto writer(const OutputContext& /*context*/) const {
     return ItemColumnWriter(schema);
   }
 
-  const Target& place;
+  const Target& destination;
   const ColumnSchema& schema;
 };
 
-// What a stream of ours keeps.
+// The state of a stream that `to_arrow_stream` has returned.
 struct GivenStream {
   // The C interface has error numbers in place of exceptions.
   template <class Step>
@@ -197,8 +198,9 @@ struct GivenStream {
 
 }  // namespace detail
 
-// As an input. Its mapper gets a `ColumnRow`. It takes the stream over, and releases it when its
-// last copy goes. It can be read once, and any worker may call the stream, but never two at once.
+// An Arrow stream as an input. Its mapper gets a `ColumnRow`. It takes the stream over, and
+// releases it when its last copy is destroyed. It can be read once, and any worker may call the
+// stream, but never two at once.
 class ArrowStream {
  public:
   using Item = ColumnRow;
@@ -230,8 +232,9 @@ class ArrowStream {
   ArrowStreamOptions options_;
 };
 
-// The items of a join or a job as a stream, which the caller must release. It has a column for each
-// field, and a copy of the pipeline. That runs as under `rows()`, and stops with the release.
+// Returns the items of a join or a job as a stream, which the caller must release. The stream has a
+// column for each field, and a copy of the pipeline, which runs as under `rows()` and stops with
+// the release.
 template <class Pipeline>
 ArrowArrayStream to_arrow_stream(const Pipeline& pipeline,
                                  const std::vector<std::string>& columns = {},

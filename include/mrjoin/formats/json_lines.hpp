@@ -19,12 +19,12 @@
 namespace mrjoin {
 
 struct JsonLinesOptions {
-  // For a line that is no JSON object, and for one that its mapper rejects.
+  // What happens to a line that is no JSON object, and to one that its mapper rejects.
   BadRows bad_rows = BadRows::error;
 };
 
-// An object on each line. Its mapper gets a `JsonRow`. It is read as `Lines` is, from a path, a
-// descriptor or a stream.
+// An input with a JSON object on each line. Its mapper gets a `JsonRow`. It is read as `Lines` is,
+// from a path, a descriptor or a stream.
 class JsonLines {
  public:
   using Item = JsonRow;
@@ -51,7 +51,7 @@ class JsonLines {
   }
 
  private:
-  // Whether other processes can share the reading.
+  // Returns true if the reading can be divided among several processes.
   friend bool is_shareable(const JsonLines& format) { return is_shareable(format.lines_); }
 
   Lines lines_;
@@ -123,15 +123,15 @@ class JsonLinesWriter {
     piece_.set_end(end);
   }
 
-  std::vector<std::string> keys_;  // each with what comes before its value
+  std::vector<std::string> keys_;  // for each member, the text before its value, such as {"name":
   ByteBuffer piece_;
 };
 
 }  // namespace detail
 
-// As the format of an output: an object for each item, with a member for each field.
+// JSON Lines as the format of an output: an object for each item, with a member for each field.
 struct JsonLinesFormat {
-  // Default: column1, column2 and so on.
+  // The members' names. Default: column1, column2 and so on.
   std::vector<std::string> columns{};
 
   static std::string extension() { return ".jsonl"; }

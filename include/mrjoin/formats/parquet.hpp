@@ -20,7 +20,7 @@
 
 namespace mrjoin {
 
-// As an input. Its mapper gets a `ColumnRow`. `path` is a file, a glob or a directory.
+// Parquet as an input. Its mapper gets a `ColumnRow`. `path` is a file, a glob or a directory.
 class Parquet {
  public:
   using Item = ColumnRow;
@@ -45,11 +45,11 @@ class Parquet {
   ParquetOptions options_;
 };
 
-// As the format of an output: `Output::file("out.parquet", ParquetFormat{{"id", "name"}})`.
+// Parquet as the format of an output: `Output::file("out.parquet", ParquetFormat{{"id", "name"}})`.
 struct ParquetFormat {
-  // One for each field of an item. Default: column1, column2 and so on, or those of a `TableJoin`.
+  // The names of an item's fields. Default: column1, column2 and so on, or those of a `TableJoin`.
   std::vector<std::string> columns{};
-  // As libparquet names it: uncompressed, snappy, gzip, zstd, lz4 or brotli.
+  // The codec, as libparquet names it: uncompressed, snappy, gzip, zstd, lz4 or brotli.
   std::string compression = "snappy";
 
   static std::string extension() { return ".parquet"; }
@@ -71,8 +71,8 @@ struct ParquetFormat {
   }
 
   template <std::same_as<ParquetFormat> Self = ParquetFormat>
-  auto for_tables(const detail::Target& place) const {
-    return std::make_unique<detail::ColumnTableOutput<Self>>(place, *this);
+  auto for_tables(const detail::Target& destination) const {
+    return std::make_unique<detail::ColumnTableOutput<Self>>(destination, *this);
   }
 };
 
@@ -133,8 +133,8 @@ class ParquetTable final : public TableSource {
     ParquetReader::Formats written(shape.types.size());
     for (const Segment& segment : *settings.segments) {
       const bool keeps_types = settings.writes_cells && segment.form == Segment::output;
-      for (const ColumnRange run : segment.runs) {
-        for (std::size_t column = run.first; column < run.first + run.count; ++column) {
+      for (const ColumnRange range : segment.ranges) {
+        for (std::size_t column = range.first; column < range.first + range.count; ++column) {
           want(column);
           if (keeps_types) written[column] = shape.types[column];
         }
@@ -147,7 +147,8 @@ class ParquetTable final : public TableSource {
  private:
   ParquetReader& parquet() const { return static_cast<ParquetReader&>(*reader_); }
 
-  // A part whose type has none in common with the others is refused once an output needs one.
+  // Returns a format that holds the column's values in all parts. A part whose type has none in
+  // common with the others is refused only once an output needs one.
   std::string widest_format(std::size_t column) const {
     std::string widest = "n";
     for (const std::string& format : parquet().formats(column)) {
@@ -178,7 +179,7 @@ class ParquetTable final : public TableSource {
 
 }  // namespace detail
 
-// For `TableJoin::also_read`.
+// Returns the format to pass to `TableJoin::also_read`.
 inline TableFormat parquet_tables() {
   using namespace detail;
   static constexpr TableReading reading{

@@ -1,4 +1,4 @@
-// What rows that are not text share, to give the accessors of `Row`.
+// Helpers with which rows that are not delimited text provide the accessors of `Row`.
 #pragma once
 
 #include <concepts>
@@ -29,7 +29,7 @@ class RowScratch {
   std::size_t used_ = 0;
 };
 
-// As `Row::text`.
+// Returns columns as `Row::text` does, built in `to`.
 template <class AnyRow>
 std::string_view delimited_text(const AnyRow& row, std::size_t first, std::size_t count,
                                 std::string_view delimiter, ByteBuffer& to) {
@@ -45,7 +45,7 @@ template <class T>
 concept ReadFromFields =
     Text<T> || ChronoTime<T> || (std::is_arithmetic_v<T> && !std::same_as<T, char>);
 
-// As `Row::get` reads it.
+// Parses text as `Row::get` does. Returns false if it is no T.
 template <class T>
 bool convert_text(std::string_view text, T& value) {
   if constexpr (Text<T>) {
@@ -56,7 +56,7 @@ bool convert_text(std::string_view text, T& value) {
   }
 }
 
-// Returns whether the number is a T.
+// Converts a number. Returns false if it is out of the range of T.
 template <class T, class From>
 [[gnu::always_inline]] inline bool convert_number(From number, T& value) {
   value = static_cast<T>(number);

@@ -25,7 +25,7 @@ namespace mrjoin::detail {
 // The plan is walked by recursion, and each worker has all joins on its stack.
 inline constexpr std::size_t most_tables = 64;
 
-// The report may replace neither an input nor the output.
+// Returns the target of the report, which may replace neither an input nor the output.
 inline Target report_target(FileSystem& files, const std::string& path, const Target& output) {
   if (output.kind == Target::file && name_same_file(files, path, output.path)) {
     throw UsageError(message("the report and the output are both ", printable(path)));
@@ -93,11 +93,11 @@ class TableRun {
     result.choose();
     output_.write(result);
     for (std::size_t number = 0; number < sides_.size(); ++number) {
-      sides_[number].segments = &output_.shares()[number].segments;
+      sides_[number].segments = &output_.tables()[number].segments;
     }
   }
 
-  // That of the first input that has one, or a comma.
+  // Returns the delimiter of the first input that has one, or else a comma.
   std::string inputs_delimiter() const {
     for (const auto& table : tables_) {
       if (!table->delimiter.empty()) return table->delimiter;
@@ -119,7 +119,7 @@ class TableRun {
         open_table(settings_.table(number),
                    ordered_columns(step, number == 0 ? JoinSide::left : JoinSide::right),
                    questions_for(settings_, number), side_of(number), settings_.formats, storage));
-    output_.shares().push_back({.is_semi_joined = step.join.kind == JoinKind::left_semi});
+    output_.tables().push_back({.is_semi_joined = step.join.kind == JoinKind::left_semi});
     sides_.push_back(
         {.nulls = tables_.back()->nulls, .with_row_id = settings_.order != RowOrder::any});
   }
@@ -167,11 +167,11 @@ class TableRun {
     const ValueKind ordered_kind =
         left.ordered.empty() ? ValueKind::unknown : add_part(left.ordered[0], right.ordered, true);
 
-    const TableStepPlan& run =
+    const TableStepPlan& step_plan =
         steps_.emplace_back(settings_, number, std::move(kinds), ordered_kind);
     // A typed table's string NULL is a value, but it must not pair with a text that may be a null.
     const auto key_of = [&](JoinSide side) {
-      return run.key(side, doubts_word[side] || (is_typed[side] && doubts_word[other(side)]));
+      return step_plan.key(side, doubts_word[side] || (is_typed[side] && doubts_word[other(side)]));
     };
     sides_[number + 1].key = key_of(JoinSide::right);
     (number == 0 ? sides_[0].key : then.key) = key_of(JoinSide::left);
@@ -179,6 +179,7 @@ class TableRun {
     result.join(step, left.key, right);
   }
 
+  // Decides how one column of the result so far and its right partners are read and compared.
   KeyPart plan_part(std::size_t step, const ResultColumn& left,
                     const std::vector<std::size_t>& right, bool is_ordered, bool is_numeric) {
     std::vector<KeySource> sources;
@@ -203,7 +204,8 @@ class TableRun {
     return part;
   }
 
-  // Otherwise the keys that such an option was meant for would be compared as bytes.
+  // Throws if a time format or a decimal comma applies to no key. The keys that it was meant for
+  // would be compared as bytes.
   void require_notations_used() const {
     for (std::size_t number = 0; number < tables_.size(); ++number) {
       const Table& table = settings_.table(number);
@@ -223,7 +225,7 @@ class TableRun {
     }
   }
 
-  // As the left side of that step.
+  // Returns the shape of the result so far, as the left side of the step `number`.
   TableShape shape_of(const ResultColumns& result, std::size_t number) const {
     const TableStep& step = settings_.steps[number];
     TableShape shape{std::make_shared<const Columns>(result.names())};
@@ -255,7 +257,8 @@ class TableRun {
     return columns;
   }
 
-  // Whole lines as keys match nothing, and would make an outer or an anti join look right.
+  // Throws if nothing matched and the table may be delimited by spaces. Whole lines as keys match
+  // nothing, and would make an outer or an anti join look right.
   void refuse_if_spaced(std::size_t table, const UpstreamJoin& join) const {
     const bool has_rows = join.left.rows > 0 && join.right.rows > 0;
     if (!tables_[table]->may_be_spaced || !has_rows || join.left.matched + join.right.matched > 0) {
@@ -269,9 +272,9 @@ class TableRun {
             " ' ', and if it has one column, name any other delimiter"));
   }
 
-  // Whether it pays to have the joins keep the left order. Right rows by themselves would come in
-  // the
-  // order of a hash table, and several ranges in that of their starts.
+  // Returns true if it pays to have the joins keep the left order. It does not if right rows can
+  // come alone, in the order of a hash table, or if a row can match several ranges, in that of
+  // their starts.
   bool may_skip_sort() const {
     const auto loses_order = [](const TableStep& step) {
       return gives_alone(step.join.kind, JoinSide::right, false) ||
@@ -328,12 +331,12 @@ class TableRun {
 
   const TableSettings& settings_;
   OutputPlan output_;
-  // One of these two for each table.
+  // These two have an entry for each table.
   std::vector<std::unique_ptr<TableSource>> tables_;
   std::vector<SideSettings> sides_;
   std::vector<TableStepPlan> steps_;
   std::vector<ThenSettings> thens_;        // one for each step but the first
-  std::vector<const RunningJoin*> joins_;  // in the plan
+  std::vector<const RunningJoin*> joins_;  // owned by the plan
   bool uses_time_format_ = false;
   bool uses_decimal_comma_ = false;
 };

@@ -1,4 +1,4 @@
-// All that a `TableJoin` is told.
+// The settings of a `TableJoin`.
 #pragma once
 
 #include <cstddef>
@@ -23,49 +23,50 @@ struct UnicodeRules;
 // A format other than text that a `TableJoin` can read, such as `parquet_tables()`.
 using TableFormat = const detail::TableReading*;
 
-// `unicode_keys()` of <mrjoin/table/unicode.hpp>, or null for none.
+// The result of `unicode_keys()` from <mrjoin/table/unicode.hpp>, or null for none.
 using UnicodeKeys = const detail::UnicodeRules*;
 
 // One side of a `TableJoin`.
 struct Table {
-  // As for `Delimited`.
+  // A file, a pipe, "-" for standard input, a glob, or a directory of parts.
   std::string path{};
-  // Names, or positions from 1. A key is null if any of its columns is.
+  // The key columns, by name or by position from 1. A key is null if any of its columns is.
   std::vector<std::string> key{};
   DelimitedOptions options{};
-  // How its times are written, as for `strptime`: those of an as-of or a range join, or else those
-  // of the key.
+  // The format of its times, as for `strptime`. It applies to the columns of an as-of or a range
+  // join, or else to the key.
   std::string time_format{};
-  // The numbers in those columns have a comma for the point.
+  // True if the numbers in those columns have a decimal comma.
   bool decimal_comma{};
 };
 
 // How a `TableJoin` compares keys. By default text compares as bytes, and by value with a column
 // that has a type. The output keeps them as they were.
 struct KeyComparison {
-  bool trim{};         // without spaces, tabs and U+00A0 at their ends
-  bool ignore_case{};  // of ASCII letters
+  bool trim{};         // ignore spaces, tabs and U+00A0 at their ends
+  bool ignore_case{};  // ignore the case of ASCII letters
   bool numeric{};      // by exact value: 007, 7.0 and 0.7e1 are equal. Any other text is a bad row
   bool nulls_equal{};  // a null column matches a null column
   bool assume_utc{};   // a time with no zone is in UTC, and may meet one that has a zone
 };
 
-// Ties follow the order of the left input, and then of the right.
+// The order of the output's rows. Ties follow the order of the left input, and then of the right.
 enum class RowOrder : std::uint8_t {
   any,   // fastest
   left,  // the left input's, with rows that have no left side last
   key,   // by the key's bytes, column by column, or by value if it is numeric; nulls first
 };
 
-// The columns of these two hold numbers, which are compared exactly, times or IP addresses.
-// Their types or their first values say which. Each is a name or a position, as a key column is.
+// The columns of `TableAsOf` and `TableBetween` hold numbers, which are compared exactly, times or
+// IP addresses. Their types or their first values say which. Each is a name or a position, as a key
+// column is.
 
 // Each left row gets the one right row with its key that is closest to it in these columns.
 struct TableAsOf {
   std::string left{};
   std::string right{};
   AsOfDirection direction = AsOfDirection::backward;
-  // No farther than this, such as "5", or for times "250ms", "5s", "1m", "2h" or "7d".
+  // The greatest distance of a match, such as "5", or for times "250ms", "5s", "1m", "2h" or "7d".
   std::string within{};
 };
 
@@ -104,7 +105,7 @@ struct TableStep {
   bool is_cross = false;
 };
 
-// True if the result depends on how far apart values are, and not only on their order.
+// Returns true if the result depends on how far apart values are, and not only on their order.
 inline bool measures_distance(const TableStep& step) {
   return step.as_of &&
          (step.as_of->direction == AsOfDirection::nearest || !step.as_of->within.empty());
@@ -123,7 +124,7 @@ struct TableSettings {
   RowOrder order = RowOrder::any;
   bool diagnose = false;
   std::string report_file{};
-  std::vector<TableFormat> formats{};  // besides text
+  std::vector<TableFormat> formats{};  // those that are read besides text
 };
 
 }  // namespace detail

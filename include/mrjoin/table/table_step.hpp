@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/io/files/input_location.hpp"
 #include "mrjoin/join/inexact/index_join.hpp"
 #include "mrjoin/join/strategies/auto_join.hpp"
@@ -21,7 +22,7 @@
 
 namespace mrjoin::detail {
 
-// The columns of an as-of or a range join, by name.
+// Returns the names of one side's columns in an as-of or a range join, and none for other joins.
 inline std::vector<std::string> ordered_columns(const TableStep& step, JoinSide side) {
   const bool is_left = side == JoinSide::left;
   if (step.as_of) return {is_left ? step.as_of->left : step.as_of->right};
@@ -58,8 +59,8 @@ inline void check_keys(const TableSettings& settings) {
   }
 }
 
-// What the joins will need to know of a table's first values. A later join may use any earlier
-// table, in which its left columns most often have the same names.
+// Returns what the joins will need to know of a table's first values. A later join may use any
+// earlier table, in which its left columns most often have the same names.
 inline std::vector<ColumnQuestions> questions_for(const TableSettings& settings,
                                                   std::size_t table) {
   const bool has_format = !settings.table(table).time_format.empty();
@@ -90,7 +91,7 @@ inline std::vector<ColumnQuestions> questions_for(const TableSettings& settings,
 
 class TableStepPlan {
  public:
-  // The settings outlive it. `kinds` has an entry for each column that must be equal.
+  // The settings must outlive this object. `kinds` has an entry for each column that must be equal.
   TableStepPlan(const TableSettings& settings, std::size_t number, std::vector<ValueKind> kinds,
                 ValueKind ordered_kind)
       : settings_(&settings),
@@ -99,6 +100,7 @@ class TableStepPlan {
         key_form_(step_->left_key.size(), step_->as_of || step_->between),
         kinds_(std::move(kinds)),
         ordered_kind_(ordered_kind) {
+    MRJOIN_ASSERT(kinds_.size() == key_form_.columns);
     if (settings.diagnose && has_only_equal_keys(*step_)) {
       diagnoser_ = std::make_shared<Diagnoser>(key_form_.columns, step_->comparison);
     }
@@ -111,7 +113,8 @@ class TableStepPlan {
     return {.kinds = kinds_,
             .ordered = ordered_columns(*step_, side).size(),
             .nulls_equal =
-                step_->comparison.nulls_equal || diagnoser_ != nullptr,  // which needs their bytes
+                // Which needs the bytes of null keys.
+            step_->comparison.nulls_equal || diagnoser_ != nullptr,
             .doubtful_word = std::string(doubts_null_word ? *clean(null_word) : ""),
             .null_counter = null_counter(side)};
   }
@@ -138,7 +141,7 @@ class TableStepPlan {
     return join;
   }
 
-  // Returns the nodes of a side, with that of the diagnosis if it is wanted.
+  // Returns a side's plan, with a `DiagnosisNode` on top if a diagnosis is wanted.
   PlanPtr diagnosed(PlanPtr records, JoinSide side) const {
     if (!diagnoser_) return records;
     return std::make_shared<DiagnosisNode>(std::move(records), side, diagnoser_);
@@ -190,7 +193,8 @@ class TableStepPlan {
     return message(name_of(side), "_", number_, "_null_keys");
   }
 
-  // Where the first rows of neither side had a value, each mapper has gone by its own first one.
+  // Throws if the mappers have seen different kinds of value. That can happen where the first rows
+  // of neither side had a value, so that each mapper has gone by the first one that it met.
   void require_one_kind(const std::vector<ValueKind>& seen) const {
     const bool only_zones_differ =
         seen.size() == 2 && is_point_in_time(seen[0]) && is_point_in_time(seen[1]);
@@ -209,7 +213,7 @@ class TableStepPlan {
   KeyForm key_form_;
   std::vector<ValueKind> kinds_;
   ValueKind ordered_kind_;
-  std::shared_ptr<Diagnoser> diagnoser_;  // null unless it is wanted
+  std::shared_ptr<Diagnoser> diagnoser_;  // null unless a diagnosis is wanted
 };
 
 }  // namespace mrjoin::detail

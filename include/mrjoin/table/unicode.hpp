@@ -18,7 +18,7 @@ inline std::optional<std::string_view> transform(std::string_view text, int flag
   // NOLINTNEXTLINE(*EnumCastOutOfRange): they are flags
   const auto options = static_cast<utf8proc_option_t>(UTF8PROC_STABLE | flags);
   const auto decompose = [&](utf8proc_ssize_t room) {
-    // One more, for the zero that ends the result.
+    // One more code point is for the zero that ends the result.
     memory.at_least(static_cast<std::size_t>(room + 1) * sizeof(std::int32_t));
     return utf8proc_decompose(reinterpret_cast<const std::uint8_t*>(text.data()), std::ssize(text),
                               memory.as<std::int32_t>(), room, options);
@@ -41,7 +41,7 @@ inline std::optional<std::string_view> normalize(std::string_view text, bool fol
 
 }  // namespace detail
 
-// For `TableJoin::unicode`.
+// Returns the rules to pass to `TableJoin::unicode`.
 inline UnicodeKeys unicode_keys() {
   static constexpr detail::UnicodeRules rules{detail::normalize};
   return &rules;

@@ -55,7 +55,7 @@ struct ArrowArrayStream {
 
 namespace mrjoin::detail {
 
-// Releases one of the three, unless a consumer has taken it over.
+// Owns one of the three structs, and releases it unless a consumer has taken it over.
 template <class Struct>
 struct Released : Struct {
   Released() : Struct{} {}

@@ -17,6 +17,7 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/memory/buffer.hpp"
 #include "mrjoin/core/messages/error.hpp"
 #include "mrjoin/formats/columns/column_type.hpp"
@@ -28,14 +29,16 @@ struct ColumnSchema {
   std::vector<std::string> formats;
 };
 
+// Collects the values of one column.
 class ColumnBuilder {
  public:
   explicit ColumnBuilder(std::string_view format) : type_(column_type(format)) { clear(); }
 
   const ColumnType& type() const { return type_; }
 
-  // Of the type's width, if it has a fixed one. A boolean is a byte.
+  // Adds a value, which must have the type's width if that is fixed. A boolean is a byte.
   [[gnu::always_inline]] void add(std::string_view value) {
+    MRJOIN_ASSERT(is_text() || value.size() == type_.width);
     if (type_.kind != ColumnType::bytes) return values_.append(value);
     add_text(value);
   }
@@ -80,7 +83,7 @@ class ColumnBuilder {
     data_.append(take(data));
   }
 
-  // Whether each of its strings is UTF-8 by itself.
+  // Returns true if each of its strings is UTF-8 by itself.
   bool has_only_utf8() const {
     if (is_ascii(data_.view())) return true;
     for (std::size_t at = 4; at < values_.size(); at += 4) {
@@ -92,7 +95,7 @@ class ColumnBuilder {
     return true;
   }
 
-  // The array points into this builder, until that changes.
+  // Makes `array` point into this builder. It is valid until the builder changes.
   void lend(std::size_t rows, ArrowArray& array) {
     validity_.clear();
     validity_.set_end(std::fill_n(validity_.room(rows / 8 + 1), rows / 8 + 1, '\xff'));
@@ -132,12 +135,13 @@ class ColumnBuilder {
   ColumnType type_;
   ByteBuffer values_;
   ByteBuffer data_;
-  ByteBuffer nulls_;  // their rows
+  ByteBuffer nulls_;  // the numbers of the rows that are null
   ByteBuffer validity_;
   std::array<const void*, 3> buffers_{};
 };
 
-// All of a worker's writer but its `append`, which gives each column a value and calls `end_row`.
+// The base of a worker's column writer. The subclass adds `append`, which gives each column a value
+// and calls `end_row`.
 class ColumnPieces {
  public:
   explicit ColumnPieces(const ColumnSchema& schema)
@@ -157,7 +161,7 @@ class ColumnPieces {
   ColumnBuilder* columns() { return columns_.data(); }
   std::size_t row() const { return rows_; }
 
-  // `bytes` is about what the row has added.
+  // `bytes` is roughly what the row has added.
   void end_row(std::size_t bytes) {
     ++rows_;
     size_ += bytes + 1;
@@ -170,8 +174,8 @@ class ColumnPieces {
   ByteBuffer piece_;
 };
 
-// What an exported struct and its children point into. Each holds it, since a consumer may move
-// a child out and release the rest.
+// The memory that an exported struct and its children point into. Each of them keeps it alive,
+// since a consumer may move a child out and release the rest.
 template <class Struct, class More>
 struct Exported {
   static void hold(Struct& target, const std::shared_ptr<Exported>& all) {
@@ -230,7 +234,7 @@ inline void export_schema(const ColumnSchema& schema, ArrowSchema& to) {
   all->hand_over(all, to);
 }
 
-// Pieces, laid end to end in each column.
+// Several pieces, laid end to end in each column.
 class JoinedPieces {
  public:
   explicit JoinedPieces(const ColumnSchema& schema)
@@ -257,13 +261,13 @@ class JoinedPieces {
     }
   }
 
-  // Keeps its memory. No array of it may be in use.
+  // Removes all rows, but keeps the memory. No exported array may still be in use.
   void clear() {
     for (ColumnBuilder& column : columns_) column.clear();
     rows_ = 0;
   }
 
-  // The array shares them, with no copy.
+  // Exports the pieces as an array, which keeps them alive and copies nothing.
   static void export_to(const std::shared_ptr<JoinedPieces>& pieces, ArrowArray& to) {
     const auto all = std::make_shared<Exported<ArrowArray, std::shared_ptr<JoinedPieces>>>();
     all->more = pieces;

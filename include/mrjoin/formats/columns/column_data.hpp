@@ -1,7 +1,6 @@
 // One column of a batch in Arrow's layout, and its values as numbers or as text.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <charconv>
@@ -10,12 +9,13 @@
 #include <cstdint>
 #include <string_view>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/formats/columns/column_type.hpp"
 #include "mrjoin/io/text_output/text_writer.hpp"
 
 namespace mrjoin::detail {
 
-// Enough for any value that is not bytes already. A decimal may have 77 digits and 128 zeros.
+// Room to print any value that is not bytes already. A decimal may have 77 digits and 128 zeros.
 using ValueText = std::array<char, 224>;
 
 [[gnu::always_inline]] inline std::int64_t load_signed(const char* from, std::size_t width) {
@@ -40,7 +40,7 @@ inline float half_to_float(std::uint16_t bits) {
   return bits >= 0x8000 ? -size : size;
 }
 
-// The fewest digits that are nearer to this half than to either neighbour.
+// Returns the fewest digits that are nearer to this half-precision float than to either neighbour.
 inline std::string_view half_text(std::uint16_t bits, ValueText& text) {
   const double exact = half_to_float(bits);
   const std::uint16_t size = bits & 0x7fffU;
@@ -51,16 +51,17 @@ inline std::string_view half_text(std::uint16_t bits, ValueText& text) {
     return std::abs(exact + half_to_float(static_cast<std::uint16_t>(bits + step))) / 2;
   };
   double rounded = 0;
-  for (int places = 0; std::abs(rounded) <= halfway_to(-1) || std::abs(rounded) >= halfway_to(1);
-       ++places) {
+  for (int decimals = 0; std::abs(rounded) <= halfway_to(-1) || std::abs(rounded) >= halfway_to(1);
+       ++decimals) {
     const char* const end =
-        std::to_chars(text.data(), &text.back(), exact, std::chars_format::scientific, places).ptr;
+        std::to_chars(text.data(), &text.back(), exact, std::chars_format::scientific, decimals)
+            .ptr;
     parse_exactly(std::string_view(text.data(), end), rounded);
   }
   return number_text(rounded, text);
 }
 
-// Of a little-endian two's complement number. It has all the digits of its scale.
+// Returns the text of a little-endian two's complement decimal, with all the digits of its scale.
 inline std::string_view decimal_text(std::string_view number, std::int64_t scale, ValueText& text) {
   std::array<std::uint32_t, 8> limbs{};
   const bool is_negative = static_cast<signed char>(number.back()) < 0;
@@ -92,11 +93,11 @@ class ColumnData {
 
   ColumnData() = default;  // all null
 
-  // The text outlives it.
+  // Every row has this text, which must outlive the column.
   explicit ColumnData(std::string_view constant)
       : type_{ColumnType::constant}, constant_(constant) {}
 
-  // The array outlives it. `offset` is that of its parent.
+  // The array must outlive the column. `offset` is that of the array's parent.
   ColumnData(const ArrowSchema& field, const ArrowArray& array, std::int64_t offset)
       : type_(column_type(format_of(field))) {
     if (field.dictionary != nullptr && field.dictionary->dictionary != nullptr) type_ = {};
@@ -113,13 +114,14 @@ class ColumnData {
     find_plain_values();
   }
 
-  // Rows from `first` on. If some are null, only the others have values, and `places` says which.
+  // The column starts at the row `first`. If some rows are null, only the others have values, and
+  // `indices` has the index of each row's value.
   ColumnData(ColumnType type, const char* values, std::size_t first, const char* validity = nullptr,
-             const std::uint16_t* places = nullptr)
-      : type_(type), values_{nullptr, values, places == nullptr ? first : 0} {
-    if (places != nullptr) {
-      indices_ = {validity, reinterpret_cast<const char*>(places), first};
-      index_width_ = sizeof *places;
+             const std::uint16_t* indices = nullptr)
+      : type_(type), values_{nullptr, values, indices == nullptr ? first : 0} {
+    if (indices != nullptr) {
+      indices_ = {validity, reinterpret_cast<const char*>(indices), first};
+      index_width_ = sizeof *indices;
     }
     find_plain_values();
   }
@@ -132,8 +134,8 @@ class ColumnData {
 
   const ColumnType& type() const { return type_; }
 
-  // Its kind if it is the commonest sort of column: an array of 8-byte numbers, with no null.
-  // Otherwise `unreadable`.
+  // Returns the column's kind if it is of the commonest sort, an array of 8-byte numbers with no
+  // null, and otherwise `unreadable`.
   ColumnType::Kind plain_kind() const { return plain_kind_; }
   const char* plain_values() const { return plain_values_; }
   template <class Number>
@@ -141,7 +143,7 @@ class ColumnData {
     return load<Number>(plain_values_ + 8 * row);
   }
 
-  // Where the row's value is, for the functions below; or `no_value` for a null.
+  // Returns the index of the row's value, for the functions below, or `no_value` for a null.
   [[gnu::always_inline]] std::size_t locate(std::size_t row) const {
     if (index_width_ != 0) {
       row += indices_.offset;
@@ -152,8 +154,9 @@ class ColumnData {
     return type_.kind > ColumnType::null && values_.has(row) ? row : no_value;
   }
 
-  // Of any type but boolean.
+  // Returns a value's bytes. The type must not be boolean.
   [[gnu::always_inline]] std::string_view bytes(std::size_t at) const {
+    MRJOIN_ASSERT(type_.kind != ColumnType::boolean);
     const char* const value = values_.data + at * type_.width;
     if (type_.kind < ColumnType::bytes) return {value, type_.width};
     if (type_.kind == ColumnType::bytes_pointer) {
@@ -190,8 +193,8 @@ class ColumnData {
     return split_days(signed_number(at), type_.unit);
   }
 
-  // 1 or -1 for the values that DuckDB writes for infinite dates and timestamps, and otherwise 0.
-  // In nanoseconds they are ordinary times, in 2262 and 1677.
+  // Returns 1 or -1 for the values that DuckDB writes for infinite dates and timestamps, and
+  // otherwise 0. In nanoseconds they are ordinary times, in 2262 and 1677.
   int infinity(std::size_t at) const {
     if (type_.kind != ColumnType::timestamp || type_.unit == 1) return 0;
     const std::int64_t most = type_.width == 4 ? INT32_MAX : INT64_MAX;
@@ -265,7 +268,7 @@ class ColumnData {
     return {text.data(), end};
   }
 
-  // With no more digits of a second than it needs, in threes.
+  // Prints 0, 3, 6 or 9 digits after the seconds, as few as the time needs.
   std::string_view print_time(DaysAndNanoseconds value, ValueText& text) const {
     const bool is_date = is_date_ || type_.unit == nanoseconds_per_day;
     const TimeKind kind = type_.kind == ColumnType::duration      ? TimeKind::duration
@@ -286,7 +289,7 @@ class ColumnData {
   Layer indices_;
   std::size_t index_width_ = 0;  // 0 if it has no dictionary
   std::string_view constant_;
-  bool is_date_ = false;  // though it counts milliseconds
+  bool is_date_ = false;  // true for a date that counts milliseconds
 };
 
 }  // namespace mrjoin::detail

@@ -4,7 +4,6 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,7 +13,6 @@
 
 #include "mrjoin/formats/columns/column_data.hpp"
 #include "mrjoin/formats/row_text.hpp"
-#include "mrjoin/io/delimited/fields.hpp"
 #include "mrjoin/io/input/input_format.hpp"
 #include "mrjoin/io/input/row_accessors.hpp"
 #include "mrjoin/table/keys/decimal.hpp"
@@ -94,12 +92,14 @@ class ColumnRow : public detail::bases::RowAccessors<ColumnRow> {
     }
   }
 
-  // A column that was asked for by name and type, and holds just such numbers. For a literal, the
-  // compiler works out the words, so a mapper gets its number with a comparison or two.
+  // A cache entry for a column that was asked for by name and type, and holds just such numbers.
+  // For a literal name, the compiler works out the words, so a mapper gets its number with a
+  // comparison or two.
   struct KnownNumbers {
     static constexpr std::size_t longest = 15;
 
-    // The name, and in the last byte its size and type. No two are equal, unless both are too long.
+    // Packs the name into two words, with its size and the type in the last byte. Two names give
+    // equal words only if both are too long.
     template <class T>
     [[gnu::always_inline]] static KnownNumbers named(std::string_view name) {
       if (name.size() > longest) return {.back = 1};
@@ -218,7 +218,7 @@ class ColumnRow : public detail::bases::RowAccessors<ColumnRow> {
     }
   }
 
-  // Returns it with no needless point or exponent, so that 7.00 can be read as an integer.
+  // Returns a number with no needless point or exponent, so that 7.00 can be read as an integer.
   std::string_view plain_number(std::string_view text) const {
     detail::Decimal number;
     if (!number.parse(text)) return text;

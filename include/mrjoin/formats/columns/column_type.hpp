@@ -39,8 +39,8 @@ struct ColumnType {
   bool has_fixed_width() const { return kind >= boolean && kind <= fixed_bytes; }
 
   Kind kind = unreadable;
-  std::size_t width = 0;  // of a value, in bytes
-  std::int64_t unit = 0;  // of a time, in nanoseconds; or a decimal's digits after the point
+  std::size_t width = 0;  // the bytes of a value
+  std::int64_t unit = 0;  // a time's unit in nanoseconds, or a decimal's digits after the point
   bool is_utc = false;
 };
 
@@ -56,7 +56,7 @@ void pack_bits(std::span<const Flag> flags, ByteBuffer& to) {
   }
 }
 
-// Stands for "w:16" with Arrow's extension for UUIDs.
+// This format stands for "w:16" with Arrow's extension for UUIDs.
 inline constexpr std::string_view uuid_format = "uuid";
 
 inline ColumnType time_type(std::string_view format) {
@@ -105,11 +105,11 @@ inline ColumnType column_type(std::string_view format) {
   return {format == "b" ? boolean : format == "n" ? null : unreadable, format == "b" ? 1U : 0U};
 }
 
-// That of its values, where they are in a dictionary.
+// Returns a field's format, or that of its dictionary's values if it has a dictionary.
 inline std::string_view format_of(const ArrowSchema& field) {
   const ArrowSchema& values = field.dictionary != nullptr ? *field.dictionary : field;
   if (values.format != std::string_view("w:16") || values.metadata == nullptr) return values.format;
-  // A count, and then each key and value with its size before it.
+  // Metadata is a count, and then each key and value with its size before it.
   const char* at = values.metadata + 4;
   for (auto texts = 2 * load<std::int32_t>(values.metadata); texts > 0; --texts) {
     const std::string_view text(at + 4, load<std::uint32_t>(at));
@@ -119,14 +119,14 @@ inline std::string_view format_of(const ArrowSchema& field) {
   return values.format;
 }
 
-// All kinds of text are written as one, and so are those of binary.
+// Returns the format that is written: "u" for all layouts of text, and "z" for all of binary.
 inline std::string written_format(std::string_view format) {
   return std::string(format == "U" || format == "vu"   ? "u"
                      : format == "Z" || format == "vz" ? "z"
                                                        : format);
 }
 
-// Timestamps are stored in UTC, whichever zone they name.
+// Returns true if both are written the same. Timestamps are stored in UTC, whatever their zone.
 inline bool are_written_alike(std::string_view a, std::string_view b) {
   const bool have_zones = a.starts_with("ts") && a.size() > 4 && b.size() > 4;
   return have_zones ? a.substr(0, 4) == b.substr(0, 4) : written_format(a) == written_format(b);

@@ -40,7 +40,7 @@ inline ValueKind kind_of_format(std::string_view format) {
   }
 }
 
-// For messages, such as "int32".
+// Returns a name for messages, such as "int32".
 inline std::string name_of_format(std::string_view format) {
   const ColumnType type = column_type(format);
   if (type.kind == ColumnType::signed_integer) return message("int", 8 * type.width);
@@ -51,7 +51,7 @@ inline std::string name_of_format(std::string_view format) {
   return std::string(plural_of(kind_of_format(format)));
 }
 
-// The digits that an integer or a decimal may have before its point.
+// Returns how many digits an integer or a decimal may have before its point.
 inline std::int64_t whole_digits(std::string_view format) {
   const ColumnType type = column_type(format);
   if (type.kind != ColumnType::decimal) {
@@ -87,8 +87,8 @@ inline std::string common_number_format(std::string_view a, std::string_view b) 
   return digits <= most_digits ? "d:" + std::to_string(digits) + "," + std::to_string(scale) : "";
 }
 
-// Returns a format as it is written, or an empty one if there is no such type. A float stands for
-// the shortest decimal that reads back as it, as it does in a key.
+// Returns the written format of a type that holds the values of both, or an empty string if there
+// is none. A float stands for the shortest decimal that reads back as it, as it does in a key.
 inline std::string common_format(std::string_view a, std::string_view b) {
   if (b == "n" || are_written_alike(a, b)) return written_format(a);
   if (a == "n") return written_format(b);
@@ -109,17 +109,17 @@ class ColumnWidener {
   // finer unit.
   std::optional<ColumnData> convert(const ColumnData& from, std::size_t rows) {
     values_.clear();
-    places_.resize(rows);
+    indices_.resize(rows);
     has_value_.resize(rows);
     for (std::size_t row = 0; row < rows; ++row) {
       const std::size_t at = from.locate(row);
-      places_[row] = static_cast<std::uint16_t>(values_.size() / type_.width);
+      indices_[row] = static_cast<std::uint16_t>(values_.size() / type_.width);
       has_value_[row] = at != ColumnData::no_value ? 1 : 0;
       if (at != ColumnData::no_value && !append(from, at)) return std::nullopt;
     }
     validity_.clear();
     pack_bits(std::span<const std::uint8_t>(has_value_), validity_);
-    return ColumnData(type_, values_.data(), 0, validity_.data(), places_.data());
+    return ColumnData(type_, values_.data(), 0, validity_.data(), indices_.data());
   }
 
  private:
@@ -155,7 +155,7 @@ class ColumnWidener {
   ByteBuffer values_;
   ByteBuffer validity_;
   std::vector<std::uint8_t> has_value_;
-  std::vector<std::uint16_t> places_;  // of each row's value
+  std::vector<std::uint16_t> indices_;  // the index of each row's value
   Decimal number_;
 };
 

@@ -19,7 +19,7 @@
 
 namespace mrjoin::detail {
 
-// A time in the coarsest of Arrow's units that holds it.
+// Stores a time in the coarsest of Arrow's units that holds it.
 template <ChronoTime T>
 struct ArrowTime {
   using Traits = TimeTraits<T>;
@@ -92,7 +92,7 @@ std::string arrow_format() {
   }
 }
 
-// With no names, they are column1, column2 and so on.
+// Returns the schema of an `Item`. Without `names`, the columns are column1, column2 and so on.
 template <class Item>
 ColumnSchema schema_of(const std::vector<std::string>& names) {
   ColumnSchema schema{names, {}};

@@ -1,7 +1,6 @@
 // A table join's rows as columns, which keep the types that they had.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -19,14 +18,14 @@ namespace mrjoin::detail {
 // A column that several tables may fill gets a type that holds the values of all, or else is text.
 inline void unite_types(const TableLayout& layout) {
   const auto segment_of = [&](const Choice& choice) -> Segment& {
-    return layout.plan.shares()[choice.table].segments[choice.segment];
+    return layout.plan.tables()[choice.table].segments[choice.segment];
   };
   std::string text = "u";
   const auto type_of = [&](const Choice& choice) -> std::string& {
     std::vector<std::string>& types = layout.tables[choice.table]->shape.types;
     const Segment& segment = segment_of(choice);
     return types.empty() || segment.form == Segment::text_cells ? text
-                                                                : types[segment.runs[0].first];
+                                                                : types[segment.ranges[0].first];
   };
   // One table's column may fill several of the output, so a wider type can affect another.
   for (bool has_changed = true; std::exchange(has_changed, false);) {
@@ -46,7 +45,7 @@ inline void unite_types(const TableLayout& layout) {
   }
 }
 
-// Has the tables write cells. Returns the schema that those make.
+// Makes the tables' mappers write cells, and returns the schema of those.
 inline ColumnSchema plan_cells(const TableLayout& layout) {
   if (!layout.fill.empty()) {
     throw UsageError(
@@ -61,11 +60,11 @@ inline ColumnSchema plan_cells(const TableLayout& layout) {
       continue;
     }
     const std::vector<std::string>& types = layout.tables[first.table]->shape.types;
-    const Segment& segment = layout.plan.shares()[first.table].segments[first.segment];
+    const Segment& segment = layout.plan.tables()[first.table].segments[first.segment];
     const bool is_text = types.empty() || segment.form == Segment::text_cells;
-    for (const ColumnRange run : segment.runs) {
-      for (std::size_t i = 0; i < run.count; ++i) {
-        schema.formats.push_back(is_text ? "u" : written_format(types[run.first + i]));
+    for (const ColumnRange range : segment.ranges) {
+      for (std::size_t i = 0; i < range.count; ++i) {
+        schema.formats.push_back(is_text ? "u" : written_format(types[range.first + i]));
       }
     }
   }
@@ -73,6 +72,7 @@ inline ColumnSchema plan_cells(const TableLayout& layout) {
   return schema;
 }
 
+// One worker's writer, which copies the cells of joined rows into columns.
 class CellWriter : public ColumnPieces {
  public:
   CellWriter(const ColumnSchema& schema, const OutputPlan& plan)
@@ -123,11 +123,13 @@ class CellWriter : public ColumnPieces {
   RowSegments row_;
 };
 
-// `Format` has `extension()`, `columns`, and `file_writer_of(schema, context, sink)`.
+// A table join's output in a format with typed columns. `Format` must have `extension()`,
+// `columns`, and `file_writer_of(schema, context, sink)`.
 template <class Format>
 class ColumnTableOutput final : public TableOutput {
  public:
-  ColumnTableOutput(Target place, Format format) : output_{std::move(place), {std::move(format)}} {}
+  ColumnTableOutput(Target destination, Format format)
+      : output_{std::move(destination), {std::move(format)}} {}
 
   Target target() const override { return output_.template target<TableRow>(); }
 
@@ -135,8 +137,10 @@ class ColumnTableOutput final : public TableOutput {
     Cells& cells = output_.format;
     cells.schema = plan_cells(layout);
     const std::vector<std::string>& names = cells.format.columns;
-    if (!names.empty()) require_one_name_each(names, cells.schema.names.size());
-    if (!names.empty()) cells.schema.names = names;
+    if (!names.empty()) {
+      require_one_name_each(names, cells.schema.names.size());
+      cells.schema.names = names;
+    }
     cells.plan = &layout.plan;
     return write_table_rows(output_);
   }

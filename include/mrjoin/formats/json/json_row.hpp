@@ -13,6 +13,7 @@
 
 #include "mrjoin/formats/json/json_value.hpp"
 #include "mrjoin/io/input/input_format.hpp"
+#include "mrjoin/io/input/nulls.hpp"
 #include "mrjoin/io/input/row_accessors.hpp"
 
 namespace mrjoin {
@@ -57,7 +58,8 @@ class JsonRow : public detail::bases::RowAccessors<JsonRow> {
     }
   }
 
-  // The text's buffer has the padding that simdjson needs. Returns false for a bad line.
+  // Splits a line into its members. Returns false for a bad line. The line's buffer has the padding
+  // that simdjson needs.
   bool parse(std::string_view line) {
     static_assert(simdjson::SIMDJSON_PADDING <= 64);
     scratch_.clear();
@@ -217,7 +219,7 @@ class JsonRow : public detail::bases::RowAccessors<JsonRow> {
   static char own_delimiter() { return ','; }
 
   formats::ReadTask& task_;
-  detail::FolderColumns folders_;  // with their values as JSON
+  detail::FolderColumns folders_;  // their values are converted to JSON
   detail::JsonParser line_parser_;
   std::vector<detail::JsonMember> members_;
   mutable detail::JsonParser value_parser_;

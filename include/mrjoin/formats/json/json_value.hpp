@@ -13,7 +13,6 @@
 #include <utility>
 
 #include "mrjoin/formats/row_text.hpp"
-#include "mrjoin/io/input/nulls.hpp"
 #include "mrjoin/io/text_output/text_writer.hpp"
 #include "mrjoin/table/keys/decimal.hpp"
 
@@ -28,7 +27,7 @@ struct JsonMember {
 inline bool is_json_container(std::string_view json) { return json[0] == '{' || json[0] == '['; }
 inline bool is_json_number(std::string_view json) { return json[0] == '-' || is_digit(json[0]); }
 
-// Each text that it is given must have simdjson's padding after it.
+// Wraps a simdjson parser. Each text that it is given must have simdjson's padding after it.
 class JsonParser {
  public:
   // Calls `visit` with each member of an object or an array. The names are valid until this

@@ -16,17 +16,18 @@
 #include <parquet/schema.h>
 #include <parquet/types.h>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/memory/buffer.hpp"
 #include "mrjoin/formats/columns/column_data.hpp"
 
 namespace mrjoin::detail {
 
-// It holds a window: the rows that it has decoded last. Their text stays in its page or dictionary,
-// where the library's Arrow reader would copy it. So a window cannot reach past the end of a page,
-// and those of two columns end at different rows.
+// A decoder holds a window: the rows that it has decoded last. Their text stays in its page or
+// dictionary, whereas the library's Arrow reader would copy it. So a window cannot reach past the
+// end of a page, and those of two columns end at different rows.
 class ColumnDecoder {
  public:
-  // What a row of the window takes, unless its value has a large fixed width.
+  // The memory that a row of the window takes, unless its value has a large fixed width.
   static constexpr std::size_t row_bytes = 24;
   static constexpr std::size_t most_rows = 2048;
 
@@ -38,31 +39,33 @@ class ColumnDecoder {
     if (type_.kind >= ColumnType::bytes) type_ = {ColumnType::bytes_pointer, sizeof(ByteRange)};
   }
 
-  // Before any row is taken. Returns how many it has skipped.
+  // Skips rows, and returns how many it has skipped. Call it before any row is decoded.
   std::int64_t skip(std::size_t rows) {
+    MRJOIN_ASSERT(rows_ == 0);
     return with_physical_type(
         [&](auto& reader) { return reader.Skip(static_cast<std::int64_t>(rows)); });
   }
 
-  // How many rows can be taken. It is 0 only at the column's end. Rows that were taken before are
-  // valid until this is called.
+  // Returns how many rows can be taken, which is 0 only at the column's end. Rows that were taken
+  // before are valid until this is called.
   std::size_t available() {
     if (taken_ == rows_) decode();
     return rows_ - taken_;
   }
 
   ColumnData take(std::size_t rows) {
+    MRJOIN_ASSERT(rows <= rows_ - taken_);
     const std::size_t first = std::exchange(taken_, taken_ + rows);
     const char* const values = converted_.empty() ? decoded_.data() : converted_.data();
     if (values_ == rows_) return {type_, values, first};
-    return {type_, values, first, validity_.data(), places_.data()};
+    return {type_, values, first, validity_.data(), indices_.data()};
   }
 
-  // Whether it has dropped digits of a time.
+  // Returns true if it has dropped digits of a time.
   bool has_cut_times() const { return has_cut_times_; }
 
  private:
-  // As `ColumnType::bytes_pointer` has it.
+  // This has the layout that `ColumnType::bytes_pointer` describes.
   using ByteRange = parquet::ByteArray;
   static_assert(offsetof(ByteRange, len) == 0 && offsetof(ByteRange, ptr) == 8);
 
@@ -93,14 +96,14 @@ class ColumnDecoder {
     converted_.clear();
     rows_ = static_cast<std::size_t>(with_physical_type([&]<class Typed>(Typed& reader) {
       auto* const values = decoded_.as<typename Typed::T>();
-      std::int64_t count = 0;  // of those that are not null
+      std::int64_t count = 0;  // the values that are not null
       const std::int64_t rows =
           reader.ReadBatch(std::ssize(levels_), levels_.data(), nullptr, values, &count);
       values_ = static_cast<std::size_t>(count);
       convert(std::span<const typename Typed::T>(values, values_));
       return rows;
     }));
-    if (values_ < rows_) place_values();
+    if (values_ < rows_) index_values();
   }
 
   // These put the values in Arrow's form, unless they have it already.
@@ -110,7 +113,7 @@ class ColumnDecoder {
   template <std::floating_point Number>
   void convert(std::span<const Number> /*values*/) {}
 
-  // As microseconds, since nanoseconds in 64 bits do not reach the common 9999-12-31.
+  // Times become microseconds, since nanoseconds in 64 bits do not reach the common 9999-12-31.
   void convert(std::span<const parquet::Int96> times) {
     for (const parquet::Int96& time : times) {
       has_cut_times_ |= parquet::DecodeInt96Timestamp(time).nanoseconds % 1000 != 0;
@@ -149,25 +152,26 @@ class ColumnDecoder {
                       add_filled(static_cast<signed char>(big_endian[0]) < 0));
   }
 
-  // A value of all zeros or all ones, to write the low bytes over.
+  // Appends a value of all zeros or all ones, and returns it for the caller to write its low bytes.
   char* add_filled(bool is_negative) {
     char* const value = converted_.room(type_.width);
     converted_.set_end(std::fill_n(value, type_.width, is_negative ? '\xff' : '\0'));
     return value;
   }
 
-  // A flat column's level is 0 for a null, and else 1.
-  void place_values() {
+  // Fills the validity bits and each row's index into the values. A flat column's definition level
+  // is 0 for a null, and else 1.
+  void index_values() {
     const std::span<const std::int16_t> levels(levels_.data(), rows_);
     validity_.clear();
     pack_bits(levels, validity_);
-    places_.resize(rows_);
-    std::size_t place = 0;
+    indices_.resize(rows_);
+    std::size_t index = 0;
     for (std::size_t row = 0; row < rows_; ++row) {
-      places_[row] = static_cast<std::uint16_t>(place);
-      place += levels[row] != 0 ? 1U : 0U;
+      indices_[row] = static_cast<std::uint16_t>(index);
+      index += levels[row] != 0 ? 1U : 0U;
     }
-    if (place != values_) throw parquet::ParquetException("a page lacks some of its values");
+    if (index != values_) throw parquet::ParquetException("a page lacks some of its values");
   }
 
   std::shared_ptr<parquet::ColumnReader> reader_;
@@ -176,7 +180,7 @@ class ColumnDecoder {
   Buffer decoded_;
   ByteBuffer converted_;  // empty if the values are right as they were decoded
   ByteBuffer validity_;
-  std::vector<std::uint16_t> places_;  // of each row's value
+  std::vector<std::uint16_t> indices_;  // the index of each row's value
   std::size_t rows_ = 0;
   std::size_t values_ = 0;
   std::size_t taken_ = 0;

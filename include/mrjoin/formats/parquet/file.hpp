@@ -1,9 +1,8 @@
-// One worker's view of one Parquet file.
+// An open Parquet file. Each worker has its own.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -40,7 +39,7 @@ class ParquetFile {
   }
 
  public:
-  // It reads the footer, unless it is given that.
+  // Reads the footer, unless `footer` is given.
   ParquetFile(const formats::FileList& files, std::size_t number, std::size_t memory,
               MemoryReservation more, std::shared_ptr<parquet::FileMetaData> footer = nullptr)
       : name_(files.name(number)),
@@ -63,8 +62,8 @@ class ParquetFile {
 
   const std::string& name() const { return name_; }
   const Columns& names() const { return names_; }
-  // As Arrow has it. But INTERVAL would come as plain bytes, and is unreadable instead; and INT96,
-  // which Spark writes, is an instant.
+  // Returns a field's Arrow format string, with two exceptions: INTERVAL would come as plain bytes,
+  // and is unreadable instead; and INT96, which Spark writes, is an instant.
   std::string_view format(std::size_t field) const {
     const int leaf = leaf_of(field);
     const parquet::ColumnDescriptor* const column =
@@ -113,7 +112,7 @@ class ParquetFile {
   }
 
  private:
-  // Negative for a nested field.
+  // Returns the index of a field's leaf column, which is negative for a nested field.
   int leaf_of(std::size_t field) const {
     return reader_->manifest().schema_fields[field].column_index;
   }

@@ -1,4 +1,4 @@
-// Joins libparquet's files, memory and errors to ours.
+// Adapts libparquet's files, memory and errors to ours.
 #pragma once
 
 #include <algorithm>
@@ -39,7 +39,8 @@ class Callbacks {
     }
   }
 
-  // Runs a call into the library, which reports errors both as a Status and as exceptions.
+  // Makes a call into the library, which reports errors both as a Status and as exceptions. On an
+  // error it throws what `guard` has caught, or else `fail(cause)`.
   template <class Call, class Fail>
   auto call(Call into_library, Fail fail) {
     std::string cause;
@@ -68,7 +69,8 @@ class Callbacks {
 // NOLINTBEGIN(readability-identifier-naming): the library's names
 
 // The library's system pool can hold several times what is in use, as glibc seldom gives a freed
-// aligned block out again. So this one aligns plain blocks. The byte before says by how much.
+// aligned block out again. So this pool aligns plain blocks itself. The byte before each aligned
+// address says how many bytes were skipped.
 class HeapPool : public arrow::ProxyMemoryPool {
  public:
   HeapPool() : ProxyMemoryPool(arrow::system_memory_pool()) {}
@@ -108,8 +110,6 @@ class RecyclingPool : public HeapPool {
   explicit RecyclingPool(std::size_t most_kept)
       : smallest_(most_kept > 0 ? 32 * kib : INT64_MAX),
         room_(static_cast<std::int64_t>(most_kept)) {}
-  RecyclingPool(const RecyclingPool&) = delete;
-  RecyclingPool& operator=(const RecyclingPool&) = delete;
   ~RecyclingPool() override { free_kept(); }
 
   arrow::Status Allocate(std::int64_t size, std::int64_t wanted, std::uint8_t** out) override {
@@ -138,7 +138,7 @@ class RecyclingPool : public HeapPool {
  private:
   static constexpr std::int64_t alignment = arrow::kDefaultBufferAlignment;
 
-  // Up by an eighth at most.
+  // Rounds a size up, by an eighth at most.
   static std::int64_t rounded(std::int64_t size) {
     const auto step =
         static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(size)) / 8);
@@ -153,14 +153,14 @@ class RecyclingPool : public HeapPool {
     return kept_.extract(block).mapped();
   }
 
-  std::int64_t smallest_;  // that it keeps
+  std::int64_t smallest_;  // the size of the smallest block that it keeps
   std::mutex mutex_;
   std::multimap<std::int64_t, std::uint8_t*> kept_;  // by size
   std::int64_t room_;
 };
 
-// One worker's memory for reading: its own share of the budget, and then what is free of the pool.
-// A small share keeps no blocks, as that takes more memory.
+// One worker's memory for reading: its own portion of the budget, and then what is free of the
+// pool. With a small portion it keeps no freed blocks, as that takes more memory.
 class BudgetedPool final : public RecyclingPool {
  public:
   BudgetedPool(std::size_t own, MemoryReservation more, Callbacks& callbacks)
@@ -169,7 +169,7 @@ class BudgetedPool final : public RecyclingPool {
         more_(std::move(more)),
         callbacks_(callbacks) {}
 
-  std::string file;  // for the message
+  std::string file;  // the file's name, for the error message
 
  private:
   void give_back(std::int64_t bytes) override { used_ -= bytes; }
@@ -195,6 +195,7 @@ class BudgetedPool final : public RecyclingPool {
   std::int64_t used_ = 0;
 };
 
+// One file of a `FileList`, as libparquet reads files.
 class ListedFile final : public arrow::io::RandomAccessFile {
  public:
   ListedFile(const formats::FileList& files, std::size_t number, arrow::MemoryPool& pool,
@@ -239,11 +240,12 @@ class ListedFile final : public arrow::io::RandomAccessFile {
   std::int64_t position_ = 0;
 };
 
+// A `FileSink`, as libparquet writes files.
 class SinkStream final : public arrow::io::OutputStream {
  public:
   SinkStream(formats::FileSink& sink, Callbacks& callbacks) : sink_(&sink), callbacks_(callbacks) {}
 
-  // What is written after this goes nowhere.
+  // Discards all that is written from now on.
   void abandon() { sink_ = nullptr; }
 
   arrow::Status Write(const void* data, std::int64_t size) override {

@@ -18,11 +18,11 @@ namespace mrjoin::detail {
 
 // NOLINTBEGIN(readability-identifier-naming): the library's names
 
-// The library's own buffered stream does not drop what has been read while any is left. So it grows
-// with each small page, up to the whole column, and copies itself each time.
+// This replaces the library's own buffered stream, which does not drop what has been read while any
+// is left. That one thus grows with each page, up to the whole column, and copies itself each time.
 class PageStream final : public arrow::io::InputStream {
  public:
-  // The file and the pool outlive it.
+  // The file and the pool must outlive this object.
   PageStream(ListedFile& file, const parquet::ColumnChunkMetaData& column,
              const parquet::ApplicationVersion& writer, arrow::MemoryPool& pool)
       : file_(file), pool_(pool), next_(column.data_page_offset()) {
@@ -65,12 +65,12 @@ class PageStream final : public arrow::io::InputStream {
   bool closed() const override { return false; }
 
  private:
-  // Beyond a header, so that one read serves several small pages.
+  // The bytes that are read beyond a page header, so that one read serves several small pages.
   static constexpr std::int64_t read_ahead = 16 * kib;
 
   static std::shared_ptr<arrow::Buffer> nothing() { return std::make_shared<arrow::Buffer>(""); }
 
-  // With fewer bytes than `size`, it moves them to a new buffer, and reads on to `size + more`.
+  // If fewer than `size` bytes are left, moves them to a new buffer and reads on to `size + more`.
   arrow::Status fill(std::int64_t size, std::int64_t more) {
     if (size <= ahead_->size() || next_ == end_) return arrow::Status::OK();
     const std::int64_t count = std::min(size + more - ahead_->size(), end_ - next_);
@@ -84,7 +84,7 @@ class PageStream final : public arrow::io::InputStream {
 
   ListedFile& file_;
   arrow::MemoryPool& pool_;
-  std::int64_t next_;  // in the file, after `ahead_`
+  std::int64_t next_;  // the file offset after `ahead_`
   std::int64_t end_;
   std::shared_ptr<arrow::Buffer> ahead_ = nothing();
 };

@@ -1,4 +1,4 @@
-// Shares the row groups of Parquet files out among workers.
+// Reads Parquet files, and divides their row groups among workers.
 #pragma once
 
 #include <algorithm>
@@ -23,11 +23,11 @@
 namespace mrjoin {
 
 struct ParquetOptions {
-  // Only these are decoded, and a row has them in this order. Default: all.
+  // Only these columns are decoded, and a row has them in this order. Default: all.
   std::vector<std::string> columns{};
-  // For a row that its mapper rejects.
+  // What happens to a row that its mapper rejects.
   BadRows bad_rows = BadRows::error;
-  // Parts may have different columns, which are null where a part lacks them.
+  // If true, parts may have different columns, which are null where a part lacks them.
   bool union_columns{};
 };
 
@@ -37,7 +37,7 @@ class ParquetReader final : public formats::Reader {
  public:
   using Formats = std::vector<std::string>;
 
-  // It reads every footer, and keeps only how many row groups each file has.
+  // Reads every footer, but keeps only the formats and how many row groups each file has.
   ParquetReader(formats::InputContext& context, const std::string& path, ParquetOptions options)
       : context_(context), options_(std::move(options)), files_(context.files(path)) {
     std::optional<ColumnUnion> all;
@@ -77,7 +77,7 @@ class ParquetReader final : public formats::Reader {
 
   const Columns& names() const { return names_; }
 
-  // Those that the parts have for the column, each once. One that only folders have is text.
+  // Returns the distinct formats that the parts have for a column. A folder's column is text.
   const Formats& formats(std::size_t column) const {
     static const Formats text{"u"};
     const std::string& name = names_.names()[column];
@@ -87,8 +87,8 @@ class ParquetReader final : public formats::Reader {
                                             : loose_formats_.at(ColumnUnion::loose(name));
   }
 
-  // Other columns are not decoded, and are null. Each is converted to its type in `as_formats`,
-  // unless that is empty.
+  // Decodes only the `wanted` columns; the others are null. Each is converted to its type in
+  // `as_formats`, unless that is empty.
   void read_only(std::vector<bool> wanted, Formats as_formats) {
     wanted_ = std::move(wanted);
     as_formats_ = std::move(as_formats);
@@ -121,17 +121,17 @@ class ParquetReader final : public formats::Reader {
   }
 
   std::size_t splits() const override {
-    return whole_groups_ + (groups_.splits() - whole_groups_) * shares_;
+    return whole_groups_ + (groups_.splits() - whole_groups_) * pieces_;
   }
   std::uint64_t size_hint() const override { return size_hint_; }
 
   void read(formats::ReadTask& task) override {
     std::optional<Part> part;
     while (const auto split = task.next_split(splits())) {
-      const auto [number, row_group, share, shares] = locate(*split);
+      const auto [number, row_group, piece, pieces] = locate(*split);
       if (!part || part->number != number) {
         const std::lock_guard lock(footer_mutex_);
-        place_columns(part.emplace(*this, number, task.memory()));
+        map_columns(part.emplace(*this, number, task.memory()));
         footer_number_ = number;
         footer_ = part->file.footer();
       }
@@ -143,8 +143,8 @@ class ParquetReader final : public formats::Reader {
       }
       const auto group = metadata.RowGroup(part->groups_counted);
       const auto all_rows = static_cast<std::size_t>(group->num_rows());
-      const RowSpan span{part->groups_counted, all_rows * share / shares,
-                         all_rows * (share + 1) / shares};
+      const RowSpan span{part->groups_counted, all_rows * piece / pieces,
+                         all_rows * (piece + 1) / pieces};
       task.set_line(part->rows_before + span.begin + 1);
       const auto emit = [&](std::span<const ColumnData> decoded, std::size_t rows) {
         for (std::size_t i = 0; i < decoded.size(); ++i) part->data[part->columns[i]] = decoded[i];
@@ -157,7 +157,7 @@ class ParquetReader final : public formats::Reader {
             message(printable(part->file.name()),
                     " has INT96 times, of which digits finer than a microsecond are dropped"));
       }
-      task.advance(static_cast<std::uint64_t>(group->total_byte_size()) / shares);
+      task.advance(static_cast<std::uint64_t>(group->total_byte_size()) / pieces);
     }
   }
 
@@ -175,29 +175,29 @@ class ParquetReader final : public formats::Reader {
     ParquetFile file;
     FolderColumns folders;
     std::vector<ColumnData> data;      // for each of the input's columns
-    std::vector<std::size_t> fields;   // of the file, that are decoded
+    std::vector<std::size_t> fields;   // the file's fields that are decoded
     std::vector<std::size_t> columns;  // for each of `fields`, which of the input's columns it is
     std::map<std::size_t, ColumnWidener> wideners;  // by the input's column
     int groups_counted = 0;
     std::uint64_t rows_before = 0;
   };
 
-  // One of so many equal shares of a row group.
+  // A split is the piece number `piece` of a row group that is divided into `pieces` equal ones.
   struct Split {
     std::size_t file;
     std::size_t row_group;
-    std::size_t share;
-    std::size_t shares;
+    std::size_t piece;
+    std::size_t pieces;
   };
 
   Split locate(std::size_t split) const {
     const std::size_t past_whole = split - std::min(split, whole_groups_);
-    const auto [file, row_group] = groups_.locate(split - past_whole + past_whole / shares_);
-    return {file, row_group, past_whole % shares_, split < whole_groups_ ? 1 : shares_};
+    const auto [file, row_group] = groups_.locate(split - past_whole + past_whole / pieces_);
+    return {file, row_group, past_whole % pieces_, split < whole_groups_ ? 1 : pieces_};
   }
 
-  // So that workers end together, and share a file of one row group. Only the last few are divided,
-  // since each share must unpack the pages before it.
+  // Divides row groups, so that workers end together and a file of one row group has work for
+  // several. Only the last few are divided, since each piece must unpack the pages before it.
   void divide_last_groups(std::uint64_t rows) {
     constexpr std::size_t last_splits = 8;
     constexpr std::size_t least_rows = 50'000;
@@ -205,7 +205,7 @@ class ParquetReader final : public formats::Reader {
     const std::size_t divided = std::min(groups, last_splits / 2);
     whole_groups_ = groups - divided;
     if (groups > 0) {
-      shares_ = std::clamp<std::size_t>(rows / groups / least_rows, 1, last_splits / divided);
+      pieces_ = std::clamp<std::size_t>(rows / groups / least_rows, 1, last_splits / divided);
     }
   }
 
@@ -228,7 +228,7 @@ class ParquetReader final : public formats::Reader {
     as_formats_.resize(names_.size());
   }
 
-  void place_columns(Part& part) const {
+  void map_columns(Part& part) const {
     const Columns& own = part.file.names();
     const auto refuse = [&] {
       throw InputError(
@@ -241,13 +241,13 @@ class ParquetReader final : public formats::Reader {
     }
     for (std::size_t column = 0; column < names_.size(); ++column) {
       const std::string& name = names_.names()[column];
-      const bool is_in_place =
+      const bool is_unmoved =
           options_.columns.empty() && column < own.size() && own.names()[column] == name;
       const auto folder =
           std::find_if(part.folders.begin(), part.folders.end(),
                        [&](const auto& each) { return loosely_equal(each.first, name); });
-      if (const std::optional<std::size_t> field = is_in_place ? column : own.find(name)) {
-        if (wanted_[column]) place_field(part, column, *field);
+      if (const std::optional<std::size_t> field = is_unmoved ? column : own.find(name)) {
+        if (wanted_[column]) map_field(part, column, *field);
       } else if (folder != part.folders.end()) {
         require_type(part, column, "u");
         if (!folder->second.empty()) part.data[column] = ColumnData(folder->second);
@@ -257,7 +257,7 @@ class ParquetReader final : public formats::Reader {
     }
   }
 
-  void place_field(Part& part, std::size_t column, std::size_t field) const {
+  void map_field(Part& part, std::size_t column, std::size_t field) const {
     const std::string_view own_format = part.file.format(field);
     if (own_format != "n") require_type(part, column, own_format);
     if (column_type(own_format).kind == ColumnType::unreadable) {
@@ -298,14 +298,14 @@ class ParquetReader final : public formats::Reader {
   ParquetOptions options_;
   std::unique_ptr<const formats::FileList> files_;
   SplitMap groups_;
-  std::size_t whole_groups_ = 0;  // from the first, that are a split each
-  std::size_t shares_ = 1;        // that each of the others is divided into
+  std::size_t whole_groups_ = 0;  // the count of leading row groups that are one split each
+  std::size_t pieces_ = 1;        // the count of splits in each of the others
   std::uint64_t size_hint_ = 0;
   std::string first_name_;
-  // By name, and by loose name.
+  // The formats that the parts have for each column, by its exact and by its loose name.
   std::map<std::string, Formats> formats_;
   std::map<std::string, Formats> loose_formats_;
-  // The last that a worker has parsed, which the others then share.
+  // The last footer that a worker has parsed, which the others then reuse.
   std::mutex footer_mutex_;
   std::size_t footer_number_ = 0;
   std::weak_ptr<parquet::FileMetaData> footer_;

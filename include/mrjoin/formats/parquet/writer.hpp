@@ -66,9 +66,8 @@ class ParquetFileWriter {
                                               arrays.build());
     });
   }
-  ParquetFileWriter(const ParquetFileWriter&) = delete;
-  ParquetFileWriter& operator=(const ParquetFileWriter&) = delete;
-  // The library would give a failed run's file a footer, with which it looks whole.
+  // The stream is cut off first, or the library would give a failed run's file a footer, with which
+  // it looks whole.
   ~ParquetFileWriter() { stream_->abandon(); }
 
   void add(std::string_view piece) {
@@ -83,7 +82,8 @@ class ParquetFileWriter {
   }
 
  private:
-  // Threads take a column each, and a single piece has too little work to wake them for.
+  // Writes the pieces that have gathered. Threads take a column each, and a single piece has too
+  // little work to wake them for.
   void write_waiting() {
     if (group_bytes_ >= group_limit_) {
       call([&] { return writer_->NewBufferedRowGroup(); });

@@ -13,7 +13,10 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
+#include "mrjoin/core/hash.hpp"
 #include "mrjoin/engine/paged_dataset.hpp"
+#include "mrjoin/join/hash/partition_table.hpp"
 #include "mrjoin/join/sides/keep_side.hpp"
 #include "mrjoin/plan/node.hpp"
 #include "mrjoin/table/diagnosis/key_gains.hpp"
@@ -26,11 +29,11 @@ inline bool has_empty_column(std::string_view key, std::size_t columns) {
   return found;
 }
 
-// For each record: one whose key is its likeness, and whose value is the key as it is now. Keys are
-// alike if any variant makes them equal.
+// Turns each record into one whose key is its likeness, and whose value is its present key. Keys
+// are alike if any variant makes them equal.
 class LikenessKeys final : public SourceFilter {
  public:
-  // Each task that meets a key column which is no number gives the least such to `found_text`.
+  // Each task that meets non-numeric key columns passes the least of them to `found_text`.
   LikenessKeys(SourcePtr side, std::size_t columns, std::function<void(std::string)> found_text)
       : SourceFilter(std::move(side)), columns_(columns), found_text_(std::move(found_text)) {}
 
@@ -52,7 +55,7 @@ class LikenessKeys final : public SourceFilter {
         });
         records[i].key = {reinterpret_cast<const char*>(&hash), sizeof(Likeness)};
         records[i].value = batch[i].key;
-        records[i].hash = hash;  // whose other half chooses the partition
+        records[i].hash = hash;  // its other half chooses the partition
         records[i].tag = batch[i].tag;
       }
       sink(records);
@@ -88,8 +91,9 @@ class NullKeys final : public SourceFilter {
   std::size_t columns_;
 };
 
-// Partitions the keys of both sides by likeness. Nearly always a partition's spellings are compared
-// in memory. Those of any other are sorted under each variant.
+// Counts each variant's gains. It partitions the keys of both sides by likeness, and nearly always
+// compares a partition's spellings in memory. Those of any other partition are sorted under each
+// variant.
 class Diagnoser {
  public:
   Diagnoser(std::size_t columns, KeyComparison used)
@@ -101,13 +105,14 @@ class Diagnoser {
   // Takes a side that can be read again, and whose null keys have been written as ordinary ones.
   // Returns it ready to be joined. The right side comes last, and starts the comparison.
   SourcePtr add_side(JoinSide side, SourcePtr records, EngineRunner& runner) {
+    MRJOIN_ASSERT(side == JoinSide::left || sides_.left != nullptr);
     sides_[side] = records;
     if (side == JoinSide::right) compare(std::exchange(sides_, {}), runner);
     return nulls_equal_ ? std::move(records)
                         : std::make_shared<NullKeys>(std::move(records), columns_);
   }
 
-  // A key column that a numeric comparison would refuse, or empty.
+  // Returns a key column that a numeric comparison would refuse, or else an empty string.
   const std::string& no_number() const { return no_number_; }
 
   std::vector<KeyDiagnosis> gains() const {
@@ -119,7 +124,7 @@ class Diagnoser {
 
  private:
   void compare(const Sides<SourcePtr>& sides, EngineRunner& runner) {
-    // A table of spellings takes several times the bytes of a narrow file.
+    // A hash table of spellings takes several times the bytes of a narrow file.
     std::uint64_t bytes = add_sizes(sides.left->size_hint(), sides.right->size_hint());
     bytes = add_sizes(bytes, add_sizes(bytes, bytes));
     Stage by_likeness{.partitions = partitions_for(bytes, runner.resources())};
@@ -143,8 +148,8 @@ class Diagnoser {
     });
   }
 
-  // Counts the gains of the partitions that fit a table. Of the others it gives a record for each
-  // row and variant: its key is the variant's number and form of the key, and its value the
+  // Counts the gains of the partitions that fit a hash table. For the others it gives a record for
+  // each row and variant: its key is the variant's number and form of the key, and its value the
   // spelling and the side.
   class AlikeKeys final : public SourceFilter {
    public:
@@ -205,7 +210,7 @@ class Diagnoser {
     for (std::size_t i = 0; i < counters.size(); ++i) totals_[i].merge(counters[i]);
   }
 
-  // The records of one spelling are neighbours.
+  // Counts the sorted records that have the cursor's key. Those of one spelling are neighbours.
   static void count_group(Cursor& records, std::vector<GainCounter>& counters) {
     const std::string key(records->key);
     GainCounter& counter = counters[static_cast<unsigned char>(key[0])];

@@ -14,16 +14,51 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/core/memory/buffer.hpp"
+#include "mrjoin/join/hash/join_table.hpp"
+#include "mrjoin/join/kind.hpp"
 #include "mrjoin/join/running_join.hpp"
-#include "mrjoin/table/diagnosis/spellings.hpp"
 #include "mrjoin/table/keys/key_bytes.hpp"
 #include "mrjoin/table/keys/text_cleaner.hpp"
 
 namespace mrjoin::detail {
 
+// A key as it is now, and how many rows of each side have it.
+struct Spelling {
+  std::string_view key;
+  Sides<std::uint64_t> rows;
+};
+
+// A hash that is equal for keys that are alike, and by chance for a few others.
+using Likeness = std::uint32_t;
+
+// The spellings of a likeness are compared pairwise, so their number is limited.
+inline constexpr std::size_t most_alike = 64;
+
+// Takes a hash table whose records have a likeness as their key and a spelling as their value, and
+// calls `visit` with the spellings of each likeness. Returns false as soon as one has too many.
+template <class Visit>
+bool for_each_likeness(const JoinTable& table, Visit visit) {
+  std::array<Spelling, most_alike> alike;
+  for (JoinTable::Entry& slot : table.slots()) {
+    if (slot == 0) continue;
+    std::size_t count = 0;
+    for (const JoinTable::Entry entry : table.records_in(&slot)) {
+      const Record record = stored::read(JoinTable::address_of(entry));
+      std::size_t i = 0;
+      while (i < count && !equal_bytes(alike[i].key, record.value)) ++i;
+      if (i == most_alike) return false;
+      if (i == count) alike[count++] = {record.value, {}};
+      ++alike[i].rows[JoinSide{record.tag}];
+    }
+    visit(std::span<const Spelling>(alike.data(), count));
+  }
+  return true;
+}
+
 struct KeyVariant {
   std::string options;
-  KeyComparison comparison;  // beyond the one in use
+  KeyComparison comparison;  // what it adds to the comparison in use
 };
 
 inline std::vector<KeyVariant> key_variants(KeyComparison used) {
@@ -45,7 +80,8 @@ inline std::vector<KeyVariant> key_variants(KeyComparison used) {
   return variants;
 }
 
-// Counts what one variant gains, a group of keys that it makes equal at a time.
+// Counts the rows that one variant would gain. It takes one group at a time: the keys that the
+// variant makes equal.
 class GainCounter {
  public:
   GainCounter(const KeyVariant& variant, std::size_t columns, bool nulls_equal)
@@ -55,7 +91,7 @@ class GainCounter {
         cleaner_(variant.comparison),
         cleaned_(columns) {}
 
-  // The key under the variant, valid until the next call. Nothing if it could gain no partner.
+  // Returns the key under the variant, valid until the next call, or nothing if it cannot gain.
   std::optional<std::string_view> clean(std::string_view key) {
     bool valid = true;
     cleaned_.clear();
@@ -70,7 +106,7 @@ class GainCounter {
     return may_gain ? std::optional(cleaned_.view()) : std::nullopt;
   }
 
-  // Counts all the groups among these, which no other key is like.
+  // Counts all the groups among these spellings. No key outside them may be like one of them.
   void count(std::span<const Spelling> alike) {
     std::uint64_t pending = 0;
     forms_.clear();
@@ -99,7 +135,7 @@ class GainCounter {
     }
   }
 
-  // Once for each spelling of the group.
+  // Call this once for each spelling of a group, and then `end_group`.
   void add(const Spelling& spelling) {
     const bool matched =
         spelling.rows.left > 0 && spelling.rows.right > 0 && !variant_.comparison.nulls_equal;
@@ -144,7 +180,7 @@ class GainCounter {
     std::uint64_t unmatched = 0;
   };
 
-  // It keeps the least, which do not depend on how the work was shared out.
+  // Keeps the least examples, so that they do not depend on how the work was divided.
   void add_example(std::string_view left, std::string_view right) {
     auto at = examples_.end();
     while (at != examples_.begin() && left < std::prev(at)->left) --at;
@@ -160,7 +196,8 @@ class GainCounter {
   KeyBytes cleaned_;
   ByteBuffer forms_;
   Sides<Rows> group_;
-  Sides<ByteBuffer> example_;  // of the group's keys: unmatched ones, if it has any
+  // A key of the group from each side: an unmatched one, if there is any.
+  Sides<ByteBuffer> example_;
   Sides<std::uint64_t> rows_;
   std::vector<Sides<std::string>> examples_;
 };

@@ -1,4 +1,4 @@
-// Keys compare as bytes, so a near miss has to be made visible.
+// Warns of keys that almost match. They compare as bytes, so a near miss would otherwise go unseen.
 #pragma once
 
 #include <algorithm>
@@ -14,7 +14,7 @@
 
 namespace mrjoin::detail {
 
-// What the sampled unmatched keys of one join suggest.
+// Derives warnings from the sampled unmatched keys of one join.
 class NearMisses {
  public:
   NearMisses(const RunningJoin& state, KeyForm form, UnicodeKeys unicode)
@@ -29,7 +29,7 @@ class NearMisses {
     }
   }
 
-  // `left_is_file` unless that side is the result of another join.
+  // `left_is_file` is false if that side is the result of another join.
   std::vector<std::string> warnings(const UpstreamJoin& report, bool left_is_file) const {
     std::vector<std::string> found;
     const auto is_padded = [](std::string_view column) { return trim(column) != column; };
@@ -69,9 +69,9 @@ class NearMisses {
  private:
   static bool is_not_utf8(std::string_view text) { return !is_utf8(text); }
 
-  // Most of U+0300 to U+036F.
+  // Returns true if the text has a combining accent. It finds most of U+0300 to U+036F.
   static bool has_loose_accent(std::string_view text) {
-    return text.find('\xcc') != text.npos && !is_not_utf8(text);
+    return text.find('\xcc') != text.npos && is_utf8(text);
   }
 
   const std::string* find(JoinSide side, bool (*test)(std::string_view)) const {
@@ -84,8 +84,8 @@ class NearMisses {
     return left != nullptr ? left : find(JoinSide::right, test);
   }
 
-  // Whether a sampled column of one side would equal one of the other, which it does not now. The
-  // option must also refuse none.
+  // Returns true if that comparison would refuse no sampled column, and would make one of each side
+  // equal that now differ.
   bool would_match(KeyComparison comparison) const {
     TextCleaner clean_left(comparison);
     TextCleaner clean_right(comparison);
@@ -114,7 +114,7 @@ class NearMisses {
 
   KeyForm form_;
   UnicodeKeys unicode_;
-  Sides<std::vector<std::string>> columns_;  // of all samples, one key after another
+  Sides<std::vector<std::string>> columns_;  // those of all samples, one key after another
 };
 
 }  // namespace mrjoin::detail

@@ -17,7 +17,7 @@
 
 namespace mrjoin::detail {
 
-// An input without a single line has just the columns that its key needs.
+// Returns the columns of an input without a single line: just those that its key needs.
 inline Columns columns_of_nothing(const Table& table) {
   std::size_t width = 0;
   for (const std::string& column : table.key) {
@@ -94,7 +94,7 @@ class TextTable final : public TableSource {
   }
 
  private:
-  // Keys by position cannot tell a header from another line, as names do.
+  // Throws if the header looks like a row. Only a key that goes by name proves a header.
   void check_header(const Table& table, const Layout& layout, InputSide side) const {
     const DelimitedOptions& options = table.options;
     if (!options.header || options.force_header || !options.names.empty() ||
@@ -130,6 +130,7 @@ inline TableFormat find_format(const std::string& path, std::span<const TableFor
   return found == formats.end() ? nullptr : *found;
 }
 
+// Opens a table in whichever format it is in, and finds its key columns and its `ordered` ones.
 inline std::unique_ptr<TableSource> open_table(Table table, const std::vector<std::string>& ordered,
                                                const std::vector<ColumnQuestions>& questions,
                                                InputSide side, std::span<const TableFormat> formats,

@@ -23,7 +23,8 @@ inline std::optional<std::size_t> as_position(std::string_view text) {
   return position;
 }
 
-// Digits are a position if there is such a column, and otherwise a name, as 2024 may be.
+// Finds a key column. Digits are a position from 1 if there is such a column, and otherwise a name,
+// as 2024 may be.
 inline std::optional<std::size_t> key_column(const Columns& columns, const std::string& column) {
   const std::optional<std::size_t> position = as_position(column);
   if (position && *position >= 1 && *position <= columns.size()) return *position - 1;
@@ -34,34 +35,36 @@ inline Notation notation_of(const Table& table) {
   return {TimeFormat(table.time_format), table.decimal_comma};
 }
 
-// A table whose columns are known.
+// An open table, whose columns are known.
 class TableSource : public Interface {
  public:
-  // Builds the nodes that give its records, once. The settings and this source outlive the run.
+  // Builds the plan nodes that give its records. Call it once. The settings and this source must
+  // outlive the run.
   virtual PlanPtr plan(const std::string& path, const SideSettings& settings, RecordForm form) = 0;
 
   virtual bool is_delimited() const { return false; }
   virtual ValueKind type_of(std::size_t /*column*/) const { return ValueKind::text; }
   virtual bool prints_canonically(std::size_t /*column*/) const { return false; }
 
-  TableShape shape;       // with no columns if it has no line at all
+  TableShape shape;       // it has no columns if the table has no line at all
   std::string delimiter;  // empty if it is no text, or has one column or none
   bool has_header = true;
   NullTexts nulls;
   std::vector<FirstValues>
-      first_values;            // for each column; only those that were asked about say anything
+      // There is an entry for each column, but only those that were asked about are filled in.
+      first_values;
   bool may_be_spaced = false;  // its one column looks like several, with spaces between
 };
 
-// A format other than text.
+// How to recognise and open a table in a format other than text.
 struct TableReading {
-  std::string_view magic;  // that its files start with
+  std::string_view magic;  // the bytes that its files start with
   std::unique_ptr<TableSource> (*open)(const Table& table,
                                        const std::vector<ColumnQuestions>& questions,
                                        Storage& storage);
 };
 
-// A reader that is open already, as a format with the loop of `Format`.
+// An input format that wraps a reader which is already open, and uses the loop of `Format`.
 template <class Format>
 struct OpenedFormat {
   using Item = typename Format::Item;
@@ -69,7 +72,7 @@ struct OpenedFormat {
 
   std::string name() const { return InputLocation{path}.name(); }
   friend bool is_shareable(const OpenedFormat& format) { return format.is_text; }
-  // The reader is given away, so that it goes as soon as it has been read.
+  // The reader is given away, so that it is destroyed as soon as it has been read.
   ReaderPtr open(formats::InputContext& /*context*/) const { return std::move(*reader); }
 
   template <class Visit>

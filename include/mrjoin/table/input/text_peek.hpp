@@ -16,8 +16,9 @@
 
 namespace mrjoin::detail {
 
-// Looks at the first rows of a text table, as a `DelimitedReader::Peek`. What it finds is a
-// `FirstValues` for each question, and then whether the table may be delimited by spaces.
+// Looks at the first rows of a text table, as a `DelimitedReader::Peek`. It puts a byte of
+// `FirstValues` for each question in `Layout::peeked`, and then a byte that says whether the table
+// may be delimited by spaces.
 class TextPeek {
  public:
   TextPeek(const Table& table, const std::vector<ColumnQuestions>& questions)
@@ -79,7 +80,7 @@ class TextPeek {
     return is_moved ? layout.order[*found] : found;
   }
 
-  // Whether the first lines all have the same number of words, and more than one.
+  // Returns true if the first lines all have the same number of words, and more than one.
   static bool have_equal_words(TopLines& lines) {
     const auto count_words = [&] {
       const std::string_view line = lines.text();

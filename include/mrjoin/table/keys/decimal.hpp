@@ -15,20 +15,21 @@
 
 namespace mrjoin::detail {
 
-// An object, so that algorithms inline it.
+// This is an object and not a function, so that algorithms inline it.
 inline constexpr auto is_digit = [](char byte) { return byte >= '0' && byte <= '9'; };
 
 class Decimal {
  public:
-  // Whether `append_canonical` would give this very text. Most keys are so, and need no parsing.
+  // Returns true if `append_canonical` would give this very text. Most keys thus need no parsing.
   static bool is_canonical_integer(std::string_view text) {
     return !text.empty() && text.size() <= most_plain_digits && text[0] != '0' &&
            std::all_of(text.begin(), text.end(), is_digit);
   }
 
-  // An optional sign, digits with an optional point, and an optional exponent of so many digits.
+  // Parses an optional sign, digits with an optional point, and an optional exponent of at most
+  // `exponent_digits` digits. Returns false for any other text.
   bool parse(std::string_view text, std::size_t exponent_digits = 9) {
-    if (text.empty() || text[0] > '9') return false;  // as most words do at once
+    if (text.empty() || text[0] > '9') return false;  // most words fail here
     negative_ = take_sign(text);
     const std::string_view whole = take_digits(text);
     const std::string_view fraction = take(text, ".") ? take_digits(text) : "";
@@ -56,7 +57,7 @@ class Decimal {
     exponent_ = exponent;
   }
 
-  // The number is `count` times ten to the `power`.
+  // Sets the number to `count` times ten to the `power`.
   void assign_scaled(bool is_negative, __uint128_t count, std::int64_t power) {
     std::array<char, 40> text{};
     char* first = text.data() + text.size();
@@ -68,7 +69,7 @@ class Decimal {
     assign(is_negative, digits, power + std::ssize(digits));
   }
 
-  // Its size times ten to the `power`, without any fraction, and modulo 2 to the 128th.
+  // Returns the absolute value times ten to the `power`, truncated, and modulo 2 to the 128th.
   __uint128_t scaled(std::int64_t power) const {
     __uint128_t count = 0;
     for (std::size_t i = 0; std::cmp_less(i, exponent_ + power); ++i) {
@@ -77,7 +78,7 @@ class Decimal {
     return count;
   }
 
-  // The same text for equal numbers, and one that people can read.
+  // Appends text that is the same for equal numbers, and that people can read.
   void append_canonical(ByteBuffer& to) const {
     constexpr std::string_view zeros = "000000000000000000000000000000";
     const std::string_view digits = digits_;
@@ -97,7 +98,7 @@ class Decimal {
     }
   }
 
-  // Bytes that order as the numbers do, and of which none are the start of others.
+  // Appends bytes that order as the numbers do. No number's bytes are a prefix of another's.
   void append_ordered(ByteBuffer& to) const {
     to.append_raw(digits_.empty() ? '\2' : negative_ ? '\1' : '\3');
     if (digits_.empty()) return;
@@ -149,29 +150,30 @@ struct WeightedNumber {
   const Decimal& number;
 };
 
-// Exactly, digit by digit.
+// Returns true if the weighted sum is above zero. It is computed exactly, digit by digit.
 inline bool is_sum_positive(std::initializer_list<WeightedNumber> terms) {
-  const auto lowest_place = [](const Decimal& number) {
+  const auto lowest_power = [](const Decimal& number) {
     return number.exponent() - std::ssize(number.digits());
   };
   std::int64_t lowest = INT64_MAX;
   std::int64_t highest = INT64_MIN;
   for (const auto& [weight, number] : terms) {
     if (number.digits().empty()) continue;
-    lowest = std::min(lowest, lowest_place(number));
+    lowest = std::min(lowest, lowest_power(number));
     highest = std::max(highest, number.exponent());
   }
-  // From the highest place down. What the lower places can add is less than the weights together.
+  // Digits are added from the highest down. The lower ones can add less than the sum of the
+  // weights, so the sign is settled once the sum reaches that.
   std::int64_t bound = 0;
   for (const auto& [weight, number] : terms) bound += weight < 0 ? -weight : weight;
   std::int64_t sum = 0;
-  for (std::int64_t place = highest; place > lowest && sum < bound && sum > -bound; --place) {
+  for (std::int64_t power = highest; power > lowest && sum < bound && sum > -bound; --power) {
     sum *= 10;
     for (const auto& [weight, number] : terms) {
-      if (number.digits().empty() || place > number.exponent() || place <= lowest_place(number)) {
+      if (number.digits().empty() || power > number.exponent() || power <= lowest_power(number)) {
         continue;
       }
-      const int digit = number.digits()[static_cast<std::size_t>(number.exponent() - place)] - '0';
+      const int digit = number.digits()[static_cast<std::size_t>(number.exponent() - power)] - '0';
       sum += weight * (number.is_negative() ? -digit : digit);
     }
   }

@@ -1,4 +1,4 @@
-// What the first values of a column say of it, where it has no type that does.
+// Infers what a column holds from its first values, where it has no type that says so.
 #pragma once
 
 #include <algorithm>
@@ -12,11 +12,11 @@
 
 namespace mrjoin::detail {
 
-// It fits a byte, in which form it travels to a cluster's tasks.
+// What a column's first values say. It fits a byte, in which form it travels to a cluster's tasks.
 struct FirstValues {
-  ValueKind kind : 4 = ValueKind::unknown;  // of the first that is a value
+  ValueKind kind : 4 = ValueKind::unknown;  // the kind of the first field that is a value
   bool has_any : 1 = false;
-  bool fits_time_format : 1 = false;  // one of them does
+  bool fits_time_format : 1 = false;  // at least one fits the time format
   bool are_compact_dates : 1 = true;  // all are like 20240131
   bool unused : 1 = false;            // so that the byte has no padding
 };

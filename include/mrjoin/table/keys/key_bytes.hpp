@@ -14,6 +14,7 @@
 
 namespace mrjoin::detail {
 
+// What a key consists of.
 struct KeyForm {
   KeyForm(std::size_t count, bool positions = false)  // NOLINT(*-explicit-*)
       : columns(count), has_positions(positions) {}
@@ -21,7 +22,8 @@ struct KeyForm {
   bool is_bare() const { return columns == 1 && !has_positions; }
 
   std::size_t columns;
-  bool has_positions;  // after the columns, which are then encoded even if there is only one
+  // True if positions follow the columns, which are then encoded even if there is only one.
+  bool has_positions;
 };
 
 // Puts a key together from its cleaned columns.
@@ -43,9 +45,9 @@ class KeyBytes {
     }
   }
 
-  // It may point into the column that was added.
+  // The result may point into the column that was added.
   std::string_view view() const { return form_.is_bare() ? only_column_ : bytes_.view(); }
-  // For appending positions.
+  // Returns the buffer, so that positions can be appended.
   ByteBuffer& encoded() { return bytes_; }
   bool has_null() const { return has_null_; }
 
@@ -69,7 +71,7 @@ std::string_view for_each_key_column(std::string_view key, KeyForm form, Visit v
   return {position_of(in), key.data() + key.size()};
 }
 
-// The key's columns for people, with commas between.
+// Returns the key's columns for a message, with commas between.
 inline std::string table_key_text(std::string_view key, KeyForm form) {
   std::string text;
   text.reserve(key.size() + 1);

@@ -24,10 +24,10 @@ struct KeyColumn {
   enum Role : std::uint8_t {
     equal,           // text that is no value of the kind matches nothing
     equal_required,  // such text makes a bad row
-    ordered,         // of an as-of or a range join, where it does too
+    ordered,         // a column of an as-of or a range join; such text makes a bad row here too
   };
 
-  // True if every field that passes no null filter is clean as it stands.
+  // Returns true if every field that cannot be a null is clean as it stands.
   bool is_plain() const {
     const bool changes_text = comparison.trim || comparison.ignore_case || unicode != nullptr;
     return role != ordered && (kind == ValueKind::text ? !changes_text : prints_canonically);
@@ -36,18 +36,19 @@ struct KeyColumn {
   std::size_t position = 0;
   Role role = equal;
   ValueKind kind = ValueKind::text;
-  bool prints_canonically = false;  // as a column of integers does
-  bool is_delimited = true;         // so an empty string is null
+  bool prints_canonically = false;  // its text is always canonical, as that of integers is
+  bool is_delimited = true;         // it is in delimited text, so an empty string is null
   NullTexts nulls{};
   Notation notation{};
   KeyComparison comparison{};
   UnicodeKeys unicode = nullptr;
   InputSide side{};
   std::string
-      kind_counter{};  // the start of a counter's name, for the kind that an unknown one proves
+      // The prefix of the counter that records which kind an unknown one has turned out to be.
+      kind_counter{};
 };
 
-// 05/01/2031, 5.1.31 and 05-Jan-31, with or without more after them.
+// Returns true if the text starts like 05/01/2031, 5.1.31 or 05-Jan-31.
 inline bool is_date_of_three_parts(std::string_view text) {
   const std::size_t first = text.find_first_not_of("0123456789");
   if (first == 0 || first > 4 || std::string_view("/.-").find(text[first]) == text.npos) {
@@ -58,10 +59,11 @@ inline bool is_date_of_three_parts(std::string_view text) {
          second + 1 < text.size() && is_digit(text[second + 1]);
 }
 
-// Not thread-safe: each mapper has its own. A `Row` here has the accessors of `mrjoin::Row`.
+// Reads a `KeyColumn` from rows. It is not thread-safe: each mapper has its own. A `Row` here is
+// any type with the accessors of `mrjoin::Row`.
 class KeyColumnReader {
  public:
-  // The column outlives it.
+  // The column must outlive this object.
   explicit KeyColumnReader(const KeyColumn& column)
       : column_(column),
         kind_(column.kind),
@@ -117,7 +119,7 @@ class KeyColumnReader {
   bool is_empty_null() const { return column_.is_delimited || kind_ != ValueKind::text; }
   SideOption sided(const OptionName& option) const { return {column_.side, option}; }
 
-  // See key_bytes.hpp.
+  // Escapes text that could be taken for a null, as key_bytes.hpp describes.
   [[gnu::always_inline]] std::string_view not_null(std::string_view text) {
     if (!text.empty() && text[0] != '\0') [[likely]] {
       return text;
@@ -137,7 +139,7 @@ class KeyColumnReader {
       value_.append_canonical(bytes_);
       return bytes_.view();
     }
-    // No value is written so, and so it matches nothing.
+    // No value has this text as its canonical form, so it matches nothing.
     if (!is_required && option_that_reads(text).empty()) return not_null(text);
     return refuse(text, name, context, [&] { return why_not(text); });
   }
@@ -165,7 +167,8 @@ class KeyColumnReader {
     return bytes_.view();
   }
 
-  // Among times that no format spells, 20240131 may as well be a stray number.
+  // Returns true for eight digits among times that have no format: 20240131 may as well be a stray
+  // number.
   bool is_compact_date(std::string_view text) const {
     return text.size() == 8 && is_point_in_time(kind_) && column_.notation.time_format.empty() &&
            std::all_of(text.begin(), text.end(), is_digit);
@@ -184,7 +187,7 @@ class KeyColumnReader {
                 "; if those with none are in UTC, use ", Option::assume_utc));
   }
 
-  // Returns advice, or empty text if no option would make a value of it.
+  // Suggests an option that would make the text a value. Returns an empty string if none would.
   std::string option_that_reads(std::string_view text) {
     const std::string_view trimmed = trim(text);
     if (trimmed.empty()) return {};
@@ -236,7 +239,7 @@ class KeyColumnReader {
   }
 
   const KeyColumn& column_;
-  ValueKind kind_;  // the column's, or that of its first value here if that is unknown
+  ValueKind kind_;  // the column's, or if that is unknown, that of the first value read here
   TextCleaner cleaner_;
   std::vector<std::string> folded_nulls_;  // where case is ignored, a null has any case too
   ValueReader value_;

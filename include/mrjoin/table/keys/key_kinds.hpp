@@ -29,10 +29,10 @@ struct KeySource {
   InputSide side;
 };
 
-// Decides for the columns of one part of a key. The left side's come first.
+// Chooses the kind of one part of a key, from the columns it compares. The left side's come first.
 class KeyKindChooser {
  public:
-  // The arguments outlive it. `is_numeric` is what the options say of this part.
+  // The arguments must outlive this object. `is_numeric` is what the options say of this part.
   KeyKindChooser(const TableStep& step, const std::vector<KeySource>& sources, bool is_ordered,
                  bool is_numeric)
       : step_(step), sources_(sources), is_ordered_(is_ordered) {
@@ -78,12 +78,12 @@ class KeyKindChooser {
  private:
   bool has_ordered_columns() const { return step_.as_of || step_.between; }
 
-  // A format is for the ordered columns if the join has any, and otherwise for the key.
+  // A time format applies to the ordered columns if the join has any, and otherwise to the key.
   bool may_use_format(const KeySource& source) const {
     return is_ordered_ || !has_ordered_columns() || source.first_values().fits_time_format;
   }
 
-  // The kind that its type or its table's format of times says. Text if neither does.
+  // Returns the kind that the column's type or its table's time format implies, or else text.
   ValueKind declared_kind(const KeySource& source) const {
     const ValueKind type = source.type();
     const TimeFormat format(source.table->time_format);

@@ -1,6 +1,6 @@
-// The values by which a table join orders rows, as bytes that order as they do. Each is a number: a
-// time is its seconds since 1970. Up to 15 digits fit the first word, which is all that most
-// comparisons read.
+// A position is a value by which a table join orders rows, encoded as bytes that order as the
+// values do. Each is a number: a time is its seconds since 1970. Up to 15 digits fit the first
+// word, which is all that most comparisons read.
 //
 //   | 1 | exponent + 2047 (12) | first 15 digits (50) | more (1) |  any more digits, and a 0 byte
 //
@@ -15,6 +15,7 @@
 #include <string>
 #include <string_view>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/io/values/parse.hpp"
 #include "mrjoin/table/keys/decimal.hpp"
 
@@ -32,6 +33,7 @@ class Position {
 
   // The number must be in range.
   static void append(const Decimal& number, ByteBuffer& to) {
+    MRJOIN_ASSERT(is_in_range(number));
     const std::string_view digits = number.digits();
     if (digits.empty()) return to.append_raw(reverse_bytes(sign_bit));
     const std::string_view front = digits.substr(0, word_digits);
@@ -54,7 +56,7 @@ class Position {
     to.append_raw(reverse_bytes(is_negative ? ~infinity : infinity));
   }
 
-  // These two are quick ways for the commonest values. They return false for any other.
+  // These two are fast paths for the commonest values. They return false for any other.
   [[gnu::always_inline]] static bool append_short_integer(std::string_view text, ByteBuffer& to) {
     std::uint64_t value = 0;
     if (text.size() > word_digits || !parse_digits(text, value) || text[0] == '0') return false;
@@ -71,7 +73,7 @@ class Position {
     return true;
   }
 
-  // The position at the start of the bytes.
+  // Returns the position at the start of the bytes.
   static std::string_view first_of(std::string_view bytes) {
     const auto word = reverse_bytes(load<std::uint64_t>(bytes.data()));
     const bool is_negative = word < sign_bit;
@@ -84,7 +86,7 @@ class Position {
     return word == infinity || word == ~infinity;
   }
 
-  // Of an infinite position, only the sign means anything.
+  // Returns the position's number. If the position is infinite, only the sign means anything.
   static Decimal decode(std::string_view position) {
     const auto stored = reverse_bytes(load<std::uint64_t>(position.data()));
     const bool is_negative = stored < sign_bit;

@@ -11,7 +11,8 @@
 
 namespace mrjoin::detail {
 
-// As `Context::write`, for a key whose nullness is known. `value` is text, or appends it.
+// Writes a record as `Context::write` does, for a key whose nullness is known. `value` is text, or
+// a function that appends it.
 template <class Value>
 [[gnu::always_inline]] inline void write_table_record(TableContext& context, std::string_view key,
                                                       const Value& value,
@@ -19,23 +20,26 @@ template <class Value>
   writer_of(context).write<MaybeText, std::string_view>(key, value, nullness);
 }
 
-// One side of one join.
+// How the key of one side of one join is built.
 struct KeySettings {
   KeyForm form() const { return {kinds.size(), ordered > 0}; }
 
-  std::vector<ValueKind> kinds{};  // of the columns that must be equal
-  std::size_t ordered = 0;  // the columns after those: a point, an interval's two ends, or none
+  std::vector<ValueKind> kinds{};  // one for each column that must be equal
+  // The number of columns after those: 1 for a point, 2 for an interval's ends, or 0.
+  std::size_t ordered = 0;
   bool nulls_equal = false;
-  std::string doubtful_word{};  // `null_word` when cleaned; empty if this side has no doubt of it
-  std::string null_counter{};   // of null keys that are written as ordinary ones
+  // `null_word` after cleaning, or empty if this side has no doubt of it.
+  std::string doubtful_word{};
+  std::string null_counter{};  // counts null keys that are written as ordinary ones
 };
 
 class RowKey {
  public:
-  // The settings outlive the run.
+  // The settings must outlive the run.
   explicit RowKey(const KeySettings& settings) : settings_(settings), bytes_(settings.form()) {}
 
-  // `column(i)` is as `KeyColumnReader::read`. Returns false if that has skipped the row.
+  // Builds the key. `column(i)` returns what `KeyColumnReader::read` does. Returns false if that
+  // has skipped the row.
   template <class Column>
   [[gnu::always_inline]] bool build(Column column, TableContext& context) {
     bytes_.clear();

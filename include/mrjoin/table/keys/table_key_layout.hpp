@@ -9,8 +9,6 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <utility>
-#include <vector>
 
 #include "mrjoin/join/inexact/rule.hpp"
 #include "mrjoin/table/keys/key_bytes.hpp"
@@ -62,7 +60,7 @@ class TableKeyLayout final : public KeyLayout {
                             {-1, Position::decode(later)}});
   }
 
-  // For people: the columns with commas between.
+  // Returns the key for a message: its columns and positions, with commas between.
   std::string text_of(JoinSide side, std::string_view key) const {
     KeyParts parts;
     side == JoinSide::right ? split_right(key, parts) : parts.set_point(split_group(key, parts));
@@ -82,7 +80,7 @@ class TableKeyLayout final : public KeyLayout {
     return message(text.view(), kind_ == ValueKind::instant && has_clock ? "Z" : "");
   }
 
-  // Returns the rest.
+  // Sets `parts.group` to the equal columns, and returns the rest of the key.
   [[gnu::always_inline]] std::string_view split_group(std::string_view key, KeyParts& parts) const {
     // A column ends in two zero bytes, and has no two in a row before that.
     std::size_t size = 0;

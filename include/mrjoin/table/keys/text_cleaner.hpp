@@ -12,7 +12,7 @@
 namespace mrjoin::detail {
 
 struct UnicodeRules {
-  // The result lies in `memory`. It is empty if the text is not UTF-8.
+  // Returns the text in normal form C, which lies in `memory`, or nothing if it is not UTF-8.
   std::optional<std::string_view> (*normalize)(std::string_view text, bool fold_case,
                                                Buffer& memory);
 };
@@ -43,7 +43,7 @@ class TextCleaner {
     return cleaned_.view();
   }
 
-  // It takes eight bytes at a time, and makes no copy if nothing changes.
+  // Converts eight bytes at a time. Returns `text` itself if nothing changes.
   std::string_view in_lower_case(std::string_view text) {
     constexpr std::uint64_t ones = 0x0101010101010101;
     cleaned_.clear();

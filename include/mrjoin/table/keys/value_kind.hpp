@@ -29,14 +29,15 @@ inline bool is_time(ValueKind kind) {
   return is_point_in_time(kind) || kind == ValueKind::duration;
 }
 
-// Text is read as the other kind. Whether zones agree is checked for each value.
+// Returns the kind that two kinds are compared as, or `mixed`. Text is read as the other kind.
+// Whether zones agree is checked for each value.
 inline ValueKind common_kind(ValueKind a, ValueKind b) {
   if (a == ValueKind::text) return b;
   if (b == ValueKind::text || a == b || (is_point_in_time(a) && is_point_in_time(b))) return a;
   return ValueKind::mixed;
 }
 
-// Such as "numbers".
+// Returns a phrase for messages, such as "numbers".
 inline std::string_view plural_of(ValueKind kind) {
   constexpr std::array names{"text",
                              "numbers",
@@ -51,7 +52,7 @@ inline std::string_view plural_of(ValueKind kind) {
   return names.at(static_cast<std::size_t>(kind));
 }
 
-// Such as "a number".
+// Returns a phrase for messages, such as "a number".
 inline std::string_view singular_of(ValueKind kind) {
   if (kind == ValueKind::number) return "a number";
   if (is_point_in_time(kind)) return "a date or a time such as 2024-01-31T08:30:00Z";

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <utility>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/platform/conversions.hpp"
 #include "mrjoin/table/keys/position.hpp"
 #include "mrjoin/table/keys/time_format.hpp"
@@ -22,7 +23,7 @@ struct Notation {
   bool decimal_comma = false;
 };
 
-// Holds the value that it has read last.
+// Parses values, and holds the one that it has read last.
 class ValueReader {
  public:
   explicit ValueReader(Notation notation = {}) : notation_(std::move(notation)) {}
@@ -34,7 +35,7 @@ class ValueReader {
     return read_ordinary(text) || read_special(text);
   }
 
-  // The same for what `append_canonical` wrote, whose exponent may have one digit more.
+  // Reads what `append_canonical` wrote, whose exponent may have one digit more than `read` takes.
   bool read_canonical(std::string_view text, ValueKind kind) {
     return read(text, kind) || (kind == ValueKind::number && number_.parse(text, 10));
   }
@@ -65,7 +66,8 @@ class ValueReader {
     }
   }
 
-  // That of the value, which says whether a time has a zone. Infinity is of any kind.
+  // Returns the value's kind, which says whether a time has a zone. It is `unknown` for infinity,
+  // which fits any kind.
   ValueKind kind() const { return special_.empty() ? kind_ : ValueKind::unknown; }
   bool is_nan() const { return special_ == "nan"; }
   bool is_in_range() const { return kind() != ValueKind::number || Position::is_in_range(number_); }
@@ -85,6 +87,7 @@ class ValueReader {
 
   // The value must be in range, and no NaN.
   void append_position(ByteBuffer& to) {
+    MRJOIN_ASSERT(is_in_range() && !is_nan());
     if (!special_.empty()) return Position::append_infinity(special_[0] == '-', to);
     if (is_time(kind_) && Position::append_recent_time(time_, to)) return;
     Position::append(as_number(), to);
@@ -155,7 +158,7 @@ class ValueReader {
     return false;
   }
 
-  // In either case, with or without dashes and braces.
+  // Accepts either letter case, with or without dashes and braces.
   bool read_uuid(std::string_view text) {
     if (text.starts_with('{') && text.ends_with('}')) text = text.substr(1, text.size() - 2);
     word_.clear();

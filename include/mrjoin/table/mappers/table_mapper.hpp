@@ -30,8 +30,8 @@ struct SideSettings {
   KeySettings key{};
   NullTexts nulls{};
   std::vector<KeyColumn> key_columns{};  // those that must be equal, and then the ordered ones
-  const std::vector<Segment>* segments = nullptr;  // the plan's
-  std::string delimiter{};                         // of the output
+  const std::vector<Segment>* segments = nullptr;  // owned by the output plan
+  std::string delimiter{};                         // the output's delimiter
   bool with_row_id = false;
   bool writes_cells = false;
 };
@@ -49,13 +49,13 @@ inline constexpr std::uint8_t long_cell = 255;
   to.set_end(copy_bytes(end, bytes));
 }
 
-// A row that has types also has `append_typed_cells`.
+// Writes a record for each row of a table. A typed `Row` must have `append_typed_cells`.
 template <AnyRow Row>
 class TableMapper {
  public:
   using Context = TableContext;
 
-  // The settings outlive the run.
+  // The settings must outlive the run.
   explicit TableMapper(const SideSettings& settings)
       : settings_(settings), separator_(settings.delimiter[0]), key_(settings.key) {
     const std::vector<Segment>& segments = *settings.segments;
@@ -75,27 +75,25 @@ class TableMapper {
         segments.back().form != Segment::output) {
       return;
     }
-    const std::vector<ColumnRange>& runs = segments.back().runs;
+    const std::vector<ColumnRange>& ranges = segments.back().ranges;
     if (segments.size() > 1) {
       const auto is_plain_key = [](const Segment& each) {
         return each.form == Segment::key && each.key_column->is_plain();
       };
-      if (runs.size() != 1 || !std::all_of(segments.begin(), segments.end() - 1, is_plain_key)) {
+      if (ranges.size() != 1 || !std::all_of(segments.begin(), segments.end() - 1, is_plain_key)) {
         return;
       }
       for (std::size_t i = 0; i + 1 < segments.size(); ++i) {
-        carried_columns_.push_back(segments[i].runs[0].first);
+        carried_columns_.push_back(segments[i].ranges[0].first);
       }
     }
     has_prefix_ = settings.with_row_id || !carried_columns_.empty();
-    if (runs.size() == 1 || runs.size() == 2) before_ = runs[0];
-    if (runs.size() == 2) after_ = runs[1];
+    if (ranges.size() == 1 || ranges.size() == 2) before_ = ranges[0];
+    if (ranges.size() == 2) after_ = ranges[1];
     is_quick_ = plain_column_ != none && before_.count > 0;
   }
 
   TableMapper(const TableMapper& other) : TableMapper(other.settings_) {}
-  TableMapper& operator=(const TableMapper&) = delete;
-  ~TableMapper() = default;
 
   [[gnu::always_inline]] void map(const Row& row, Context& context) {
     if (!is_quick_) return map_any(row, context);
@@ -135,8 +133,8 @@ class TableMapper {
   }
 
  private:
-  [[gnu::always_inline]] std::string_view text(const Row& row, ColumnRange run) const {
-    return row.text(run.first, run.count, {&separator_, 1});
+  [[gnu::always_inline]] std::string_view text(const Row& row, ColumnRange range) const {
+    return row.text(range.first, range.count, {&separator_, 1});
   }
 
   [[gnu::noinline]] void map_any(const Row& row, Context& context) {
@@ -180,33 +178,33 @@ class TableMapper {
                                              ByteBuffer& value) const {
     if (segment.form == Segment::key) return value.append(*carried++);
     if (segment.form == Segment::presence) {
-      return value.append(is_null(row, segment.runs[0].first) ? "" : "1");
+      return value.append(is_null(row, segment.ranges[0].first) ? "" : "1");
     }
     if (settings_.writes_cells) return append_cells(row, segment, value);
     const std::string_view delimiter = settings_.delimiter;
-    for (const ColumnRange& run : segment.runs) {
-      if (&run != segment.runs.data()) {
+    for (const ColumnRange& range : segment.ranges) {
+      if (&range != segment.ranges.data()) {
         delimiter.size() == 1 ? value.append_raw(separator_) : value.append_long(delimiter);
       }
-      value.append(row.text(run.first, run.count, delimiter));
+      value.append(row.text(range.first, range.count, delimiter));
     }
   }
 
-  // A typed table's own nulls are joined by the texts that the user has named.
+  // In a typed table, the texts that the user has named are null besides its own nulls.
   bool is_null(const Row& row, std::size_t column) const {
     return row.is_null(column) ||
            (!std::same_as<Row, mrjoin::Row> && settings_.nulls.holds(row[column]));
   }
 
   void append_cells(const Row& row, const Segment& segment, ByteBuffer& value) const {
-    for (const ColumnRange& run : segment.runs) {
-      if constexpr (requires { append_typed_cells(row, run.first, run.count, value); }) {
+    for (const ColumnRange& range : segment.ranges) {
+      if constexpr (requires { append_typed_cells(row, range.first, range.count, value); }) {
         if (segment.form == Segment::output && settings_.nulls.named().empty()) {
-          append_typed_cells(row, run.first, run.count, value);
+          append_typed_cells(row, range.first, range.count, value);
           continue;
         }
       }
-      for (std::size_t column = run.first; column < run.first + run.count; ++column) {
+      for (std::size_t column = range.first; column < range.first + range.count; ++column) {
         append_one_cell(row, column, segment.form, value);
       }
     }
@@ -223,13 +221,14 @@ class TableMapper {
 
   const SideSettings& settings_;
   char separator_;
-  // Most values are one run of columns, or the two beside the key. For any other, both are empty.
+  // Most values are one column range, or the two on either side of the key. For any other value,
+  // both of these are empty.
   ColumnRange before_{0, 0};
   ColumnRange after_{0, 0};
-  std::vector<std::size_t> carried_columns_;  // ahead of one such run, for later joins
+  std::vector<std::size_t> carried_columns_;  // those that precede such a range, for later joins
   bool has_prefix_ = false;                   // the value starts with those or with a row id
 
-  // Most keys are one column, and clean as they stand unless they pass this filter.
+  // Most keys are one column, which is clean as it stands unless `notable_` may hold it.
   static constexpr std::size_t none = SIZE_MAX;
   std::size_t plain_column_ = none;
   TextFilter notable_;

@@ -15,6 +15,7 @@
 #include <string_view>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/run/row_id.hpp"
 #include "mrjoin/join/match_writer.hpp"
 #include "mrjoin/table/keys/row_key.hpp"
@@ -24,9 +25,9 @@ namespace mrjoin::detail {
 
 class TableValues {
  public:
-  // Of a row with so many of the plan's tables. The plan outlives it.
+  // This is for rows of the plan's first `tables` tables. The plan must outlive it.
   TableValues(const OutputPlan& plan, std::size_t tables)
-      : shares_(plan.shares().data()), values_(tables) {}
+      : tables_(plan.tables().data()), values_(tables) {}
 
   [[gnu::always_inline]] void load(const MaybeText& left, const MaybeText& right) {
     load(left ? value_of(*left, true) : Value{}, right ? value_of(*right, true) : Value{});
@@ -48,7 +49,7 @@ class TableValues {
     }
   }
 
-  // The first so many, in the form that may be stored.
+  // Appends the values of the first `tables` tables, in the form that may be stored.
   void append(std::size_t tables, ByteBuffer& to) const {
     to.append_raw(stored);
     for (std::size_t table = 0; table < tables; ++table) {
@@ -64,7 +65,7 @@ class TableValues {
     to.set_end(at + 1 + sizeof(void*));
   }
 
-  // Takes the first segment from the rest of a value, which has so many left.
+  // Takes the first segment from `rest`, the end of a value that has `segments` segments left.
   [[gnu::always_inline]] static std::string_view take_segment(std::string_view& rest,
                                                               std::size_t segments) {
     if (segments == 1) return rest;
@@ -73,7 +74,8 @@ class TableValues {
     return first;
   }
 
-  // These two pass all segments before, so they are for the first few.
+  // `from_segment` returns a value from that segment on, and `segment` just that segment. Both walk
+  // over all earlier segments, so they are meant for the first few.
 
   [[gnu::always_inline]] std::string_view from_segment(std::size_t table,
                                                        std::size_t number) const {
@@ -84,10 +86,11 @@ class TableValues {
 
   [[gnu::always_inline]] std::string_view segment(std::size_t table, std::size_t number) const {
     std::string_view rest = from_segment(table, number);
-    return take_segment(rest, shares_[table].segments.size() - number);
+    return take_segment(rest, tables_[table].segments.size() - number);
   }
 
-  // The value of the first table, if it is at hand without loading the others. Otherwise null.
+  // Returns the value of the first table, or null if it is absent or cannot be reached without
+  // loading the others.
   [[gnu::always_inline]] static const std::string_view* first_of(const Match* match,
                                                                  std::size_t tables) {
     for (; tables > 2; --tables) {
@@ -97,7 +100,8 @@ class TableValues {
     return match->has_left ? &match->left : nullptr;
   }
 
-  // Null if the row lacks the table that it would come from. `presence(choice)` gives that segment.
+  // Returns the choice that applies to this row, or null if the row lacks its table.
+  // `presence(choice)` must return that choice's presence segment.
   template <class Presence>
   [[gnu::always_inline]] const Choice* choose(const Choices& choices, Presence presence) const {
     const Choice* chosen = choices.data();
@@ -111,10 +115,11 @@ class TableValues {
     return has(chosen->table) ? chosen : nullptr;
   }
 
-  // Empty if the row has started with a later table.
+  // Returns the indicator of the join with that table, or an empty string if the row has started
+  // with a later table.
   std::string_view indicator(std::size_t table) const {
     if (!has_any_before(table)) return has(table) ? "right_only" : "";
-    return has(table) || shares_[table].is_semi_joined ? "both" : "left_only";
+    return has(table) || tables_[table].is_semi_joined ? "both" : "left_only";
   }
 
  private:
@@ -162,16 +167,16 @@ class TableValues {
                        [](const Value& value) { return value.size != absent; });
   }
 
-  const OutputPlan::Share* shares_;
+  const OutputPlan::TablePlan* tables_;
   std::vector<Value> values_;
 };
 
-// A row's segments for an output.
+// Splits a joined row's values into their segments, for an output.
 class RowSegments {
  public:
-  explicit RowSegments(const OutputPlan& plan) : values_(plan, plan.shares().size()) {
-    for (const OutputPlan::Share& share : plan.shares()) {
-      starts_.push_back(starts_.back() + share.segments.size());
+  explicit RowSegments(const OutputPlan& plan) : values_(plan, plan.tables().size()) {
+    for (const OutputPlan::TablePlan& table : plan.tables()) {
+      starts_.push_back(starts_.back() + table.segments.size());
     }
     segments_.resize(starts_.back());
   }
@@ -187,7 +192,7 @@ class RowSegments {
     }
   }
 
-  // Without their segments.
+  // Loads the values without splitting them, so `find` cannot be used.
   [[gnu::always_inline]] const TableValues& load_values(const MaybeText& left,
                                                         const MaybeText& right) {
     values_.load(left, right);
@@ -196,8 +201,9 @@ class RowSegments {
 
   const TableValues& values() const { return values_; }
 
-  // Null if the row lacks it. The step is no indicator.
+  // Returns the step's segment, or null if the row lacks it. The step must not be an indicator.
   [[gnu::always_inline]] const std::string_view* find(const OutputPlan::Step& step) const {
+    MRJOIN_ASSERT(step.choices[0].segment != Choice::none);
     const Choice* const choice = values_.choose(step.choices, [&](const Choice& each) {
       return segments_[starts_[each.table] + each.presence];
     });
@@ -206,7 +212,7 @@ class RowSegments {
 
  private:
   TableValues values_;
-  std::vector<std::size_t> starts_{0};  // of each table's
+  std::vector<std::size_t> starts_{0};  // the index of each table's first segment
   std::vector<std::string_view> segments_;
 };
 

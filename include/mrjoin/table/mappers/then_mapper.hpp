@@ -12,7 +12,7 @@
 namespace mrjoin::detail {
 
 struct ThenSettings {
-  std::size_t tables = 0;  // that a row has so far
+  std::size_t tables = 0;  // the number of tables joined so far
   bool with_row_ids = false;
   std::vector<Choices> columns{};  // those that must be equal, and then the ordered ones
   KeySettings key{};
@@ -20,17 +20,15 @@ struct ThenSettings {
 
 class ThenMapper {
  public:
-  // The plan and the settings outlive the run.
+  // The plan and the settings must outlive the run.
   static MapLoopMaker loop_maker(const OutputPlan& plan, const ThenSettings& settings) {
     return [&](TaskState& state) {
-      using Task = TypedMapLoop<DecodeLoop<SameMatch>, ThenMapper, TableContext>;
-      return std::make_unique<Task>(ThenMapper(plan, settings, state), state);
+      using Loop = TypedMapLoop<DecodeLoop<SameMatch>, ThenMapper, TableContext>;
+      return std::make_unique<Loop>(ThenMapper(plan, settings, state), state);
     };
   }
 
   ThenMapper(const ThenMapper& other) : ThenMapper(other.plan_, other.settings_, other.state_) {}
-  ThenMapper& operator=(const ThenMapper&) = delete;
-  ~ThenMapper() = default;
 
   [[gnu::always_inline]] void map(const Match& match, TableContext& context) {
     const std::string_view key = is_star_ ? first_tables_key(match) : "";
@@ -50,7 +48,7 @@ class ThenMapper {
     const Match& operator()(RecordDecoder& /*decoder*/, const Match& match) const { return match; }
   };
 
-  // It is empty for a null, and if the first table's value is not at hand.
+  // Returns the key from the first table's value. It is empty if null or not at hand.
   [[gnu::always_inline]] std::string_view first_tables_key(const Match& match) const {
     const std::string_view* const value = TableValues::first_of(&match, settings_.tables);
     if (value == nullptr) return {};
@@ -73,12 +71,11 @@ class ThenMapper {
         values_(plan, settings.tables),
         key_(settings.key),
         doubtful_word_(settings.key.doubtful_word) {
-    const OutputPlan::Share& first = plan.shares()[0];
     is_star_ = !state.records_may_be_stored && settings.key.form().is_bare() &&
                settings.columns[0].size() == 1 && settings.columns[0][0].table == 0;
     if (!is_star_) return;
     key_segment_ = settings.columns[0][0].segment;
-    segments_from_key_ = first.segments.size() - key_segment_;
+    segments_from_key_ = plan.tables()[0].segments.size() - key_segment_;
   }
 
   [[gnu::noinline]] void map_any(const Match& match, TableContext& context) {
@@ -99,7 +96,8 @@ class ThenMapper {
   TableValues values_;
   RowKey key_;
   std::string_view doubtful_word_;
-  // The usual lookup of a star: the row only streams, and its key is one column of the first table.
+  // True for the usual lookup of a star join: the row only streams, and its key is one column of
+  // the first table.
   bool is_star_ = false;
   std::size_t key_segment_ = 0;
   std::size_t segments_from_key_ = 0;

@@ -12,13 +12,70 @@
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/join/hash/join_table.hpp"
 #include "mrjoin/plan/node.hpp"
-#include "mrjoin/table/order/sort_key.hpp"
+#include "mrjoin/table/mappers/table_values.hpp"
 
 namespace mrjoin::detail {
 
-// These copy member by member, for the reason that `stored::read` gives.
+// Builds a row's sort key: the join's key, if the order is by key, and then the row id from each of
+// its tables.
+class SortKey {
+ public:
+  // `key` is that of one side of the last join, and must outlive this object.
+  SortKey(RowOrder order, const KeySettings& key)
+      : order_(order),
+        key_(key),
+        key_form_(key.form()),
+        has_values_(std::any_of(key.kinds.begin(), key.kinds.end(), sorts_by_value)) {}
+
+  // `values` are those of `row`, with their row ids. The result is valid until the next call.
+  std::string_view of(const Match& row, const TableValues& values) {
+    bytes_.clear();
+    if (order_ == RowOrder::key) {
+      bytes_.append_raw(!row.null);
+      if (!row.null) append_key(row.key);
+    }
+    for (std::size_t table = 0; table < values.size(); ++table) {
+      if (values.has(table)) {
+        bytes_.append(row_id_of(values[table].data()));
+      } else {
+        bytes_.append_raw('\xff');  // an absent table sorts last
+      }
+    }
+    return bytes_.view();
+  }
+
+ private:
+  static bool sorts_by_value(ValueKind kind) { return kind == ValueKind::number || is_time(kind); }
+
+  void append_key(std::string_view key) {
+    if (!has_values_) {
+      key_form_.is_bare() ? Encoder(bytes_, Encoding::key)(key) : bytes_.append(key);
+      return;
+    }
+    const ValueKind* kind = key_.kinds.data();
+    const std::string_view positions =
+        for_each_key_column(key, key_form_, [&](std::string_view column) {
+          const ValueKind own = *kind++;
+          if (sorts_by_value(own) && value_.read_canonical(column, own)) {
+            return value_.append_ordered(bytes_);
+          }
+          // Nulls come before all values, and text that does not parse comes after them.
+          if (sorts_by_value(own)) bytes_.append_raw(column.empty() ? '\0' : '\xff');
+          Encoder(bytes_, Encoding::key)(column);
+        });
+    bytes_.append(positions);
+  }
+
+  RowOrder order_;
+  const KeySettings& key_;
+  KeyForm key_form_;
+  bool has_values_;
+  ByteBuffer bytes_;
+  ValueReader value_;
+};
+
+// These copy a struct member by member, for the reason that `stored::read` gives.
 [[gnu::always_inline]] inline void assign(Record& to, const Record& from) {
   to.key = {from.key.data(), from.key.size()};
   to.value = {from.value.data(), from.value.size()};
@@ -43,7 +100,8 @@ class ConvertedSource : public BasicSourceFilter<From, To> {
   using BasicSourceFilter<From, To>::BasicSourceFilter;
 
  protected:
-  // `convert(from, room)` gives the item. `room(size)` is memory that lasts as long as that does.
+  // `convert(from, room)` returns the converted item. `room(size)` returns memory that lasts as
+  // long as that item.
   template <class Convert>
   void convert_all(Task& task, const BasicSink<To>& sink, Convert convert) {
     std::array<To, batch_size> items;
@@ -73,18 +131,18 @@ class ConvertedSource : public BasicSourceFilter<From, To> {
   }
 };
 
-// A row's values, which are given with their row ids.
+// Loads a joined row whose values start with row ids, and removes those.
 class NumberedValues {
  public:
-  explicit NumberedValues(const OutputPlan& plan) : values_(plan, plan.shares().size()) {}
+  explicit NumberedValues(const OutputPlan& plan) : values_(plan, plan.tables().size()) {}
 
   const TableValues& load(const Match& row) {
     values_.load(row);
     return values_;
   }
 
-  // The row that was loaded, with no key. With three or more tables, its `left` points into this
-  // object until the next call.
+  // Returns the loaded row without its key and its row ids. With three or more tables, its `left`
+  // points into this object until the next call.
   [[gnu::always_inline]] Match without_row_ids() {
     values_.drop_row_ids();
     const std::size_t last = values_.size() - 1;
@@ -110,6 +168,7 @@ class NumberedValues {
   ByteBuffer earlier_;  // the values of all tables but the last
 };
 
+// Passes on rows that are in order already, without their row ids.
 class RowsInOrder final : public ConvertedSource<Match, Match> {
  public:
   RowsInOrder(MatchSourcePtr rows, const OutputPlan& plan)
@@ -133,7 +192,9 @@ class RowsInOrder final : public ConvertedSource<Match, Match> {
   const OutputPlan& plan_;
 };
 
-// A record's value is   | 4 * left size + 2 * has_left + has_right (64) | left | right |
+// Turns rows into records to sort. A record's value is
+//
+//   | 4 * left size + 2 * has_left + has_right (64) | left | right |
 class RowsToSort final : public ConvertedSource<Match, Record> {
  public:
   RowsToSort(MatchSourcePtr rows, RowOrder order, const OutputPlan& plan, const KeySettings& key)
@@ -163,6 +224,7 @@ class RowsToSort final : public ConvertedSource<Match, Record> {
   const KeySettings& key_;
 };
 
+// Turns the sorted records of `RowsToSort` back into rows.
 class SortedRows final : public ConvertedSource<Record, Match> {
  public:
   using ConvertedSource::ConvertedSource;
@@ -184,7 +246,7 @@ class SortedRows final : public ConvertedSource<Record, Match> {
 
 class RowOrderNode final : public PlanNode {
  public:
-  // The output plan outlives the run, as does the key, which is a side's of the last join.
+  // The output plan and the key, which is that of one side of the last join, must outlive the run.
   RowOrderNode(PlanPtr join, RowOrder order, const OutputPlan& plan, const KeySettings& key)
       : PlanNode({std::move(join)}), order_(order), plan_(plan), key_(key) {}
 

@@ -1,4 +1,4 @@
-// How each table of a join carries its share of the output, and of the keys of later joins.
+// How each table of a join carries its part of the output, and of the keys of later joins.
 #pragma once
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/table/keys/key_column.hpp"
 #include "mrjoin/table/output/result_columns.hpp"
 
@@ -19,21 +20,21 @@ struct ColumnRange {
   std::size_t count;
 };
 
-// A part of a table's value.
+// A part of the value that a table's mapper writes for a row.
 struct Segment {
   enum Form : std::uint8_t {
     output,      // as the output has it: delimited text, or cells
-    text_cells,  // for an output of cells, whatever the columns hold
+    text_cells,  // text, for an output of cells, whatever type the columns have
     key,         // one column, cleaned for a later join
     presence,    // one column: empty if it is null
   };
 
-  std::vector<ColumnRange> runs;
+  std::vector<ColumnRange> ranges;
   Form form = output;
-  std::shared_ptr<const KeyColumn> key_column{};  // of a key
+  std::shared_ptr<const KeyColumn> key_column{};  // set only in the form `key`
 };
 
-// Where a value may come from.
+// A segment that an output field, or a later join's key, may come from.
 struct Choice {
   static constexpr std::size_t none = SIZE_MAX;
 
@@ -43,45 +44,49 @@ struct Choice {
   bool replaces_null = false;   // as in `TableColumn`
 };
 
-// A choice and its fallbacks.
+// A column's first choice, followed by its fallbacks.
 using Choices = std::vector<Choice>;
 
-// A mapper writes its columns as output text already. What neighbours in the output is one segment,
-// so the usual row is a slice of each table, which is copied and never looked into.
+// Maps the output's columns to segments. A mapper already writes its columns as output text, and
+// columns that are neighbours in the output form one segment. So the usual row is a slice of each
+// table, which is copied and never parsed.
 class OutputPlan {
  public:
-  // Some neighbouring fields of the output. One with fallbacks is a single field.
+  // Some neighbouring fields of the output. A step with fallbacks is a single field.
   struct Step {
     Choices choices;
     std::size_t width = 1;
   };
 
-  // What it knows of a table.
-  struct Share {
+  // The plan for one table.
+  struct TablePlan {
     std::vector<Segment> segments{};
 
     bool is_semi_joined = false;
   };
 
-  std::vector<Share>& shares() { return shares_; }
-  const std::vector<Share>& shares() const { return shares_; }
+  std::vector<TablePlan>& tables() { return tables_; }
+  const std::vector<TablePlan>& tables() const { return tables_; }
   const std::vector<Step>& steps() const { return steps_; }
-  // It can be taken once, since a copy may be large.
+  // The header can be taken only once, since a copy may be large.
   std::vector<std::string> take_header() { return std::move(header_); }
 
-  // For a later join to take its key from. `read_as` has an entry for the column and each fallback.
+  // Adds the segments that a later join takes a key column from, and returns them. `read_as` has an
+  // entry for the column and for each of its fallbacks.
   Choices carry_key(const ResultColumn& column, std::vector<KeyColumn> read_as) {
+    MRJOIN_ASSERT(steps_.empty() && read_as.size() == 1 + column.fallbacks.size());
     Choices choices = choices_of(column, Segment::key);
     for (std::size_t i = 0; i < choices.size(); ++i) {
-      shares_[choices[i].table].segments[choices[i].segment].key_column =
+      tables_[choices[i].table].segments[choices[i].segment].key_column =
           std::make_shared<const KeyColumn>(std::move(read_as[i]));
     }
     add_presence(column, choices);
     return choices;
   }
 
-  // Call it last.
+  // Adds the output's segments and steps. Call it once, after all calls of `carry_key`.
   void write(ResultColumns& result) {
+    MRJOIN_ASSERT(steps_.empty());
     for (const ResultColumn& column : result.columns()) {
       if (column.is_indicator()) {
         steps_.push_back({{{column.table}}});
@@ -99,7 +104,7 @@ class OutputPlan {
     Choices choices;
     for (std::size_t i = 0; i <= column.fallbacks.size(); ++i) {
       const TableColumn& each = i == 0 ? column : column.fallbacks[i - 1];
-      std::vector<Segment>& segments = shares_[each.table].segments;
+      std::vector<Segment>& segments = tables_[each.table].segments;
       choices.push_back({each.table, segments.size(), Choice::none, each.replaces_null});
       segments.push_back({{{each.position, 1}}, form});
     }
@@ -128,15 +133,15 @@ class OutputPlan {
   void extend_last_step(std::size_t position) {
     const Choice& choice = steps_.back().choices[0];
     ++steps_.back().width;
-    std::vector<ColumnRange>& runs = shares_[choice.table].segments[choice.segment].runs;
-    if (runs.back().first + runs.back().count == position) {
-      ++runs.back().count;
+    std::vector<ColumnRange>& ranges = tables_[choice.table].segments[choice.segment].ranges;
+    if (ranges.back().first + ranges.back().count == position) {
+      ++ranges.back().count;
     } else {
-      runs.push_back({position, 1});
+      ranges.push_back({position, 1});
     }
   }
 
-  std::vector<Share> shares_;
+  std::vector<TablePlan> tables_;
   std::vector<std::string> header_;
   std::vector<Step> steps_;
 };

@@ -7,6 +7,8 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -14,24 +16,27 @@
 #include "mrjoin/io/text/columns.hpp"
 #include "mrjoin/io/values/parse.hpp"
 #include "mrjoin/join/kind.hpp"
-#include "mrjoin/table/output/unique_names.hpp"
 #include "mrjoin/table/table_settings.hpp"
 
 namespace mrjoin::detail {
 
+// The columns of a table, and those of them that a join compares.
 struct TableShape {
   std::shared_ptr<const Columns> columns{};
-  std::vector<std::size_t> key{};      // positions
+  std::vector<std::size_t> key{};      // the positions of the key columns
   std::vector<std::string> types{};    // as Arrow's format strings; none if all columns are text
   std::vector<std::size_t> ordered{};  // the columns of an as-of or a range join
 };
 
+// A column of one table, or the indicator of a join.
 struct TableColumn {
-  static constexpr std::uint32_t indicator = UINT32_MAX;  // of the join with that table
+  // As a position, this means the indicator of the join with that table.
+  static constexpr std::uint32_t indicator = UINT32_MAX;
 
   std::uint32_t table;
   std::uint32_t position;
-  // Of a fallback. Otherwise it is a right key, which stands in if a row has no left side.
+  // True for a fallback that replaces a null, as in coalescing. Any other fallback is a right key,
+  // which stands in if a row has no left side.
   bool replaces_null = false;
 };
 
@@ -41,9 +46,56 @@ struct ResultColumn : TableColumn {
   std::vector<TableColumn> fallbacks{};  // in the order of their joins
 };
 
+// Adds `suffix` to each name from `first` on, until no name before it is the same. Spreadsheets
+// save unused columns without a name, and they stay so.
+//
+// A name is a stem and some number of suffixes, and can only clash with those of the same stem. So
+// each of those groups is looked at alone, in time that is no more than its names are long.
+inline void make_unique_from(std::size_t first, std::vector<std::string>& names,
+                             std::string_view suffix, std::size_t most_bytes) {
+  struct Name {
+    std::uint32_t index;
+    std::uint32_t stem_size;
+  };
+  std::vector<Name> by_stem;
+  by_stem.reserve(names.size());
+  std::size_t bytes = 0;
+  for (std::uint32_t index = 0; index < names.size(); ++index) {
+    std::string_view stem = names[index];
+    bytes += stem.size() + 1;
+    if (stem.empty()) continue;
+    while (stem.ends_with(suffix)) stem.remove_suffix(suffix.size());
+    by_stem.push_back({index, static_cast<std::uint32_t>(stem.size())});
+  }
+  const auto stem = [&](Name name) {
+    return std::string_view(names[name.index]).substr(0, name.stem_size);
+  };
+  std::sort(by_stem.begin(), by_stem.end(), [&](Name a, Name b) {
+    return std::tuple(stem(a), a.index) < std::tuple(stem(b), b.index);
+  });
+  std::vector<bool> taken;  // indexed by the number of suffixes
+  for (std::size_t i = 0; i < by_stem.size(); ++i) {
+    const Name name = by_stem[i];
+    if (i == 0 || stem(name) != stem(by_stem[i - 1])) taken.clear();
+    std::string& text = names[name.index];
+    std::size_t suffixes = (text.size() - name.stem_size) / suffix.size();
+    for (; name.index >= first && suffixes < taken.size() && taken[suffixes]; ++suffixes) {
+      text += suffix;
+      bytes += suffix.size();
+      if (bytes <= most_bytes) continue;
+      throw Error(message("so many columns are named ", in_quotes(stem(name)),
+                          " that their suffixes make the header longer than ",
+                          readable_size(most_bytes),
+                          ", the limit for a row; rename them, or use a shorter ", Option::suffix));
+    }
+    taken.resize(std::max(taken.size(), suffixes + 1));
+    taken[suffixes] = true;
+  }
+}
+
 class ResultColumns {
  public:
-  // Its header may not grow past `longest_header` bytes by its suffixes.
+  // Suffixes may not make the header longer than `longest_header` bytes.
   ResultColumns(const Columns& first, const OutputChoices& choices, std::size_t longest_header)
       : choices_(choices), longest_header_(longest_header), names_(first.names()) {
     if (choices.suffix.empty()) throw UsageError(message(Option::suffix, " cannot be empty"));
@@ -55,6 +107,7 @@ class ResultColumns {
   const std::vector<std::string>& names() const { return names_; }
   std::vector<std::string> take_names() { return std::move(names_); }
 
+  // Adds the columns that one more table brings.
   void join(const TableStep& step, const std::vector<std::size_t>& left_key,
             const TableShape& right) {
     ++table_;
@@ -69,7 +122,7 @@ class ResultColumns {
         fallbacks.push_back({table_, static_cast<std::uint32_t>(right.key[i])});
       }
     }
-    const Columns shared(step.coalesce ? names_ : std::vector<std::string>());
+    const Columns left_names(step.coalesce ? names_ : std::vector<std::string>());
     columns_.reserve(left_columns + left_out.size() + 1);
     names_.reserve(columns_.capacity());
     std::vector<std::string> brought(left_out.size());
@@ -81,11 +134,12 @@ class ResultColumns {
     for (std::uint32_t i = 0; i < left_out.size(); ++i) {
       if (left_out[i]) continue;
       // Of `y` and `Y`, only one is the left side's `y`. A key is no column that both sides have.
-      if (!brought[i].empty() && shared.mentions(brought[i])) {
-        const std::size_t same = find(shared, brought[i], Option::coalesce);
+      if (!brought[i].empty() && left_names.mentions(brought[i])) {
+        const std::size_t same = find(left_names, brought[i], Option::coalesce);
         if (find(rivals, names_[same], Option::coalesce) == i &&
             std::find(left_key.begin(), left_key.end(), same) == left_key.end()) {
-          data_column(shared, brought[i], Option::coalesce).fallbacks.push_back({table_, i, true});
+          data_column(left_names, brought[i], Option::coalesce)
+              .fallbacks.push_back({table_, i, true});
           continue;
         }
       }
@@ -96,18 +150,18 @@ class ResultColumns {
     if (!step.indicator.empty()) add_indicator(step.indicator);
   }
 
-  // After the last join. Indicators come last, unless they are given a place.
+  // Applies `select` and `drop`, after the last join. Indicators come last unless selected.
   void choose() {
     if (choices_.select.empty() && choices_.drop.empty()) return;
     const Columns all(std::exchange(names_, {}));
     const std::vector<ResultColumn> before = std::exchange(columns_, {});
     std::vector<std::size_t> order;
-    std::vector<bool> is_placed(all.size());
+    std::vector<bool> is_selected(all.size());
     for (const std::string& name : choices_.select) {
-      is_placed[order.emplace_back(find(all, name, Option::select))] = true;
+      is_selected[order.emplace_back(find(all, name, Option::select))] = true;
     }
     for (std::size_t i = 0; i < all.size(); ++i) {
-      if (!is_placed[i] && (choices_.select.empty() || before[i].is_indicator())) {
+      if (!is_selected[i] && (choices_.select.empty() || before[i].is_indicator())) {
         order.push_back(i);
       }
     }
@@ -149,7 +203,7 @@ class ResultColumns {
 
   const OutputChoices& choices_;
   std::size_t longest_header_;
-  std::uint32_t table_ = 0;  // the last that has been joined
+  std::uint32_t table_ = 0;  // the number of the last table that has been joined
   std::vector<std::string> names_;
   std::vector<ResultColumn> columns_;
 };

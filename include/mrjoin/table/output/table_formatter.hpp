@@ -27,7 +27,7 @@ class TableFormatter {
   // The header is made from the same plan, so no line needs to be checked against it.
   static constexpr bool fits_header = true;
 
-  // The plan outlives the run.
+  // The plan must outlive the run.
   TableFormatter(const OutputPlan& plan, const TextFormat& format, const std::string& fill)
       : steps_(&plan.steps()), dialect_{format.delimiter}, quotes_(format.quotes), row_(plan) {
     ByteBuffer field;
@@ -36,7 +36,7 @@ class TableFormatter {
       std::string& text = missing_.emplace_back(field.view());
       for (std::size_t i = 1; i < step.width; ++i) (text += format.delimiter) += field.view();
     }
-    is_one_slice_each_ = quotes_ && steps_->size() == plan.shares().size();
+    is_one_slice_each_ = quotes_ && steps_->size() == plan.tables().size();
     for (std::size_t table = 0; is_one_slice_each_ && table < steps_->size(); ++table) {
       const Choices& choices = (*steps_)[table].choices;
       is_one_slice_each_ =
@@ -46,7 +46,7 @@ class TableFormatter {
     is_both_values_ = is_one_slice_each_ && steps_->size() == 2;
   }
 
-  // Of any item with an optional `left` and `right` value, without their places.
+  // Writes any item that has an optional `left` and `right` value, without row ids.
   template <class Item>
   [[gnu::always_inline]] void operator()(const Item& item, TextWriter& out) {
     if (is_both_values_ && item.left) {
@@ -75,7 +75,7 @@ class TableFormatter {
     }
   }
 
-  // These two give text that is valid until either is called again.
+  // `indicator` and `without_quotes` return text that is valid until either is called again.
 
   [[gnu::noinline]] std::string_view indicator(std::size_t table, std::string_view missing) {
     const std::string_view word = row_.values().indicator(table);
@@ -107,10 +107,11 @@ class TableFormatter {
   Dialect dialect_;
   bool quotes_;
   RowSegments row_;
-  std::vector<std::string> missing_;      // for each step
-  bool is_one_slice_each_;                // a row is the last segment of each table in turn
-  std::vector<std::size_t> keys_before_;  // that segment, for later joins
-  bool is_both_values_;                   // the same, of two tables
+  std::vector<std::string> missing_;  // each step's text if its table is absent
+  bool is_one_slice_each_;            // a row is the last segment of each table in turn
+  // For each table, the count of key segments before that one.
+  std::vector<std::size_t> keys_before_;
+  bool is_both_values_;  // `is_one_slice_each_`, with just two tables
   std::string text_;
 };
 

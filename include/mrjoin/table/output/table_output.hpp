@@ -12,14 +12,13 @@
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/io/output/output.hpp"
-#include "mrjoin/mapreduce/job.hpp"
 #include "mrjoin/mapreduce/join.hpp"
 #include "mrjoin/table/input/table_source.hpp"
 #include "mrjoin/table/output/table_formatter.hpp"
 
 namespace mrjoin::detail {
 
-// What the rows of a table join are made of. It outlives the run.
+// What the rows of a table join are made of. All of it outlives the run.
 struct TableLayout {
   const std::vector<std::unique_ptr<TableSource>>& tables;
   OutputPlan& plan;
@@ -30,9 +29,10 @@ struct TableLayout {
 class TableOutput : public Interface {
  public:
   virtual Target target() const = 0;
-  // `of_inputs` is the one to use if the output says none.
+  // Returns the output's delimiter, which is `of_inputs` unless the output names another.
   virtual std::string delimiter(std::string of_inputs) const { return of_inputs; }
-  // Called once. It may change how the sides write their values. This output outlives the result.
+  // Returns the maker of the write loops. Call it once. It may change how the sides write their
+  // values. This output must outlive the result.
   virtual WriteLoopMaker writer(const TableLayout& layout) = 0;
 };
 
@@ -68,6 +68,7 @@ class TextTableOutput final : public TableOutput {
   }
 
   WriteLoopMaker writer(const TableLayout& layout) override {
+    MRJOIN_ASSERT(!formatted_);
     TextFormat& format = output_.format.text;
     format.delimiter = layout.sides[0].delimiter;
     const auto has_header = [](const auto& table) { return table->has_header; };

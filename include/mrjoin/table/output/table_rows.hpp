@@ -1,4 +1,4 @@
-// A table join's rows for the program, which are those of its text.
+// Gives a table join's rows to the program, by writing them as CSV and reading that back.
 #pragma once
 
 #include <cstddef>
@@ -18,7 +18,7 @@ class FieldsDecoder {
  public:
   using Item = std::vector<std::string>;
 
-  // Takes a row from the front of `piece`. It is valid until the next.
+  // Takes a row from the front of `piece`. The result is valid until the next call.
   Item& operator()(std::string_view& piece) {
     std::size_t count = 0;
     for (bool more = true; more; ++count) {
