@@ -31,7 +31,7 @@ struct Codec<detail::Layout> {
         dialect.escapes_unquoted, layout.last_is_unnamed, layout.header_lines, layout.doubt);
   }
 
-  // For a split that starts with a row.
+  // The result describes a split that starts with a row, and not with the file's header.
   static void decode(Decoder& in, detail::Layout& layout) {
     detail::Dialect& dialect = layout.dialect;
     std::vector<std::string> names;
@@ -60,16 +60,33 @@ struct Codec<detail::JoinTally> {
 
 namespace detail {
 
+// Returns a value as bytes for another process of the same program, which alone can unpack them.
+template <class T>
+std::string pack(const T& value) {
+  ByteBuffer bytes;
+  Encoder(bytes, Encoding::value)(value);
+  return std::string(bytes.view());
+}
+
+template <class T>
+T unpack(std::string_view bytes) {
+  T value{};
+  Unescaped unused;
+  Decoder(bytes, Encoding::value, unused)(value);
+  return value;
+}
+
 // Where a file may be cut into splits: `lead` bytes into any `marker`. With no marker, it is cut
 // only where the driver knows that a record starts.
 struct Cut {
   std::string marker{};
   std::size_t lead = 0;
-  std::string header{};  // that a reader needs before the bytes of any split
+  std::string header{};  // the bytes that a reader needs before any split
 
   auto fields() { return std::tie(marker, lead, header); }
 };
 
+// A file on the engine's file system.
 struct ClusterFile {
   std::string name{};
   std::uint64_t size = 0;
@@ -77,7 +94,7 @@ struct ClusterFile {
   bool engine_unpacks = false;
   FolderColumns folder_columns{};
   Cut cut{};
-  std::optional<Layout> layout{};  // of text that may be cut
+  std::optional<Layout> layout{};  // set for text that may be cut
 
   InputFile described() const {
     return {.path = name,
@@ -90,11 +107,12 @@ struct ClusterFile {
   }
 };
 
+// What the driver has found out about one input.
 struct ClusterInput {
   std::string path{};
   std::vector<ClusterFile> files{};
   std::uint64_t size_hint = 0;
-  std::size_t first_file = 0;  // that has columns
+  std::size_t first_file = 0;  // the first file that has columns
   std::optional<Layout> first_layout{};
 
   auto fields() { return std::tie(path, files, size_hint, first_file, first_layout); }
@@ -109,7 +127,7 @@ struct DatasetFacts {
   auto fields() { return std::tie(records, bytes, splitters); }
 };
 
-// A pass that map tasks do: over an input, or over the pages that an earlier job made of it.
+// A pass that map tasks do, over an input or over the pages that an earlier job has stored of it.
 struct Feed {
   std::size_t pass = 0;
   std::optional<std::size_t> input{};
@@ -129,20 +147,27 @@ struct Split {
   auto fields() { return std::tie(feed, file, start, end); }
 };
 
-// Without reducers, its one feed is its last pass.
+// One job of the engine's. If it has no reducers, its only feed is its last pass.
 struct JobPlan {
   std::vector<Feed> feeds{};
   std::vector<Split> splits{};
   std::size_t last_pass = 0;
   std::size_t reducers = 0;
 
+  std::uint64_t bytes() const {
+    std::uint64_t sum = 0;
+    for (const Split& split : splits) sum += split.end - split.start;
+    return sum;
+  }
+
   auto fields() { return std::tie(feeds, splits, last_pass, reducers); }
 };
 
+// All that a task is told. The driver ships one for each job.
 struct Briefing {
   std::vector<std::string> args{};
   std::uint64_t split_size = 0;
-  std::size_t reducers = 0;  // that the user asked for
+  std::size_t reducers = 0;  // as the user asked, or 0
   std::string name{};        // of the run; the files that are shipped with it start so
   std::vector<ClusterInput> inputs{};
   std::vector<DatasetFacts> datasets{};
@@ -168,9 +193,9 @@ struct Note {
   std::size_t pass = 0;
   bool is_map = false;
   std::size_t task = 0;                     // the number of its split, or of the reducer
-  std::size_t map_tasks_heard = 0;          // whose output reached a reducer
+  std::size_t map_tasks_heard = 0;          // how many map tasks' output reached this reducer
   std::string part{};                       // the name of the file that it wrote
-  std::vector<std::uint64_t> split_ends{};  // if that holds pages; the last is its size
+  std::vector<std::uint64_t> split_ends{};  // if it holds pages; the last is its size
   std::uint64_t records = 0;
   std::uint64_t bytes = 0;
   std::uint64_t peak_memory = 0;
@@ -223,8 +248,8 @@ struct Failure {
   auto fields() { return std::tie(kind, text, may_be_cut); }
 };
 
-// Unwinds the user's code once this process has done its part. As no std::exception, it passes
-// users' handlers.
+// Unwinds the user's code once this process has done its part. It is not a std::exception, so it
+// passes users' handlers.
 struct Finished {};
 
 }  // namespace detail

@@ -17,14 +17,14 @@
 
 namespace mrjoin::detail {
 
-// The default number of reducers.
+// Returns the default number of reducers for an input of that size.
 inline std::size_t reducers_for(std::uint64_t bytes) {
   return std::min<std::size_t>(bytes / (256 * mib) + 1, max_reducers);
 }
 
 class ClusterRunner : public EngineRunner, private Storage {
  public:
-  // `reducers` is 0 unless the user has asked for so many.
+  // `reducers` is the number that the user has asked for, or 0.
   ClusterRunner(Options options, std::size_t reducers)
       : EngineRunner(for_a_task(std::move(options))),
         Storage(EngineRunner::environment()),
@@ -51,7 +51,8 @@ class ClusterRunner : public EngineRunner, private Storage {
   void sum_over_tasks(TallyKeeper& keeper) final { joins_.push_back(&keeper); }
 
  protected:
-  // All its passes have run.
+  // Returns the total extent of a dataset. The driver runs the dataset's passes for that, and a
+  // task reads the answer from its briefing.
   virtual Extent measure(const RemoteDataset& dataset) = 0;
   virtual std::unique_ptr<Destination> open_directory(const Target& target) = 0;
   virtual std::unique_ptr<Destination> open_report(const Target& target) = 0;
@@ -61,6 +62,7 @@ class ClusterRunner : public EngineRunner, private Storage {
     return static_cast<const RemoteDataset&>(dataset).number();
   }
 
+  // Numbers the next pass, and notes what it reads.
   Pass next_pass(const Properties& source) {
     const Lineage& lineage = source.lineage;
     if (!lineage.listing && lineage.partitioned.empty()) {
@@ -74,6 +76,7 @@ class ClusterRunner : public EngineRunner, private Storage {
     return {pass_count_++, std::move(upstream), source.size, passes().steps_of(lineage)};
   }
 
+  // Numbers a stage's dataset and its passes, but runs nothing.
   std::shared_ptr<RemoteDataset> declare(const Stage& stage) {
     check(stage);
     std::vector<Pass> reads;
@@ -117,12 +120,12 @@ class ClusterRunner : public EngineRunner, private Storage {
     }
     if (target.kind == Target::report) return open_report(target);
     if (target.kind != Target::directory) {
-      const std::string_view place = target.kind == Target::file        ? "one file"
-                                     : target.kind == Target::container ? "a container"
-                                     : target.kind == Target::callback
-                                         ? "a callback"
-                                         : "a pipe or standard output";
-      require_shared_memory(message("write to ", place),
+      const std::string_view destination = target.kind == Target::file        ? "one file"
+                                           : target.kind == Target::container ? "a container"
+                                           : target.kind == Target::callback
+                                               ? "a callback"
+                                               : "a pipe or standard output";
+      require_shared_memory(message("write to ", destination),
                             message("each task writes a part, so use ", Option::output_dir));
     }
     return open_directory(target);
@@ -133,7 +136,7 @@ class ClusterRunner : public EngineRunner, private Storage {
     // With a JVM beside it, this fits the 1 GiB that Hadoop gives a container by default.
     if (options.memory == 0) options.memory = 256 * mib;
     options.threads = 1;
-    // A task shows that it is alive after each such piece, so even a slow mapper's does in time.
+    // A task shows that it is alive after each such piece, which is in time even for a slow mapper.
     options.split_size = 64 * kib;
     return options;
   }

@@ -2,19 +2,31 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "mrjoin/cluster/settings.hpp"
 #include "mrjoin/engine/stage.hpp"
 #include "mrjoin/io/values/parse.hpp"
 
 namespace mrjoin::detail {
 
-// The driver starts a task with this one.
+enum class EngineKind : std::uint8_t { local, hadoop, spark };
+
+// What the command line says of the cluster.
+struct ClusterSettings {
+  EngineKind engine = EngineKind::local;
+  std::vector<std::string> engine_options{};
+  std::string engine_log{};
+  std::size_t reducers = 0;
+  bool whole_files = false;
+  bool dry_run = false;
+};
+
+// The driver starts a task with this flag.
 inline constexpr std::string_view task_flag = "--mrjoin-task";
 inline constexpr std::string_view whole_files_flag = "--whole-files";
 
@@ -32,7 +44,7 @@ inline std::size_t parse_reducers(std::string_view text) {
                            in_quotes(text)));
 }
 
-// Leaves the program's own arguments in `args`.
+// Removes these flags from `args`, which keeps the program's own arguments.
 inline ClusterSettings take_cluster_flags(std::vector<std::string>& args) {
   ClusterSettings settings;
   std::vector<std::string> rest;

@@ -28,7 +28,7 @@ inline void run_as_driver(std::vector<std::string> args, const Build& build) {
   build(launch);
 }
 
-// Returns the exit status, unless it is done, which throws `Finished`.
+// Returns the exit status of a task that has failed. A task that succeeds throws `Finished`.
 inline int run_as_task(const std::string& briefing_file, bool is_map, std::size_t number,
                        const Build& build) {
   platform::ignore_broken_pipes();

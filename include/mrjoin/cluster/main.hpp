@@ -23,11 +23,12 @@ class Launch {
   Launch(std::vector<std::string> args, detail::MakeRunner make)
       : args_(std::move(args)), make_(std::move(make)) {}
 
-  // Without the program's name, and without the flags that `main` took.
+  // Returns the arguments, without the program's name and the flags that `main` took.
   const std::vector<std::string>& args() const { return args_; }
 
-  // What to run a job or a join on. Only the first call's options count. On a cluster `memory` is
-  // that of each task (default: 256 MiB), and `split_size` a map task's share (default: 128 MiB).
+  // Returns the runner for a job or a join. Only the first call's options count. On a cluster
+  // `memory` is that of each task (default: 256 MiB), and `split_size` is the input of each map
+  // task (default: 128 MiB).
   Runner& runner(Options options = {}) {
     if (!runner_) runner_ = make_(std::move(options));
     return *runner_;

@@ -13,7 +13,8 @@
 
 namespace mrjoin::detail {
 
-// Tells `passed` the size of each page, once its records are consumed.
+// Gives the records of a file of pages to `consume`. After each page it calls `passed` with the
+// page's size.
 template <class Passed>
 void read_pages(ByteStreamPtr stream, const Sink& consume, Passed passed) {
   SizedReader pages(std::move(stream));
@@ -24,6 +25,7 @@ void read_pages(ByteStreamPtr stream, const Sink& consume, Passed passed) {
   }
 }
 
+// A file of pages as a source with one split.
 class PageSource final : public Source {
  public:
   explicit PageSource(ByteStreamPtr stream) : stream_(std::move(stream)) { properties_.size = 0; }

@@ -22,7 +22,7 @@ struct Upstream {
   std::vector<std::size_t> broadcast{};
 };
 
-// One reading of a source: what is remembered of it once the source is gone.
+// What is remembered of one pass after its source is gone.
 struct Pass {
   std::size_t number;
   Upstream upstream;
@@ -52,14 +52,14 @@ class RemoteDataset final : public Dataset {
 
   std::size_t splits() const override { return stage_.partitions; }
 
-  // Until it is loaded, an even share.
+  // Until the dataset is loaded, each partition is taken to have an even portion.
   Extent extent(std::size_t partition) const override {
     if (local_) return local_->extent(partition);
     const Extent all = measure_();
-    const auto share = [&](std::uint64_t count) {
+    const auto portion = [&](std::uint64_t count) {
       return count / splits() + (partition < count % splits() ? 1 : 0);
     };
-    return {share(all.records), share(all.bytes), share(all.bytes)};
+    return {portion(all.records), portion(all.bytes), portion(all.bytes)};
   }
 
   std::unique_ptr<PageReader> pages(std::size_t partition, Task& task) const override {
@@ -71,11 +71,11 @@ class RemoteDataset final : public Dataset {
   }
 
   std::size_t number() const { return number_; }
-  // Without its inputs.
+  // Returns the stage without its inputs.
   const Stage& stage() const { return stage_; }
-  // Whether each partition is a reducer and a part file, rather than only a share of the work.
+  // Returns whether each partition is a reducer and a part file, rather than only a unit of work.
   bool has_own_reducers() const { return has_own_reducers_; }
-  // Over the stage's inputs.
+  // Returns a pass for each input of the stage.
   const std::vector<Pass>& passes() const { return passes_; }
   void load(DatasetPtr local) { local_ = std::move(local); }
 

@@ -16,7 +16,7 @@
 
 namespace mrjoin::detail {
 
-// As in NativeTask.java. A kind that is not negative is the number of a reducer.
+// These match NativeTask.java. A kind that is not negative is the number of a reducer.
 enum class Frame : std::int32_t {  // NOLINT(performance-enum-size)
   more = -1,
   alive = -2,    // some work was done; a float says how much of a reducer's
@@ -48,7 +48,8 @@ class SizedReader {
  public:
   explicit SizedReader(ByteStreamPtr stream) { window_.open(std::move(stream)); }
 
-  // Valid until the next call. Nothing at the end of the stream, or for `no_block`.
+  // Returns the next block, which is valid until the next call. Returns nothing at the end of the
+  // stream, or for `no_block`.
   std::optional<std::string_view> next() {
     window_.drop(window_.size());
     if (!window_.fill(1)) return std::nullopt;
@@ -59,7 +60,7 @@ class SizedReader {
     return window_.view().substr(4);
   }
 
-  // Whether the stream itself has ended.
+  // Returns whether the stream itself has ended.
   bool at_end() const { return window_.at_end(); }
 
  private:

@@ -1,4 +1,4 @@
-// One worker's copies of some blocks of spill files, for reading them in no strict order.
+// A cache of blocks of spill files, for reads in no strict order. Each worker has its own.
 #pragma once
 
 #include <algorithm>
@@ -21,7 +21,8 @@ class BlockCache {
         slots_(std::max<std::size_t>(memory / block_size_, 2)),
         memory_(slots_.size() * block_size_) {}
 
-  // Valid until the next call. The file must not change.
+  // Returns a view that is valid until the next call. The file must have been flushed, and must not
+  // change.
   [[gnu::always_inline]] std::string_view read(const RecordLog& file, std::uint64_t offset,
                                                std::size_t size) {
     const std::size_t within = offset & (block_size_ - 1);

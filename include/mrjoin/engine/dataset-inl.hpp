@@ -41,6 +41,8 @@ MRJOIN_INLINE void Dataset::read_pages(std::size_t partition, Task& task, detail
 
 namespace mrjoin::detail {
 
+// Turns a source's batches into pages, which a second thread produces. A page is valid only until
+// the next call of `room`.
 template <OnDemand...>
 class PulledPages final : public PageReader {
  public:

@@ -13,7 +13,7 @@
 
 namespace mrjoin {
 
-// How much is stored.
+// The size of a dataset, or of one of its partitions.
 struct Extent {
   std::uint64_t records = 0;
   std::uint64_t bytes = 0;
@@ -29,20 +29,20 @@ struct Extent {
 
 namespace detail {
 
-// A partition as runs of whole stored records. The caller provides the memory, so that a join
-// table can have pages read straight into place.
+// Reads a partition as pages of whole stored records. The caller provides the memory, so that a
+// hash table can have pages read straight into its own buffer.
 class PageReader : public Interface {
  public:
-  // What `room` may be beyond the size of the page.
+  // The most by which `room` can exceed the size of the page.
   static constexpr std::size_t slack = 16;
 
-  // The bytes that `next` needs, or nothing at the end. With 0, the page is in memory already and
-  // lives as long as its dataset.
+  // Returns how many bytes `next` needs, or nothing at the end. If that is 0, the page is in memory
+  // already and lives as long as its dataset.
   virtual std::optional<std::size_t> room() = 0;
   virtual std::string_view next(char* memory) = 0;
 
-  // Adds the rest to `pages`. `memory` has room for the bytes that are on disk, and the slack.
-  // Returns the end of what it has used.
+  // Appends the remaining pages to `pages`. `memory` must have room for the bytes that are on disk,
+  // and the slack. Returns the end of the memory that it has used.
   [[gnu::noinline]] char* read_all(char* memory, std::vector<std::string_view>& pages) {
     while (const auto needed = room()) {
       pages.push_back(next(memory));
@@ -62,7 +62,7 @@ class Dataset : public Source {
  public:
   Dataset() { properties_ = {.is_repeatable = true, .lineage = {.partitioned = {this}}}; }
 
-  // Exact, except for the records of a partition that is a range of keys.
+  // The result is exact, except that the record count of a range of keys is an estimate.
   virtual Extent extent(std::size_t partition) const = 0;
   Extent total() const;
   void read_partition(std::size_t partition, Task& task, const Sink& sink) const;
@@ -82,7 +82,7 @@ class Dataset : public Source {
 
 using DatasetPtr = std::shared_ptr<Dataset>;
 
-// Reads records one at a time, which suits sorted ones. They have no hash.
+// Reads records one at a time, which suits sorted ones. Their `hash` is not set.
 class Cursor {
  public:
   Cursor(const Dataset& dataset, std::size_t partition, Task& task)
@@ -98,7 +98,7 @@ class Cursor {
   }
 
   explicit operator bool() const { return valid_; }
-  // Valid until `next`.
+  // The record is valid until `next`.
   const Record& operator*() const { return record_; }
   const Record* operator->() const { return &record_; }
 

@@ -11,15 +11,17 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/engine/engine_runner.hpp"
 #include "mrjoin/engine/sort/sorted_dataset.hpp"
 
 namespace mrjoin::detail {
 
+// Reads the stage's inputs, and returns the sorted runs of all workers.
 template <OnDemand...>
-std::vector<SortedRunPtr> make_runs(EngineRunner& runner, Stage& stage,
-                                    std::span<std::uint64_t> counts) {
+std::vector<SortedRunPtr> make_sorted_runs(EngineRunner& runner, Stage& stage,
+                                           std::span<std::uint64_t> counts) {
   const Resources& resources = runner.resources();
   const auto sorters = runner.fill_writers<Sorter<>>(
       stage, [&] { return std::make_unique<Sorter<>>(stage, counts, resources); },
@@ -32,10 +34,11 @@ std::vector<SortedRunPtr> make_runs(EngineRunner& runner, Stage& stage,
   return all;
 }
 
-// One round towards `most` runs, in which each worker merges some of the smallest.
+// Does one round of merging towards `most` sorted runs. Each worker merges some of the smallest.
 template <OnDemand...>
 void merge_some(EngineRunner& runner, std::vector<SortedRunPtr>& runs, std::size_t most,
                 std::size_t largest_record, bool by_value) {
+  MRJOIN_ASSERT(runs.size() > most);
   const Resources& resources = runner.resources();
   std::sort(runs.begin(), runs.end(),
             [](const SortedRunPtr& a, const SortedRunPtr& b) { return a->size < b->size; });
@@ -57,7 +60,7 @@ MRJOIN_ON_DEMAND DatasetPtr run_sorted_stage(EngineRunner& runner, Stage& stage,
                                              std::size_t hashed) {
   const Resources& resources = runner.resources();
   std::vector<std::uint64_t> counts(stage.by_range ? 1 : hashed);
-  std::vector<SortedRunPtr> runs = make_runs(runner, stage, counts);
+  std::vector<SortedRunPtr> runs = make_sorted_runs(runner, stage, counts);
   std::size_t partitions = counts.size();
   std::vector<std::string> splitters;
   std::uint64_t bytes = 0;
@@ -73,8 +76,8 @@ MRJOIN_ON_DEMAND DatasetPtr run_sorted_stage(EngineRunner& runner, Stage& stage,
         runs, stage.partitions > 0 ? stage.partitions : ranges_for(bytes, resources));
     partitions = std::max(stage.partitions, splitters.size() + 1);
   }
-  // Merge until one worker can read all runs at once, and their indexes fit. Under a small budget
-  // the indexes may take 1 MiB beyond it.
+  // Merge until one worker can read all sorted runs at once, and their indexes fit. Under a small
+  // budget the indexes may take 1 MiB beyond it.
   const std::size_t index_size = (partitions + 1) * sizeof(std::uint64_t);
   MemoryReservation index_memory = runner.reservation();
   const std::size_t available = budget.free / 4;

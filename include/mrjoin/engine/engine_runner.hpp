@@ -41,7 +41,7 @@ class EngineRunner : public Runner {
                      [&] { return run_workers(environment_, source.useful_workers, work); });
   }
 
-  // Calls `work` on a worker for each split, as a part of the last pass.
+  // Calls `work` on up to `splits` workers. The report counts that as a part of the last pass.
   void execute(std::size_t splits, Work work) {
     passes_.continue_pass([&] { return run_workers(environment_, splits, work); });
   }
@@ -53,8 +53,8 @@ class EngineRunner : public Runner {
     });
   }
 
-  // Gives each batch of each input to `add(writer, task, batch)`. A worker has one writer, which
-  // `make` gives it when it has something to write.
+  // Gives each batch of each input to `add(writer, task, batch)`, and returns the writers. Each
+  // worker gets one writer from `make` when it first has something to write.
   template <class Writer, class Make, class Add>
   [[gnu::cold]] std::vector<std::unique_ptr<Writer>> fill_writers(Stage& stage, Make make,
                                                                   Add add) {
@@ -72,7 +72,7 @@ class EngineRunner : public Runner {
         });
         pass_of(task).rows += rows;
       });
-      input.reset();  // with whatever tables and spill files it holds
+      input.reset();  // this frees its hash tables and spill files
     }
     std::erase(writers, nullptr);
     return writers;
@@ -108,7 +108,7 @@ class EngineRunner : public Runner {
   // do instead.
   virtual void require_shared_memory(std::string_view /*what*/, std::string_view /*instead*/) {}
 
-  // Whether a dataset of about that size should be measured, to see if it fits in memory.
+  // Returns whether a dataset of about that size should be measured, to see if it fits in memory.
   virtual bool is_worth_measuring(std::uint64_t /*bytes*/) const { return true; }
 
   // Returns how many partitions of a dataset of about that size keep all processes busy, or 0 if

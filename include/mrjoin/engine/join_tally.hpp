@@ -1,4 +1,5 @@
-// What tasks count of a join beside their counters. A runner whose tasks share no memory sums it.
+// The statistics that tasks gather for a join's report. A runner whose tasks share no memory sums
+// them.
 #pragma once
 
 #include <array>
@@ -10,7 +11,7 @@
 
 namespace mrjoin::detail {
 
-// An unmatched key, for the report. Of a long one only the start is kept.
+// An unmatched key, for the report. Only the start of a long key is kept.
 struct KeySample {
   static constexpr std::size_t longest = 1000;
 
@@ -25,13 +26,13 @@ struct SideTally {
   std::uint64_t matched = 0;
   std::uint64_t unmatched = 0;
   std::uint64_t null_keys = 0;
-  std::uint64_t filtered = 0;  // those of the unmatched that were kept out of the shuffle
+  std::uint64_t filtered = 0;  // the unmatched rows that were kept out of the shuffle
   std::uint64_t bad_rows = 0;
   std::uint64_t blank_rows = 0;
   std::uint64_t header_rows = 0;
   bool has_doubtful_keys = false;
   std::size_t sample_count = 0;
-  std::array<KeySample, most_samples> samples;  // the least that were met, in order
+  std::array<KeySample, most_samples> samples;  // the smallest keys seen, in order
 };
 
 struct JoinTally {
@@ -40,11 +41,12 @@ struct JoinTally {
   SideTally right;
 };
 
+// Holds one join's tally, which a runner can exchange with other processes.
 class TallyKeeper : public Interface {
  public:
-  // This process's.
+  // Returns the tally of this process.
   virtual JoinTally tally() const = 0;
-  // Another's.
+  // Adds the tally of another process.
   virtual void add(const JoinTally& tally) = 0;
 };
 

@@ -1,5 +1,5 @@
-// One worker's share of a partitioned dataset. It is in memory until the pool runs low, and then
-// all of it moves to disk.
+// One worker's portion of a partitioned dataset. It stays in memory until the pool runs low, and
+// then all of it spills.
 #pragma once
 
 #include <algorithm>
@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/run/environment.hpp"
 #include "mrjoin/engine/dataset.hpp"
 #include "mrjoin/engine/record_log.hpp"
@@ -29,6 +30,7 @@ struct PageLink {
 };
 static_assert(sizeof(PageLink) <= PageReader::slack);
 
+// The pages that one worker has written for one partition.
 struct PageChain {
   Extent extent;
   std::vector<std::string_view> in_memory;
@@ -37,14 +39,17 @@ struct PageChain {
 
 class PageWriter {
  public:
-  // `memory` is used once it spills: a chunk of it for a block, and the rest for the open pages.
+  // `memory` applies once the writer has spilled: one chunk of it buffers the file, and the rest
+  // holds the open pages.
   PageWriter(Environment& environment, std::size_t partitions, std::size_t memory)
       : resources_(environment.resources()),
         page_size_(page_size((memory - resources_.chunk) / partitions)),
         chains_(partitions),
         open_(partitions),
         reservation_(environment.budget()),
-        log_(environment, std::bit_floor(resources_.chunk)) {}
+        log_(environment, std::bit_floor(resources_.chunk)) {
+    MRJOIN_ASSERT(partitions > 0);
+  }
 
   // `choose(record)` gives the partition of a record whose key is not null.
   template <class Choose>
@@ -68,7 +73,7 @@ class PageWriter {
     add(batch, [partitions](const Record& each) { return partition_of(each.hash, partitions); });
   }
 
-  // Moves what is in memory to disk, and sends all that follows there.
+  // Moves the pages that are in memory to disk, and sends all later pages there too.
   [[gnu::cold]] void spill() {
     close_pages();
     on_disk_ = true;
@@ -82,7 +87,7 @@ class PageWriter {
     reservation_.release();
   }
 
-  // Pages can be read only after this, which writes the last block.
+  // Writes the last block. Pages can be read only after this.
   void finish() {
     close_pages();
     log_.flush();
@@ -100,12 +105,14 @@ class PageWriter {
     std::uint64_t records = 0;
   };
 
-  // An odd number of cache lines, or the ends of all open pages would compete for the same sets.
+  // Returns an odd number of cache lines. Otherwise the ends of all open pages would compete for
+  // the same cache sets.
   static std::size_t page_size(std::size_t most) {
     return ((std::clamp(most, 4 * cache_line, 64 * kib) / cache_line - 1) | 1U) * cache_line;
   }
 
-  // Returns false if the record was too large for a page, and has been stored as one of its own.
+  // Opens a new page for the partition. Returns false if the record is too large for a page, and
+  // has been stored as a page of its own instead.
   [[gnu::noinline]] bool turn_page(std::size_t partition, const Record& record) {
     const std::size_t size = stored::size(record);
     if (size + sizeof(PageLink) > page_size_) {
@@ -136,7 +143,8 @@ class PageWriter {
 
   char* add_slab(std::size_t size) { return slabs_.emplace_back(size).data(); }
 
-  // Memory from the pool, or null once the dataset is on disk. Half of the pool is left for tables.
+  // Returns memory from the pool, or null once the writer has spilled. It leaves half of the pool
+  // for hash tables.
   char* allocate_or_spill(std::size_t size) {
     if (on_disk_) return nullptr;
     if (slab_rest_.size() < size) {
@@ -169,8 +177,8 @@ class PageWriter {
   }
 
   void write_page(PageChain& chain, std::string_view page) {
-    store(const_cast<char*>(page.data()) + page.size(),
-          chain.last_on_disk);  // room was left for it
+    // Every page has room for the link after it.
+    store(const_cast<char*>(page.data()) + page.size(), chain.last_on_disk);
     chain.last_on_disk = {log_.size(), page.size()};
     log_.append({page.data(), page.size() + sizeof(PageLink)});
     chain.extent.spilled += page.size();

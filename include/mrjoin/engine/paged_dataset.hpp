@@ -16,15 +16,16 @@
 
 namespace mrjoin::detail {
 
-// So many that a partition's table fits the cache, as far as pages stay large enough to write
-// quickly; and beyond that, so many that it fits a worker's memory, which saves a whole pass.
+// Returns enough partitions for each one's hash table to fit the cache, as long as pages stay large
+// enough to write quickly. It returns more if a hash table would otherwise exceed a worker's
+// memory, which saves a whole pass.
 inline std::size_t partitions_for(std::uint64_t bytes, const Resources& resources) {
   constexpr std::size_t fewest_allowed = 16;
   const auto count = [&](std::size_t partition, std::size_t page, std::size_t most) {
     return std::min<std::size_t>(bytes / partition + 1,
                                  std::clamp(resources.write_memory / page, fewest_allowed, most));
   };
-  // Past some 256 open pages, writing misses the cache more than smaller tables save.
+  // Past some 256 open pages, cache misses in writing cost more than smaller hash tables save.
   const std::size_t for_cache =
       std::max(count(512 * kib, 24 * kib, 256), count(2 * mib, 24 * kib, 1024));
   return bytes == unknown_size
@@ -56,6 +57,7 @@ class PagedDataset final : public Dataset {
   }
 
  private:
+  // Reads one partition's pages from each writer in turn.
   class ChainReader final : public PageReader {
    public:
     ChainReader(const PagedDataset& dataset, std::size_t partition)

@@ -19,7 +19,7 @@ class PassLog {
  public:
   explicit PassLog(Environment& environment) : environment_(environment) {}
 
-  // The passes that follow work for this step. An empty name stands for the output.
+  // Attributes the passes that follow to this step. An empty name stands for the output.
   void enter_step(std::string_view name) { step_ = name; }
 
   // Returns the names of a source's steps, and then that of the step which reads it.
@@ -30,7 +30,8 @@ class PassLog {
     return steps;
   }
 
-  // `work` returns the rows that it has read. A pass of no bytes shows no progress.
+  // Runs `work` as a new pass. `work` returns how many rows it has read. If `bytes` is 0, the pass
+  // shows no progress.
   void run_pass(std::vector<std::string> steps, std::uint64_t bytes,
                 FunctionRef<std::uint64_t()> work) {
     passes_.push_back({std::move(steps)});
@@ -59,7 +60,7 @@ class PassLog {
 
  private:
   Environment& environment_;
-  std::string_view step_;
+  std::string step_;  // a copy, since a run that fails destroys its plan before it leaves the step
   std::vector<PassReport> passes_;
 };
 

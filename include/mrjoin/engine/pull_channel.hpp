@@ -2,7 +2,6 @@
 #pragma once
 
 #include <condition_variable>
-#include <cstddef>
 #include <exception>
 #include <functional>
 #include <mutex>
@@ -38,7 +37,7 @@ class PullChannel {
     throw_if(thread_.start(run), "start", "a thread to read ahead");
   }
 
-  // The producer's next `push` unwinds it, and this waits for that.
+  // Makes the producer's next `push` throw `Abandoned`, and waits for its thread to end.
   ~PullChannel() {
     std::unique_lock lock(mutex_);
     is_closed_ = true;
@@ -56,8 +55,8 @@ class PullChannel {
     has_bytes_.notify_one();
   }
 
-  // Returns whole pieces, which last until the next call, or nothing once the producer has
-  // returned. If that has thrown, so does this, after the pieces that came before.
+  // Returns whole pieces, which are valid until the next call, or an empty view once the producer
+  // has returned. If the producer has thrown, this rethrows after the pieces that came before.
   std::string_view pull() {
     std::unique_lock lock(mutex_);
     has_bytes_.wait(lock, [&] { return !waiting_.empty() || has_ended_; });

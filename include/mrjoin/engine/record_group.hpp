@@ -14,7 +14,8 @@ namespace mrjoin {
 // fit an eighth of the worker's memory goes to disk, so a task can have two and keep to the budget.
 class RecordGroup {
  public:
-  // Its record is valid until its next step. Any number can be in use at once.
+  // An iterator's record is valid until it is incremented. Any number of iterators can be in use at
+  // once.
   class Iterator {
    public:
     using iterator_category = std::input_iterator_tag;
@@ -54,10 +55,10 @@ class RecordGroup {
     Record record_;
   };
 
-  // The task must outlive it.
+  // The task must outlive the group.
   explicit RecordGroup(Task& task);
 
-  // Copies the record, without its hash. Both of these end the life of all iterators.
+  // Copies the record, without its hash. `add` and `clear` invalidate all iterators.
   void add(const Record& record);
   void clear() {
     log_.clear();

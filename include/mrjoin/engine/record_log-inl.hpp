@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/core/run/environment.hpp"
 #include "mrjoin/engine/record_log.hpp"
@@ -44,6 +45,7 @@ MRJOIN_INLINE void RecordLog::read(std::uint64_t offset, std::span<char> to) con
 
 [[gnu::noinline]] MRJOIN_INLINE void RecordLog::fetch(std::uint64_t offset, std::size_t size,
                                                       Window& window) const {
+  MRJOIN_ASSERT(tail_.empty());
   environment_->check_stop();
   size = std::max(size,
                   std::min({memory_ / 4, 32 * kib, static_cast<std::size_t>(on_disk_ - offset)}));

@@ -34,7 +34,7 @@ class RecordLog {
     tail_.append(bytes);
   }
 
-  // Appends bytes after their size, for `read_entry`.
+  // Appends the size of `bytes` and then the bytes, for `read_entry`.
   [[gnu::always_inline]] void append_entry(std::string_view bytes) {
     const std::size_t size = bytes.size();
     append({reinterpret_cast<const char*>(&size), sizeof size});
@@ -44,12 +44,13 @@ class RecordLog {
   // Moves all bytes to the file, and gives the memory back.
   void flush();
 
-  // Leaves all bytes in memory if none has spilled, and otherwise flushes.
+  // Prepares for `read_entry`. It leaves all bytes in memory if none has spilled, and otherwise
+  // flushes.
   void seal() {
     if (on_disk_ > 0) flush();
   }
 
-  // Keeps the memory and the file for what is appended next.
+  // Empties the log, but keeps the memory and the file for what is appended next.
   void clear() {
     tail_.clear();
     on_disk_ = 0;
@@ -58,15 +59,15 @@ class RecordLog {
   // Copies bytes of a log that has been flushed.
   void read(std::uint64_t offset, std::span<char> to) const;
 
-  // What one reader holds of the file. Copies share it until one of them moves on.
+  // One reader's buffer of the file. Copies share the buffer until one of them moves on.
   struct Window {
     std::shared_ptr<Buffer> bytes;
     std::uint64_t begin = 0;
     std::uint64_t end = 0;
   };
 
-  // Returns the entry at `offset`, and moves that past it. The result lasts until the window's next
-  // use. One window reads only forward.
+  // Returns the entry at `offset`, and advances `offset` past it. The result is valid until the
+  // window's next use. A window can only move forward.
   [[gnu::always_inline]] std::string_view read_entry(std::uint64_t& offset, Window& window) const {
     const auto size = load<std::size_t>(locate(offset, sizeof(std::size_t), window));
     offset += sizeof size + size;

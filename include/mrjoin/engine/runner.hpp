@@ -21,7 +21,8 @@ using RunSorted = DatasetPtr (*)(EngineRunner&, Stage&, std::size_t);
 
 }  // namespace detail
 
-// Where the stages of one run happen. It outlives the datasets and reservations that it returns.
+// Runs the stages of one run of a pipeline. It outlives the datasets and reservations that it
+// returns.
 class Runner : public detail::Interface {
  public:
   // Where tasks share no memory, the stage may be put off until its dataset is measured or read.
@@ -33,7 +34,7 @@ class Runner : public detail::Interface {
   // If this is false, each task is a process of its own, and a dataset can be read only in a task.
   virtual bool shares_memory() const = 0;
 
-  // Returns an empty reservation, from the half of the budget that is for tables and stored
+  // Returns an empty reservation, from the half of the budget that is for hash tables and stored
   // records.
   virtual MemoryReservation reservation() = 0;
 

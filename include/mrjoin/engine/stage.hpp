@@ -14,18 +14,19 @@ namespace mrjoin {
 // Null keys match nothing, so only a sorted stage keeps them together.
 struct Stage {
   std::vector<SourcePtr> inputs{};
-  // Default: as many as suit the size of the inputs.
+  // With 0, the runner chooses as many partitions as suit the size of the inputs.
   std::size_t partitions{};
   // Each partition is ordered by key, nulls first, and then by tag.
   bool sorted{};
 
-  // The rest applies to a sorted stage.
+  // The remaining members apply only to a sorted stage.
 
-  // And then by the bytes of the value.
+  // Records with the same key and tag are ordered by the bytes of their values.
   bool sort_values{};
   // Partitions are ranges of keys, in order, and of about equal size.
   bool by_range{};
-  // In place of the hash: gives a record's partition, of so many. Each task has its own copy.
+  // Replaces the hash: given a record and the number of partitions, it returns the record's
+  // partition. Each task has its own copy.
   std::function<std::size_t(const Record&, std::size_t)> partitioner{};
 };
 
@@ -33,6 +34,7 @@ namespace detail {
 
 inline constexpr std::size_t max_reducers = 100'000;
 
+// Throws a UsageError if the stage's settings contradict each other.
 void check(const Stage& stage);
 
 }  // namespace detail

@@ -17,7 +17,7 @@ class ValueGroup {
  public:
   // The values that have one tag, or all of them.
   struct Section {
-    std::uint64_t begin = 0;  // in the log
+    std::uint64_t begin = 0;  // an offset in the log
     std::size_t count = 0;
     std::uint8_t tag = 0;
   };
@@ -34,13 +34,14 @@ class ValueGroup {
   // Values must come in the order of their tags.
   [[gnu::always_inline]] void append(std::uint8_t tag, std::string_view value) {
     if (sections_.empty() || sections_.back().tag != tag) {
+      MRJOIN_ASSERT(sections_.empty() || sections_.back().tag < tag);
       sections_.push_back({log_.size(), 0, tag});
     }
     ++sections_.back().count;
     log_.append_entry(value);
   }
 
-  // Must come between `append` and reading the log.
+  // Call this after the last `append`, before reading the log.
   void seal() {
     if (log_.spilled() > 0) task_.count("spilled_groups");
     log_.seal();

@@ -24,11 +24,12 @@ inline std::size_t workers_for(Environment& environment, std::size_t splits) {
   return std::clamp<std::size_t>(splits, 1, environment.resources().workers);
 }
 
-// The caller is the first worker, so a small job starts no thread. Returns `SharedPass::rows`.
+// Calls `work` on each worker, and returns `SharedPass::rows`. The caller is the first worker, so a
+// small job starts no thread.
 [[gnu::cold]] inline std::uint64_t run_workers(Environment& environment, std::size_t splits,
                                                Work work) {
   const std::size_t workers = workers_for(environment, splits);
-  // It cannot go on with fewer, since an output may have a part for each worker.
+  // A pass cannot go on with fewer threads, since an output may have a part for each worker.
   if (const std::error_code error = environment.threads().grow(workers)) {
     throw IoError(
         "start", message("thread ", environment.threads().size() + 1, " of ", workers), error,

@@ -17,7 +17,7 @@ namespace mrjoin::detail {
 // difference only if both sides have the same such key. Any task may call its members.
 class DoubtfulKeys {
  public:
-  // `layout` is null if whole keys must be equal, and otherwise outlives it.
+  // `layout` is null if whole keys must be equal. Otherwise it must outlive this object.
   explicit DoubtfulKeys(const KeyLayout* layout = nullptr) : layout_(layout) {}
 
   // Throws if the other side has had that key, before any row can pair with it.
@@ -36,14 +36,15 @@ class DoubtfulKeys {
     if (is_complete_) hashes_[side].insert(hash);
   }
 
-  // For a side that was mapped in another process or an earlier run, whose keys are not known.
+  // Notes that a side has such keys without saying which, because it was mapped in another process
+  // or an earlier run.
   void add_unknown(JoinSide side) {
     const std::lock_guard lock(mutex_);
     is_seen_[side] = true;
     is_complete_ = false;
   }
 
-  // These two are for when no task is running.
+  // Call these two only while no task is running.
   bool is_seen(JoinSide side) const { return is_seen_[side]; }
   void require_no_pair() const {
     if (!is_complete_ && is_seen_.left && is_seen_.right) refuse("", 0);

@@ -1,4 +1,4 @@
-// All that a join is told, apart from its inputs.
+// The settings of a join, apart from its inputs.
 #pragma once
 
 #include <cstdint>
@@ -25,16 +25,17 @@ struct JoinSettings {
   std::shared_ptr<const JoinStrategy> strategy{};
   Cardinality cardinality = Cardinality::many_to_many;
   std::uint64_t max_rows = UINT64_MAX;
-  // Is asked about the values of two records with equal keys. Each task has its own copy.
+  // If set, it decides from their values whether two records with equal keys are partners. Each
+  // task has its own copy.
   std::function<bool(std::string_view left, std::string_view right)> predicate{};
   // Turns an encoded key into text for people.
   std::function<std::string(JoinSide side, std::string_view key)> key_text{};
-  // It is null unless partners depend on more than equal keys.
+  // This is null unless partners depend on more than equal keys.
   std::shared_ptr<const InexactJoin> inexact{};
   // Tells whether a key has a NaN where the join needs an order. It is null if no key can.
   Sides<bool (*)(std::string_view key)> has_nan{};
-  // The result will be sorted unless it is `in_input_order`. Each right value starts with its row
-  // id.
+  // If this is set, the result will be sorted unless it is `in_input_order`, and each right value
+  // starts with its row id.
   bool prefers_input_order = false;
 };
 

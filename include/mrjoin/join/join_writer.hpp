@@ -39,18 +39,18 @@ class JoinWriter {
   JoinWriter(JoinState& state, const Task& task, const MatchSink& sink);
   JoinWriter(const JoinWriter&) = delete;
   JoinWriter& operator=(const JoinWriter&) = delete;
-  ~JoinWriter() = default;
 
   JoinKind kind() const { return kind_; }
 
-  // Returns whether they are partners, which the join's predicate may deny.
+  // Gives the pair if the kind wants it. Returns whether the records are partners, which the join's
+  // predicate may deny.
   [[gnu::always_inline]] bool pair(const Record& left, const Record& right) {
     if (!accepts(left, right)) return false;
     if (gives_pairs(kind_)) add(left.key, left.value, right.value, true, true, false);
     return true;
   }
 
-  // The same answer as `pair`, but it gives no row.
+  // Returns what `pair` would, but gives no row.
   [[gnu::always_inline]] bool accepts(const Record& left, const Record& right) {
     if (!predicate_) [[likely]] {
       return true;
@@ -59,7 +59,8 @@ class JoinWriter {
     return predicate_(left.value, right.value);
   }
 
-  // `matched` says whether it had any partner. The record's tag gives its side.
+  // Counts the record, and gives it as a row by itself if the kind wants that. `matched` says
+  // whether it had any partner. The record's tag gives its side.
   [[gnu::always_inline]] void settle(const Record& record, bool matched) {
     const JoinSide side{record.tag};
     detail::SideTally& tally = tallies_[side];
@@ -77,7 +78,8 @@ class JoinWriter {
     }
   }
 
-  // The writer copies no bytes, so call this before those of a record that it was given go away.
+  // Sends the pending rows to the sink. The writer copies no bytes, so call this before the bytes
+  // of any record that it was given go away.
   void flush();
 
   // Adds the writer's counts to the report. It must be the last call.

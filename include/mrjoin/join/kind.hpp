@@ -17,14 +17,14 @@ enum class JoinKind : std::uint8_t {
   left_anti,  // each left row that has none
 };
 
-// Its value is the tag of that side's records.
+// A side's numeric value is the tag of its records.
 enum class JoinSide : std::uint8_t { left, right };
 
 constexpr bool gives_pairs(JoinKind kind) {
   return kind != JoinKind::left_semi && kind != JoinKind::left_anti;
 }
 
-// Whether a row that has, or has not, found a partner is in the result by itself.
+// Returns whether a row that has, or has not, found a partner is in the result by itself.
 [[gnu::always_inline]] constexpr bool gives_alone(JoinKind kind, JoinSide side, bool matched) {
   if (side == JoinSide::right) {
     return !matched && (kind == JoinKind::right || kind == JoinKind::full);
@@ -49,7 +49,7 @@ constexpr std::string_view name_of(JoinKind kind) {
   return names.at(static_cast<std::size_t>(kind));
 }
 
-// One of something for each side.
+// Holds a T for each side.
 template <class T>
 struct Sides {
   T left{};

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/join/join_writer.hpp"
 
 namespace mrjoin::detail {
@@ -17,10 +18,12 @@ class MatchWriter : public JoinWriter {
   // Does what `pair` does, for a kind that gives pairs, once the predicate has accepted them.
   [[gnu::always_inline]] void add_pair(std::string_view key, std::string_view left,
                                        std::string_view right) {
+    MRJOIN_ASSERT(gives_pairs(kind_));
     add(key, left, right, true, true, false);
   }
 
-  // Whether `settle` would look at more of a record than its side. If not, `count` can replace it.
+  // Returns whether `settle` would look at more of a record than its side. If not, `count` can
+  // replace it.
   bool needs_record(JoinSide side, bool matched) const {
     return gives_alone(kind_, side, matched) ||
            (!matched && tallies_[side].sample_count < SideTally::most_samples);

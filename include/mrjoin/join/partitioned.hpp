@@ -14,8 +14,8 @@ namespace mrjoin {
 using PartitionJoin = std::function<void(const Dataset& left, const Dataset& right,
                                          std::size_t partition, Task& task, JoinWriter& out)>;
 
-// What a strategy returns once both sides are in as many partitions. Each task has its own copy of
-// `join`, which it calls for each of its partitions.
+// Returns a strategy's last step. Both sides must have the same number of partitions. Each task has
+// its own copy of `join`, which it calls for each of its partitions.
 MatchSourcePtr join_partitions(DatasetPtr left, DatasetPtr right, JoinState& state,
                                PartitionJoin join);
 

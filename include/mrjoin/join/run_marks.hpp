@@ -13,14 +13,15 @@
 
 namespace mrjoin::detail {
 
-// One run's note of which records of a shared table have a partner: a bit for each of its entries.
-// The bits are in blocks that exist from their first mark, so a small run pays for no large table.
+// Notes, for one run, which records of a `LookupTable` have a partner, with a bit for each entry of
+// its hash table. A block of bits is allocated at its first mark, so a small run does not pay for a
+// large hash table.
 template <OnDemand...>
 class RunMarks {
  public:
   using Entry = JoinTable::Entry;
 
-  // The table's slots and members, which lie side by side.
+  // `entries` are the hash table's slots and group members, which lie side by side.
   explicit RunMarks(std::span<Entry> entries)
       : first_(entries.data()), blocks_(entries.size() / block_bits + 1) {}
   RunMarks(const RunMarks&) = delete;
@@ -44,7 +45,7 @@ class RunMarks {
 
   bool is_marked(Entry& entry) const { return (bits_from(index_of(&entry)) & 1U) != 0; }
 
-  // The first from `entry` on that is not marked, or else `end`.
+  // Returns the first unmarked entry from `entry` on, or else `end`.
   Entry* next_unmarked(Entry* entry, Entry* end) const {
     for (std::size_t at = index_of(entry); at < index_of(end);) {
       const auto marked = static_cast<std::size_t>(std::countr_one(bits_from(at)));
@@ -54,7 +55,7 @@ class RunMarks {
     return end;
   }
 
-  // For when no task is marking.
+  // Call this only while no task is marking.
   template <class Visit>
   void for_each_marked(Visit visit) const {
     for (std::size_t number = 0; number < blocks_.size(); ++number) {
@@ -77,7 +78,7 @@ class RunMarks {
     return static_cast<std::size_t>(entry - first_);
   }
 
-  // Up to the end of its word.
+  // Returns the bits from index `at` up to the end of its word.
   Word bits_from(std::size_t at) const {
     const Block* const block = blocks_[at / block_bits].load(std::memory_order_acquire);
     return block == nullptr

@@ -27,7 +27,7 @@ inline bool has_sample(const SideTally& tally, std::string_view bytes) {
   return false;
 }
 
-// Keeps the least keys, in order.
+// Keeps the smallest keys, in order.
 [[gnu::noinline]] inline void add_sample(SideTally& tally, KeySample sample) {
   for (std::size_t i = 0; i < tally.sample_count; ++i) {
     if (sample.bytes < tally.samples[i].bytes) std::swap(sample, tally.samples[i]);
@@ -52,7 +52,7 @@ class RunningJoin final : public JoinState, public TallyKeeper {
     skipped_[side] = std::move(skipped);
   }
 
-  // Gives the row count of a side for which no task can tell whether a row has partners.
+  // Sets the row count of a side for which no task can tell whether a row has partners.
   void count_rows_alone(JoinSide side, std::uint64_t rows) { rows_alone_[side] = rows; }
 
   // Any task may call these two.
@@ -79,7 +79,7 @@ class RunningJoin final : public JoinState, public TallyKeeper {
     }
   }
 
-  // The remaining functions are for when no task is running.
+  // Call the remaining functions only while no task is running.
   JoinTally tally() const override {
     return {rows_out_, tally(JoinSide::left), tally(JoinSide::right)};
   }
@@ -104,7 +104,8 @@ class RunningJoin final : public JoinState, public TallyKeeper {
   [[gnu::cold]] UpstreamJoin report(std::string description) const {
     doubtful_keys_.require_no_pair();
     const std::uint64_t filtered = tallies_.left.filtered + tallies_.right.filtered;
-    // AutoJoin's tasks each decide whether to filter, so only the end tells what it has been.
+    // Each task of an `AutoJoin` decides for itself whether to filter, so the strategy's name is
+    // known only at the end.
     const bool became_semi = filtered > 0 && strategy_ == "reduce-side";
     return {.description = std::move(description),
             .strategy = became_semi ? "semi-join" : strategy_,

@@ -34,8 +34,8 @@ class JoinStrategy {
     return explain(left.size, right.size, state.kind(), runner);
   }
 
-  // Whether it can run a join with `as_of`, `keep` or intervals. Only the built-in strategies can,
-  // and one of your own that always hands over to them.
+  // Returns whether the strategy can run a join with `as_of`, `keep` or intervals. Only the
+  // built-in strategies can, and one of your own that always hands over to them.
   virtual bool supports_inexact() const { return false; }
 };
 

@@ -2,8 +2,6 @@
 
 #include <concepts>
 #include <memory>
-#include <string>
-#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -90,8 +88,8 @@ class TypedFoldLoop final : public FoldLoop {
 
 }  // namespace detail
 
-// Folds the values of each key into one result. Its items are pairs of a key and that, in no order.
-// Null keys are grouped as others are.
+// Folds the values of each key into one result. The step's items are pairs of a key and its result,
+// in no order. Null keys are grouped as others are.
 //
 // `fold` is one of `folds`, or an object like this, of which each worker has a copy. It must give
 // the same result in any order.

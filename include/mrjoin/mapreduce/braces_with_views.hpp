@@ -60,15 +60,16 @@ inline constexpr bool one_for_each_field<std::tuple<Fields...>, Arguments...> =
       !narrows<std::remove_cvref_t<Fields>, Arguments>()) &&
      ...);
 
-// It refers to the arguments, which last until `write` returns. It asks nothing of T until it is
-// given a view, since T's `fields()` may not have been compiled where `write` is called.
+// Refers to the arguments in the braces, which last until `write` returns. It asks nothing of T
+// until it is given a view, since T's `fields()` may not have been compiled where `write` is
+// called.
 template <class T>
 class BracesWithViews {
   static constexpr std::size_t most_members = 32;
   using Addresses = std::array<const void*, most_members>;
 
  public:
-  // Only for braces that the struct itself does not take.
+  // This accepts only braces that the struct itself does not take.
   template <class... Arguments>
     requires(TextView<Arguments> || ...) && std::is_aggregate_v<T> && HasFields<T> &&
                 (sizeof...(Arguments) <= most_members) &&
@@ -100,7 +101,7 @@ class BracesWithViews {
     return nullness_of(arguments_at<Arguments...>(addresses), writer);
   }
 
-  // With no encoder, it only says whether a key of these would be null.
+  // Encodes the arguments. If `out` is null, it only returns whether they would make a null key.
   template <class... Arguments>
   static bool write(const Addresses& addresses, Encoder* out) {
     const auto arguments = arguments_at<Arguments...>(addresses);
@@ -108,7 +109,8 @@ class BracesWithViews {
       if (out != nullptr) Codec<As>::encode(*out, from);
       return out == nullptr && has_null_part(from);
     };
-    // Braces follow the members. Only where `fields()` does not is the struct built, with copies.
+    // Braces list the members in declaration order. The struct is built, with copies, only if
+    // `fields()` has another order.
     if constexpr (EncodedByParts<T> && one_for_each_field<FieldsOf<T>, Arguments...> &&
                   !requires(const Arguments&... each) { T{as_member<true>(each)..., {}}; }) {
       static const bool in_order = has_fields_in_order();

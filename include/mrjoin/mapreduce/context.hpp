@@ -6,7 +6,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <type_traits>
 
 #include "mrjoin/core/codec/members.hpp"
@@ -19,7 +18,7 @@ namespace mrjoin {
 
 namespace detail {
 
-// For the library's own mappers, which know their nulls already.
+// Gives direct access to the writer, for the library's own mappers, which know their nulls already.
 template <class AnyContext>
 RecordWriter& writer_of(AnyContext& context) {
   return context.state_.writer;
@@ -27,7 +26,8 @@ RecordWriter& writer_of(AnyContext& context) {
 
 }  // namespace detail
 
-// A mapper's or a reducer's way to the outside. It is valid only during the call that receives it.
+// Lets a mapper or a reducer write records, count, and read the cache. It is valid only during the
+// call that receives it.
 template <class Key, class Value>
 class Context {
   static_assert(!detail::has_part<detail::IsFields, Key>(),
@@ -44,11 +44,11 @@ class Context {
   explicit Context(detail::TaskState& state) : state_(state) {}
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
-  ~Context() = default;
 
-  // Copies both at once, so a view serves for a string, and braces for a tuple or a struct.
-  // A number that would be narrowed does not compile. An empty optional in a key makes it null.
-  // In a join, so does the view of a null field of the current row.
+  // Writes a record. It copies the key and the value at once, so a view serves for a string, and
+  // braces for a tuple or a struct. A number that would be narrowed does not compile. An empty
+  // optional in a key makes the key null. In a join, so does the view of a null field of the
+  // current row.
   template <class KeyFrom = detail::Braced<Key>, class ValueFrom = detail::Braced<Value>>
   [[gnu::always_inline]] void write(const KeyFrom& key, const ValueFrom& value) {
     using WrittenKey = std::conditional_t<std::same_as<KeyFrom, WithViews<Key>>, KeyFrom, Key>;
@@ -76,8 +76,8 @@ class Context {
     }
   }
 
-  // The same, for braces that have views in place of a struct's strings. Each calls the one above:
-  // its own first parameter is an `int`, so `write<A, B>` cannot mean itself.
+  // These overloads take braces that have views in place of a struct's strings. Each calls the one
+  // above: its own first parameter is an `int`, so `write<A, B>` cannot mean itself.
   template <int = 0, class KeyFrom = detail::Braced<Key>>
   void write(const KeyFrom& key, const WithViews<Value>& value) {
     write<KeyFrom, WithViews<Value>>(key, value);
@@ -93,29 +93,30 @@ class Context {
 
   const DistributedCache& cache() const { return state_.cache; }
 
-  // This task's share of a counter, which the run sums. Keep the reference from `setup` to save
-  // the look-up.
+  // Returns this task's part of a counter, which the run sums. Keep the reference from `setup` to
+  // save the look-up.
   std::int64_t& counter(std::string_view name) { return state_.task.counter(name); }
 
-  // The file that is being read, and the physical line, from 1. Empty and 0 where there is none.
+  // These return the file that is being read, and the physical line, from 1. They are empty and 0
+  // if there is no file.
   std::string_view file() const { return state_.writer.origin().file(); }
   std::uint64_t line() const { return state_.writer.origin().line(); }
 
-  // A mapper's split, which ascends with the order of the input; or a reducer's partition.
+  // Returns a mapper's split, which ascends with the order of the input, or a reducer's partition.
   std::size_t split() const { return split_in_input(state_.task); }
 
-  // The position of a column of `Delimited` input. An unknown name is an InputError.
+  // Returns the position of a column of `Delimited` input. An unknown name is an InputError.
   std::size_t column(std::string_view name) const { return state_.writer.origin().column(name); }
 
-  // Declares the current record bad: an InputError that names file, line and `cause`, or under
-  // `BadRows::skip` a counted row. What was written for it before stays.
+  // Declares the current record bad. That throws an InputError that names file, line and `cause`,
+  // or under `BadRows::skip` counts the row. What was written for the record before stays.
   [[noreturn]] void reject(std::string_view cause) const {
     state_.writer.origin().reject([&] { return cause; });
   }
 
-  // As `reject`, but under `BadRows::skip` it returns, which is far quicker than an exception. It
-  // always does so for an item of a join, a job or a range. `cause` is text, or a function that
-  // gives it, which is called only if it will be shown.
+  // Does what `reject` does, but under `BadRows::skip` it returns, which is far quicker than an
+  // exception. It always returns for an item of a join, a job or a range. `cause` is text, or a
+  // function that gives it, which is called only if it will be shown.
   template <class Cause>
   void skip(const Cause& cause) const {
     state_.writer.origin().skip_on_request([&] {
@@ -127,7 +128,7 @@ class Context {
     });
   }
 
-  // A number, a bool or a time, as `Row::get` reads one. Text that is none rejects the record.
+  // Parses a number, a bool or a time, as `Row::get` does. Invalid text rejects the record.
   template <class T>
   T parse(std::string_view text) const {
     if (const std::optional<T> value = try_parse<T>(text)) return *value;
@@ -136,7 +137,7 @@ class Context {
     });
   }
 
-  // The same, but text that is none gives an empty optional.
+  // Parses as `parse` does, but returns an empty optional for invalid text.
   template <class T>
   std::optional<T> try_parse(std::string_view text) const {
     T value{};

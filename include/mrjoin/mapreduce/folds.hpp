@@ -12,13 +12,12 @@
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/codec/traits.hpp"
-#include "mrjoin/core/messages/error.hpp"
 
 namespace mrjoin {
 
 namespace detail {
 
-// A built-in fold has no types until it is given the `Value`. A user's is taken as it is.
+// Instantiates a built-in fold for the `Value`. A user's fold is returned as it is.
 template <class Value, class Fold>
 auto fold_for(const Fold& fold) {
   if constexpr (requires { typename Fold::IsBuiltIn; }) {
@@ -37,10 +36,10 @@ auto result_of(Fold& fold, const typename Fold::State& state) {
   }
 }
 
-// `aggregate` makes an Error of it that names the key.
+// `aggregate` turns this exception into an Error that names the key.
 struct SumTooLarge {};
 
-// 128 bits, with a `Codec`.
+// A 128-bit integer that has a `Codec`.
 struct WideInteger {
   template <OnDemand...>
   auto fields() {
@@ -263,22 +262,22 @@ struct Each {
 
 }  // namespace detail
 
-// Of optional values, `count` counts those that are there. The others pass over empty ones, and
-// give an optional.
+// If the values are optional, `count` counts those that are present. The other folds skip empty
+// values, and give an optional.
 namespace folds {
 
-// A std::int64_t.
+// Gives a std::int64_t.
 inline constexpr detail::BuiltInFold<detail::CountFold, false> count;
-// Of integers a std::int64_t, or of unsigned ones a std::uint64_t; it is an Error if that cannot
-// hold it. Of other numbers a double, and of durations a duration.
+// Gives a std::int64_t for signed integers and a std::uint64_t for unsigned ones, or an Error if
+// the sum does not fit. Gives a double for other numbers, and a duration for durations.
 inline constexpr detail::BuiltInFold<detail::SumFold> sum;
-// A double.
+// Gives a double.
 inline constexpr detail::BuiltInFold<detail::MeanFold> mean;
-// Of anything with `<`.
+// These take any values that have `<`.
 inline constexpr detail::BuiltInFold<detail::MinFold> min;
 inline constexpr detail::BuiltInFold<detail::MaxFold> max;
 
-// One fold for each field of a tuple or a struct. It gives a tuple.
+// Applies one fold to each field of a tuple or a struct, and gives a tuple.
 template <class... Folds>
 detail::Each<Folds...> each(Folds... folds) {
   return {{std::move(folds)...}};

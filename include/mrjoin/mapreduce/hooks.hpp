@@ -10,7 +10,8 @@
 
 namespace mrjoin::detail {
 
-// The parameter types of a function or a member function, without references. Only declared.
+// The return type lists the parameter types of a function or a member function, without references.
+// These are never defined.
 template <class Result, class... Parameters>
 std::tuple<std::remove_cvref_t<Parameters>...>* parameters_of(Result (*)(Parameters...));
 template <class Result, class Class, class... Parameters>
@@ -19,7 +20,8 @@ template <class Result, class Class, class... Parameters>
 std::tuple<std::remove_cvref_t<Parameters>...>* parameters_of(Result (Class::*)(Parameters...)
                                                                   const);
 
-// Those of a function or a lambda, whose one `auto` parameter, if any, is taken to be a First.
+// Lists the parameter types of a function or a lambda. Its one `auto` parameter, if any, is taken
+// to be a `First`.
 template <class Callable, class First>
 auto call_parameters() {
   if constexpr (requires(Callable function) { parameters_of(function); }) {
@@ -33,7 +35,7 @@ auto call_parameters() {
   }
 }
 
-// The type of parameter `Index`, if the pointer is to a tuple of `Count` of them, or else void.
+// Gives the type of parameter `Index` if there are `Count` parameters, and otherwise void.
 template <std::size_t Index, std::size_t Count, class Parameters>
 auto parameter(Parameters* /*types*/) {
   if constexpr (std::tuple_size_v<Parameters> == Count) {

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <concepts>
-#include <memory>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -12,7 +10,7 @@
 namespace mrjoin {
 namespace detail {
 
-// Builds the nodes of a format, a join or a job.
+// Builds the plan's nodes for an input format, a join or a job.
 template <class Source>
 PlanPtr node_of(const Source& source) {
   if constexpr (InputFormat<Source>) {

@@ -16,7 +16,7 @@ class OptionalView;
 template <class Carried>
 class CompositeView;
 
-// Something that reads as the resolved item does, and converts to it.
+// Returns an object that reads as the resolved item does, and converts to it.
 template <class Carried>
 [[gnu::always_inline]] inline decltype(auto) view_of(const Carried& item) {
   if constexpr (!has_addresses<Carried> || is_instance<Carried, Address>) {
@@ -33,7 +33,8 @@ struct ViewType {
   using type = decltype(view_of(std::declval<const Carried&>()));
 };
 
-// The conversion of a view. It keeps the copy, so that references into that last as the view does.
+// Converts a view to its item. It keeps the copy, so that references into the copy last as long as
+// the view.
 template <class Carried>
 class ConvertsToItem {
  public:
@@ -58,7 +59,7 @@ class CompositeView : public ChangedParts<ViewType, Carried>::type, public Conve
                            parts_of(item))),
         ConvertsToItem<Carried>(item) {}
 
-  // For structured bindings.
+  // This supports structured bindings.
   template <std::size_t Index>
   const auto& get() const {
     return std::get<Index>(parts_of<const Members>(*this));
@@ -97,7 +98,8 @@ class OptionalView : public ConvertsToItem<std::optional<Carried>> {
   std::optional<Present> present_;
 };
 
-// A function that names its parameter's type gets that, and one that could take others gets a view.
+// Returns the argument for a user's function. One that names its parameter's type gets the resolved
+// item, and a generic one gets a view.
 template <class Function, class Carried>
 [[gnu::always_inline]] inline decltype(auto) show_to(const Carried& item) {
   if constexpr (std::is_class_v<Function> && !requires { &Function::operator(); }) {

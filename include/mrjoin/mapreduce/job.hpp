@@ -10,7 +10,6 @@
 
 #include "mrjoin/mapreduce/input.hpp"
 #include "mrjoin/mapreduce/joined.hpp"
-#include "mrjoin/mapreduce/rows.hpp"
 #include "mrjoin/mapreduce/summary.hpp"
 
 namespace mrjoin {
@@ -57,8 +56,9 @@ concept TakesRecords = std::same_as<UserReducer, NoReducer> ||
 
 }  // namespace detail
 
-// Map, shuffle, sort and reduce: `Job(reducer, input...)`. Without a reducer, `Job(input)` only
-// maps, and keeps the order of its input. Its items are pairs of a key and a value.
+// A job maps, shuffles, sorts and reduces: `Job(reducer, input...)`. Without a reducer,
+// `Job(input)` only maps, and keeps the order of its input. Its items are pairs of a key and a
+// value.
 //
 // By default the output is one part, sorted by key, as from one reducer. Where the reducer can
 // keep nothing between keys (it has no members or a const `reduce`, and no `setup` or `cleanup`),
@@ -81,7 +81,8 @@ class Job
     requires map_only
       : inputs_(std::move(input)...) {}
 
-  // So many partitions, each with its own reducer and part file. A key's hash chooses among them.
+  // Sets the number of partitions, each with its own reducer and part file. A key's hash chooses
+  // among them.
   Job& reducers(std::size_t count)
     requires(!map_only)
   {
@@ -107,7 +108,8 @@ class Job
     return *this;
   }
 
-  // Partitions are ranges of keys, so that the parts, one after another, are sorted as a whole.
+  // Makes the partitions ranges of keys, so that the parts, one after another, are sorted as a
+  // whole.
   Job& total_order()
     requires(!map_only)
   {
@@ -115,7 +117,7 @@ class Job
     return *this;
   }
 
-  // Secondary sort: a key's values ascend too, field by field, as keys do.
+  // Asks for a secondary sort: a key's values ascend too, field by field, as keys do.
   Job& sort_values()
     requires(!map_only)
   {
@@ -126,8 +128,8 @@ class Job
     return *this;
   }
 
-  // A reducer that shrinks the mappers' records before the shuffle, into records of the same types.
-  // It sees any share of a key's values, any number of times.
+  // Sets a reducer that shrinks the mappers' records before the shuffle, into records of the same
+  // types. It may see any subset of a key's values, any number of times.
   template <class Combiner>
   Job& combiner(const Combiner& reducer)
     requires(!map_only)

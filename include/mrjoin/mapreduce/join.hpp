@@ -11,7 +11,6 @@
 #include "mrjoin/mapreduce/input.hpp"
 #include "mrjoin/mapreduce/item_view.hpp"
 #include "mrjoin/mapreduce/joined.hpp"
-#include "mrjoin/mapreduce/rows.hpp"
 #include "mrjoin/mapreduce/summary.hpp"
 #include "mrjoin/mapreduce/typed_key_layout.hpp"
 
@@ -25,9 +24,9 @@ struct AsOfOptions {
   std::optional<Distance> within{};
 };
 
-// Two inputs, joined on their keys; made by `inner_join` and its siblings below. Its items are
-// `Joined`. Their order is not defined, except that a
-// map-side join keeps that of its streamed side.
+// Two inputs, joined on their keys. `inner_join` and its siblings below make one. Its items are
+// `Joined`. Their order is not defined, except that a map-side join keeps that of its streamed
+// side.
 template <JoinKind Kind, class LeftInput, class RightInput>
 class Join : public PipelineStep<Join<Kind, LeftInput, RightInput>,
                                  detail::DecodeMatch<Kind, LeftInput, RightInput>, JoinReport> {
@@ -59,9 +58,9 @@ class Join : public PipelineStep<Join<Kind, LeftInput, RightInput>,
     if constexpr (has_intervals) Layout::add_to(settings_, {.has_intervals = true});
   }
 
-  // All fields of the key but the last must be equal. Of the right rows for which they are, a left
-  // row gets the one that is closest to it in that last field. Of several at one time, that is the
-  // last in the right input, but for `forward` the first.
+  // Makes this an as-of join. All fields of the key but the last must be equal. Of the right rows
+  // for which they are, a left row gets the one that is closest to it in that last field. Ties go
+  // to the last in the right input, but for `forward` to the first.
   Join& as_of(AsOfOptions<typename detail::Measure<Position>::Distance> options = {}) {
     static_assert(!has_intervals,
                   "mrjoin: as_of needs keys that end in a point, and not in a KeyInterval");
@@ -78,7 +77,8 @@ class Join : public PipelineStep<Join<Kind, LeftInput, RightInput>,
     return *this;
   }
 
-  // A left row gets at most one partner. With `as_of`, it chooses among those of the closest time.
+  // Gives each left row at most one partner. With `as_of`, it chooses among those of the closest
+  // time.
   Join& keep(KeepMatch which) {
     detail::add_rule(settings_, {.keep = which});
     return *this;
@@ -130,7 +130,7 @@ class Join : public PipelineStep<Join<Kind, LeftInput, RightInput>,
   LeftInput left_;
   RightInput right_;
   detail::JoinSettings settings_;
-  // It is a pointer so that a program which never validates compiles no check.
+  // This is a pointer so that a program which never validates compiles no check.
   decltype(&detail::join_node) make_nodes_ = detail::join_node;
 };
 
@@ -166,7 +166,8 @@ Join<JoinKind::left_anti, Left, Right> left_anti_join(Left left, Right right,
   return {std::move(left), std::move(right), std::move(strategy)};
 }
 
-// For a kind that is chosen at run time. Both sides of its items are optional, as in a full join.
+// Makes a join whose kind is chosen at run time. Both sides of its items are optional, as in a full
+// join.
 template <class Left, class Right, class Strategy = AutoJoin>
 Join<JoinKind::full, Left, Right> join(JoinKind kind, Left left, Right right,
                                        Strategy strategy = {}) {

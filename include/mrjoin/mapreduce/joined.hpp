@@ -16,8 +16,8 @@
 namespace mrjoin {
 namespace detail {
 
-// As `T{}`, but no error until it is called. Clang looks at the initialisers of any `Joined` that
-// is in an optional, also if a side has no default.
+// Returns `T{}`, but is no error for other types until it is called. Clang looks at the
+// initialisers of any `Joined` that is in an optional, even if a side has no default.
 template <class T>
 T default_of();
 
@@ -46,7 +46,8 @@ namespace detail {
 template <class Key, class Left, class Right>
 inline constexpr bool is_composite<Joined<Key, Left, Right>> = true;
 
-// For messages: the key's fields with commas between, or its bytes if it has no text form.
+// Returns a key as text for messages: its fields with commas between, or its bytes if it has no
+// text form.
 template <class Key>
 [[gnu::cold]] std::string key_text(std::string_view bytes) {
   if constexpr (has_text_form<Key>()) {
@@ -62,7 +63,7 @@ template <class Key>
   }
 }
 
-// One side's value, decoded into an object that may hold the one before.
+// Decodes one side's value into an object that may still hold the previous row's.
 template <class T, bool MayLack>
 struct DecodeSide {
   using Type = std::conditional_t<MayLack, std::optional<T>, T>;
@@ -86,6 +87,7 @@ struct DecodeSide {
   T spare{};  // keeps the memory of strings while the side is absent
 };
 
+// Decodes a `Match` into a `Joined`.
 template <JoinKind Kind, class LeftInput, class RightInput>
 struct DecodeMatch {
   using From = Match;

@@ -19,7 +19,7 @@ struct KeyInterval {
   static KeyInterval closed(std::optional<T> first, std::optional<T> last) {
     return {std::move(first), std::move(last), false};
   }
-  // Without `end` itself.
+  // Returns an interval that excludes `end`.
   static KeyInterval half_open(std::optional<T> first, std::optional<T> end) {
     return {std::move(first), std::move(end), true};
   }

@@ -15,7 +15,7 @@
 namespace mrjoin {
 namespace detail {
 
-// The key that a function's result stands for: one that owns all its parts.
+// The key type for a function's result, which owns all its parts.
 template <class T>
 struct KeyOfType : OwningType<T> {};
 template <class T>
@@ -34,7 +34,7 @@ struct KeyedMapper {
   using Context = mrjoin::Context<std::conditional_t<KeyInTuple, std::tuple<Key>, Key>, Written>;
 
   [[gnu::always_inline]] void map(const Carried& item, Context& context) {
-    // Such as std::mem_fn, which is a template and yet takes only the item itself.
+    // Some templates, such as std::mem_fn, take only the item itself and no view.
     constexpr bool takes_view = std::invocable<KeyFunction&, decltype(show_to<KeyFunction>(item))>;
     const auto& shown = show_to<std::conditional_t<takes_view, KeyFunction, void>>(item);
     const auto& key = std::invoke(key_of, shown);
@@ -42,8 +42,8 @@ struct KeyedMapper {
     if constexpr (is_instance<Result, OptionalView> || is_instance<Result, CompositeView>) {
       write(static_cast<const Key&>(key), item, context);
     } else if constexpr (std::is_bounded_array_v<Result>) {
-      const std::string_view text(key,
-                                  std::size(key));  // which may be full, with no zero at its end
+      // The array may be full, with no zero at its end.
+      const std::string_view text(key, std::size(key));
       write(text.substr(0, text.find('\0')), item, context);
     } else {
       write(key, item, context);
@@ -68,7 +68,8 @@ struct KeyedMapper {
   KeyFunction key_of;
 };
 
-// A format whose items come as they travel.
+// Wraps a format so that it gives its carried items, with addresses in place of a container's
+// elements.
 template <class Format>
 struct CarriedItems {
   using Item = typename Format::Carried;
@@ -98,7 +99,7 @@ struct FormatOfType : std::type_identity<Range<std::remove_cvref_t<Source>>> {};
 template <IsFormat Source>
 struct FormatOfType<Source> : std::remove_cvref<Source> {};
 
-// A file's rows, lines or views, which are only of use once a mapper has taken them apart.
+// True for a file's rows, lines or views, which are only of use once a mapper has taken them apart.
 template <class Format>
 concept NeedsMapper = !requires {
   typename Format::Carried;
@@ -106,8 +107,8 @@ concept NeedsMapper = !requires {
 
 }  // namespace detail
 
-// An `Input` whose value is the whole item. `source` is a range (kept as `in_memory` keeps it), a
-// format, a join or a job. `key` is a pointer to a member, or a function of the item.
+// Returns an `Input` whose value is the whole item. `source` is a range (kept as `in_memory` keeps
+// it), a format, a join or a job. `key` is a pointer to a member, or a function of the item.
 //
 // The elements of a container need no `fields()`, and are copied only into the result. To that end,
 // a function with an `auto` parameter gets a join's item as a view with the same members.

@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/io/output/item_block.hpp"
 #include "mrjoin/mapreduce/input.hpp"
 #include "mrjoin/plan/nodes/lookup.hpp"
@@ -24,12 +25,13 @@ class TypedLookupValues final : public LookupValues {
  public:
   bool has_views() const override { return holds_view<Carried>(); }
 
-  // What a value holds beyond itself is taken to be as large as its encoding.
+  // Estimates a value's heap size as its encoded size.
   std::size_t memory_for(std::string_view encoded) const override {
     return sizeof(Value) + (std::is_trivially_destructible_v<Value> ? 0 : encoded.size());
   }
 
   std::span<const char> reserve(std::size_t count) override {
+    MRJOIN_ASSERT(!values_.has_value());
     return {reinterpret_cast<const char*>(values_.emplace(count).begin()), count * sizeof(Value)};
   }
 
@@ -50,15 +52,16 @@ class TypedLookupValues final : public LookupValues {
 
 }  // namespace detail
 
-// The table of a map-side join, as an object: built once, and then read by any number of threads,
-// with `find` or as a side of joins. It owns its rows and never changes. Copies share it.
+// The hash table of a map-side join, as an object. It is built once, and then read by any number of
+// threads, with `find` or as a side of joins. It owns its rows and never changes. Copies share the
+// rows.
 template <class KeyType, class ValueType>
 class LookupTable {
  public:
   using Key = KeyType;
   using Value = ValueType;
 
-  // Reads all of `input`. A table that does not fit half of the budget is a BudgetError.
+  // Reads all of `input`. Throws a BudgetError if the rows do not fit half of the budget.
   template <class Format, class UserMapper>
   explicit LookupTable(const Input<Format, UserMapper>& input, Options options = {})
       : built_(detail::build_lookup(
@@ -72,9 +75,9 @@ class LookupTable {
                   "mrjoin: a LookupTable<Key, Value> needs an input of that key and that value");
   }
 
-  // The values of a key, in the order of the input. They last as long as the table or a copy of it.
-  // A view serves for a string, braces for a tuple, and any integer for another. A null key has
-  // none.
+  // Returns the values of a key, in the order of the input. They last as long as this object or a
+  // copy of it. A view serves for a string, braces for a tuple, and any integer for another. A null
+  // key has no values.
   template <class From = detail::Braced<detail::WithoutOptional<Key>>>
   std::span<const Value> find(const From& key) const {
     using Plain = detail::WithoutOptional<Key>;
@@ -96,9 +99,9 @@ class LookupTable {
     }
   }
 
-  // Its rows, those with a null key too.
+  // Returns the number of rows, including those with a null key.
   std::size_t size() const { return built_->index.rows(); }
-  // Of the run that built it, such as the bad rows of its input.
+  // Returns the counters of the run that built it, such as the bad rows of its input.
   const Counters& counters() const { return built_->counters; }
 
  private:

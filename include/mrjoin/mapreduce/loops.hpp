@@ -20,7 +20,7 @@ namespace mrjoin::detail {
 template <class Decode>
 struct DecodeLoop {
   // The item is a local, so the compiler can drop the decoding of parts that nothing uses. It is
-  // used again only if it has memory to keep, or is large to clear.
+  // reused only if it has memory to keep, or is large to clear.
   template <class Visit>
   [[gnu::always_inline]] static void for_each(ItemBatch& batch, Visit&& visit) {
     RecordDecoder decoder;
@@ -47,14 +47,15 @@ struct DecodeLoop {
   }
 };
 
-// Of a format, a join or a job.
+// The loop over the items of an input format, a join or a job.
 template <class Source>
 struct LoopType : std::type_identity<FormatLoop<Source>> {};
 template <class Source>
   requires requires { typename Source::ItemLoop; }
 struct LoopType<Source> : std::type_identity<typename Source::ItemLoop> {};
 
-// For a consumer that reads the elements behind a step's addresses, which are in no order.
+// Prefetches the elements behind a batch's addresses, which are in no order, before it visits the
+// items.
 template <class Loop, class Carried>
 struct PrefetchLoop {
   template <class Visit>
@@ -66,7 +67,7 @@ struct PrefetchLoop {
   }
 };
 
-// Gives the items that those of `Loop` stand for.
+// Replaces the addresses in the items of `Loop` by the elements that they point to.
 template <class Loop, class Carried>
 struct ResolveLoop {
   template <class Visit>
@@ -173,7 +174,7 @@ WriteLoopMaker write_loop_maker(const Out& output) {
   };
 }
 
-// For a join or a job.
+// Returns the target and the write loop that send a step's items to `output`.
 template <class Step, class Out>
 PlanOutput plan_output(const Out& output) {
   constexpr bool by_address = requires { Out::takes_addresses; };

@@ -22,7 +22,7 @@ struct Mapper {
 
 namespace detail {
 
-// The Context that a mapper of Items takes, or void.
+// Finds the `Context` type that a mapper of `Item`s takes, or void.
 template <class User, class Item>
 auto mapper_context() {
   if constexpr (requires { typename User::Context; }) {
@@ -46,13 +46,13 @@ concept MapperOf =
     is_instance<Context, mrjoin::Context> &&
     (MapsAsMember<User, Item, Context> || std::invocable<User&, const Item&, Context&>);
 
-// It goes by the types of members, since to try a const call could fail inside a generic lambda.
+// This looks at the member's type, since trying a const call could fail inside a generic lambda.
 template <class Member>
 inline constexpr bool is_const_member = false;
 template <class Result, class Class, class... Parameters>
 inline constexpr bool is_const_member<Result (Class::*)(Parameters...) const> = true;
 
-// Whether it keeps nothing from one record to the next.
+// True if the mapper keeps nothing from one record to the next.
 template <class User, class Context>
 concept StatelessMapper =
     !HasSetup<User, Context> && !HasCleanup<User, Context> &&

@@ -45,7 +45,8 @@ class PipelineStep : public detail::bases::StepItems<Decode, decltype(Decode::it
     return detail::top_of(self(), count, std::move(rank));
   }
 
-  // Takes "path#name", or "path", which is then named by its last part.
+  // Adds a file to the distributed cache. It takes "path#name", or "path", which is then named by
+  // its last part.
   Step& add_cache_file(std::string path) {
     cache_.files.push_back(std::move(path));
     return static_cast<Step&>(*this);
@@ -66,10 +67,11 @@ class PipelineStep : public detail::bases::StepItems<Decode, decltype(Decode::it
 
   template <class Out>
   Report run(const Out& output, Runner& runner) const {
+    Counters counters = detail::run_plan(nodes(), detail::plan_output<Step>(output), runner);
     if constexpr (std::is_same_v<Report, JoinReport>) {
-      return detail::run_join_plan(nodes(), detail::plan_output<Step>(output), runner);
+      return detail::last_join_of(std::move(counters));
     } else {
-      return detail::run_plan(nodes(), detail::plan_output<Step>(output), runner);
+      return counters;
     }
   }
 
@@ -84,7 +86,8 @@ class PipelineStep : public detail::bases::StepItems<Decode, decltype(Decode::it
     return items;
   }
 
-  // Returns a range of the items as they come. It has a copy of this pipeline, and a `report()`.
+  // Returns a range of the items as they come. The range has a copy of this pipeline, and a
+  // `report()`.
   auto rows(Options options = {}) const {
     static_assert(!detail::holds_view<Item>(),
                   "mrjoin: a view would dangle in what rows() gives: declare std::string instead, "

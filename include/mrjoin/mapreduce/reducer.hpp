@@ -2,7 +2,6 @@
 
 #include <concepts>
 #include <cstddef>
-#include <memory>
 #include <optional>
 #include <tuple>
 #include <type_traits>
@@ -69,7 +68,7 @@ struct ReducerTraits {
 
   using Value = typename Values::Iterator::value_type;
 
-  // Whether it could not tell if the keys were shared out among several copies.
+  // True if the reducer keeps nothing between keys, so that several copies may divide them.
   static constexpr bool stateless = (std::is_empty_v<User> || callable<const User>) &&
                                     !HasSetup<User, Context> && !HasCleanup<User, Context>;
 
@@ -82,7 +81,7 @@ struct ReducerTraits {
   }
 };
 
-// Whether records written as a `Written` can be read as a `Read`.
+// True if records written as a `Written` can be read as a `Read`.
 template <class Written, class Read>
 concept SameValue = std::same_as<Owning<Written>, Owning<Read>>;
 template <class Written, class Read>

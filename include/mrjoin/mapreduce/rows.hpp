@@ -63,7 +63,7 @@ class RowStream {
   RowStream(Options options, std::function<Report(const Target&, Runner&)> pipeline)
       : state_(new State{std::move(options), std::move(pipeline)}) {}
 
-  // Called again, it gives the item that the last loop stopped at.
+  // A second call continues at the item that the last iteration stopped at.
   Iterator begin() {
     State& state = *state_;
     if (!state.run) {
@@ -76,7 +76,7 @@ class RowStream {
   }
   std::default_sentinel_t end() const { return {}; }
 
-  // What `run` would have returned.
+  // Returns what `run` would have returned.
   const Report& report() const {
     if (!state_->has_ended) {
       throw UsageError("rows() has no report until its last row has been read");
@@ -88,20 +88,20 @@ class RowStream {
   std::unique_ptr<State> state_;
 };
 
-// Encoded items, for any target.
+// An output that writes encoded items to any target.
 struct EncodedOutput {
   static constexpr bool takes_addresses = true;
 
   template <class Carried>
   Target target() const {
-    return place;
+    return destination;
   }
   template <class Carried>
   static ItemEncoder writer(const OutputContext& /*context*/) {
     return {};
   }
 
-  const Target& place;
+  const Target& destination;
 };
 
 }  // namespace mrjoin::detail

@@ -47,7 +47,8 @@ auto top_of(const Step& step, std::uint64_t count, Rank rank) {
   static_assert(std::invocable<Rank&, const typename Step::Item&>,
                 "mrjoin: top ranks by a pointer to a member of the item, or by a function that "
                 "takes a const item");
-  // In a tuple, even text marks its own end.
+  // The rank goes into a tuple, where even text marks its own end, so that no key is a prefix of
+  // another.
   const Input input(carried_items(step),
                     KeyedMapper<Carried, Rank, Carried, true>{std::move(rank)});
   return SummaryStep<DecodeValue<Carried>>(

@@ -15,7 +15,7 @@
 namespace mrjoin {
 namespace detail {
 
-// What `Tagged::as` gives: it refers to an lvalue, so that writing it copies no string.
+// The result of `Tagged::as`. It refers to an lvalue, so that writing it copies no string.
 template <std::size_t Index, class From>
 struct Alternative {
   static constexpr std::size_t index = Index;
@@ -35,7 +35,7 @@ class Tagged {
   template <std::size_t Index>
   using Type = std::tuple_element_t<Index, std::tuple<Ts...>>;
 
-  // `context.write(key, Side::as<0>(value))`.
+  // Tags a value for writing, as in `context.write(key, Side::as<0>(value))`.
   template <std::size_t Index, class From = detail::Braced<Type<Index>>>
   static detail::Alternative<Index, From> as(From&& value) {
     return {std::forward<From>(value)};
@@ -48,7 +48,7 @@ class Tagged {
 
   std::size_t index() const { return variant_.index(); }
 
-  // Throws std::bad_variant_access if it has another tag.
+  // Throws std::bad_variant_access if the value has another tag.
   template <std::size_t Index>
   const Type<Index>& get() const {
     return std::get<Index>(variant_);

@@ -19,7 +19,7 @@
 
 namespace mrjoin::detail {
 
-// A key as a tuple. One that is no composite is its only field.
+// Gives a key's type as a tuple. A key that is not a composite is its only field.
 template <class Key>
 auto key_fields() {
   if constexpr (Optional<Key>) {
@@ -39,7 +39,7 @@ struct PositionType : std::type_identity<Owning<T>> {};
 template <class T>
 struct PositionType<KeyInterval<T>> : std::type_identity<Owning<T>> {};
 
-// What a T is decoded as, only to find where it ends.
+// The type that a T is decoded as when only its end is wanted.
 template <class T>
 using Skipped = std::conditional_t<Text<T>, std::string_view, T>;
 
@@ -55,7 +55,7 @@ struct KeyShape {
   using Position = typename PositionType<Last>::type;
 
   static constexpr bool is_interval = is_instance<Last, KeyInterval>;
-  // Whether the last field is encoded in as many bytes as it has.
+  // True if the last field's encoding has exactly `sizeof(Last)` bytes.
   static constexpr bool has_plain_width = std::is_arithmetic_v<Last> ||
                                           is_instance<Last, std::chrono::duration> ||
                                           is_instance<Last, std::chrono::time_point>;
@@ -112,7 +112,7 @@ struct KeyShape {
   }
 };
 
-// A position as a number, where it has one. Any duration converts to a `Distance` without loss.
+// Gives a position as a number, if it has one. Any duration converts to a `Distance` without loss.
 template <class Position>
 struct Measure {
   using Distance = long double;
@@ -172,7 +172,8 @@ class TypedKeyLayout final : public KeyLayout {
 
   bool is_within(std::string_view earlier, std::string_view later) const override {
     const auto gap = distance(earlier, later);
-    // So that a tolerance of 0.1 is rounded as the keys are.
+    // Floating-point keys compare in their own type, so that a tolerance of 0.1 is rounded as they
+    // are.
     using Limit =
         std::conditional_t<std::floating_point<decltype(gap)>, decltype(gap), long double>;
     return static_cast<Limit>(gap) <= static_cast<Limit>(tolerance_);
@@ -184,7 +185,7 @@ class TypedKeyLayout final : public KeyLayout {
   }
 
  private:
-  // Without a sign, that of any two integers fits.
+  // The distance of two integers is unsigned, so that it always fits.
   static auto distance(std::string_view earlier, std::string_view later) {
     if constexpr (Measurable<Position>) {
       const auto from = Measure<Position>::of(Right::decode(earlier));
@@ -202,7 +203,7 @@ class TypedKeyLayout final : public KeyLayout {
   long double tolerance_;
 };
 
-// Whether such a left key can meet such a right one, which ends in an interval.
+// Returns whether `RightKey` ends in an interval that a `LeftKey` can be compared with.
 template <class LeftKey, class RightKey>
 constexpr bool meets_interval() {
   using Left = KeyShape<LeftKey>;

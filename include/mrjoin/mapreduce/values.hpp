@@ -14,7 +14,8 @@
 namespace mrjoin {
 namespace detail {
 
-// With `Untag`, each value is a Tagged, and a T is what it holds.
+// A range of the values in one section of a group. With `Untag`, each value is a `Tagged`, and a T
+// is what it holds.
 template <class T, bool Untag>
 class ValueRange {
  public:
@@ -107,7 +108,8 @@ class Values {
   std::size_t size() const { return all_.size(); }
   bool empty() const { return all_.empty(); }
 
-  // Those with one tag, without it. Reaching them costs nothing.
+  // Returns a range of the values with that tag, without the tag. Skipping the others costs
+  // nothing.
   template <std::size_t Index>
   auto tagged() const {
     static_assert(detail::is_instance<Value, Tagged>,

@@ -12,7 +12,7 @@ namespace mrjoin::detail {
 
 class MappedSource final : public Source {
  public:
-  // `name` is the reader's in messages.
+  // `name` is what messages call the reader.
   MappedSource(ReaderPtr reader, std::string name, SkippedRows& skipped, const MapperCode& mapper,
                CacheStore& cache, RecordForm form)
       : reader_(std::move(reader)),

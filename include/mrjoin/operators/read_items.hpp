@@ -15,7 +15,7 @@ namespace mrjoin::detail {
 // option for bad rows, so an item is left out only where the mapper itself asks for that.
 class StepOrigin final : public Origin {
  public:
-  // The arguments outlive it. `name` is such as "step 1".
+  // The arguments must outlive this object. `name` is, for example, "step 1".
   StepOrigin(const std::string& name, Environment& environment, SkippedRows& skipped)
       : name_(name), environment_(environment), skipped_(skipped) {}
 
@@ -45,8 +45,8 @@ class StepOrigin final : public Origin {
   std::uint64_t bad_rows_ = 0;
 };
 
-// Gives one worker's share of the reader's items to the visitor. `name` is the reader's in
-// messages.
+// Gives one worker's portion of the reader's items to the visitor. `name` is what messages call the
+// reader.
 inline void read_items(Reader& reader, const std::string& name, SkippedRows& skipped, Task& task,
                        BatchVisitor& visitor) {
   StepOrigin nowhere(name, environment_of(task), skipped);

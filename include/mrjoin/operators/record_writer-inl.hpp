@@ -19,7 +19,7 @@ MRJOIN_INLINE RecordWriter::RecordWriter(const Task& task, const Sink& sink, Rec
 }
 
 [[gnu::noinline]] MRJOIN_INLINE void RecordWriter::flush() {
-  if (has_grown()) follow_moved_bytes();  // as after an encoder has thrown
+  if (has_grown()) follow_moved_bytes();  // this happens if an encoder has thrown
   const std::span batch(records_.data(), std::exchange(next_, records_.data()));
   if (batch.empty()) return;
   task_.check_stop();

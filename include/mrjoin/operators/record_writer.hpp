@@ -14,7 +14,7 @@
 
 namespace mrjoin::detail {
 
-// Whether the first byte of such a value is the tag of its record.
+// True if the first byte of such a value is the tag of its record.
 template <class Value>
 inline constexpr bool starts_with_tag = false;
 
@@ -23,9 +23,9 @@ class DoubtfulKeys;
 // How the records of an input are to be written.
 struct RecordForm {
   Encoding values = Encoding::value;
-  std::optional<std::uint8_t> side{};               // the tag of all of them, in a join
-  bool (*has_nan)(std::string_view key) = nullptr;  // such a record is refused
-  // It is set for a side of a join, where null fields make null keys.
+  std::optional<std::uint8_t> side{};               // the tag of all records, in a join
+  bool (*has_nan)(std::string_view key) = nullptr;  // a record with such a key is refused
+  // This is set for a side of a join, where null fields make null keys.
   DoubtfulKeys* doubtful_keys = nullptr;
 };
 
@@ -38,7 +38,6 @@ class RecordWriter {
 
   RecordWriter(const RecordWriter&) = delete;
   RecordWriter& operator=(const RecordWriter&) = delete;
-  ~RecordWriter() = default;
 
   // Text inside `text` will stay where it is until the next `flush`, so it is not copied.
   void borrow_from(std::string_view text) {
@@ -46,11 +45,11 @@ class RecordWriter {
     lent_size_ = text.size();
   }
 
-  // The origin of the items that the next records come from. It must last until the next call.
+  // Sets the origin of the items that the next records come from. It must last until the next call.
   void read_from(Origin& origin);
   Origin& origin() const { return *origin_; }
 
-  // What the current item's field means as a key, if the view is that of one.
+  // Returns what the view means in a key, if it is a field of the current item.
   [[gnu::always_inline]] Nullness classify(std::string_view view) const {
     if (!null_filter_->may_hold(view) || form_.doubtful_keys == nullptr) [[likely]] {
       return Nullness::value;
@@ -58,7 +57,7 @@ class RecordWriter {
     return origin_->classify(view);
   }
 
-  // Returns false if it refuses the key, which it does only if that `MayHaveNan`.
+  // Returns false if it refuses a key that has a NaN, which can happen only with `MayHaveNan`.
   template <class Key, class Value, bool MayHaveNan = false, class KeyFrom, class ValueFrom>
   [[gnu::always_inline]] bool write(const KeyFrom& key, const ValueFrom& value,
                                     Nullness nullness = Nullness::value) {
@@ -110,7 +109,8 @@ class RecordWriter {
     return true;
   }
 
-  // Keys whose size varies are hashed only here, since reading them just after writing can stall.
+  // Sends the batch to the sink. Keys whose size varies are hashed only here, since reading them
+  // just after writing can stall.
   void flush();
 
  private:
@@ -125,7 +125,7 @@ class RecordWriter {
     return text.data() != nullptr && address_of(text) - lent_begin_ < lent_size_;
   }
 
-  // The address cannot tell: a buffer that grows twice may come back to its old one.
+  // This compares capacities, since a buffer that grows twice may come back to its old address.
   [[gnu::always_inline]] bool has_grown() const { return bytes_.capacity() != home_size_; }
 
   template <class Encode>
@@ -154,7 +154,8 @@ class RecordWriter {
   void make_room(std::size_t size);
   void apply(Nullness nullness, bool is_key_optional, Record& record);
 
-  // Points the records at the bytes again if those have moved, and ends a batch that has enough.
+  // Points the records at the bytes again if those have moved, and ends a batch that has enough
+  // bytes.
   void follow_moved_bytes();
 
   const Task& task_;

@@ -14,7 +14,7 @@
 
 namespace mrjoin::detail {
 
-// `Records` is read as a `Cursor` is.
+// Calls a new copy of the reducer for each key. `Records` has the interface of a `Cursor`.
 template <class Records>
 void reduce_groups(const ReduceLoopMaker& make_reducer, Records& records, ValueGroup& group,
                    TaskState& state) {
@@ -63,7 +63,7 @@ class ReducedSource final : public SourceFilter {
   Encoding values_;
 };
 
-// Reduces as many of a mapper's records at a time as fit the cache.
+// Runs a combiner over as many of a mapper's records at a time as fit the processor's cache.
 template <OnDemand...>
 class CombinedSource final : public SourceFilter {
  public:

@@ -24,7 +24,7 @@ class BadItem : public InputError {
   BadItem(std::string_view step, std::string_view cause)
       : InputError("", 0, message(step, ": ", cause)), step_size_(step.size()) {}
 
-  // `key` is such as `, key "7"`, or empty if the items have none.
+  // `key` is, for example, `, key "7"`. It is empty if the items have no keys.
   [[noreturn]] void throw_with(std::string_view key) const {
     const std::string_view text = what();
     throw InputError("", 0, message(text.substr(0, step_size_), key, text.substr(step_size_)));
@@ -34,7 +34,7 @@ class BadItem : public InputError {
   std::size_t step_size_;
 };
 
-// What a `Context` is made of.
+// The state behind a `Context`.
 struct TaskState {
   Task& task;
   DistributedCache cache;
@@ -68,7 +68,8 @@ class WriteLoop : public Interface {
   virtual ByteBuffer& seal() = 0;
 };
 
-// Each holds the user's object. Workers call them at once, for a copy each.
+// Each maker holds the user's object. Workers call a maker concurrently, and each gets its own copy
+// of that object.
 using MapLoopMaker = std::function<std::unique_ptr<MapLoop>(TaskState&)>;
 using ReduceLoopMaker = std::function<std::unique_ptr<ReduceLoop>(TaskState&)>;
 using WriteLoopMaker = std::function<std::unique_ptr<WriteLoop>(const OutputContext&)>;

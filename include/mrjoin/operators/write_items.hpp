@@ -13,9 +13,9 @@
 
 namespace mrjoin::detail {
 
-// What has last moved a step's items, which decides the part files of a directory.
+// The phase that has last moved a step's items, which decides the part files of a directory.
 enum class Phase : std::uint8_t {
-  map,       // nothing: one part-m file if the items are ordered, and otherwise one for each worker
+  map,       // one part-m file if the items are ordered, and otherwise one for each worker
   shuffle,   // likewise, but with part-r files
   reducers,  // a part-r file for each split
 };
@@ -31,7 +31,7 @@ class PieceSender final : public BatchVisitor {
   std::uint64_t rows() const { return rows_; }
 
   void visit(ItemBatch& batch) override {
-    // A little under the chunk, so that the last item seldom makes the buffer grow.
+    // A piece is a little under a chunk, so that its last item seldom makes the buffer grow.
     const std::size_t piece_size = resources_of(task_).chunk / 16 * 15;
     rows_ += batch.count;
     writer_->write(batch, piece_size, [this] { send(false); });
@@ -60,7 +60,7 @@ class PieceSender final : public BatchVisitor {
   using enum PartFiles;
   Environment& environment = runner.environment();
   const Properties source = properties_of(*reader);
-  // Only the order of an input gives way to many parts. A sorted result stays whole.
+  // `many_parts` overrides only the order of an input. A sorted result stays in one part.
   const bool ordered = source.ordered && !(many_parts && phase == Phase::map);
   const PartFiles part_files = phase == Phase::reducers ? per_split : ordered ? one : per_worker;
   const std::size_t workers = workers_for(environment, source.useful_workers);
@@ -69,8 +69,8 @@ class PieceSender final : public BatchVisitor {
                                                        : 1;
   destination.begin(make_writer(context)->header(), parts, phase == Phase::map ? 'm' : 'r');
   PieceQueue shared_queue(destination, ordered, environment.resources());
-  // Then each part has one task, which waits for no other. So a reader with a part for each split
-  // may give no items outside of its splits.
+  // Side by side, each part has one task, which waits for no other. So a reader with a part for
+  // each split must give no items outside of its splits.
   const bool side_by_side = part_files != one && destination.separates_parts();
   runner.run_last_pass(source, [&](Task& task) {
     PieceQueue own_queue(destination, false, environment.resources());
@@ -88,7 +88,7 @@ class PieceSender final : public BatchVisitor {
     pass_of(task).rows += sender.rows();
     if (side_by_side && part_files == per_worker) destination.end_part(task.worker());
   });
-  reader.reset();  // with its tables and stored records, whose memory the destination may need
+  reader.reset();  // this frees memory that the destination may need
   destination.assemble([&](std::size_t count, FunctionRef<void(std::size_t)> work) {
     runner.parallel_for(count, [&](Task& /*task*/, std::size_t index) { work(index); });
   });

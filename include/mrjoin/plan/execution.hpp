@@ -1,17 +1,11 @@
 // The executor: one run of a plan, from opening its output to committing that.
 #pragma once
 
-#include <cstddef>
 #include <memory>
 #include <span>
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/core/handles.hpp"
-#include "mrjoin/engine/cache/cache_store.hpp"
-#include "mrjoin/io/files/file.hpp"
-#include "mrjoin/io/files/storage.hpp"
-#include "mrjoin/operators/mapped_source.hpp"
 #include "mrjoin/operators/write_items.hpp"
 #include "mrjoin/plan/walk.hpp"
 
@@ -19,7 +13,7 @@ namespace mrjoin::detail {
 
 class Execution {
  public:
-  // The outputs come before any input is opened, so that a file which is both can be refused.
+  // The outputs are opened before any input, so that a file which is both can be refused.
   Execution(EngineRunner& runner, const Target& output, const Target* report = nullptr)
       : runner_(runner),
         output_(runner.storage().open(output)),
@@ -29,7 +23,7 @@ class Execution {
     if (output.frame) output_ = output.frame(std::move(output_), context_);
   }
 
-  // Runs the plan, but shows nothing yet where the output can be held back. `upstream` of the
+  // Runs the plan, but leaves the output uncommitted where it can be held back. `upstream` of the
   // result has every join.
   Counters write(PlanNode& plan, const WriteLoopMaker& make_writer) {
     name_steps(plan);
@@ -49,7 +43,7 @@ class Execution {
     return counters;
   }
 
-  // `report` is for the second output, if there is one.
+  // Commits the output, and writes `report` to the report's target if there is one.
   void commit(std::string_view report = {}) {
     if (report_) {
       report_->write(0, report);

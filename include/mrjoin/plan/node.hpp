@@ -8,23 +8,44 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
+#include "mrjoin/core/run/source.hpp"
 #include "mrjoin/engine/engine_runner.hpp"
+#include "mrjoin/io/input/input_format.hpp"
 #include "mrjoin/join/join_writer.hpp"
 #include "mrjoin/join/running_join.hpp"
-#include "mrjoin/operators/step_reader.hpp"
 #include "mrjoin/operators/write_items.hpp"
 #include "mrjoin/plan/plan.hpp"
 
 namespace mrjoin::detail {
 
-// What an open node gives. One of the first three members is set.
+// Makes a step's records or matches the items of the next mapper, or of the output.
+template <class Element>
+class StepReader final : public Reader {
+ public:
+  explicit StepReader(std::shared_ptr<BasicSource<Element>> source) : source_(std::move(source)) {
+    properties_ = source_->properties();
+  }
+
+  std::size_t splits() const override { return source_->splits(); }
+  std::size_t useful_workers() const override { return properties_.useful_workers; }
+
+  void read(ReadTask& task) override {
+    source_->read(task_of(task), [&](std::span<const Element> elements) { task.emit(elements); });
+  }
+
+ private:
+  std::shared_ptr<BasicSource<Element>> source_;
+};
+
+// The result of opening a node. Exactly one of the first three members is set.
 struct NodeOutput {
   ReaderPtr items{};  // of a file or a range, which only a mapper can read
   SourcePtr records{};
   MatchSourcePtr matches{};
   Phase phase = Phase::map;
 
-  // Gives any of the three away, for a mapper or the output.
+  // Moves the member that is set into a reader, for a mapper or the output.
   ReaderPtr take_as_items() {
     if (records) return shared_as<Reader, StepReader<Record>>(std::move(records));
     if (matches) return shared_as<Reader, StepReader<Match>>(std::move(matches));
@@ -32,9 +53,9 @@ struct NodeOutput {
   }
 };
 
-// What a node would do.
+// What a node would do, for `explain`.
 struct Forecast {
-  Properties properties{};  // of what it gives
+  Properties properties{};  // of the node's output
   std::string lines{};      // for `explain`; each is indented, and ends in a line feed
 };
 
@@ -50,24 +71,28 @@ class PlanNode : public Interface {
   // step. One with no name has a single input, and counts as part of the steps beside it.
   virtual std::string name() const { return {}; }
 
-  // Throws if the node cannot work there. All nodes are asked before any does anything else.
+  // Throws if the node cannot work on that runner. All nodes are asked before any does anything
+  // else.
   virtual void check_runner(EngineRunner& /*runner*/) const {}
 
   // Does what may fail early, such as finding files. All nodes do this before any is opened.
   virtual void prepare(EngineRunner& /*runner*/) {}
 
   // Runs any stages that it needs, and returns its last step unrun. It should move its inputs away,
-  // so that their tables and files are freed as soon as they have been read.
-  virtual NodeOutput open(std::span<NodeOutput> inputs, EngineRunner& runner) = 0;
+  // so that their hash tables and files are freed as soon as they have been read. By default it
+  // passes on its only input.
+  virtual NodeOutput open(std::span<NodeOutput> inputs, EngineRunner& /*runner*/) {
+    MRJOIN_ASSERT(inputs.size() == 1);
+    return std::move(inputs[0]);
+  }
 
-  // Says what `open` would do, and runs nothing. By default it passes on its first input.
+  // Says what `open` would do, and runs nothing.
   virtual Forecast forecast(std::span<const Properties> inputs, EngineRunner& /*runner*/) const {
     return {inputs[0]};
   }
 
-  // Returns the counts of the lines and items that the node's consumer has skipped. It is valid
-  // after
-  // `prepare`. A node with no name shares those of its input.
+  // Returns the counts of the lines and items that the node's consumer has skipped. Call it after
+  // `prepare`. A node with no name shares the counts of its input.
   // NOLINTNEXTLINE(misc-no-recursion)
   const std::shared_ptr<SkippedRows>& skipped() const {
     return title.empty() && !inputs_.empty() ? inputs_[0]->skipped() : skipped_;

@@ -14,7 +14,6 @@
 #include <vector>
 
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/core/type_id.hpp"
 #include "mrjoin/engine/cache/cached_object.hpp"
 #include "mrjoin/engine/stage.hpp"
 #include "mrjoin/io/output/target.hpp"
@@ -43,7 +42,7 @@ struct ReduceSettings {
   Encoding values() const { return stage.sort_values ? Encoding::ordered : Encoding::value; }
 
   ReduceLoopMaker reducer{};
-  // Whether the reducer could not tell if its keys were divided among several copies.
+  // True if the reducer keeps nothing between keys, so that several copies may divide them.
   bool is_stateless = false;
   ReduceLoopMaker combiner{};   // may be empty
   Stage stage{.sorted = true};  // without inputs

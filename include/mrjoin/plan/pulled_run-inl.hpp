@@ -8,7 +8,6 @@
 #include "mrjoin/engine/engine_runner.hpp"
 #include "mrjoin/engine/pull_channel.hpp"
 #include "mrjoin/plan/pulled_run.hpp"
-#include "mrjoin/plan/steps.hpp"
 
 namespace mrjoin::detail {
 

@@ -12,14 +12,14 @@
 
 namespace mrjoin::detail {
 
-// Destroying it stops the run, and waits for that.
+// The destructor stops the run, and waits for it to end.
 class PulledRun : public Interface {
  public:
   // Runs a pipeline into that target.
   using Start = std::function<void(const Target&, Runner&)>;
 
-  // Whole pieces of output, valid until the next call. Empty once `Start` has returned. If that has
-  // thrown, so does this, after the pieces that came before.
+  // Returns whole pieces of output, which are valid until the next call, or an empty view once
+  // `Start` has returned. If `Start` has thrown, this rethrows after the pieces that came before.
   virtual std::string_view next() = 0;
 };
 

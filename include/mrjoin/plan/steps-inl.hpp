@@ -2,12 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 #include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/engine/engine_runner.hpp"
 #include "mrjoin/plan/execution.hpp"
@@ -81,6 +81,7 @@ MRJOIN_INLINE Counters run_plan(const PlanPtr& plan, const PlanOutput& output, R
 }
 
 [[gnu::cold]] MRJOIN_INLINE JoinReport last_join_of(Counters counters) {
+  MRJOIN_ASSERT(!counters.upstream.empty());
   UpstreamJoin& last = counters.upstream.back();
   JoinReport report{.strategy = std::move(last.strategy),
                     .reason = std::move(last.reason),
@@ -94,11 +95,6 @@ MRJOIN_INLINE Counters run_plan(const PlanPtr& plan, const PlanOutput& output, R
   report.upstream.swap(counters.upstream);
   report.counters = std::move(counters);
   return report;
-}
-
-MRJOIN_INLINE JoinReport run_join_plan(const PlanPtr& plan, const PlanOutput& output,
-                                       Runner& runner) {
-  return last_join_of(run_plan(plan, output, runner));
 }
 
 MRJOIN_ON_DEMAND std::string explain_plan(const PlanPtr& plan, Runner& runner) {

@@ -8,6 +8,7 @@
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/run/options.hpp"
+#include "mrjoin/engine/runner.hpp"
 #include "mrjoin/operators/fold/fold_loop.hpp"
 #include "mrjoin/plan/plan.hpp"
 #include "mrjoin/report/report.hpp"
@@ -28,8 +29,7 @@ PlanPtr cache_node(PlanPtr step, const CacheAdditions& additions);
 
 // Runs the plan and commits its output. `upstream` of the result has every join, the last step too.
 Counters run_plan(const PlanPtr& plan, const PlanOutput& output, Runner& runner);
-JoinReport run_join_plan(const PlanPtr& plan, const PlanOutput& output, Runner& runner);
-// Makes the last join of a run the subject of its report.
+// Turns a run's counters into the report of its last join.
 JoinReport last_join_of(Counters counters);
 // Says what a run would do. It reads only the headers of the inputs.
 MRJOIN_ON_DEMAND std::string explain_plan(const PlanPtr& plan, Runner& runner);

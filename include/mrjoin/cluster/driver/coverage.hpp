@@ -1,5 +1,5 @@
-// Whether the notes of a job account for all its work. An engine may call a job a success though it
-// passed over a failed task, and that would otherwise just give fewer rows.
+// Checks that the notes of a job account for all its work. An engine may call a job a success
+// though it passed over a failed task, and that would otherwise just give fewer rows.
 #pragma once
 
 #include <cstddef>

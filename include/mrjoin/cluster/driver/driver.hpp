@@ -27,6 +27,7 @@
 #include "mrjoin/cluster/flags.hpp"
 #include "mrjoin/cluster/pages.hpp"
 #include "mrjoin/cluster/submit/engine.hpp"
+#include "mrjoin/config.hpp"
 #include "mrjoin/io/output/file_names.hpp"
 
 namespace mrjoin::detail {
@@ -108,6 +109,7 @@ class Driver final : public ClusterRunner {
   }
 
  private:
+  // The driver's side of the output. The tasks write the parts, and the driver only commits them.
   class Published final : public Destination {
    public:
     explicit Published(Engine& engine) : engine_(engine) {}
@@ -118,7 +120,7 @@ class Driver final : public ClusterRunner {
     Engine& engine_;
   };
 
-  // The report is a local file, and must not replace an input that is one too.
+  // Declares an input that is also a local file, so that the report cannot replace it.
   void protect(const std::string& name) {
     const std::string path = name.substr(name.starts_with("file:") ? 5 : 0);
     if (const auto info = try_info(environment().files(), path)) {
@@ -151,6 +153,7 @@ class Driver final : public ClusterRunner {
 
   // NOLINTBEGIN(misc-no-recursion): as deep as the pipeline is long
 
+  // Runs the job that stores the pages of a pass, unless it has run already.
   const StoredPass& store(const Pass& pass) {
     if (stored_.contains(pass.number)) return stored_.at(pass.number);
     if (scratch_.empty()) throw UsageError("a cluster's runner stores data only within a run");
@@ -198,7 +201,7 @@ class Driver final : public ClusterRunner {
     ship_tables(pass, draft);
   }
 
-  // Runs the jobs that must come before it.
+  // Drafts the job that ends in `last`, and runs the jobs that must come before it.
   JobDraft draft_job(const Pass& last) {
     JobDraft draft{.last_pass = last.number};
     if (last.upstream.input) {
@@ -217,6 +220,7 @@ class Driver final : public ClusterRunner {
   // NOLINTEND(misc-no-recursion)
 
   std::size_t count_reducers(const Pass& pass) const {
+    MRJOIN_ASSERT(!pass.upstream.partitioned.empty());
     const RemoteDataset& first = dataset(pass.upstream.partitioned[0]);
     if (first.has_own_reducers()) return first.splits();
     return std::min(first.splits(),
@@ -226,9 +230,7 @@ class Driver final : public ClusterRunner {
   // Runs one job, which is one pass of the report, and returns its tasks' notes.
   std::vector<Note> submit(const Pass& last, const JobDraft& draft, const EngineJob& job) {
     std::vector<Note> notes;
-    std::uint64_t bytes = 0;
-    for (const Split& split : draft.plan(briefing_, false).splits) bytes += split.end - split.start;
-    passes().run_pass(last.steps, bytes, [&] {
+    passes().run_pass(last.steps, draft.plan(briefing_, false).bytes(), [&] {
       notes = run_job(draft, job);
       std::uint64_t rows = 0;
       for (const Note& note : notes) {
@@ -273,7 +275,8 @@ class Driver final : public ClusterRunner {
     return result;
   }
 
-  // A pass that is done again, for a dataset that is read twice, counts once.
+  // Adds the tasks' counters, warnings and tallies to the run's. A pass that is done again, for a
+  // dataset that is read twice, counts once.
   void count(const std::vector<Note>& notes) {
     const std::set<std::size_t> counted_before = counted_;
     for (const Note& note : notes) {
@@ -301,7 +304,7 @@ class Driver final : public ClusterRunner {
   std::map<std::size_t, StoredPass> stored_;
   std::set<std::size_t> measured_;  // these two hold numbers of datasets
   std::set<std::size_t> shipped_;
-  std::set<std::size_t> counted_;  // of passes
+  std::set<std::size_t> counted_;  // numbers of passes
 };
 
 }  // namespace mrjoin::detail

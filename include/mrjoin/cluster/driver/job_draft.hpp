@@ -35,7 +35,7 @@ struct JobDraft {
   };
   struct Stored {
     std::size_t pass;
-    const StoredPass* pages;  // the driver's
+    const StoredPass* pages;  // owned by the driver
   };
 
   std::size_t last_pass = 0;
@@ -82,10 +82,10 @@ struct JobDraft {
   }
 };
 
-// Keys that divide the records into so many ranges of about equal size.
+// Returns keys that divide the records into `ranges` ranges of about equal size.
 inline std::vector<std::string> choose_splitters(const std::vector<Note>& notes,
                                                  std::size_t ranges) {
-  std::vector<std::pair<std::string, double>> samples;  // and the bytes that each stands for
+  std::vector<std::pair<std::string, double>> samples;  // keys and their weights in bytes
   double total = 0;
   for (const Note& note : notes) {
     total += static_cast<double>(note.bytes);

@@ -13,7 +13,7 @@
 
 namespace mrjoin::detail {
 
-// A function that adds a file returns its name. Destroying it removes them all.
+// `copy` and `write` return the name of the file that they add. The destructor removes the folder.
 class Shipment {
  public:
   Shipment(const Options& options, const std::string& name)

@@ -1,4 +1,5 @@
-// The driver's look at an input: its files, and the top of each that tasks will share.
+// The driver's survey of an input: it lists the files, and reads the top of each that will be cut
+// into splits.
 #pragma once
 
 #include <array>
@@ -27,7 +28,7 @@ class ClusterFileSystem final : public FileSystem {
  public:
   explicit ClusterFileSystem(Engine& engine) : engine_(engine) {}
 
-  // Of a file that `info` has found.
+  // Returns the entry of a file that `info` has found.
   const Engine::Entry& entry(const std::string& path) const { return entries_.at(path); }
 
   FileInfo info(const std::string& path, std::error_code& error) override {
@@ -68,8 +69,8 @@ class ClusterFileSystem final : public FileSystem {
   std::map<std::string, std::vector<std::string>> folders_;  // by their paths, with a last slash
 };
 
-// Whether the program has the format that such a name stands for. It then goes by the first bytes,
-// as in a local run, and needs no library on the engine's side.
+// Returns whether the program has the compression that the name's extension stands for. It then
+// goes by the first bytes, as in a local run, and needs no library on the engine's side.
 inline bool unpacks_itself(const Options& options, std::string_view name) {
   constexpr std::array<std::array<std::string_view, 2>, 6> formats{{{".gz", "gzip"},
                                                                     {".zst", "zstd"},
@@ -85,7 +86,7 @@ inline bool unpacks_itself(const Options& options, std::string_view name) {
   return false;
 }
 
-// It finds the files that a local run would, in the same order.
+// Finds the files that a local run would, in the same order.
 inline ClusterInput list_on_cluster(Engine& engine, const Environment& environment,
                                     const std::string& path) {
   if (path == "-" || path.starts_with("/dev/")) {
@@ -110,7 +111,7 @@ inline ClusterInput list_on_cluster(Engine& engine, const Environment& environme
   return input;
 }
 
-// At its sync markers, if it is a SequenceFile.
+// Returns a cut at the sync markers if the file is a SequenceFile, and otherwise an empty one.
 inline Cut cut_of_sequence_file(const ClusterFile& file, Engine& engine,
                                 const Environment& environment) {
   Window top;

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mrjoin/cluster/settings.hpp"
+#include "mrjoin/cluster/flags.hpp"
 #include "mrjoin/cluster/submit/jar.hpp"
 #include "mrjoin/cluster/submit/process.hpp"
 #include "mrjoin/cluster/wire.hpp"
@@ -19,10 +19,10 @@ namespace mrjoin::detail {
 
 using Words = std::vector<std::string>;
 
-// Destroying it ends the JVM, which stops a running job and removes unfinished output.
+// The destructor ends the JVM, which stops a running job and removes unfinished output.
 class Bridge {
  public:
-  // `folder` is a local one, for its files.
+  // Returns the command that starts the JVM. `folder` is a local folder for its files.
   static Command command(const ClusterSettings& settings, const std::string& folder) {
     const std::string jar = folder + "/mrjoin.jar";
     if (settings.engine == EngineKind::hadoop) {
@@ -48,7 +48,7 @@ class Bridge {
   Bridge& operator=(const Bridge&) = delete;
   ~Bridge() { answers_.reset(); }  // or the JVM might wait for room in that pipe
 
-  // The first word of the answer says how it went.
+  // Sends a request, and returns the answer, whose first word is its status.
   Words call(const Words& request) {
     ByteBuffer bytes;
     put_sized(bytes, std::to_string(request.size()));
@@ -66,7 +66,7 @@ class Bridge {
     return answer;
   }
 
-  // For a fault of the engine's, as opposed to one that the program has found in a task.
+  // Reports a fault of the engine's, as opposed to one that the program has found in a task.
   [[noreturn]] void fail(std::string_view cause) {
     environment_.check_stop();  // a terminal's Ctrl-C reaches the JVM too
     if (is_log_kept_) {
@@ -94,7 +94,7 @@ class Bridge {
     Bridge& bridge_;
   };
 
-  // In the POSIX locale, a JVM turns the letters of a name that are not ASCII into '?'. One that
+  // In the POSIX locale, a JVM turns the letters of a name that are not ASCII into '?'. A JVM that
   // only submits starts sooner without its optimising compiler, which the user's options can
   // restore.
   static Command with_jvm_options(const char* variable) {

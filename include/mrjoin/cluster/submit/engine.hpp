@@ -12,7 +12,6 @@
 #include <vector>
 
 #include "mrjoin/cluster/briefing.hpp"
-#include "mrjoin/cluster/pack.hpp"
 #include "mrjoin/cluster/submit/bridge.hpp"
 
 namespace mrjoin::detail {
@@ -26,7 +25,7 @@ struct EngineJob {
   std::vector<std::string> shipped{};
 };
 
-// Failures are there only if the job failed, and a task said why.
+// `failures` is empty unless the job failed and a task said why.
 struct JobResult {
   std::vector<Note> notes{};
   std::vector<Failure> failures{};
@@ -38,14 +37,15 @@ class Engine {
     std::string name;
     std::uint64_t size;
     bool is_directory;
-    bool has_codec;  // its name ends as that of one of the engine's codecs
+    bool has_codec;  // the engine has a codec for its extension
   };
 
   // `shipment` is a local folder.
   Engine(Environment& environment, ClusterSettings settings, std::string shipment)
       : environment_(environment), settings_(std::move(settings)), shipment_(std::move(shipment)) {}
 
-  // The file or folder itself, and then what is in a folder. Nothing if the path does not exist.
+  // Returns the file or folder itself, and then the contents of a folder. Returns nothing if the
+  // path does not exist.
   std::vector<Entry> list(const std::string& path) {
     const Words answer = call({"list", path});
     std::vector<Entry> entries;
@@ -56,7 +56,7 @@ class Engine {
     return entries;
   }
 
-  // Of one file after another. It may be read until the next call.
+  // Returns the bytes of one file after another. The stream is valid until the next call.
   ByteStreamPtr read(std::vector<ClusterFile> files) {
     return std::make_unique<Files>(*this, std::move(files));
   }
@@ -77,7 +77,7 @@ class Engine {
     }
     call(submission(job, briefing));
     JobResult result;
-    if (const Words end = wait_for(briefing.job); end[0] == "failed") {
+    if (const Words end = wait_for(briefing.job.bytes()); end[0] == "failed") {
       result.failures = failures_of(job);
       if (result.failures.empty()) bridge_->fail(end[1]);
       // A fault of one node may have been overcome by a retry, and not be what ended the job.
@@ -94,11 +94,12 @@ class Engine {
     return result;
   }
 
-  // What failed attempts have said. A setting can make the engine call their job a success.
+  // Returns what failed attempts have reported. A setting can make the engine call their job a
+  // success.
   std::vector<Failure> failures_of(const EngineJob& job) {
     std::vector<Failure> failures;
     for (const std::string& file : gather(job.messages + "/failures")) {
-      // One is empty while an attempt still writes it.
+      // A file is empty while an attempt still writes it.
       if (!file.empty()) failures.push_back(unpack<Failure>(file));
     }
     return failures;
@@ -117,7 +118,7 @@ class Engine {
           const ClusterFile& file = files_[opened_++];
           engine_.call({"open", file.name, file.engine_unpacks ? "1" : "0"});
         }
-        // Small at first, since mostly just a header is wanted.
+        // The first block is small, since mostly just a header is wanted.
         block_ = engine_.call({"more", std::to_string(block_.empty() ? 64 * kib : mib)})[1];
         taken_ = 0;
       }
@@ -134,7 +135,7 @@ class Engine {
     std::size_t taken_ = 0;
   };
 
-  // A reader that has seen enough is no failure.
+  // A closed pipe is no failure, since its reader may have seen enough.
   static void print(const std::string& line) {
     const std::error_code error = platform::print(line + '\n');
     if (error != std::errc::broken_pipe) throw_if(error, "write", "standard output");
@@ -150,7 +151,7 @@ class Engine {
     return bridge_->call(request);
   }
 
-  // As Plan.java reads it.
+  // Returns the request that submits a job, as Plan.java reads it.
   Words submission(const EngineJob& job, const Briefing& briefing) const {
     Words words{
         "submit", job.runs_here ? "1" : "0", job.folder, job.messages,
@@ -170,9 +171,7 @@ class Engine {
     return words;
   }
 
-  Words wait_for(const JobPlan& plan) {
-    std::uint64_t bytes = 0;
-    for (const Split& split : plan.splits) bytes += split.end - split.start;
+  Words wait_for(std::uint64_t bytes) {
     while (true) {
       Words state = call({"poll"});
       if (state[0] == "failed") return state;

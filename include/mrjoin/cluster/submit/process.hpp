@@ -24,7 +24,7 @@ inline Command operator+(Command command, const Command& more) {
   return command;
 }
 
-// For people to read, and to paste into a shell.
+// Returns the command as text that people can read, and paste into a shell.
 inline std::string shell_text(const Command& command) {
   constexpr std::string_view plain =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789%+,-./:=@_";
@@ -45,10 +45,10 @@ inline std::string shell_text(const Command& command) {
   return text;
 }
 
-// Destroying it closes its input, which asks it to end, and waits for that.
+// The destructor closes the child's input, which asks it to end, and waits for it.
 class Process {
  public:
-  // All that it prints goes to `log`.
+  // All that the child prints goes to `log`.
   Process(const Environment& environment, const Command& command, const Pipe& log) {
     std::error_code error;
     const std::array<int, 2> ends = platform::make_pipe(error);
@@ -63,7 +63,7 @@ class Process {
   Process& operator=(const Process&) = delete;
   ~Process() {
     input_.reset();
-    // One that is stuck in a request does not look at its input.
+    // A child that is stuck in a request does not look at its input.
     const Deadline patience = Deadline::clock::now() + std::chrono::seconds(5);
     while (!has_ended() && Deadline::clock::now() < patience) {
       platform::sleep_for(std::chrono::milliseconds(10));
@@ -77,8 +77,8 @@ class Process {
   bool has_ended() { return has_ended_ = has_ended_ || platform::has_ended(id_, false); }
 
  private:
-  std::optional<Descriptor>
-      far_end_;  // kept open, so that writing to a dead child raises no SIGPIPE
+  // The child's end of the pipe stays open, so that writing to a dead child raises no SIGPIPE.
+  std::optional<Descriptor> far_end_;
   std::optional<Pipe> input_;
   pid_t id_ = 0;
   bool has_ended_ = false;

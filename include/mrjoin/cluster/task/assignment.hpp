@@ -12,7 +12,7 @@
 
 namespace mrjoin::detail {
 
-// It points into the briefing.
+// An assignment points into the briefing, which must outlive it.
 struct Assignment {
   // `number` is that of a split or a reducer.
   Assignment(const Briefing& briefing, bool is_map, std::size_t number)
@@ -30,14 +30,15 @@ struct Assignment {
 
   std::size_t pass;
   std::size_t part;  // in the order of the input
-  // Of a map task.
+  // These are set only for a map task.
   const Split* split = nullptr;
   const ClusterFile* file = nullptr;
   std::optional<std::size_t> input;
 };
 
-// Text is cut at any line feed. A cut inside quotes always fails the task before it, whose last
-// quote is then never closed, so no such cut goes unnoticed. But the task after it may fail first.
+// Describes the exception that is being handled. Text is cut at any line feed. A cut inside quotes
+// always fails the task before it, whose last quote is then never closed, so no such cut goes
+// unnoticed. But the task after it may fail first.
 inline Failure describe_failure(const std::exception& error, const TaskPort& port,
                                 const Assignment& assignment) {
   Failure failure{Failure::current_kind(), error.what()};

@@ -20,7 +20,7 @@ namespace mrjoin::detail {
 
 class SplitStream final : public ByteStream {
  public:
-  // The file outlives it.
+  // `file` must outlive the stream.
   SplitStream(ByteStreamPtr from_start, const ClusterFile& file, const Split& split)
       : file_(file), end_(file.engine_unpacks ? unknown_size : split.end) {
     window_.open(std::move(from_start), split.start);
@@ -38,7 +38,8 @@ class SplitStream final : public ByteStream {
   }
 
  private:
-  // Some more bytes, up to the first marker at or after `from`. The end of the file is one too.
+  // Returns some more bytes, up to the first marker at or after `from`. The end of the file counts
+  // as a marker.
   std::string_view take_up_to_marker(std::uint64_t from) {
     const std::string_view marker = file_.cut.marker;
     window_.drop(taken_);

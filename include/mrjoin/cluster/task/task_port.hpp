@@ -15,14 +15,14 @@
 #include <vector>
 
 #include "mrjoin/cluster/briefing.hpp"
-#include "mrjoin/cluster/pack.hpp"
 #include "mrjoin/cluster/pages.hpp"
 #include "mrjoin/cluster/wire.hpp"
 #include "mrjoin/platform/processes.hpp"
 
 namespace mrjoin::detail {
 
-// Whether some line has an odd number of quotes. The first and the last may not be whole.
+// Returns whether some line has an odd number of quotes. It ignores the first and the last line,
+// which may not be whole.
 inline bool has_odd_quotes(std::string_view text) {
   bool inside = false;
   for (const char byte : text.substr(std::min(text.find('\n'), text.size()))) {
@@ -60,7 +60,8 @@ class TaskPort {
     return std::make_unique<FileStream>(file, 0, file->info().size);
   }
 
-  // A map task's file, from the start of its split. The engine reads no further than this is read.
+  // Opens a map task's file at the start of its split. The engine reads only as far as the task
+  // does.
   ByteStreamPtr open_file() { return std::make_unique<Blocks>(*this); }
   bool began_with_odd_quotes() const { return began_with_odd_quotes_.value_or(false); }
 
@@ -94,7 +95,7 @@ class TaskPort {
   // Each map task sends each reducer one note or sign of life.
   std::size_t map_tasks_heard() const { return passing_notes_.size() + signs_of_life_; }
 
-  // Returns the bytes that it sent.
+  // Sends a block to a reducer, and returns its size.
   std::size_t shuffle(std::size_t reducer, std::uint32_t label, std::string_view bytes) {
     ByteBuffer front;
     front.append_raw(label);
@@ -106,7 +107,7 @@ class TaskPort {
   void open_part(const std::string& name) { send(Frame::part, name); }
   void write_part(std::string_view bytes) { send(Frame::data, bytes); }
 
-  // Returns the bytes that it wrote.
+  // Writes a page after its size, and returns the number of bytes written.
   std::size_t write_page(std::string_view page) {
     ByteBuffer front;
     put_size(front, page.size());
@@ -114,7 +115,7 @@ class TaskPort {
     return front.size() + page.size();
   }
 
-  // Hadoop ends a task that has been silent for ten minutes. Only work may keep it from that.
+  // Hadoop ends a task that has been silent for ten minutes. Only real progress may prevent that.
   void show_progress(const Progress& progress) {
     const Deadline now = Deadline::clock::now();
     if (now < next_progress_) return;
@@ -167,7 +168,7 @@ class TaskPort {
     std::string_view rest_;  // of the last block
   };
 
-  // A whole block at once: the bridge reads no frame while it writes one.
+  // Reads a whole block at once, since the bridge reads no frame while it writes a block.
   std::optional<std::string_view> next_block() {
     send(Frame::more, {});
     const std::optional<std::string_view> block = blocks_.next();
@@ -187,7 +188,7 @@ class TaskPort {
   Environment environment_{{.memory = mib}};  // its own, which a failed run does not abandon
   bool is_map_;
   std::size_t number_;
-  Pipe out_;  // not standard output any more, or what user code prints would get among the frames
+  Pipe out_;  // no longer standard output, so that user code cannot print among the frames
   SizedReader blocks_;
   Briefing briefing_;
   std::optional<bool> began_with_odd_quotes_;

@@ -23,7 +23,7 @@ namespace mrjoin::detail {
 
 class TaskRunner final : public ClusterRunner {
  public:
-  // The port outlives it.
+  // The port must outlive the runner.
   TaskRunner(Options options, TaskPort& port, Assignment assignment)
       : ClusterRunner(within_task(std::move(options), port), port.briefing().reducers),
         port_(port),
@@ -85,6 +85,7 @@ class TaskRunner final : public ClusterRunner {
   }
 
  private:
+  // Sends the output to the task's own part file.
   class OwnPart final : public Destination {
    public:
     OwnPart(TaskRunner& runner, std::string extension)
@@ -104,7 +105,7 @@ class TaskRunner final : public ClusterRunner {
   };
 
   static Options within_task(Options options, TaskPort& port) {
-    // The driver's may not exist here, and the engine names one in $TMPDIR.
+    // The driver's temporary folder may not exist here, and the engine names one in $TMPDIR.
     options.temp_dir.clear();
     options.progress = [&port](const Progress& progress) { port.show_progress(progress); };
     return options;
@@ -127,9 +128,10 @@ class TaskRunner final : public ClusterRunner {
 
   void add_own_split(Listing& listing) {
     const ClusterFile& file = *assignment_.file;
-    own_split_ = {.path = file.name, .stream = this, .read_stream = [](const InputLocation& place) {
-                    return static_cast<const TaskRunner*>(place.stream)->open_split();
-                  }};
+    own_split_ = {
+        .path = file.name, .stream = this, .read_stream = [](const InputLocation& location) {
+          return static_cast<const TaskRunner*>(location.stream)->open_split();
+        }};
     listing.files.emplace_back(file.described()).open_location = &own_split_;
     if (assignment_.split->start == 0 || !file.layout) return;
     listing.layout = std::make_shared<const Layout>(*file.layout);
@@ -141,7 +143,7 @@ class TaskRunner final : public ClusterRunner {
     port_.open_part(note_.part);
   }
 
-  // The stage that gives a record the same partition in every process.
+  // Returns a stage that gives a record the same partition in every process.
   Stage local_stage(const RemoteDataset& remote) const {
     Stage stage = remote.stage();
     if (std::exchange(stage.by_range, false)) {
@@ -154,7 +156,8 @@ class TaskRunner final : public ClusterRunner {
     return stage;
   }
 
-  // With `own_partition`, the partitioner is not asked again, since it might answer differently.
+  // Stores the pages as the local copy of a dataset. With `own_partition`, the partitioner is not
+  // asked again, since it might answer differently.
   void load(std::size_t number, SourcePtr pages, bool own_partition) {
     Stage stage = local_stage(dataset(number));
     if (own_partition) {
@@ -207,7 +210,7 @@ class TaskRunner final : public ClusterRunner {
       task.count("shuffled_bytes",
                  port_.shuffle(reducer, static_cast<std::uint32_t>(into.number()), page.view()));
       page.clear();
-      // One that a large record has stretched would take more than its share for good.
+      // A page that a large record has stretched would otherwise keep that memory.
       if (page.capacity() > 3 * page_size) page = {};
     };
     std::size_t nulls = 0;
@@ -226,6 +229,7 @@ class TaskRunner final : public ClusterRunner {
     }
   }
 
+  // Writes the source's records as pages to the task's part file.
   void store(Source& source, bool with_samples, Task& task) {
     ByteBuffer page;
     std::vector<std::uint64_t>& ends = note_.split_ends = {0};
@@ -252,7 +256,8 @@ class TaskRunner final : public ClusterRunner {
     if (!page.empty() || ends.back() == 0) write();  // Spark starts no task for an empty file
   }
 
-  // When there are too many, every other one goes, and they are taken half as often.
+  // Keeps a key as a sample. When there are too many, it drops every other one and doubles the
+  // stride.
   void sample(std::string_view key, std::uint64_t& stride) {
     constexpr std::size_t most = 256;
     std::vector<std::string>& samples = note_.samples;

@@ -11,13 +11,12 @@
 #include <utility>
 
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/core/run/environment.hpp"
 #include "mrjoin/engine/cache/cached_object.hpp"
 #include "mrjoin/io/files/file.hpp"
 
 namespace mrjoin::detail {
 
-// "path" or "path#name", as the path and the name.
+// Splits "path" or "path#name" into the path and the name.
 inline std::pair<std::string, std::string> parse_cache_entry(FileSystem& files,
                                                              const std::string& entry) {
   constexpr std::size_t none = std::string::npos;
@@ -25,7 +24,8 @@ inline std::pair<std::string, std::string> parse_cache_entry(FileSystem& files,
   return {entry.substr(0, mark), entry.substr((mark != none ? mark : entry.rfind('/')) + 1)};
 }
 
-// What one run's `DistributedCache` holds. Entries are never removed, so references stay valid.
+// The contents of one run's `DistributedCache`. Entries are never removed, so references stay
+// valid.
 class CacheStore {
  public:
   void add_file(const std::string& name, const std::string& file) {
@@ -40,7 +40,8 @@ class CacheStore {
     entry.held = object;
   }
 
-  // All files and objects are added before any task runs, so these two only read.
+  // All files and objects are added before any task runs, so `path` and `find_object` read entries
+  // without a lock.
 
   const std::string& path(std::string_view name) {
     const Entry& entry = find(name, type_tag<FileName>);
@@ -72,7 +73,7 @@ class CacheStore {
   }
 
  private:
-  // Files, objects and the results of loaders of each type have their names apart.
+  // Files, objects and each type of loader result have separate name spaces.
   struct FileName {};
   struct ObjectName {};
 
@@ -81,13 +82,13 @@ class CacheStore {
 
     std::string name;
     const TypeTag& kind;
-    std::mutex mutex;  // while it is loaded
+    std::mutex mutex;  // held while a loader runs
     std::optional<std::string> file;
     CachedObject held;
     std::exception_ptr failure;
   };
 
-  // An empty one, if it is new.
+  // Returns the entry, and creates an empty one if there is none.
   Entry& find(std::string_view name, const TypeTag& kind) {
     const std::lock_guard lock(mutex_);
     for (Entry& entry : entries_) {

@@ -22,17 +22,17 @@ class DistributedCache {
  public:
   explicit DistributedCache(detail::CacheStore& store) : store_(store) {}
 
-  // Where a file given to `add_cache_file` can be opened.
+  // Returns the path at which a file given to `add_cache_file` can be opened.
   const std::string& path(std::string_view name) const;
 
-  // An object given to `add_cache_object`.
+  // Returns an object given to `add_cache_object`.
   template <class T>
   const T& get(std::string_view name) const {
     return *static_cast<const T*>(find_object(name, detail::type_tag<T>));
   }
 
-  // What `loader(path(name))` returns, or `loader()` if it takes no path. It runs once in each
-  // process for each name and type of result, while other tasks that ask wait.
+  // Returns the result of `loader(path(name))`, or of `loader()` if it takes no path. The loader
+  // runs once in each process for each name and type of result, while other tasks that ask wait.
   template <class Loader>
   const auto& load(std::string_view name, Loader&& loader) const {
     const auto run = [&] {

@@ -10,12 +10,13 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/engine/sort/sort_buffer.hpp"
 #include "mrjoin/engine/sort/sorted_run.hpp"
 
 namespace mrjoin::detail {
 
-// How many runs can be read side by side in `memory`.
+// Returns how many sorted runs can be read side by side in `memory`.
 inline std::size_t fan_in(std::size_t memory, std::size_t largest_record) {
   return std::clamp<std::size_t>(memory / std::max(2 * kib, largest_record), 2, 512);
 }
@@ -24,12 +25,12 @@ inline std::size_t merge_buffer_size(std::size_t memory, std::size_t runs) {
   return std::min(memory / std::max<std::size_t>(runs, 1), 64 * kib);
 }
 
-// A tournament. Each inner node of the tree keeps the run that lost there, so a run's next record
-// plays one match on each level, with no branch on who wins.
+// A loser tree. Each inner node keeps the sorted run that lost there, so the winner's next record
+// needs one comparison on each level, with no branch on its outcome.
 template <OnDemand...>
 class Merge {
  public:
-  Merge(std::vector<RunReader> readers, bool by_value)
+  Merge(std::vector<SortedRunReader> readers, bool by_value)
       : readers_(std::move(readers)),
         fronts_(readers_.size()),
         losers_(readers_.size()),
@@ -44,12 +45,9 @@ class Merge {
     }
     if (runs > 0) least_ = winners[1];
   }
-  Merge(const Merge&) = delete;
-  Merge& operator=(const Merge&) = delete;
-  ~Merge() = default;
 
   explicit operator bool() const { return !fronts_.empty() && partition() != ended; }
-  // Valid until `next`.
+  // The record is valid until `next`.
   const Record& operator*() const { return readers_[least_].record(); }
   std::uint32_t partition() const { return fronts_[least_].partition; }
 
@@ -68,16 +66,16 @@ class Merge {
  private:
   static constexpr std::uint32_t ended = UINT32_MAX;
 
-  // Of a run's current record. Keys often share their first eight bytes, as when they start with
-  // a name and go on with a time.
+  // The sort key of a sorted run's current record. It covers 15 bytes, since keys often share their
+  // first eight, as when they start with a name and go on with a time.
   struct Front {
-    std::uint64_t start = 0;   // of the key, filled with zeros
-    std::uint64_t prefix = 0;  // of the rest
+    std::uint64_t start = 0;   // the key's first eight bytes, padded with zeros
+    std::uint64_t prefix = 0;  // the `key_prefix` of the rest
     std::uint32_t partition = ended;
   };
 
   [[gnu::always_inline]] void advance(std::size_t run) {
-    RunReader& reader = readers_[run];
+    SortedRunReader& reader = readers_[run];
     Front& front = fronts_[run];
     if (!reader.next()) return void(front = {});
     const std::string_view key = reader.record().key;
@@ -104,25 +102,26 @@ class Merge {
     return sorts_before(x, y, by_value_);
   }
 
-  std::vector<RunReader> readers_;
+  std::vector<SortedRunReader> readers_;
   std::vector<Front> fronts_;
   std::vector<std::size_t> losers_;
   std::size_t least_ = 0;
   bool by_value_;
 };
 
-// Makes one run of several, which it reads in `memory`.
+// Merges several sorted runs into one. `memory` is for their read buffers.
 template <OnDemand...>
 SortedRunPtr merge_runs(Task& task, std::span<const SortedRunPtr> runs, bool by_value,
                         std::size_t memory, const std::shared_ptr<RecordLog>& file) {
+  MRJOIN_ASSERT(!runs.empty());
   std::uint64_t size = 0;
-  std::vector<RunReader> readers;
+  std::vector<SortedRunReader> readers;
   readers.reserve(runs.size());
   for (const SortedRunPtr& run : runs) {
     size += run->size;
     readers.emplace_back(*run, 0, run->size, merge_buffer_size(memory, runs.size()));
   }
-  RunWriter<> writer(task, size, runs[0]->label_size > 0, file);
+  SortedRunWriter<> writer(task, size, runs[0]->label_size > 0, file);
   for (Merge<> records(std::move(readers), by_value); records; records.next()) {
     writer.add(records.partition(), *records);
   }

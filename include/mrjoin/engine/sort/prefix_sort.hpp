@@ -18,11 +18,11 @@ inline constexpr auto prefix_order = [](const Entry& a, const Entry& b) {
   return a.partition != b.partition ? a.partition < b.partition : a.prefix < b.prefix;
 };
 
-// The shift that brings the four bits from the highest set one down to the bottom.
+// Returns the shift that brings the four bits from the highest set one down to the bottom.
 inline int highest_four(std::uint64_t bits) { return std::max(60 - std::countl_zero(bits), 0); }
 
-// A radix sort in place, on the highest bits in which the entries differ. It takes four and four,
-// since decimal text differs only in the lower half of each byte.
+// An in-place radix sort on the highest bits in which the entries differ. A digit is two separate
+// groups of four bits, since decimal text differs only in the lower half of each byte.
 template <class Entry>
 void sort_prefixes(const Task& task, std::span<Entry> entries) {  // NOLINT(*-recursion)
   if (entries.size() <= 64) return std::sort(entries.begin(), entries.end(), prefix_order<Entry>);

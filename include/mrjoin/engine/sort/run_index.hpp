@@ -16,10 +16,11 @@ namespace mrjoin::detail {
 
 struct IndexedRun {
   SortedRunPtr run;
-  std::vector<std::uint64_t> starts{};  // of each partition, and then the end
+  std::vector<std::uint64_t> starts{};  // the offset of each partition, and then the end
 };
 
-// Several for each worker even out their load, and keep small what waits for its turn.
+// Returns how many ranges of keys to use. Several for each worker even out the load, and keep the
+// output that waits for its turn small.
 inline std::size_t ranges_for(std::uint64_t bytes, const Resources& resources) {
   if (resources.workers == 1) return 1;
   const std::size_t each =
@@ -28,11 +29,12 @@ inline std::size_t ranges_for(std::uint64_t bytes, const Resources& resources) {
                                std::max<std::size_t>(32, each * resources.workers));
 }
 
-// The first key of each range but the first. There are fewer if keys repeat or marks are few.
+// Returns the first key of each range but the first. It returns fewer if keys repeat or marks are
+// few.
 template <OnDemand...>
 std::vector<std::string> choose_splitters(const std::vector<SortedRunPtr>& runs,
                                           std::size_t ranges) {
-  std::vector<std::pair<std::string_view, std::uint64_t>> samples;  // and the bytes that follow
+  std::vector<std::pair<std::string_view, std::uint64_t>> samples;  // keys and their weights
   std::uint64_t total = 0;
   for (const SortedRunPtr& run : runs) {
     total += run->size;
@@ -52,14 +54,16 @@ std::vector<std::string> choose_splitters(const std::vector<SortedRunPtr>& runs,
   return splitters;
 }
 
-// Goes through a run once at most, and leaps ahead where its marks allow.
+// Finds offsets in a sorted run. It reads the records at most once, and skips ahead where the marks
+// allow.
 template <OnDemand...>
-class RunSeeker {
+class SortedRunSeeker {
  public:
-  RunSeeker(const SortedRun& run, const Task& task) : run_(run), task_(task) {}
+  SortedRunSeeker(const SortedRun& run, const Task& task) : run_(run), task_(task) {}
 
-  // The offset of the first record that does not sort before these. They ascend from call to call.
-  // A mark that is cut short compares as its whole key would, because no splitter is longer.
+  // Returns the offset of the first record that does not sort before the arguments, which must
+  // ascend from call to call. A truncated mark compares as its whole key would, because no splitter
+  // is longer.
   std::uint64_t seek(std::uint32_t partition, std::string_view key) {
     const auto is_before = [&](std::uint32_t own_partition, std::string_view own_key) {
       return own_partition != partition ? own_partition < partition : own_key < key;
@@ -88,19 +92,19 @@ class RunSeeker {
   const Task& task_;
   std::size_t mark_ = 0;
   std::uint64_t offset_ = 0;  // of the reader's record
-  std::optional<RunReader> reader_;
+  std::optional<SortedRunReader> reader_;
   bool has_record_ = false;
 };
 
-// A run with labels is divided by those, and any other by the splitters. Ranges past the last
-// splitter are empty.
+// Returns the offset of each partition, and then the end. A sorted run with labels is divided by
+// those, and any other by the splitters. Ranges past the last splitter are empty.
 template <OnDemand...>
 std::vector<std::uint64_t> find_starts(const SortedRun& run, std::size_t partitions,
                                        const std::vector<std::string>& splitters,
                                        const Task& task) {
   std::vector<std::uint64_t> starts(partitions + 1, run.size);
   starts[0] = 0;
-  RunSeeker<> seeker(run, task);
+  SortedRunSeeker<> seeker(run, task);
   for (std::uint32_t next = 1; next < partitions; ++next) {
     if (run.label_size > 0) {
       starts[next] = seeker.seek(next, {});

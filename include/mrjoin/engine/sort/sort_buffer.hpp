@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -16,8 +15,8 @@
 
 namespace mrjoin::detail {
 
-// Seven bytes of a key and how many it has, up to eight. Prefixes order as their keys do, and two
-// equal ones with a count under eight belong to equal keys.
+// A key's prefix is its first seven bytes and then its size, capped at eight. Prefixes order as
+// their keys do, and two equal ones with a size under eight belong to equal keys.
 inline constexpr std::size_t prefix_bytes = 7;
 
 inline std::uint64_t key_prefix(std::string_view key) {
@@ -50,7 +49,7 @@ class SortBuffer {
 
   SortBuffer(std::size_t memory, bool by_value) : most_(memory), by_value_(by_value) {}
 
-  // Returns false if it is full. An empty one takes any record.
+  // Returns false if the buffer is full. An empty buffer takes any record.
   [[gnu::always_inline]] bool add(std::size_t partition, const Record& record) {
     const std::size_t size = stored::size(record);
     const std::size_t needed = (count_ + 1) * sizeof(Entry) + bytes_ + size;
@@ -67,7 +66,7 @@ class SortBuffer {
     return true;
   }
 
-  // The entries by partition, and then as `sorts_before` has it.
+  // Sorts the entries by partition and then by `sorts_before`, and returns them.
   std::span<const Entry> sort(const Task& task) {
     sort_from(task, entries(), 0);
     return entries();
@@ -88,7 +87,8 @@ class SortBuffer {
  private:
   std::span<Entry> entries() const { return {memory_.as<Entry>(), count_}; }
 
-  // Starts small, for a small job, and then takes all at once, since growing needs two copies.
+  // The buffer starts small, for a small job. It then takes all its memory at once, since growing
+  // needs two copies.
   [[gnu::noinline]] bool grow(std::size_t needed) {
     if (count_ > 0 && needed > most_) return false;
     Buffer larger(std::max(needed, memory_.size() == 0 ? std::min(most_, 64 * kib) : most_));
@@ -105,8 +105,8 @@ class SortBuffer {
 
   // Sorts by the prefixes, which are those of the keys from `depth` on. Where they tie, it moves on
   // to the next prefixes, so that keys which share a long start are not compared whole.
-  void sort_from(const Task& task, std::span<Entry> entries,
-                 std::size_t depth) {  // NOLINT(*-recursion)
+  // NOLINTNEXTLINE(*-recursion)
+  void sort_from(const Task& task, std::span<Entry> entries, std::size_t depth) {
     constexpr std::size_t deepest = 256;
     if (!std::is_sorted(entries.begin(), entries.end(), before)) sort_prefixes(task, entries);
     auto fetched = entries.begin();

@@ -1,4 +1,4 @@
-// The result of a stage that sorts. Reading a partition merges its part of every run.
+// The result of a stage that sorts. Reading a partition merges its part of every sorted run.
 #pragma once
 
 #include <algorithm>
@@ -19,8 +19,8 @@ namespace mrjoin::detail {
 template <OnDemand...>
 class SortedDataset final : public Dataset {
  public:
-  // `counts` are the records of each partition, or one sum for all ranges. `index_memory` is what
-  // the runs' indexes take.
+  // `counts` has the number of records in each partition, or one sum for all ranges. `index_memory`
+  // covers the indexes of the sorted runs.
   SortedDataset(const Stage& stage, std::size_t partitions, std::vector<IndexedRun> runs,
                 std::vector<std::uint64_t> counts, MemoryReservation index_memory,
                 Environment& environment)
@@ -65,7 +65,7 @@ class SortedDataset final : public Dataset {
   std::unique_ptr<PageReader> pages(std::size_t partition, Task& task) const override {
     const Resources& resources = resources_of(task);
     const std::size_t buffer_size = merge_buffer_size(merge_memory(resources), runs_.size());
-    std::vector<RunReader> readers;
+    std::vector<SortedRunReader> readers;
     for (const auto& [run, starts] : runs_) {
       if (starts[partition] == starts[partition + 1]) continue;
       readers.emplace_back(*run, starts[partition], starts[partition + 1], buffer_size);
@@ -77,7 +77,7 @@ class SortedDataset final : public Dataset {
  private:
   class MergedPages final : public PageReader {
    public:
-    MergedPages(std::vector<RunReader> readers, bool by_value, std::size_t page_size)
+    MergedPages(std::vector<SortedRunReader> readers, bool by_value, std::size_t page_size)
         : merge_(std::move(readers), by_value), page_size_(page_size) {}
 
     std::optional<std::size_t> room() override {
@@ -102,7 +102,7 @@ class SortedDataset final : public Dataset {
 
   std::size_t partitions_;
   std::vector<IndexedRun> runs_;
-  std::vector<std::shared_ptr<RecordLog>> files_;  // of the runs
+  std::vector<std::shared_ptr<RecordLog>> files_;  // of the sorted runs
   std::vector<std::uint64_t> counts_;
   MemoryReservation index_memory_;
   Environment& environment_;

@@ -11,17 +11,19 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/run/environment.hpp"
 #include "mrjoin/engine/dataset.hpp"
 #include "mrjoin/engine/record_log.hpp"
 
 namespace mrjoin::detail {
 
-// Records by partition, and then as `sorts_before` has it. Where there are several partitions, each
-// record has its own in four bytes before it, so that a run needs no table of them.
+// The records are ordered by partition, and then by `sorts_before`. If there are several
+// partitions, each record follows a four-byte label with its partition, so that a sorted run needs
+// no list of them.
 struct SortedRun {
-  // Marks are a sample to choose ranges from, and an index to the run. In a run of one partition a
-  // mark has the start of the key at `offset`, and otherwise the partition of the record before it.
+  // Marks are a sample to choose ranges from, and a sparse index. Without labels, a mark has the
+  // start of the key at `offset`. With labels, it has the partition of the record before `offset`.
   struct Mark {
     std::string key;
     std::uint64_t offset;
@@ -33,17 +35,17 @@ struct SortedRun {
 
   MemoryReservation reservation;
   ByteBuffer memory;
-  std::shared_ptr<RecordLog> file;  // null if it is in memory
+  std::shared_ptr<RecordLog> file;  // null if the records are in memory
   std::uint64_t file_offset = 0;
   std::uint64_t size = 0;
-  std::size_t label_size = 0;  // of the partition before each record
+  std::size_t label_size = 0;  // 0 if there are no labels
   std::vector<Mark> marks;
   std::size_t largest_record = 0;
 };
 
 using SortedRunPtr = std::unique_ptr<const SortedRun>;
 
-// A `RunWriter` gathers its own blocks, so the log holds nothing in memory.
+// A `SortedRunWriter` buffers its own blocks, so this log holds nothing in memory.
 inline std::shared_ptr<RecordLog> new_run_file(const Task& task) {
   return std::make_shared<RecordLog>(environment_of(task), 0);
 }
@@ -53,15 +55,16 @@ inline std::size_t label_size_for(bool partitioned) {
 }
 
 template <OnDemand...>
-class RunWriter {
+class SortedRunWriter {
  public:
-  // The run will have `size` bytes, labels included. It goes to the end of `file`, unless the pool
-  // has room.
-  RunWriter(Task& task, std::uint64_t size, bool partitioned,
-            const std::shared_ptr<RecordLog>& file)
+  // The sorted run will have `size` bytes, labels included. It stays in memory if the pool has
+  // room, and is otherwise appended to `file`.
+  SortedRunWriter(Task& task, std::uint64_t size, bool partitioned,
+                  const std::shared_ptr<RecordLog>& file)
       : task_(task), run_(std::make_unique<SortedRun>(environment_of(task).budget())) {
     const Resources& resources = resources_of(task);
-    // Marks are outside the budget, so a small one, which makes many runs, gets fewer.
+    // Marks are outside the budget, so a small budget, which makes many sorted runs, gets fewer
+    // marks in each.
     const std::size_t marks = std::clamp<std::size_t>(resources.write_memory / (64 * kib), 16, 256);
     mark_spacing_ = size / marks + 1;
     run_->label_size = label_size_for(partitioned);
@@ -123,25 +126,27 @@ class RunWriter {
   std::uint64_t next_mark_ = 0;
 };
 
-// The records that lie from `begin` to `end` in a run.
-class RunReader {
+// Reads the records between the offsets `begin` and `end` of a sorted run.
+class SortedRunReader {
  public:
-  RunReader(const SortedRun& run, std::uint64_t begin, std::uint64_t end, std::size_t buffer_size)
+  SortedRunReader(const SortedRun& run, std::uint64_t begin, std::uint64_t end,
+                  std::size_t buffer_size)
       : run_(&run),
         label_size_(run.label_size),
         offset_(begin),
         end_(end),
         buffer_size_(buffer_size) {
+    MRJOIN_ASSERT(begin <= end && end <= run.size);
     if (run.file) return;
     rest_ = run.memory.view().substr(begin, end - begin);
     offset_ = end;
   }
 
   std::uint32_t partition() const { return partition_; }
-  // Of the next record, in the run.
+  // Returns the offset of the next record in the sorted run.
   std::uint64_t position() const { return offset_ - rest_.size(); }
 
-  // Valid until `next`.
+  // The record is valid until `next`.
   const Record& record() const { return record_; }
 
   // Returns false at the end.
@@ -177,7 +182,7 @@ class RunReader {
 
   const SortedRun* run_;
   std::size_t label_size_;
-  std::uint64_t offset_;  // of what is not in `rest_` yet
+  std::uint64_t offset_;  // of the first byte that is not in `rest_` yet
   std::uint64_t end_;
   std::size_t buffer_size_;
   Buffer buffer_;

@@ -1,4 +1,4 @@
-// One worker's share of a sorted stage: it turns records into sorted runs.
+// One worker's part in a sorted stage: it turns records into sorted runs.
 #pragma once
 
 #include <algorithm>
@@ -12,20 +12,22 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/engine/sort/merge.hpp"
 #include "mrjoin/engine/stage.hpp"
 
 namespace mrjoin::detail {
 
-// A quarter is left for a combiner. The limit keeps one sort short enough to cancel.
+// Leaves a quarter of the write memory for a combiner. The cap keeps one sort short enough to
+// cancel.
 inline std::size_t sort_memory(const Resources& resources) {
   return std::min(resources.write_memory / 4 * 3, 32 * mib);
 }
 
-// The other half is for a reducer's values.
+// Leaves the other half of the read memory for a reducer's values.
 inline std::size_t merge_memory(const Resources& resources) { return resources.read_memory / 2; }
 
-// The partition of a record, unless the stage is by range.
+// Returns a record's partition, for a stage that is not by range.
 inline std::size_t choose_partition(const decltype(Stage::partitioner)& partitioner,
                                     const Record& record, std::size_t partitions) {
   if (!partitioner) return partition_of(record.hash, partitions);
@@ -39,8 +41,8 @@ inline std::size_t choose_partition(const decltype(Stage::partitioner)& partitio
 template <OnDemand...>
 class Sorter {
  public:
-  // All sorters of a stage add to `counts`, the records of each partition. Runs that will be read
-  // by range have one partition.
+  // All sorters of a stage add to `counts`, which has the number of records in each partition.
+  // Sorted runs that will be read by range have one partition.
   Sorter(const Stage& stage, std::span<std::uint64_t> counts, const Resources& resources)
       : counts_(counts),
         by_value_(stage.sort_values),
@@ -66,18 +68,19 @@ class Sorter {
   }
 
  private:
-  // A full level is merged into one run of the next. That bounds the runs that are kept track of,
-  // and gives the level's disk space back.
+  // A full level is merged into one sorted run of the next level. That bounds the number of sorted
+  // runs, and gives the level's disk space back.
   struct Level {
     std::vector<SortedRunPtr> runs;
     std::shared_ptr<RecordLog> file;
   };
 
   void write_run(Task& task) {
+    MRJOIN_ASSERT(buffer_.count() > 0);
     if (levels_.empty()) levels_.push_back({{}, new_run_file(task)});
     const bool partitioned = counts_.size() > 1;
-    RunWriter<> writer(task, buffer_.bytes() + buffer_.count() * label_size_for(partitioned),
-                       partitioned, levels_[0].file);
+    SortedRunWriter<> writer(task, buffer_.bytes() + buffer_.count() * label_size_for(partitioned),
+                             partitioned, levels_[0].file);
     const std::span<const SortBuffer<>::Entry> entries = buffer_.sort(task);
     const std::size_t usual_size = buffer_.bytes() / entries.size();
     for (std::size_t i = 0, counted = 0; i < entries.size(); ++i) {

@@ -54,12 +54,13 @@ class JoinTable {
 
   void clear() { pages_.clear(); }
 
-  // The page must outlive the table's use.
+  // The page must stay valid while the hash table is in use.
   void add_page(std::string_view page) { pages_.push_back(page); }
 
-  // `memory` has room for the bytes of the partition that are on disk, and a reader's slack.
+  // `memory` must have room for the bytes of the partition that are on disk, and a reader's slack.
   void add_pages(PageReader& reader, char* memory) { reader.read_all(memory, pages_); }
 
+  // Indexes the pages that have been added, which hold `records` records.
   void build(const Task& task, std::uint64_t records, Memory memory) {
     records_ = records;
     capacity_ = capacity_for(records);
@@ -99,20 +100,20 @@ class JoinTable {
   }
 
   std::size_t records() const { return records_; }
-  // The most records that one key has, and at least 1.
+  // Returns the most records that one key has, and at least 1.
   std::size_t largest_group() const { return largest_group_; }
   std::span<Entry> slots() const { return {slots_, capacity_}; }
   const std::vector<std::string_view>& pages() const { return pages_; }
 
-  // A look-up is in steps, so that a batch can work on one record while it waits for the memory of
-  // the next ones.
+  // A look-up has the steps `home`, `candidate` and `confirm`, so that a batch can work on one
+  // record while it waits for the memory of the next ones.
 
-  // Never the last slot.
+  // Returns the slot at which the search starts, which is never the last one.
   Entry* home(std::uint64_t hash) const {
     return slots_ + scale(static_cast<std::uint32_t>(hash), capacity_ - 1);
   }
 
-  // The first slot from `slot` on that is vacant or may hold the key.
+  // Returns the first slot from `slot` on that is vacant or may hold the key.
   [[gnu::always_inline]] Entry* candidate(Entry* slot, std::uint64_t hash) const {
     for (Entry entry = peek(*slot); entry != 0 && ((entry ^ (hash << 16U)) & hash_bits) != 0;) {
       slot = next(slot);
@@ -125,14 +126,14 @@ class JoinTable {
     return candidate(home(hash), hash);
   }
 
-  // 1 or 0.
+  // Returns 1 if the entry is in use and has other hash bits, and otherwise 0.
   [[gnu::always_inline]] static std::size_t is_other_key(Entry entry, std::uint64_t hash) {
     return std::min(entry, (entry ^ (hash << 16U)) & hash_bits) != 0 ? 1 : 0;
   }
 
   std::size_t usual_record_size() const { return usual_record_size_; }
 
-  // The first slot from a candidate on that is vacant or does hold the key.
+  // Returns the first slot from a candidate on that is vacant or does hold the key.
   [[gnu::always_inline]] Entry* confirm(Entry* slot, const Record& record) const {
     for (Entry entry = peek(*slot); entry != 0; entry = peek(*slot)) {
       const char* first = (entry & group_flag) != 0 ? group_of(entry).first : address_of(entry);
@@ -142,7 +143,7 @@ class JoinTable {
     return slot;
   }
 
-  // The entries of the records in a slot that is not vacant.
+  // Returns the entries of the records in a slot. For a vacant slot, that is the slot itself.
   [[gnu::always_inline]] std::span<Entry> records_in(Entry* slot) const {
     const Entry entry = peek(*slot);
     if ((entry & group_flag) == 0) return {slot, 1};
@@ -164,9 +165,9 @@ class JoinTable {
     }
   }
 
-  // The first of a group's entries, from `entry` on, that is not marked, or else `end`. A member
-  // has no use for its bits of the hash, so a marked one keeps there how many after it are marked
-  // too. Tasks that race here may store different counts, all of which are true.
+  // Returns the first unmarked member of a group from `entry` on, or else `end`. A member has no
+  // use for its hash bits, so a marked one keeps there how many after it are marked too. Tasks that
+  // race here may store different counts, all of which are true.
   static Entry* next_unmarked(Entry* entry, Entry* end) {
     constexpr std::ptrdiff_t longest_leap = (hash_bits >> 48U) + 1;
     for (Entry* from = entry; entry < end && is_marked(peek(*entry));) {
@@ -181,7 +182,7 @@ class JoinTable {
     return entry;
   }
 
-  // Whether every record whose key is not null has a partner. For a table that one task probes.
+  // Returns whether every record whose key is not null has a partner. No other task may be probing.
   bool all_marked() {
     for (; marked_slots_ < capacity_; ++marked_slots_) {
       Entry* const slot = slots_ + marked_slots_;
@@ -193,7 +194,7 @@ class JoinTable {
     return true;
   }
 
-  // Once all probing is done, settles the table's own records.
+  // Settles the records of the build side. Call it once all probing is done.
   void settle_own_records(JoinSide side, MatchWriter& out) const {
     if (out.needs_record(side, true) || gives_alone(out.kind(), side, false)) {
       settle_each(side, out);
@@ -223,12 +224,13 @@ class JoinTable {
   static constexpr Entry mark_flag = Entry{1} << 63U;
   static constexpr Entry hash_bits = ~(address_bits | group_flag | mark_flag);
 
-  // A look-up that has to pass a slot mispredicts a branch, so where room is cheap there is more.
+  // A look-up that has to pass a slot mispredicts a branch, so a small hash table gets extra slots.
   static std::size_t capacity_for(std::uint64_t records) {
     return 2 * records + std::min<std::size_t>(32 * records, 4096) + 1;
   }
 
-  // Bits 32 to 45 of the hash: the low half chose the slot, and the highest bits the partition.
+  // An entry keeps bits 32 to 45 of the hash: the low half chose the slot, and the highest bits the
+  // partition.
   static Entry entry_of(const void* address, std::uint64_t hash) {
     return reinterpret_cast<std::uintptr_t>(address) | ((hash << 16U) & hash_bits);
   }
@@ -268,7 +270,8 @@ class JoinTable {
     }
   }
 
-  // As `settle_each` where the rows are only counted, without a branch on whether a slot is vacant.
+  // Replaces `settle_each` if the rows are only counted. It has no branch on whether a slot is
+  // vacant.
   void count_marks(JoinSide side, MatchWriter& out) const {
     std::span<Entry> rest(slots_, capacity_);
     for (; !rest.empty() && out.needs_record(side, false); rest = rest.subspan(1)) {
@@ -296,7 +299,7 @@ class JoinTable {
   Entry* members_ = nullptr;
   bool has_nulls_ = false;
   std::size_t largest_group_ = 1;
-  std::size_t marked_slots_ = 0;  // from the first, that are known to be vacant or marked
+  std::size_t marked_slots_ = 0;  // leading slots that are known to be vacant or marked
   std::vector<std::string_view> pages_;
 };
 

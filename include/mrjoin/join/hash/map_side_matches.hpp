@@ -1,4 +1,4 @@
-// The last step of a map-side join: one side streams past a table of the other.
+// The last step of a map-side join: one side streams past a hash table of the other, cached side.
 #pragma once
 
 #include <algorithm>
@@ -27,8 +27,8 @@ inline bool can_cache(JoinSide side, JoinKind kind, const Runner& runner) {
                             Option::memory, ", or use ", Option::shuffling_strategy));
 }
 
-// The splits of the streamed side come first. Then each part of the table is a split that settles
-// its own records, once every task has left the stream.
+// The splits of the streamed side come first. Once every task has left the stream, each part of the
+// hash table is a split that settles its own records.
 class MapSideMatches : public MatchSource {
  public:
   MapSideMatches(SourcePtr stream, std::size_t table_parts, RunningJoin& state)
@@ -65,8 +65,8 @@ class MapSideMatches : public MatchSource {
     properties_.useful_workers = std::max(properties_.useful_workers, table_parts_);
   }
 
-  // Gives every task all of the cached side. Returns whether they share one table of it, and so
-  // can tell which of its rows have partners.
+  // Gives every task all of the cached side. Returns whether they share one hash table, and so can
+  // tell which of its rows have partners.
   bool broadcast(const Dataset& cached, JoinSide side, const Runner& runner) {
     properties_.lineage.broadcast.push_back(&cached);
     if (runner.shares_memory()) return true;
@@ -75,7 +75,8 @@ class MapSideMatches : public MatchSource {
     return false;
   }
 
-  // Whether the result is in input order, provided that each row's partners come in theirs.
+  // Returns whether the result is in input order, provided that each row's partners come in their
+  // input order.
   bool can_keep_input_order(JoinSide cached) const {
     return state_.settings().prefers_input_order && cached == JoinSide::right &&
            !gives_alone(state_.kind(), cached, false) && stream_->properties().in_input_order;
@@ -97,7 +98,7 @@ class MapSideMatches : public MatchSource {
   bool streamed_ = false;
 };
 
-// The table is built in this run, from a side that has been stored.
+// Builds the hash table in this run, from a side that has been stored.
 class StoredSideMatches final : public MapSideMatches {
  public:
   StoredSideMatches(DatasetPtr cached, JoinSide cached_side, MemoryReservation reservation,
@@ -115,6 +116,8 @@ class StoredSideMatches final : public MapSideMatches {
   }
 
  private:
+  // Builds the hash table early. If it has a hot key, divides the stream into smaller splits, so
+  // that all workers share that key's rows.
   [[gnu::cold]] void divide_for_hot_keys(EngineRunner& runner) {
     runner.execute(cached_->splits(), [&](Task& task) { table_.build(task); });
     std::size_t hot_rows = 0;
@@ -140,6 +143,15 @@ class StoredSideMatches final : public MapSideMatches {
   JoinSide cached_side_;
   MemoryReservation reservation_;
   SharedTable table_;
+};
+
+// The class of every source whose properties say `has_index`.
+class IndexedSide : public Source {
+ public:
+  IndexedSide() { properties_ = {.is_repeatable = true, .has_index = true}; }
+
+  // Returns the last step of a map-side join, in which the other side streams past the index.
+  virtual MatchSourcePtr probe_with(SourcePtr stream, RunningJoin& state) const = 0;
 };
 
 }  // namespace mrjoin::detail

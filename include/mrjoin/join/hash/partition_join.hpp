@@ -22,6 +22,8 @@ struct Partition {
   Extent extent() const { return dataset->extent(index); }
 };
 
+// Each worker has its own. A partition that does not fit borrows memory, or else is split again, or
+// else, if it has only one key, is joined in blocks.
 class PartitionJoiner {
  public:
   PartitionJoiner(Task& task, MatchWriter& out, ProbeBoard& board)
@@ -38,14 +40,15 @@ class PartitionJoiner {
   [[gnu::cold]] void join(Sides<Partition> sides, std::uint64_t depth, bool one_key) {
     const Sides<Extent> extents{sides.left.extent(), sides.right.extent()};
     const Sides<std::uint64_t> sizes{table_size(extents.left), table_size(extents.right)};
-    // Of two about as large, the right more often has unique keys, which are quicker to build.
+    // If the sides are about as large, the right one is the build side. It more often has unique
+    // keys, which are quicker to index.
     const JoinSide cached =
         smaller_side(sizes.left + (sizes.right <= memory_ ? sizes.left / 8 : 0), sizes.right);
     const std::uint64_t size = sizes[cached];
     if (size <= memory_) return join_at_once(sides, cached);
     if (join_on_loan(sides, cached, size)) return;
     if (one_key) return join_in_blocks(sides, cached);
-    // No split divides one key, so the one that seems largest gets the first part to itself.
+    // Splitting cannot divide one key, so the key that seems largest gets the first part to itself.
     const std::uint64_t hot = commonest_hash(sides[cached]);
     if (has_only(sides.left, hot) && has_only(sides.right, hot)) {
       return join_in_blocks(sides, cached);
@@ -62,8 +65,8 @@ class PartitionJoiner {
     }
   }
 
-  // Borrows from the pool, up to the share that a worker would have in a run with two. So more
-  // workers do not make a partition spill again.
+  // Borrows from the pool, up to the memory that a worker would have in a run with two workers. So
+  // more workers do not make a partition spill again. Returns false if it cannot borrow enough.
   bool join_on_loan(Sides<Partition> sides, JoinSide cached, std::uint64_t size) {
     if (size > memory_ * resources_of(task_).workers / 2) return false;
     return board_.with_loan(task_, out_, size - memory_, [&] {
@@ -104,7 +107,8 @@ class PartitionJoiner {
     return hash;
   }
 
-  // Reading costs far less than the split that it may save, and stops at the first other key.
+  // Returns whether all records have that hash. Reading costs far less than the split that it may
+  // save, and stops at the first other key.
   bool has_only(Partition partition, std::uint64_t hash) {
     bool only = true;
     read(
@@ -115,7 +119,8 @@ class PartitionJoiner {
     return only;
   }
 
-  // Into parts on disk. Null keys have no partner in any, and are settled here.
+  // Splits a partition into parts on disk. Null keys have no partner in any part, and are settled
+  // here.
   PagedDataset split(Partition from, std::size_t parts, std::uint64_t hot, std::uint64_t salt) {
     const auto part_of = [&](const Record& record) -> std::size_t {
       return record.hash == hot ? 0 : 1 + partition_of(rehash(record.hash, salt), parts - 1);
@@ -149,7 +154,7 @@ class PartitionJoiner {
              probe.step(task_, streamed_, out_)) {
       }
     };
-    // One that only marks can end early, as long as no other worker marks.
+    // A probe that only marks can end early, as long as no other worker marks.
     work.pair || work.report_streamed ? board_.offer(probe, probe_all) : probe_all();
     table_.settle_own_records(cached, out_);
   }
@@ -173,7 +178,7 @@ class PartitionJoiner {
   }
 
   // Caches each side in turn, a block at a time, and reports each block's rows as matched or not.
-  // So nothing is remembered of the side that streams, which may have more rows than memory bits.
+  // So it remembers nothing of the streamed side, whose marks might not fit in memory.
   void join_in_blocks(Sides<Partition> sides, JoinSide first) {
     task_.count("block_joins");
     for (const JoinSide cached : {first, other(first)}) {

@@ -1,9 +1,10 @@
-// The last step of a join whose sides are in as many partitions.
+// The last step of a join whose sides have the same number of partitions.
 #pragma once
 
 #include <cstddef>
 #include <utility>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/engine/dataset.hpp"
 #include "mrjoin/join/match_writer.hpp"
@@ -14,6 +15,7 @@ class PartitionMatches : public MatchSource {
  public:
   PartitionMatches(Sides<DatasetPtr> sides, RunningJoin& state)
       : sides_(std::move(sides)), state_(state) {
+    MRJOIN_ASSERT(sides_.left->splits() == sides_.right->splits());
     properties_ = {.size = add_sizes(sides_.left->size_hint(), sides_.right->size_hint()),
                    .lineage = {.partitioned = {sides_.left.get(), sides_.right.get()}}};
   }

@@ -9,11 +9,11 @@
 
 namespace mrjoin::detail {
 
-// One worker's table of one partition at a time.
+// A hash table of one partition at a time. Each worker has its own.
 class PartitionTable : public JoinTable {
  public:
-  // Returns false, and does nothing, if the table would take more than the worker's memory for
-  // reading.
+  // Returns false, and does nothing, if the hash table would take more than the worker's read
+  // memory.
   bool load(const Dataset& dataset, std::size_t partition, Task& task) {
     const Extent extent = dataset.extent(partition);
     const std::uint64_t index = index_bytes(extent.records);

@@ -1,4 +1,4 @@
-// Streams a batch of one side past tables of the other.
+// Looks up a batch of the probe side in the hash tables of the build side.
 #pragma once
 
 #include <algorithm>
@@ -7,21 +7,23 @@
 #include <cstdint>
 #include <span>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/join/hash/join_table.hpp"
 
 namespace mrjoin::detail {
 
-// How many records ahead a probe asks for memory, so that it works while that is on its way.
+// A probe prefetches this many records ahead, so that it has work while the memory is on its way.
 inline constexpr std::size_t probe_lead = 32;
 
-// A join in blocks streams a record past several tables, so it cannot do all in one pass.
+// What a probe does. A join in blocks streams a record past several hash tables, so it cannot do
+// both at once.
 struct ProbeWork {
-  bool pair = true;             // give the pairs, rather than only mark the table's records
+  bool pair = true;             // give the pairs, rather than only mark the build side
   bool report_streamed = true;  // say of each streamed record whether it has a partner
 };
 
-// Where a probe notes the table's records that have a partner. A table that belongs to one run has
-// room for that itself. One that runs share uses `RunMarks`, which has the same functions.
+// Notes which build records have a partner, in the hash table itself. A hash table that several
+// runs share uses `RunMarks` instead, which has the same functions.
 struct MarksInTable {
   using Entry = JoinTable::Entry;
 
@@ -74,16 +76,17 @@ class Candidates {
   struct Candidate {
     const Record* record;
     JoinTable::Entry* slot;
-    JoinTable::Entry entry;  // as the slot had it, which may since have left the first cache
+    JoinTable::Entry entry;  // a copy, since the slot may have left the L1 cache
   };
 
-  // Leaves out those that surely have no partner, unless `keeps_all`.
+  // Leaves out the records that surely have no partner, unless `keeps_all`.
   // NOLINTNEXTLINE(*-member-init): each is set before its use
   [[gnu::noinline]] Candidates(std::span<const JoinTable> shards, Batch batch, bool keeps_all)
       : record_size_(shards[0].usual_record_size()),
         is_far_(shards.size() * shards[0].records() *
                     (record_size_ + 2 * sizeof(JoinTable::Entry)) >
                 second_cache) {
+    MRJOIN_ASSERT(batch.size() <= batch_size);
     const auto ask_for_slot = [&](std::size_t i) __attribute__((always_inline)) {
       prefetch(all_[i].slot = shard_of(shards, batch[i]).home(batch[i].hash));
       if (is_far_) prefetch(all_[i].slot + 2);  // to pass a slot may reach the next line
@@ -111,7 +114,7 @@ class Candidates {
     for (std::size_t i = 0; i < record_lead; ++i) fetch(all_[i]);
   }
 
-  // Asks for the stored record of a candidate some way after this one.
+  // Prefetches the stored record of a candidate some way after this one.
   [[gnu::always_inline]] void fetch_after(const Candidate& candidate) const {
     fetch((&candidate)[record_lead]);
   }
@@ -136,7 +139,7 @@ class Candidates {
   std::array<Candidate, batch_size + record_lead> all_;
   const Candidate* end_;
   std::size_t record_size_;
-  bool is_far_;  // else the table is in the second cache, and its records can go to the first
+  bool is_far_;  // the hash table exceeds the L2 cache; if not, records are prefetched to L1
 };
 
 template <JoinSide Cached, class Marks>
@@ -145,7 +148,7 @@ void probe_side(std::span<const JoinTable> shards, Batch batch, ProbeWork work, 
   work.pair &= gives_pairs(out.kind());
   const Candidates candidates(shards, batch,
                               work.report_streamed && out.needs_record(other(Cached), false));
-  // Most records have no partner or just one, which is all that the loop itself deals with.
+  // Most records have no partner or just one. The loop itself handles only those cases.
   const bool plain = work.pair && !out.has_predicate();
   std::uint64_t paired = candidates.size();
   for (const Candidates::Candidate& candidate : candidates) {
@@ -172,7 +175,7 @@ void probe_side(std::span<const JoinTable> shards, Batch batch, ProbeWork work, 
   if (work.report_streamed) out.count(other(Cached), paired, batch.size() - candidates.size());
 }
 
-// The tables hold the `cached` side, divided as partitions are.
+// `shards` hold the `cached` side, divided by hash as partitions are.
 template <class Marks = const MarksInTable>
 void probe(std::span<const JoinTable> shards, JoinSide cached, Batch batch, MatchWriter& out,
            ProbeWork work = {}, Marks& marks = {}) {

@@ -9,19 +9,20 @@
 #include <string_view>
 #include <utility>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/run/shared_pass.hpp"
 #include "mrjoin/join/hash/probe.hpp"
 
 namespace mrjoin::detail {
 
-// One partition as it streams past a table. Several workers can take part.
+// One partition as it streams past a hash table. Several workers can take part.
 class SharedProbe {
  public:
-  // All these outlive it.
+  // `table` and `pages` must outlive the probe.
   SharedProbe(const JoinTable& table, JoinSide cached, PageReader& pages, ProbeWork work)
       : table_(table), cached_(cached), pages_(pages), work_(work) {}
 
-  // Probes one share. Returns false if there is none left.
+  // Probes one portion of the records. Returns false if none is left.
   bool step(Task& task, Buffer& memory, MatchWriter& out) {
     task.check_stop();
     task.advance(0);  // a sign of life, since a hot key may take hours and give no row
@@ -34,7 +35,7 @@ class SharedProbe {
  private:
   friend class ProbeBoard;
 
-  // A page, or where each record may give many rows, a few records of one.
+  // Returns the next page, or only a few of its records if each may give many rows.
   std::string_view take(Buffer& memory) {
     const std::lock_guard lock(mutex_);
     if (is_withdrawn_) return {};
@@ -61,9 +62,9 @@ class SharedProbe {
   ProbeWork work_;
   std::mutex mutex_;
   Buffer page_;
-  std::string_view rest_;  // of that page
+  std::string_view rest_;  // of `page_`
 
-  // These five are the board's.
+  // The `ProbeBoard` manages these five.
   std::atomic<bool> is_withdrawn_ = false;
   SharedProbe* next_ = nullptr;
   std::size_t helpers_ = 0;
@@ -74,7 +75,7 @@ class SharedProbe {
 // The probes that are under way in one pass.
 class ProbeBoard {
  public:
-  // A worker calls it before its first partition.
+  // Each worker calls this before its first partition.
   void enter() {
     const std::lock_guard lock(mutex_);
     ++working_;
@@ -95,20 +96,21 @@ class ProbeBoard {
     withdraw(probe);
   }
 
-  // A worker calls it after its last partition. It returns when all have had their last.
+  // Each worker calls this after its last partition. It helps the others until all have finished.
   void help(Task& task, MatchWriter& out) {
     std::unique_lock lock(mutex_);
+    MRJOIN_ASSERT(working_ > 0);
     if (--working_ == 0) waiters_.wake_ready(lock);
     help_until(task, out, lock, [&] { return working_ == 0; });
   }
 
-  // Calls `work` with so many bytes lent from the pool. While other workers have them, it helps
-  // those. Returns false if the pool is too small even without their loans.
+  // Calls `work` with `bytes` borrowed from the pool. While other workers hold that memory, it
+  // helps them. Returns false if the pool is too small even without their loans.
   [[gnu::cold]] bool with_loan(Task& task, MatchWriter& out, std::size_t bytes,
                                FunctionRef<void()> work) {
     MemoryReservation loan(environment_of(task).budget());
     std::unique_lock lock(mutex_);
-    // The worker that ends a loan asks this too, so it wakes only those whom the pool can serve.
+    // A worker that ends a loan calls this too, so it wakes only those whom the pool can serve.
     const auto takes_loan = [&] {
       if (loan.bytes() == 0 && loan.grow(bytes)) ++loans_;
       return loan.bytes() > 0;
@@ -167,7 +169,8 @@ class ProbeBoard {
     if (--probe.helpers_ == 0 && probe.is_withdrawn_) probe.deserted_.notify_one();
   }
 
-  // It waits even after a failure, since helpers use the table. They leave within one share.
+  // Waits for the helpers even after a failure, since they use the hash table. They leave after
+  // their current step.
   [[gnu::noinline]] void withdraw(SharedProbe& probe) {
     std::unique_lock lock(mutex_);
     SharedProbe** link = &first_;

@@ -1,4 +1,4 @@
-// A table of a whole dataset, which the tasks that need it build together.
+// A hash table of a whole dataset, which the tasks that need it build together.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +13,7 @@
 
 namespace mrjoin::detail {
 
-// What it takes from the pool, beyond what the dataset has in memory.
+// Returns what a `SharedTable` takes from the pool, beyond what the dataset has in memory.
 inline std::uint64_t cached_table_bytes(const Dataset& dataset) {
   std::uint64_t bytes = 0;
   for (std::size_t partition = 0; partition < dataset.splits(); ++partition) {
@@ -25,15 +25,15 @@ inline std::uint64_t cached_table_bytes(const Dataset& dataset) {
 
 class SharedTable {
  public:
-  // The dataset must outlive it. With `orders_groups`, each value starts with a row id, and a key's
-  // records are put in that order.
+  // The dataset must outlive this object. With `orders_groups`, each value starts with a row id,
+  // and a key's records are put in that order.
   explicit SharedTable(const Dataset& dataset, bool orders_groups)
       : dataset_(dataset), orders_groups_(orders_groups) {}
 
-  // One for each partition, once `build` has returned.
+  // Returns a hash table for each partition. They are ready once `build` has returned.
   std::span<const JoinTable> shards() const { return {shards_.data(), shards_.size()}; }
 
-  // Tasks that call it at once share the work.
+  // Tasks that call this at once share the work.
   void build(Task& task) {
     building_.run(
         environment_of(task), dataset_.splits(), [&] { lay_out(); },
@@ -47,7 +47,7 @@ class SharedTable {
     std::size_t pages = 0;
   };
 
-  // One block of memory for all shards, which huge pages can back.
+  // Allocates one block of memory for all shards, which huge pages can back.
   [[gnu::cold]] void lay_out() {
     shards_ = std::vector<JoinTable>(dataset_.splits());
     offsets_ = Buffer(shards_.size() * sizeof(Offsets));

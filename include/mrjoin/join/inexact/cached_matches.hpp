@@ -16,8 +16,8 @@ namespace mrjoin::detail {
 template <OnDemand...>
 class CachedIndexMatches final : public MapSideMatches {
  public:
-  // The rule outlives it. Where tasks share no memory, each has the whole right side, and has
-  // partitioned that by whole keys.
+  // The rule must outlive this object. Where tasks share no memory, each has the whole right side
+  // partitioned by whole keys, so the index has only one shard.
   CachedIndexMatches(SourcePtr left, DatasetPtr right, MemoryReservation reservation,
                      const InexactRule& rule, RunningJoin& state, const EngineRunner& runner)
       : MapSideMatches(std::move(left), right->splits(), state),
@@ -33,14 +33,14 @@ class CachedIndexMatches final : public MapSideMatches {
  private:
   using Index = MemoryIndex<>;
 
-  // How far the search for one left row has got.
+  // The state of the search for one left row.
   struct Probe {
     KeyParts key;
     bool can_match = false;
     std::uint64_t hash = 0;
     std::uint64_t prefix = 0;
     const Index::Group* group = nullptr;
-    const std::uint32_t* share = nullptr;
+    const std::uint32_t* bucket = nullptr;
     RowRange near;
     std::size_t boundary = 0;
     ByteBuffer scratch;
@@ -58,7 +58,7 @@ class CachedIndexMatches final : public MapSideMatches {
 
   void probe_table(Source& left, Task& task, MatchWriter& out) override {
     PartnerSearch<const Index> search(rule_, index_, out);
-    std::array<Probe, 64> probes;  // few enough that what they load stays in the first cache
+    std::array<Probe, 64> probes;  // few enough that what they load stays in the L1 cache
     left.read(task, [&](Batch batch) {
       for (std::size_t at = 0; at < batch.size(); at += probes.size()) {
         const Batch some = batch.subspan(at, std::min(probes.size(), batch.size() - at));
@@ -95,10 +95,10 @@ class CachedIndexMatches final : public MapSideMatches {
       probe.group = !probe.can_match ? nullptr
                     : has_groups     ? index_.find_group(probe.key.group, probe.hash)
                                      : only_group;
-      if (probe.group != nullptr) probe.share = index_.find_share(*probe.group, probe.prefix);
+      if (probe.group != nullptr) probe.bucket = index_.find_bucket(*probe.group, probe.prefix);
     }
     for (Probe& probe : probes) {
-      if (probe.group != nullptr) probe.near = index_.rows_near(*probe.group, probe.share);
+      if (probe.group != nullptr) probe.near = index_.rows_near(*probe.group, probe.bucket);
     }
     const std::size_t back = rule_.as_of == AsOfDirection::forward ? 0 : 1;
     for (Probe& probe : probes) {

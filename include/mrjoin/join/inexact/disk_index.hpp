@@ -10,19 +10,20 @@
 #include <string_view>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/engine/block_cache.hpp"
 #include "mrjoin/engine/dataset.hpp"
 #include "mrjoin/join/inexact/disk_marks.hpp"
 
 namespace mrjoin::detail {
 
-// Of partitions of a sorted dataset, which are its parts, laid end to end.
+// The index consists of parts, laid end to end. Each part is a partition of a sorted dataset.
 template <OnDemand...>
 class DiskIndex {
  public:
   class Rows;
 
-  // The rule outlives it.
+  // The rule must outlive the index.
   DiskIndex(Environment& environment, const InexactRule& rule, std::size_t parts,
             std::size_t workers)
       : rule_(rule), parts_(parts), nodes_(new_log(environment)) {
@@ -33,6 +34,7 @@ class DiskIndex {
 
   // Tasks may add different parts at once.
   void add_part(std::size_t number, const Dataset& right, std::size_t partition, Task& task) {
+    MRJOIN_ASSERT(task.worker() < files_.size());
     Files& files = files_[task.worker()];
     Part& part = parts_[number] = {&files, files.entries.size()};
     RecordLog& records = files.records;
@@ -50,12 +52,12 @@ class DiskIndex {
       }
       records.append(page);
     }
-    files.entries.append(as_bytes(Entry{0, records.size()}));  // where the last ends
+    files.entries.append(as_bytes(Entry{0, records.size()}));  // the last record's end
     records.flush();
     files.entries.flush();
   }
 
-  // Call it once, when all parts have been added.
+  // Call this once, when all parts have been added.
   void finish(Task& task);
 
  private:
@@ -91,11 +93,12 @@ class DiskIndex {
   DiskMarks<> marks_;
 };
 
-// One worker's view, as a `PartnerSearch` needs it. It takes under half of the memory for reading,
-// of which the merge of the left side has the other half.
+// One worker's view of the index, as a `PartnerSearch` needs it. It takes under half of the read
+// memory, since the merge of the left side has the other half.
 template <OnDemand... Later>
 class DiskIndex<Later...>::Rows {
  public:
+  // `out` may be null if `lasting` is never called.
   Rows(DiskIndex& index, Task& task, MatchWriter* out)
       : index_(index),
         out_(out),
@@ -124,7 +127,9 @@ class DiskIndex<Later...>::Rows {
     return stored::read(blocks_.read(part_->files->records, offset, end - offset).data());
   }
 
+  // Returns a copy of the bytes that is valid until the writer is next flushed.
   std::string_view lasting(std::string_view bytes) {
+    MRJOIN_ASSERT(out_ != nullptr);
     if (lasting_.size() + bytes.size() >= lasting_.capacity()) {
       out_->flush();
       lasting_.clear();
@@ -136,7 +141,7 @@ class DiskIndex<Later...>::Rows {
 
   bool is_marked(std::size_t row, RowMark bit) { return marks_.is_marked(row, bit); }
   void mark(std::size_t row, RowMark bit) { marks_.mark(row, bit); }
-  // Other workers see its marks only after this.
+  // Other workers see this one's marks only after this call.
   void write_marks() { marks_.write_back(); }
 
  private:
@@ -147,7 +152,7 @@ class DiskIndex<Later...>::Rows {
     EndNode node{};
   };
 
-  // That of the row, or of so many after it in the same part.
+  // Returns the entry that lies `after` entries behind the row's own, in the same part.
   [[gnu::always_inline]] Entry entry(std::size_t row, std::size_t after) {
     if (row < part_->rows.begin || row >= part_->rows.end) [[unlikely]] {
       part_ = &*std::partition_point(index_.parts_.begin(), index_.parts_.end(),
@@ -160,7 +165,7 @@ class DiskIndex<Later...>::Rows {
 
   DiskIndex& index_;
   MatchWriter* out_;
-  const Part* part_;  // that was read last
+  const Part* part_;  // the one that was read last
   BlockCache<> blocks_;
   MarkCache<> marks_;
   std::vector<RecentNode> recent_nodes_;

@@ -15,14 +15,15 @@
 
 namespace mrjoin::detail {
 
-// All workers' marks, as far as those have been written back.
+// The marks that all workers have written back.
 template <OnDemand...>
 class DiskMarks {
  public:
   static constexpr std::size_t block_bytes = kib;
   using Block = std::array<std::uint8_t, block_bytes>;
 
-  // Adds the marks that are stored for that block to `marks`, and with `stores` the other way too.
+  // Adds the marks that are stored for that block to `marks`. With `stores`, it also writes the
+  // result back.
   void exchange(std::size_t block, Block& marks, bool stores, Task& task) {
     const std::lock_guard lock(mutex_);
     Block stored{};
@@ -41,7 +42,7 @@ class DiskMarks {
   std::optional<File> file_;  // a gap in it reads as zeros
 };
 
-// One worker's copy of some blocks of them.
+// A write-back cache of some blocks of marks. Each worker has its own.
 template <OnDemand...>
 class MarkCache {
   using Marks = DiskMarks<>;

@@ -25,13 +25,13 @@
 namespace mrjoin::detail {
 
 struct EndNode {
-  // These four are prefixes.
+  // These four are prefixes of positions, as `high_prefix` gives them.
   std::uint64_t own_end = 0;
-  std::uint64_t earlier_end = 0;  // the latest of all rows of the group before its own
+  std::uint64_t earlier_end = 0;  // the latest end among the group's rows before this one
   std::uint64_t latest_end = 0;
-  std::uint64_t second_end = 0;  // the latest but one
-  // How far back from the node's own row are the one that ends last, and the one that `keep` would
-  // choose.
+  std::uint64_t second_end = 0;  // the second latest end under this node
+  // These count back from the node's own row, to the row that ends last and to the row that `keep`
+  // would choose.
   std::uint32_t latest_back = 0;
   std::uint32_t kept_back = 0;
 };
@@ -42,7 +42,7 @@ inline std::size_t rows_under(std::size_t node) {
   return std::min(node & (0 - node), std::size_t{1} << unsigned{tallest_node});
 }
 
-// Takes the rows of one group after another, in their order.
+// Makes the node of each row. It takes one group after another, with the rows in index order.
 template <OnDemand...>
 class EndTreeBuilder {
  public:

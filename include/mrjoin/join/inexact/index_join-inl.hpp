@@ -47,16 +47,17 @@ class IndexJoin final : public InexactJoin {
                                         : far_too_large);
       return sort_and_merge(std::move(left), std::move(right), rule_, state, runner);
     }
+    // This dataset is partitioned by the hash of the group, and not of the whole key.
     DatasetPtr stored = store_side(runner, std::move(right));
     const Extent extent = stored->total();
     const std::uint64_t needed = extent.spilled + MemoryIndex<>::bytes_for(extent.records, rule_);
     const std::uint64_t whole = needed + extent.bytes - extent.spilled;
     const std::string size = message("the right side makes an index of ", readable_size(whole));
     MemoryReservation memory = runner.reservation();
-    // As much again is left for the steps that follow.
+    // The same amount of memory must remain free for the steps that follow.
     if (memory.grow(needed, caching.when == Caching::if_it_fits ? whole : 0)) {
       state.describe("map-side", size + ", which fits in memory");
-      // A few left rows may give a great many.
+      // A few left rows may give a great many result rows.
       if (rule_.has_intervals && !rule_.keep && extent.records >= least_hot_rows &&
           is_short_stream(runner, *left, least_hot_rows)) {
         left = divided(runner, std::move(left),

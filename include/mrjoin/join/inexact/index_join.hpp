@@ -6,7 +6,7 @@
 
 namespace mrjoin::detail {
 
-// Adds what is set in the rule to any rule that the settings have.
+// Merges the members that are set in `rule` into any rule that the settings have already.
 MRJOIN_ON_DEMAND void add_rule(JoinSettings& settings, const InexactRule& rule);
 
 }  // namespace mrjoin::detail

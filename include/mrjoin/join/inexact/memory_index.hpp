@@ -3,10 +3,10 @@
 //   slots ──► groups ──► directory ──► entries ──► records
 //   by hash              by prefix     sorted
 //
-// A large group's directory divides the span of its prefixes evenly, and has the first entry of
-// each share. So a search in a hot key takes few steps, which a batch of left rows can take
-// together. A larger group first divides the span into bands, and gives each band as many shares as
-// its rows need, since prefixes are seldom spread evenly.
+// A large group's directory divides the span of its prefixes into even buckets, and has the first
+// entry of each. So a search in a hot key takes few steps, which a batch of left rows can take
+// together. A larger group first divides the span into bands, and gives each band as many buckets
+// as its rows need, since prefixes are seldom spread evenly.
 #pragma once
 
 #include <algorithm>
@@ -18,6 +18,7 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/engine/dataset.hpp"
 #include "mrjoin/engine/sort/prefix_sort.hpp"
 #include "mrjoin/join/inexact/partner_search.hpp"
@@ -29,30 +30,32 @@ class MemoryIndex {
  public:
   struct Group {
     const char* key;
-    std::uint64_t key_start;  // which saves a short key a cache miss
-    std::uint64_t least_prefix;
+    std::uint64_t key_start;  // its first eight bytes, which save a short key a cache miss
+    std::uint64_t least_prefix = 0;
     std::uint32_t key_size;
-    std::uint32_t begin;
-    std::uint32_t size;
-    std::uint32_t shift;  // from a prefix to its place in the directory
+    std::uint32_t begin = 0;
+    std::uint32_t size = 0;
+    std::uint32_t shift = 0;  // turns a prefix into its bucket, or its band
   };
 
-  // What it takes beyond the records, if all groups differ.
+  // Returns the bytes that the index takes beyond the records, if all groups differ.
   static std::uint64_t bytes_for(std::uint64_t records, const InexactRule& rule) {
     if (records > UINT32_MAX / 4) return unknown_size / 2;
     return (records + 1) * (sizeof(Entry) + sizeof(Group) + 3 * sizeof(std::uint32_t) +
                             (rule.has_intervals ? sizeof(EndNode) : 0));
   }
 
-  // Both outlive it. It has a shard for each partition if those are by group, and otherwise one.
+  // `right` and `rule` must outlive the index. It has a shard for each partition if those are by
+  // group, and otherwise one.
   MemoryIndex(const Dataset& right, const InexactRule& rule, bool is_by_group)
       : right_(right), rule_(rule), shards_(is_by_group ? right.splits() : 1) {}
 
   std::size_t shards() const { return shards_.size(); }
   RowRange rows_of(std::size_t shard) const { return shards_[shard].rows; }
 
-  // Call it once, before any shard is built.
+  // Call this once, before any shard is built.
   void lay_out() {
+    MRJOIN_ASSERT(entries_.size() == 0);
     std::size_t rows = 0;
     std::size_t page_bytes = 0;
     for (std::size_t partition = 0; partition < right_.splits(); ++partition) {
@@ -73,11 +76,12 @@ class MemoryIndex {
     nodes_ = Buffer(rule_.has_intervals ? rows * sizeof(EndNode) : 0);
   }
 
-  // A hot group's takes the longest to build, so it should be the first.
+  // A shard with a hot group takes the longest to build, so it should be built first.
   std::size_t largest_shard() const { return largest_shard_; }
 
   // Tasks may build different shards at once.
   void build(std::size_t number, Task& task) {
+    MRJOIN_ASSERT(entries_.size() > 0);
     Shard& shard = shards_[number];
     const std::vector<std::string_view> pages = load_pages(number, task);
     std::vector<std::span<Group>> groups;
@@ -88,13 +92,9 @@ class MemoryIndex {
       std::uint32_t& slot = *find_slot(shard, key.group, hash_bytes(key.group));
       if (slot == 0) {
         Group& group = add_group(groups);
-        group = {key.group.data(),
-                 position_prefix(key.group),
-                 0,
-                 static_cast<std::uint32_t>(key.group.size()),
-                 0,
-                 0,
-                 0};
+        group = {.key = key.group.data(),
+                 .key_start = position_prefix(key.group),
+                 .key_size = static_cast<std::uint32_t>(key.group.size())};
         slot = slot_for(group);
         ++group_count;
       }
@@ -122,7 +122,7 @@ class MemoryIndex {
     }
   }
 
-  // A search, in the steps that a batch takes in turn. Each starts to load what the next reads.
+  // A batch takes these steps of a search in turn. Each prefetches what the next one reads.
 
   void expect_slot(std::uint64_t hash) const { prefetch(home(shard_of(hash), hash)); }
 
@@ -130,32 +130,33 @@ class MemoryIndex {
     prefetch(&group_at(std::max(*home(shard_of(hash), hash), 1U)));
   }
 
-  // Null if there is none.
+  // Returns null if no right row has that group.
   [[gnu::always_inline]] const Group* find_group(std::string_view key, std::uint64_t hash) const {
     const std::uint32_t slot = *find_slot(shard_of(hash), key, hash);
     return slot == 0 ? nullptr : &group_at(slot);
   }
 
-  // The place in the group's directory, or null if it has none.
-  [[gnu::always_inline]] const std::uint32_t* find_share(const Group& group,
-                                                         std::uint64_t prefix) const {
+  // Returns the prefix's bucket in the group's directory, or null if the group has no directory.
+  [[gnu::always_inline]] const std::uint32_t* find_bucket(const Group& group,
+                                                          std::uint64_t prefix) const {
     if (group.size < least_with_directory) return nullptr;
-    const std::uint32_t* const share = directory_of(group) + share_of(group, prefix);
-    prefetch(share);
-    return share;
+    const std::uint32_t* const bucket = directory_of(group) + bucket_of(group, prefix);
+    prefetch(bucket);
+    return bucket;
   }
 
-  [[gnu::always_inline]] RowRange rows_near(const Group& group, const std::uint32_t* share) const {
-    const RowRange near = share != nullptr
-                              ? RowRange{share[0], share[1]}
+  [[gnu::always_inline]] RowRange rows_near(const Group& group, const std::uint32_t* bucket) const {
+    const RowRange near = bucket != nullptr
+                              ? RowRange{bucket[0], bucket[1]}
                               : RowRange{group.begin, std::size_t{group.begin} + group.size};
-    prefetch(entries() + near.begin -
-             (near.begin > 0 ? 1 : 0));  // the partner is often just before
+    // The partner is often the row just before the bucket.
+    prefetch(entries() + near.begin - (near.begin > 0 ? 1 : 0));
     prefetch(entries() + near.end);
     return near;
   }
 
-  // Without those whose prefixes are lower. Most shares are small enough to do it in fixed steps.
+  // Drops the rows whose prefixes are lower. Most buckets are small enough to do that in a fixed
+  // number of steps.
   [[gnu::always_inline]] RowRange without_lower(RowRange near, std::uint64_t prefix) const {
     if (near.end - near.begin >= 8) return near;
 #pragma GCC unroll 3
@@ -174,7 +175,7 @@ class MemoryIndex {
     if (rule_.has_intervals) prefetch(nodes_.as<EndNode>() + row);
   }
 
-  // For a `PartnerSearch`. Any number of tasks may call these at once.
+  // A `PartnerSearch` uses these. Any number of tasks may call them at once.
 
   std::uint64_t low_prefix(std::size_t row) const { return entries()[row].prefix; }
   EndNode node(std::size_t row) const { return nodes_.as<EndNode>()[row]; }
@@ -186,8 +187,8 @@ class MemoryIndex {
   bool is_marked(std::size_t row, RowMark bit) const { return (word_of(row) & flag_of(bit)) != 0; }
   void mark(std::size_t row, RowMark bit) const {
     if (is_marked(row, bit)) return;
-    // A row is matched before its node is, so only a task that is late could clear a bit, and the
-    // node's only saves time.
+    // A row is marked before its node is. So a racing task can clear only `node_matched`, which
+    // merely saves time.
     std::atomic_ref(entries()[row].word)
         .store(word_of(row) | flag_of(bit), std::memory_order_relaxed);
   }
@@ -229,7 +230,8 @@ class MemoryIndex {
     return key;
   }
 
-  // Shards take a few at a time from the front, so that the rest of their memory stays untouched.
+  // Shards take a few groups at a time from the front of `groups_`, so that the rest of that memory
+  // stays untouched.
   Group& add_group(std::vector<std::span<Group>>& own) {
     if (own.empty() || own.back().size() == groups_at_once) {
       own.emplace_back(groups_.as<Group>() + groups_taken_.fetch_add(groups_at_once),
@@ -320,11 +322,11 @@ class MemoryIndex {
     }
   }
 
-  // It has a share for every two entries or so, and then the group's end.
+  // The directory has a bucket for every two entries or so, and then the group's end.
   std::uint32_t* directory_of(const Group& group) const {
     return directories_.as<std::uint32_t>() + group.begin;
   }
-  // After those: how many rows come before each band, and before the group's end.
+  // The directory is followed by the number of rows before each band, and before the group's end.
   std::uint32_t* bands_of(const Group& group) const {
     return directory_of(group) + group.size / 2 + 2;
   }
@@ -333,15 +335,15 @@ class MemoryIndex {
     return std::min<std::size_t>(group.size / 64, 512);
   }
 
-  static std::size_t even_share(const Group& group, std::uint64_t prefix, std::size_t last) {
+  static std::size_t even_bucket(const Group& group, std::uint64_t prefix, std::size_t last) {
     const std::uint64_t above = prefix - std::min(prefix, group.least_prefix);
     return std::min<std::uint64_t>(above >> group.shift, last);
   }
 
-  [[gnu::always_inline]] std::size_t share_of(const Group& group, std::uint64_t prefix) const {
-    if (group.size < least_with_bands) return even_share(group, prefix, group.size / 2);
+  [[gnu::always_inline]] std::size_t bucket_of(const Group& group, std::uint64_t prefix) const {
+    if (group.size < least_with_bands) return even_bucket(group, prefix, group.size / 2);
     const std::size_t bands = bands_in(group);
-    const std::size_t band = even_share(group, prefix, bands);
+    const std::size_t band = even_bucket(group, prefix, bands);
     const std::uint32_t* const before = bands_of(group) + band;
     const std::uint64_t above = prefix - std::min(prefix, group.least_prefix);
     // The last band has no end to measure by.
@@ -352,7 +354,7 @@ class MemoryIndex {
   void make_directory(Group& group) const {
     const bool has_bands = group.size >= least_with_bands;
     const std::size_t bands = bands_in(group);
-    // Without the outermost, which may be far from all others.
+    // The span leaves out the outermost rows, which may be far from all others.
     const std::size_t end = std::size_t{group.begin} + group.size;
     const std::size_t outermost = group.size / (has_bands ? 1024 : 64);
     group.least_prefix = low_prefix(group.begin + outermost);
@@ -368,10 +370,10 @@ class MemoryIndex {
     };
     if (has_bands) {
       find_starts({bands_of(group), bands + 2}, 0,
-                  [&](std::uint64_t prefix) { return even_share(group, prefix, bands); });
+                  [&](std::uint64_t prefix) { return even_bucket(group, prefix, bands); });
     }
     find_starts({directory_of(group), group.size / 2 + 2}, group.begin,
-                [&](std::uint64_t prefix) { return share_of(group, prefix); });
+                [&](std::uint64_t prefix) { return bucket_of(group, prefix); });
   }
 
   void make_nodes(const Group& group, EndTreeBuilder<>& tree) const {
@@ -389,7 +391,7 @@ class MemoryIndex {
   Buffer groups_;
   std::atomic<std::size_t> groups_taken_ = 0;
   // Each shard has its own stretch of these.
-  Buffer pages_;  // that were on disk
+  Buffer pages_;  // those that were on disk
   Buffer entries_;
   Buffer directories_;
   Buffer nodes_;

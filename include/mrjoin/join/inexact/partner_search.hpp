@@ -13,7 +13,7 @@ namespace mrjoin::detail {
 // Each right row has these two bits.
 enum class RowMark : std::uint8_t {
   matched = 1,
-  node_matched = 2,  // so are all the rows under its `EndNode`
+  node_matched = 2,  // all the rows under its `EndNode` are matched
 };
 
 // The position that a left row looks for among the low ends of its group.
@@ -26,11 +26,11 @@ struct SoughtPosition {
   std::uint64_t prefix = 0;
 };
 
-// One worker's. `Rows` is its view of an index:
+// Each worker has its own. `Rows` is its view of an index, with these functions:
 //
 //   low_prefix(row), node(row)
 //   record(row)                    which is valid until any of these three is called again
-//   lasting(record)                the same bytes, valid until `out` is next flushed
+//   lasting(bytes)                the same bytes, valid until `out` is next flushed
 //   mark(row, bit), is_marked(row, bit)
 template <class Rows>
 class PartnerSearch {
@@ -45,8 +45,8 @@ class PartnerSearch {
         direction_(
             rule.as_of.value_or(takes_last_ ? AsOfDirection::backward : AsOfDirection::forward)) {}
 
-  // The first row of the group that starts too late for the key, or for a search forward the first
-  // that does not start too early. Those with the key's prefix must be among `near`.
+  // Returns the first row of the group that starts too late for the key, or for a search forward
+  // the first that does not start too early. The rows with the key's prefix must be among `near`.
   [[gnu::always_inline]] std::size_t boundary(const KeyParts& key, RowRange group, RowRange near) {
     if (!key.has_high) return group.end;
     const bool excludes_equal =
@@ -75,7 +75,8 @@ class PartnerSearch {
     return key;
   }
 
-  // The first row whose low end is above the position, or with `excludes_equal` not below it.
+  // Returns the first row whose low end is above the position, or with `excludes_equal` not below
+  // it.
   [[gnu::always_inline]] std::size_t bound(RowRange range, SoughtPosition position,
                                            bool excludes_equal) {
     std::size_t first = range.begin;
@@ -115,7 +116,8 @@ class PartnerSearch {
     out_.add_pair(left_->key, left_->value, rows_.lasting(without_row_id(rows_.record(row).value)));
   }
 
-  // As-of joins, and `keep` with equal keys, whose rows all have the same empty position.
+  // These serve as-of joins, and `keep` with equal keys, whose rows all have the same empty
+  // position.
 
   [[gnu::always_inline]] std::size_t closest(std::size_t boundary) {
     if (direction_ == AsOfDirection::forward) return closest_after(boundary);
@@ -139,7 +141,8 @@ class PartnerSearch {
     return none;
   }
 
-  // These two take a row that is accepted, and give one with the same position.
+  // These two take an accepted row, and return the first or the last accepted row with the same
+  // position.
 
   std::size_t first_of_ties(std::size_t row) {
     if (row == group_.begin || rows_.low_prefix(row - 1) != rows_.low_prefix(row)) return row;
@@ -167,14 +170,15 @@ class PartnerSearch {
     return key;
   }
 
-  // A copy that outlasts the reading of other rows, until the next call.
+  // Returns a copy that survives the reading of other rows, and is valid until the next call.
   std::string_view hold(std::string_view bytes) {
     held_.clear();
     held_.append(bytes);
     return held_.view();
   }
 
-  // Intervals. All rows before the boundary start early enough, so only their ends are in question.
+  // These serve intervals. All rows before the boundary start early enough, so only their ends are
+  // in question.
 
   [[gnu::always_inline]] bool reaches(std::uint64_t end_prefix, std::size_t row) {
     return end_prefix != low_prefix_ ? end_prefix > low_prefix_ : reaches_exactly(row);
@@ -235,7 +239,8 @@ class PartnerSearch {
     return matched;
   }
 
-  // So that a semi join does not visit nested intervals again for each left row.
+  // Returns whether all rows under the node are matched, so that a semi join does not visit nested
+  // intervals again for each left row.
   bool is_node_matched(std::size_t row, std::size_t rows) {
     if (rows_.is_marked(row, RowMark::node_matched)) return true;
     if (!rows_.is_marked(row, RowMark::matched)) return false;
@@ -271,18 +276,18 @@ class PartnerSearch {
   Rows& rows_;
   MatchWriter& out_;
   bool takes_last_;
-  bool prefix_is_whole_;  // if a position fits one
+  bool prefix_is_whole_;  // a position of up to eight bytes is known from its prefix alone
   AsOfDirection direction_;
   ByteBuffer held_;
 
-  // Of the left row.
+  // These describe the current left row.
   const Record* left_ = nullptr;
   const KeyParts* key_ = nullptr;
   std::uint64_t low_prefix_ = 0;
   RowRange group_;
 };
 
-// Once all left rows have been joined.
+// Call this once all left rows have been joined.
 template <class Rows>
 void settle_right_rows(Rows& rows, RowRange range, MatchWriter& out) {
   for (std::size_t row = range.begin; row < range.end; ++row) {

@@ -16,7 +16,7 @@
 
 namespace mrjoin::detail {
 
-// The first eight bytes of a position as a number, so that most comparisons need no record.
+// Returns the first eight bytes of a position as a number, so that most comparisons need no record.
 [[gnu::always_inline]] inline std::uint64_t position_prefix(std::string_view position) {
   return reverse_bytes(position.size() >= 8 ? load<std::uint64_t>(position.data())
                                             : load_short(position));
@@ -36,7 +36,7 @@ struct RowRange {
   std::size_t end = 0;
 };
 
-// Whether the row is one that can have no partner.
+// Returns whether the row has a null key or an empty interval. It also counts reversed intervals.
 [[gnu::always_inline]] inline bool can_never_match(const Record& record, const KeyParts& key,
                                                    bool has_intervals, Task& task) {
   if (record.null) return true;
@@ -45,12 +45,12 @@ struct RowRange {
   return true;
 }
 
-// Puts its row id before each right value, and gives the row the hash of its group. Those that can
+// Puts the row id before each right value, and gives the row the hash of its group. Rows that can
 // have no partner are settled here.
 template <OnDemand...>
 class NumberedRows final : public SourceFilter {
  public:
-  // The rule outlives it.
+  // The rule must outlive this object.
   NumberedRows(SourcePtr right, const InexactRule& rule, RunningJoin& state)
       : SourceFilter(std::move(right)), rule_(rule), state_(state) {}
 

@@ -20,7 +20,7 @@ enum class AsOfDirection : std::uint8_t {
   nearest,   // the nearer of those two, or the earlier if they are as near
 };
 
-// Which of a left row's partners, by the order of the right input.
+// Which of a left row's partners to keep, by the order of the right input.
 enum class KeepMatch : std::uint8_t { first, last };
 
 struct Match;
@@ -52,16 +52,17 @@ struct KeyParts {
   bool is_half_open = false;
 };
 
-// Knows the types of the keys. As it stands, it makes all of a key the group.
+// Takes encoded keys apart. Subclasses know the types of the keys, and this base class makes the
+// whole key the group.
 class KeyLayout : public Interface {
  public:
-  // Of a key that is not null. The parts point into it, or into `scratch`.
+  // The key must not be null. The parts point into it, or into `scratch`.
   virtual void split_right(std::string_view key, KeyParts& parts) const { parts.group = key; }
   virtual void split_left(std::string_view key, KeyParts& parts, ByteBuffer& /*scratch*/) const {
     split_right(key, parts);
   }
 
-  // Whether no position is the start of another.
+  // Returns true if no position is a prefix of another.
   virtual bool positions_end_themselves() const { return true; }
 
   // These two take positions in ascending order.
@@ -75,7 +76,7 @@ class KeyLayout : public Interface {
 };
 
 struct InexactRule {
-  // Whether of rows that are as good, it takes the last in the right input.
+  // Returns true if ties go to the last right row.
   bool takes_last() const {
     return keep ? keep == KeepMatch::last : as_of != AsOfDirection::forward;
   }

@@ -16,7 +16,8 @@
 
 namespace mrjoin::detail {
 
-// One worker's. It finds each left row's place from that of the one before.
+// Joins sorted left rows with the index. The search for each row starts where the one before ended.
+// Each worker has its own.
 template <OnDemand...>
 class SortedProbe {
   using Rows = DiskIndex<>::Rows;
@@ -27,7 +28,7 @@ class SortedProbe {
     find_group();
   }
 
-  // Each key has a last byte from `SpreadRows`.
+  // Each key ends in the extra byte that `SpreadRows` has added.
   void join(Batch batch) {
     for (Record left : batch) {
       left.key.remove_suffix(1);
@@ -50,8 +51,8 @@ class SortedProbe {
   void finish() { rows_.write_marks(); }
 
  private:
-  // The first row of the range of which `is_before` does not hold. It takes the logarithm of the
-  // distance to that, and not of the range.
+  // Returns the first row of the range for which `is_before` is false. Its time is logarithmic in
+  // the distance to that row, and not in the size of the range.
   template <class IsBefore>
   static std::size_t gallop(RowRange range, IsBefore is_before) {
     for (std::size_t step = 1; range.begin < range.end; step *= 2) {
@@ -100,8 +101,8 @@ class SortedProbe {
   RowRange near_;  // the rows of the group with that prefix
 };
 
-// Adds a byte to each left key that changes now and then, so that ranges of keys divide even the
-// rows of one.
+// Appends a byte to each left key. The byte changes every 64 rows, so that ranges of keys can
+// divide even the rows of one key.
 template <OnDemand...>
 class SpreadRows final : public SourceFilter {
  public:
@@ -126,7 +127,8 @@ class SpreadRows final : public SourceFilter {
   }
 };
 
-// Where workers share memory, both sides are in ranges of keys, and there is one index.
+// The last step where workers share memory: both sides are in ranges of keys, and there is one
+// index.
 template <OnDemand...>
 class SortedIndexMatches final : public MapSideMatches {
  public:
@@ -157,7 +159,7 @@ class SortedIndexMatches final : public MapSideMatches {
   std::shared_ptr<DiskIndex<>> index_;
 };
 
-// `right` has its row ids. The rule outlives the run.
+// `right` must have row ids. The rule must outlive the run.
 template <OnDemand...>
 MatchSourcePtr sort_and_merge(SourcePtr left, SourcePtr right, const InexactRule& rule,
                               RunningJoin& state, EngineRunner& runner) {
@@ -180,7 +182,8 @@ MatchSourcePtr sort_and_merge(SourcePtr left, SourcePtr right, const InexactRule
     return std::make_shared<SortedIndexMatches<>>(std::move(left), std::move(index), parts, rule,
                                                   state);
   }
-  // Otherwise each partition has whole groups, and an index of its own.
+  // Otherwise each partition has whole groups, and an index of its own. Each process then has only
+  // one worker, so the copies of `by_group` can share their scratch buffer.
   const std::size_t partitions =
       runner.fewest_partitions(add_sizes(left->size_hint(), right->size_hint()));
   const auto by_group = [&rule, scratch = std::make_shared<ByteBuffer>()](const Record& record,

@@ -10,21 +10,38 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/join/hash/join_table.hpp"
-#include "mrjoin/join/lookup/lookup_values.hpp"
 
 namespace mrjoin::detail {
 
-// The values lie in one array, those of a key side by side and in the order of the input. The table
-// is over a record for each row, whose value is an address in that array:
+// The array of a `LookupTable`'s values, which alone knows their type.
+class LookupValues : public Interface {
+ public:
+  // Returns whether the values point into the bytes that they were made from.
+  virtual bool has_views() const = 0;
+  virtual std::size_t memory_for(std::string_view encoded) const = 0;
+  // Allocates the array, and returns its memory. Call it once, before any `add`.
+  virtual std::span<const char> reserve(std::size_t count) = 0;
+  // Returns the new value's address.
+  virtual const void* add(std::string_view encoded) = 0;
+};
+
+struct FoundValues {
+  const void* first = nullptr;
+  std::size_t count = 0;
+};
+
+// The values lie in one array, those of a key side by side and in the order of the input. The hash
+// table indexes a record for each row, whose value is an address in that array:
 //
-//   table    ... | entry | ...
+//   slots    ... | entry | ...
 //                    v
 //   records  ... | key, address | ...
 //                         v
 //   values   ... | value | value | ...
 //
-// Once it is built, nothing in it changes.
+// Once the index is built, nothing in it changes.
 template <OnDemand...>
 class LookupIndex {
  public:
@@ -32,7 +49,8 @@ class LookupIndex {
 
   explicit LookupIndex(std::unique_ptr<LookupValues> values) : values_(std::move(values)) {}
 
-  // Takes a copy of some stored records. Returns what they will need of the budget while it builds.
+  // Takes a copy of some stored records. Returns how much of the budget they will need during
+  // `build`.
   std::size_t stage(std::string_view records) {
     if (records.empty()) return 0;
     std::size_t needed = records.size();
@@ -63,7 +81,7 @@ class LookupIndex {
     if (!values_->has_views()) staged_.clear();
   }
 
-  // `key` is encoded, and not null. The usual case is short, so that the processor can work on
+  // `key` must be encoded, and not null. The usual path is short, so that the processor can work on
   // several calls while it waits for memory.
   [[gnu::always_inline]] FoundValues find(std::string_view key) const {
     Entry* const slot = table_.candidate(hash_bytes(key));
@@ -82,7 +100,7 @@ class LookupIndex {
   static Record record_of(Entry entry) { return stored::read(JoinTable::address_of(entry)); }
 
   const JoinTable& table() const { return table_; }
-  // The slots, and then the members of groups.
+  // Returns the slots, followed by the members of groups.
   std::span<Entry> entries() const { return {entries_.as<Entry>(), table_.slots().size() + rows_}; }
   std::size_t rows() const { return rows_; }
   std::size_t null_keys() const { return null_keys_; }
@@ -90,7 +108,7 @@ class LookupIndex {
   bool is_unique() const { return is_unique_; }
 
  private:
-  static constexpr std::size_t entry_bytes = 32;  // at most, of `JoinTable::index_bytes`
+  static constexpr std::size_t entry_bytes = 32;  // bounds `JoinTable::index_bytes` for a row
 
   template <class Visit>
   static void for_each_record(std::string_view records, Visit visit) {
@@ -115,7 +133,7 @@ class LookupIndex {
     return first_value_ + static_cast<std::size_t>(__uint128_t{offset} * value_scale_ >> 32U);
   }
 
-  // Until `make_value`, the value of each is the address of its staged record.
+  // Until `make_value`, the value of each record is the address of its staged copy.
   void write_records() {
     records_ = Buffer(record_bytes_);
     char* end = records_.data();
@@ -130,7 +148,7 @@ class LookupIndex {
     }
   }
 
-  // The first record of a key makes the values of all.
+  // The first record of a key makes the values of all that key's records.
   void make_values(Batch batch) {
     for (const Record& record : batch) prefetch(table_.home(record.hash));
     for (const Record& record : batch) {
@@ -153,7 +171,7 @@ class LookupIndex {
   std::vector<Buffer> staged_;  // kept only for views to point into
   std::unique_ptr<LookupValues> values_;
   const char* first_value_ = nullptr;
-  std::uint64_t value_scale_ = 0;  // the bytes of values for 2^32 of records
+  std::uint64_t value_scale_ = 0;  // bytes of values for 2^32 bytes of records
   Buffer records_;
   Buffer entries_;
   JoinTable table_;

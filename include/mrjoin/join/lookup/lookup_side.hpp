@@ -1,4 +1,4 @@
-// A `LookupTable` as one side of a join. It outlives the run.
+// A `LookupTable` as one side of a join. Its index outlives the run.
 #pragma once
 
 #include <algorithm>
@@ -13,12 +13,11 @@
 #include "mrjoin/join/hash/map_side_matches.hpp"
 #include "mrjoin/join/lookup/lookup_index.hpp"
 #include "mrjoin/join/run_marks.hpp"
-#include "mrjoin/join/sides/indexed_side.hpp"
 
 namespace mrjoin::detail {
 
-// The other side streams past it. Unless the join gives the table's unmatched rows, the time does
-// not grow with the table.
+// Streams the other side past the index. Unless the join gives the index's unmatched rows, the time
+// does not grow with the size of the index.
 template <OnDemand...>
 class LookupMatches final : public MapSideMatches {
  public:
@@ -89,8 +88,8 @@ class LookupMatches final : public MapSideMatches {
       settle_entry(entry, true, out);
       ++settled;
     });
-    // Samples of the unmatched keys, for the report, from a scan that is bounded by the rows
-    // matched.
+    // Take samples of the unmatched keys for the report, in a scan that is bounded by the number of
+    // matched rows.
     const std::span<Entry> slots = table_.slots();
     for (Entry& slot : slots.first(std::min(slots.size(), 8192 + 64 * settled))) {
       if (slot == 0) continue;
@@ -127,7 +126,7 @@ class LookupSide final : public IndexedSide {
 
   std::size_t splits() const override { return index_.table().pages().size(); }
 
-  // Gives its rows to a strategy that stores them itself.
+  // Gives the rows to a strategy that stores them itself.
   void read(Task& task, const Sink& sink) override {
     std::vector<Record> tagged;
     while (const auto split = task.next_split(splits())) {

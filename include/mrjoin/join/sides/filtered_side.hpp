@@ -6,13 +6,14 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/join/sides/key_filter.hpp"
 #include "mrjoin/join/sides/sides_by_size.hpp"
 
 namespace mrjoin::detail {
 
-// Settles at once the big side's records that cannot have a partner, and passes on the others.
+// Settles the records that fail a Bloom filter of the small side's keys, and passes on the others.
 class FilteredSide final : public SourceFilter {
  public:
   // With `on_trial`, each task filters only while that drops enough to pay. In between it tests
@@ -22,7 +23,9 @@ class FilteredSide final : public SourceFilter {
         filter_(sides.small, runner),
         side_(other(sides.small_side)),
         on_trial_(on_trial),
-        state_(state) {}
+        state_(state) {
+    MRJOIN_ASSERT(!gives_alone(state.kind(), side_, false));
+  }
 
   [[gnu::cold]] void read(Task& task, const Sink& sink) override {
     const MatchSink no_rows;  // the kind wants none of those that are dropped
@@ -60,7 +63,7 @@ class FilteredSide final : public SourceFilter {
 
     void judge() {
       if (tested < (filtering ? 16 * batch_size : batch_size / 2)) return;
-      // Starting costs the building of the filter, so it takes more than going on does.
+      // Starting costs the building of the filter, so it has a stricter threshold than going on.
       filtering = filtering ? 4 * passed < 3 * tested : 2 * passed < tested;
       tested = passed = 0;
     }

@@ -13,8 +13,8 @@
 
 namespace mrjoin::detail {
 
-// Makes one record of each page of records. Its key is a row id, so that
-// sorting restores the order, at little cost since pages are few.
+// Makes one record of each page of records. Its key is a row id, so that sorting restores the
+// order, at little cost since pages are few.
 template <OnDemand...>
 class NumberedPages final : public SourceFilter {
  public:
@@ -39,10 +39,12 @@ class NumberedPages final : public SourceFilter {
   }
 };
 
+// Turns the records of `NumberedPages` back into the original ones.
 template <OnDemand...>
 class UnpackedPages final : public SourceFilter {
  public:
-  // It has the size that the side had, so that a strategy chooses as if nothing had been stored.
+  // It reports the size that the side had, so that a strategy chooses as if nothing had been
+  // stored.
   UnpackedPages(SourcePtr pages, const Properties& side) : SourceFilter(std::move(pages)) {
     properties_.size = side.size;
     properties_.in_input_order = side.in_input_order;

@@ -14,14 +14,14 @@
 namespace mrjoin::detail {
 
 // A key sets four bits of one word, so a test is one cache miss and no loop. Each partition has a
-// part of its own, which is built when it is first needed;
-// where tasks share no memory, one process builds all for the others.
+// part of its own, which is built when it is first needed. Where tasks share no memory, one process
+// builds all parts for the others.
 class KeyFilter {
  public:
   [[gnu::cold]] KeyFilter(DatasetPtr keys, EngineRunner& runner)
       : keys_(std::move(keys)), reservation_(runner.reservation()), parts_(keys_->splits()) {
     const std::uint64_t records = keys_->total().records;
-    // 16 bits a key let 0.5% of other keys pass. Where memory is no matter, it takes more.
+    // 16 bits for each key let 0.5% of other keys pass. A small filter takes more bits.
     const std::size_t wanted =
         std::max(2 * records, std::min<std::uint64_t>(8 * records, 256 * kib));
     const std::size_t bytes = std::min(wanted, reservation_.available() / 4 * 3);
@@ -39,7 +39,7 @@ class KeyFilter {
     build_locked(part, task);
   }
 
-  // Tasks that call it at once share the work.
+  // Tasks that call this at once share the work.
   void build_all(Task& task) {
     for (std::size_t part = 0; part < parts(); ++part) {
       if (const std::unique_lock lock(parts_[part].mutex, std::try_to_lock); lock) {
@@ -67,7 +67,8 @@ class KeyFilter {
   }
 
   static Word bits(std::uint64_t hash) {
-    // From the low end of each half, whose high ends chose the part and the word.
+    // The bits come from the low end of each half of the hash. The high ends chose the part and the
+    // word.
     const auto bit = [hash](unsigned from) { return Word{1} << (hash >> from & 63U); };
     return bit(0) | bit(6) | bit(32) | bit(38);
   }

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/engine/engine_runner.hpp"
 #include "mrjoin/engine/record_log.hpp"
@@ -19,13 +20,14 @@ class ReadAhead final : public SourceFilter {
   // Returns how many rows of output a record may give.
   using Cost = FunctionRef<std::size_t(const Record&)>;
 
-  // With `is_whole` it reads all, and then has a split for each page. Otherwise it reads the first
-  // few splits of a source that supports sampling, and guesses its size from those.
+  // With `is_whole` it reads the whole side, and then has a split for each page. Otherwise it reads
+  // the first few splits of a source that supports sampling, and guesses its size from those.
   [[gnu::cold]] ReadAhead(EngineRunner& runner, SourcePtr side, bool is_whole, Cost cost)
       : SourceFilter(std::move(side)),
         is_whole_(is_whole),
         reservation_(runner.reservation()),
         log_(runner.environment(), 0) {
+    MRJOIN_ASSERT(is_whole || input().properties().supports_sampling);
     std::uint64_t& size = properties_.size;
     const std::size_t sample = sampled_splits * runner.resources().split;
     const std::size_t memory = 2 * (is_whole ? size : sample) + page_bytes;
@@ -39,7 +41,7 @@ class ReadAhead final : public SourceFilter {
     });
     properties_.in_input_order = input().properties().in_input_order;
     properties_.useful_workers = 0;
-    // The factor of two stands for the index that a table has.
+    // The factor of two allows for the slots of a hash table.
     if (!is_whole) size = std::min(size, 2 * (log_.size() + 1) * (size / sample));
   }
 
@@ -58,7 +60,7 @@ class ReadAhead final : public SourceFilter {
     if (!is_whole_) input().read(task, sink);
   }
 
-  // Shows what it has read ahead, which `read` will still give.
+  // Gives the sink the records that were read ahead. `read` will still give them.
   void show(const Sink& sink) const {
     RecordLog::Window window;
     for (const std::uint64_t start : starts_) read_page(start, window, sink);
@@ -100,8 +102,8 @@ class ReadAhead final : public SourceFilter {
   std::vector<std::uint64_t> starts_;  // of the pages in the log
 };
 
-// Replaces a side by one whose size goes by what its mapper writes. Returns null if it cannot be
-// sampled.
+// Replaces a side by one whose size is estimated from what its mapper writes, and returns that.
+// Returns null if the side cannot be sampled.
 inline std::shared_ptr<ReadAhead> sample(EngineRunner& runner, SourcePtr& side) {
   if (!side->properties().supports_sampling) return nullptr;
   const auto cost = [](const Record& /*record*/) { return std::size_t{0}; };
@@ -110,11 +112,11 @@ inline std::shared_ptr<ReadAhead> sample(EngineRunner& runner, SourcePtr& side) 
   return sampled;
 }
 
-// A key with this many rows in a table can give far more rows than stream past it.
+// A key with this many build rows is hot: the output can far exceed the probe input.
 inline constexpr std::size_t least_hot_rows = 256;
 
-// Whether a stream has too few splits to spread the rows of such a key over the workers. It must
-// also be short enough for one worker to read.
+// Returns whether a stream has too few splits to spread the rows of a hot key over the workers. It
+// must also be short enough for one worker to read.
 inline bool is_short_stream(EngineRunner& runner, const Source& stream, std::uint64_t hot_rows) {
   const Resources& resources = runner.resources();
   return runner.environment().may_use_threads() && hot_rows >= least_hot_rows &&

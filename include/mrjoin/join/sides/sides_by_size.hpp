@@ -12,11 +12,12 @@
 
 namespace mrjoin::detail {
 
+// The last step of a reduce-side join: a hash join of each partition.
 class HashedMatches final : public PartitionMatches {
  public:
   HashedMatches(Sides<DatasetPtr> both, RunningJoin& state, EngineRunner& runner)
       : PartitionMatches(std::move(both), state) {
-    // All workers can help with one partition, if that may give enough rows to start them for.
+    // All workers can help with one partition, so start them all if the result may be large.
     const auto rows = [](const DatasetPtr& side) {
       return std::min<std::uint64_t>(side->total().records, mib);
     };
@@ -40,8 +41,8 @@ class HashedMatches final : public PartitionMatches {
   ProbeBoard board_;
 };
 
-// Both sides get as many partitions as suit the smaller, whose tables they are for; but enough for
-// all workers to share the larger.
+// Both sides get as many partitions as suit the smaller one, which is the build side, but enough
+// for all workers to share the larger one.
 inline std::size_t partitions_for_both(std::uint64_t small_bytes, std::uint64_t big_bytes,
                                        const Resources& resources) {
   return std::max(partitions_for(small_bytes, resources),
@@ -63,7 +64,7 @@ struct SidesBySize {
     small = store_side(runner, std::move(sides[small_side]), partitions);
   }
 
-  // Stores the big side too.
+  // Stores the big side too, and returns the join of the partitions.
   MatchSourcePtr shuffle(RunningJoin& state, EngineRunner& runner) && {
     Sides<DatasetPtr> sides;
     sides[other(small_side)] = store_side(runner, std::move(big), small->splits());

@@ -10,7 +10,7 @@
 
 namespace mrjoin::detail {
 
-// A tie goes to the right side, where a lookup table usually is.
+// A tie goes to the right side, which is usually the one that is looked up.
 inline JoinSide smaller_side(std::uint64_t left_bytes, std::uint64_t right_bytes) {
   return left_bytes < right_bytes ? JoinSide::left : JoinSide::right;
 }

@@ -24,8 +24,8 @@ struct AutoChoice {
                    " side is the smaller, and far too large for a task's memory");
   }
 
-  // Whether a table of the right side would keep the input's order, fit, and cost less than a sort
-  // of the result.
+  // Returns whether a hash table of the right side would keep the input's order, fit, and cost less
+  // than a sort of the result.
   static bool saves_sort(const Properties& left, std::uint64_t right_bytes,
                          const RunningJoin& state, Runner& runner) {
     const std::uint64_t left_bytes = left.size;
@@ -35,7 +35,8 @@ struct AutoChoice {
     return right_bytes / 2 <= left_bytes && right_bytes <= runner.reservation().available() / 4;
   }
 
-  // `memory` is what is free for tables, with what the small side holds already.
+  // `table` and `stream` are the bytes of the hash table and of the other side. `memory` is what is
+  // free for hash tables, plus what the small side holds already.
   static AutoChoice make(JoinSide small_side, std::uint64_t table, std::uint64_t stream,
                          std::uint64_t memory, JoinKind kind, bool saves_sort,
                          FunctionRef<bool()> few_match, const Runner& runner) {
@@ -46,8 +47,8 @@ struct AutoChoice {
           side + " is the smaller, but tasks that share no memory cannot cache it for this kind"};
     }
     const std::string size = message(side, " makes a table of ", readable_size(table));
-    // Each probe of a table far beyond the processor's caches waits for memory twice. That costs
-    // more than storing the row does, unless there are so many rows that they would go to disk.
+    // Each probe of a hash table far beyond the processor's caches waits for memory twice. That
+    // costs more than storing the row does, unless there are so many rows that they would spill.
     // Where the two are close, it depends on whether a filter can keep most rows from being stored.
     if (!saves_sort && stream < 2 * table &&
         (table > 1024 * mib ||
@@ -87,8 +88,8 @@ struct AutoChoice {
   return {std::move(again), other(side), runner};
 }
 
-// Guesses, from those keys of the big side's sample that belong to the small side's first
-// partition.
+// Guesses whether under a quarter of the big side's rows match. It tests those keys of the big
+// side's sample that belong to the small side's first partition.
 [[gnu::cold]] inline bool few_seem_to_match(const SidesBySize& sides, EngineRunner& runner) {
   if (sides.big_sample == nullptr) return false;
   std::array<std::uint64_t, 64> hashes{};
@@ -100,7 +101,7 @@ struct AutoChoice {
       }
     }
   });
-  std::uint64_t found = 0;  // a bit for each
+  std::uint64_t found = 0;  // a bit for each of `hashes`
   runner.execute(1, [&](Task& task) {
     sides.small->read_partition(0, task, [&](Batch batch) {
       for (const Record& record : batch) {

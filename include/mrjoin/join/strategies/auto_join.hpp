@@ -7,8 +7,8 @@
 
 namespace mrjoin {
 
-// The default. It stores the side whose mapper seems to write less, and then chooses by that side's
-// measured size, so a wrong guess may cost time but never the budget.
+// The default strategy. It stores the side whose mapper seems to write less, and then chooses by
+// that side's measured size, so a wrong guess may cost time but never exceeds the budget.
 class AutoJoin final : public detail::bases::BuiltInStrategy {
  public:
   AutoJoin() : BuiltInStrategy({detail::Caching::if_it_fits}) {}

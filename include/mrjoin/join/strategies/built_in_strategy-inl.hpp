@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "mrjoin/engine/engine_runner.hpp"
+#include "mrjoin/join/hash/map_side_matches.hpp"
 #include "mrjoin/join/running_join.hpp"
-#include "mrjoin/join/sides/indexed_side.hpp"
 #include "mrjoin/join/strategies/built_in_strategy.hpp"
 
 namespace mrjoin::detail {

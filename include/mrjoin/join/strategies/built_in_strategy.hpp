@@ -10,7 +10,7 @@ namespace mrjoin::detail {
 
 class RunningJoin;
 
-// When a strategy keeps one side in memory for the other to stream past.
+// Says when a strategy keeps one side in memory for the other to stream past.
 struct Caching {
   enum When : std::uint8_t { if_it_fits, always, never };
 

@@ -7,7 +7,7 @@
 
 namespace mrjoin {
 // One side becomes a hash table that all workers share, and the other streams past it, keeping its
-// order. Nothing is shuffled, so this is the fastest way, if the table fits half of the budget.
+// order. Nothing is shuffled, so this is the fastest way if the hash table fits half of the budget.
 // If it does not, the join fails with a BudgetError.
 class MapSideJoin final : public detail::bases::BuiltInStrategy {
  public:

@@ -12,28 +12,28 @@
 
 namespace mrjoin::detail {
 
-// The tag of a record on its way through an aggregation. A null key is one like any other there,
-// so it is in the tag too.
+// The bits of a record's tag on its way through an aggregation. A null key is grouped like any
+// other there, so the tag carries that flag too.
 struct FoldTag {
   static constexpr std::uint8_t null_key = 1;
-  static constexpr std::uint8_t has_state = 2;  // and not a mapper's value
+  static constexpr std::uint8_t has_state = 2;  // the value is a state, and not a mapper's value
 };
 
-// One worker's copy of a fold. A state lies in memory of the caller's.
+// One worker's copy of a fold. The caller provides the memory of each state.
 class FoldLoop : public Interface {
  public:
   struct StateShape {
     std::size_t size;
     std::size_t alignment;
-    bool owns_memory;  // elsewhere, so that it may grow with what is added
+    bool owns_memory;  // on the heap, so that it may grow with what is added
   };
 
   virtual StateShape shape() const = 0;
   virtual void construct(void* state) = 0;
   virtual void destroy(void* state) noexcept = 0;
 
-  // Adds or merges each record into its state, unless that is null. Returns by how many bytes the
-  // memory that the states own has grown.
+  // Adds or merges each record into its state, and skips those whose state pointer is null. Returns
+  // by how many bytes the memory that the states own has grown.
   virtual std::ptrdiff_t fold(Batch batch, void* const* states) = 0;
 
   virtual void write_state(const void* state, ByteBuffer& to) = 0;

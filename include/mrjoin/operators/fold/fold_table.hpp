@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/core/run/task.hpp"
 #include "mrjoin/operators/fold/fold_loop.hpp"
@@ -21,7 +22,7 @@ namespace mrjoin::detail {
 template <OnDemand...>
 class FoldTable {
  public:
-  // Asked before the table takes so many bytes in all.
+  // Returns whether the hash table may grow to that total number of bytes.
   using MayGrow = FunctionRef<bool(std::size_t)>;
 
   explicit FoldTable(FoldLoop& fold)
@@ -32,18 +33,19 @@ class FoldTable {
   FoldTable& operator=(const FoldTable&) = delete;
   ~FoldTable() { destroy_states(); }
 
-  std::size_t keys() const { return keys_; }
-  // Once it is, it takes no new key until it is drained. An empty one takes any key.
+  // A full hash table takes no new key until it is drained. An empty one takes any key.
   bool is_full() const { return is_full_; }
 
-  // Once its states have outgrown their room, it takes no record at all. One key has any room.
+  // Once the states have outgrown their memory, the hash table takes no record at all. A single key
+  // may grow without limit.
   bool is_overgrown() const { return is_overgrown_; }
 
-  // Of up to `batch_size` records. Calls `refused` with those that it has no room for.
+  // Folds up to `batch_size` records. Calls `refused` with each record that it has no room for.
   void add(Batch batch, MayGrow may_grow, FunctionRef<void(const Record&)> refused) {
+    MRJOIN_ASSERT(batch.size() <= batch_size);
     if (keys_ > 1000) look_ahead(batch);
     if (!state_.owns_memory) return fold(batch, may_grow, refused);
-    // What a record makes its state take is known only afterwards.
+    // How much a record makes its state grow is known only afterwards.
     for (const Record& record : batch) {
       if (is_overgrown_) {
         refused(record);
@@ -86,7 +88,7 @@ class FoldTable {
     clear();
   }
 
-  // Gives all keys to the sink with their states, for another table to merge.
+  // Gives all keys to the sink with their states, for another `FoldTable` to merge.
   void drain_states(const Task& task, const Sink& sink) {
     drain(task, sink, [&](Record& record, const void* state, ByteBuffer& to) {
       record.tag |= FoldTag::has_state;
@@ -147,7 +149,7 @@ class FoldTable {
     }
   }
 
-  // The slot that has the key, or the vacant one where it would go.
+  // Returns the slot that has the key, or the vacant one where it would go.
   [[gnu::always_inline]] std::uint64_t* find(const Record& record) const {
     const std::uint64_t header = header_of(record);
     for (std::uint64_t at = record.hash;; ++at) {
@@ -167,7 +169,7 @@ class FoldTable {
                                    << 56U;
   }
 
-  // Null if there is no room.
+  // Returns the new entry, or null if there is no room.
   char* insert(const Record& record, MayGrow may_grow) {
     const std::size_t size = entry_size(record.key.size());
     if (is_full_ || ((keys_ == most_keys_ || size > room()) && !grow(size, may_grow))) {
@@ -207,7 +209,7 @@ class FoldTable {
     }
     while (entry_size > room() && current_ + 1 < chunks_.size()) ++current_;
     if (entry_size <= room()) return true;
-    // A large table takes whole huge pages, or its look-ups would miss the TLB too.
+    // A large hash table takes whole huge pages, or its look-ups would miss the TLB too.
     const std::size_t usual = bytes_ < 2 * mib ? std::max(bytes_ / 4, 4 * kib) : 2 * mib;
     const std::size_t size = std::max(entry_size + alignment_, usual);
     if (!may_take(size)) return false;
@@ -226,7 +228,7 @@ class FoldTable {
     slots_ = Buffer(slots * sizeof(std::uint64_t));
     std::fill_n(slots_.as<std::uint64_t>(), slots, 0);
     mask_ = slots - 1;
-    // To pass a slot mispredicts a branch, so where room is cheap there is more.
+    // Passing a slot mispredicts a branch, so a small hash table is kept sparser.
     most_keys_ = slots / (slots <= 4096 ? 8 : 2);
     for_each_entry([&](char* entry) { place(entry, hash_bytes(key_of(entry))); });
   }
@@ -246,7 +248,7 @@ class FoldTable {
     for_each_entry([&](char* entry) { fold_.destroy(entry + state_offset(key_of(entry).size())); });
   }
 
-  // It keeps its memory for the next keys.
+  // Forgets all keys, but keeps the memory for the next ones.
   void clear() {
     destroy_states();
     if (keys_ > 0) std::fill_n(slots_.as<std::uint64_t>(), mask_ + 1, 0);
@@ -266,7 +268,7 @@ class FoldTable {
   std::size_t current_ = 0;
   std::size_t keys_ = 0;
   std::size_t bytes_ = 0;
-  std::size_t owned_ = 0;  // by the states, beside `bytes_`
+  std::size_t owned_ = 0;  // bytes that the states own, beside `bytes_`
   bool is_full_ = false;
   bool is_overgrown_ = false;
 };

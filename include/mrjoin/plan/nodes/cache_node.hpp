@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <utility>
 
@@ -17,10 +16,6 @@ class CacheNode final : public PlanNode {
   void prepare(EngineRunner& runner) override {
     for (const std::string& file : additions_.files) runner.add_cache_file(file);
     for (const auto& [name, object] : additions_.objects) runner.cache().add_object(name, object);
-  }
-
-  NodeOutput open(std::span<NodeOutput> inputs, EngineRunner& /*runner*/) override {
-    return std::move(inputs[0]);
   }
 
  private:

@@ -1,5 +1,6 @@
-// An aggregation, in two steps. Each worker folds its mapper's records in a table, and empties that
-// into an unsorted stage whenever it is full. Then each partition of the stage is folded by itself.
+// An aggregation, in two steps. Each worker folds its mapper's records in a hash table, and empties
+// that into an unsorted stage whenever it is full. Then each partition of the stage is folded by
+// itself.
 #pragma once
 
 #include <algorithm>
@@ -18,6 +19,7 @@
 
 namespace mrjoin::detail {
 
+// The first step. It gives states, and the records that it has not folded.
 template <OnDemand...>
 class PartlyFolded final : public SourceFilter {
  public:
@@ -36,8 +38,8 @@ class PartlyFolded final : public SourceFilter {
       Record& copy = unfolded.emplace_back(record);
       copy.tag = std::exchange(copy.null, false) ? FoldTag::null_key : 0;
     };
-    std::uint64_t folded = 0;   // bytes, since the table was last emptied
-    std::uint64_t to_pass = 0;  // bytes, before it is tried again
+    std::uint64_t folded = 0;   // bytes, since the hash table was last emptied
+    std::uint64_t to_pass = 0;  // bytes to pass on unfolded before it is tried again
     input().read(task, [&](Batch batch) {
       unfolded.clear();
       if (to_pass > 0) {
@@ -54,7 +56,7 @@ class PartlyFolded final : public SourceFilter {
         for (const Record& state : states) drained += bytes_of({&state, 1});
         sink(states);
       });
-      // Where keys hardly repeat, or states are large, the table costs more than it saves.
+      // Where keys hardly repeat, or states are large, the hash table costs more than it saves.
       if (2 * folded < 3 * drained) to_pass = 32 * std::max(folded, drained);
       folded = 0;
     });
@@ -62,13 +64,14 @@ class PartlyFolded final : public SourceFilter {
   }
 
  private:
-  // What it costs to shuffle, if all its records are like the first. One takes as long as 64 bytes.
+  // Estimates the cost of shuffling a batch, as if all its records were like the first. Each record
+  // costs as much as 64 more bytes.
   static std::uint64_t bytes_of(Batch batch) {
     return batch.empty() ? 0 : batch.size() * (64 + batch[0].key.size() + batch[0].value.size());
   }
 
-  // A small table fits the worker's own buffers, and the rest comes from the shared pool. In one of
-  // over 16 MiB, too many look-ups would miss the caches.
+  // A small hash table fits the worker's own buffers, and the rest comes from the shared pool.
+  // Above 16 MiB, too many look-ups would miss the caches.
   static bool reserve(std::size_t bytes, MemoryReservation& memory, const Resources& resources) {
     const std::size_t held = std::min(resources.chunk * 2, 128 * kib) + memory.bytes();
     if (bytes <= held) return true;
@@ -78,6 +81,7 @@ class PartlyFolded final : public SourceFilter {
   const FoldLoopMaker& make_fold_;
 };
 
+// The second step. It gives each key with its result.
 template <OnDemand...>
 class FoldedSource final : public SourceFilter {
  public:
@@ -102,8 +106,8 @@ class FoldedSource final : public SourceFilter {
     const Sink& sink;
   };
 
-  // The keys that the table has no room for go to disk, in parts that are then folded in turn. If
-  // its states outgrow it, they all do.
+  // Keys that the hash table has no room for spill, into parts that are then folded in turn. If the
+  // states outgrow their memory, all keys spill.
   // NOLINTNEXTLINE(*-recursion): a few levels
   static void fold_partition(Worker worker, const Dataset& dataset, std::size_t partition,
                              std::uint64_t depth) {

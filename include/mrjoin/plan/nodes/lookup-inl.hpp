@@ -66,6 +66,7 @@ class StoredRecordsLoop final : public WriteLoop {
   ByteBuffer bytes_;
 };
 
+// Receives the stored records of a `LookupTable`, and builds its index on commit.
 template <OnDemand...>
 class LookupDestination final : public Destination {
  public:

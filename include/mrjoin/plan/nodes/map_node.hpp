@@ -31,16 +31,13 @@ class MapperNode final : public PlanNode {
   RecordForm form_;
 };
 
-// Makes a step of a mapper's records.
+// Gives a mapper's records a numbered step of their own.
 template <OnDemand...>
 class MapOnlyNode final : public PlanNode {
  public:
   explicit MapOnlyNode(PlanPtr records) : PlanNode({std::move(records)}) {}
 
   std::string name() const override { return "map-only job"; }
-  NodeOutput open(std::span<NodeOutput> inputs, EngineRunner& /*runner*/) override {
-    return std::move(inputs[0]);
-  }
 };
 
 }  // namespace mrjoin::detail

@@ -1,5 +1,6 @@
-// The records with the largest keys. Each worker passes on only its own best, and those are sorted.
-// Of equal keys the smaller value comes first, so that the result does not depend on the workers.
+// Finds the records with the largest keys. Each worker passes on only its own best, and those are
+// sorted. Of equal keys the smaller value comes first, so that the result does not depend on the
+// workers.
 #pragma once
 
 #include <algorithm>
@@ -12,11 +13,13 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/config.hpp"
 #include "mrjoin/plan/node.hpp"
 
 namespace mrjoin::detail {
 
-// No key may be the start of another. Those that it gives are inverted, so the largest sorts first.
+// No key may be a prefix of another. The keys that this gives are inverted, so that the largest
+// sorts first.
 template <OnDemand...>
 class BestOfEachWorker final : public SourceFilter {
  public:
@@ -75,6 +78,7 @@ class FirstRecords final : public SourceFilter {
  public:
   FirstRecords(const DatasetPtr& sorted, std::uint64_t count)
       : SourceFilter(sorted), sorted_(*sorted), count_(count) {
+    MRJOIN_ASSERT(sorted->splits() == 1);
     properties_.ordered = true;
   }
 

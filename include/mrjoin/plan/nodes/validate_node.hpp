@@ -19,6 +19,7 @@
 
 namespace mrjoin::detail {
 
+// Drops the values, and the records with null keys.
 template <OnDemand...>
 class KeysOnly final : public SourceFilter {
  public:
@@ -36,7 +37,7 @@ class KeysOnly final : public SourceFilter {
   }
 };
 
-// Gives the keys of the partitions in which one may repeat.
+// Gives the keys of the partitions in which a key may repeat.
 template <OnDemand...>
 class SuspectKeys final : public SourceFilter {
  public:
