@@ -1,7 +1,7 @@
 // The two ways to compile mrjoin.
 //
-// By default each header ends by including its `-inl` twin, which has the bodies of all that does
-// not run for each record. With MRJOIN_COMPILED it does not, and one source file of the program
+// By default a header ends by including its `-inl` twin, which defines the functions that are not
+// called for each record. With MRJOIN_COMPILED it does not, and one source file of the program
 // includes <mrjoin/implementation.hpp> instead.
 #pragma once
 
@@ -27,7 +27,8 @@
 #define MRJOIN_INLINE inline
 #endif
 
-// In its place, on the declaration and the definition of a function that many programs never call.
+// Replaces MRJOIN_INLINE for a function that many programs never call. It goes on both the
+// declaration and the definition.
 #ifdef MRJOIN_COMPILED
 #define MRJOIN_ON_DEMAND
 #else
@@ -82,8 +83,8 @@ class Interface {
 using bases::Interface;
 
 #ifdef __ELF__
-// The linker keeps one copy of this function for each mode and version that it meets, and a second
-// one defines the label again.
+// Makes the link fail if a program mixes modes or versions. The linker keeps one copy of this
+// function for each mode and version that it meets, and a second copy defines the label again.
 [[gnu::used, gnu::visibility("hidden")]] inline void MRJOIN_BUILD() {
   asm(".globl mrjoin_modes_or_versions_are_mixed\n"
       ".hidden mrjoin_modes_or_versions_are_mixed\n"

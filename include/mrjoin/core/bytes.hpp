@@ -1,4 +1,4 @@
-// Inline operations on short runs of bytes, where a call into libc would cost more than the work.
+// Inline operations on short byte strings, where a call into libc would cost more than the work.
 #pragma once
 
 #include <algorithm>
@@ -37,15 +37,15 @@ T reverse_bytes(T value) {
   return static_cast<T>(__builtin_bswap64(value) >> (64 - 8 * sizeof(T)));
 }
 
-// Covers any size from Width to twice that with two moves, which may overlap.
+// Copies from Width to 2 * Width bytes with two moves, which may overlap.
 template <std::size_t Width>
 [[gnu::always_inline]] inline void copy_ends(char* to, const char* from, std::size_t size) {
   std::memcpy(to, from, Width);
   std::memcpy(to + size - Width, from + size - Width, Width);
 }
 
-// Where four 32-bit words start that cover any size from 4 to 16. Most keys and fields have such a
-// size, and a branch on whether it is below 8 would often be mispredicted.
+// Returns the offsets of four 32-bit words that cover any size from 4 to 16. Most keys and fields
+// have such a size, and a branch on whether it is below 8 would often be mispredicted.
 [[gnu::always_inline]] inline std::array<std::size_t, 4> quarters(std::size_t size) {
   const std::size_t step = size / 8 * 4;
   return {0, step, size - 4 - step, size - 4};
@@ -76,7 +76,7 @@ template <std::size_t Width>
   return to + size;
 }
 
-// Up to seven bytes, with zeros after them.
+// Loads up to seven bytes as a little-endian word, padded with zeros.
 [[gnu::always_inline]] inline std::uint64_t load_short(std::string_view bytes) {
   const char* data = bytes.data();
   const std::size_t size = bytes.size();
@@ -113,20 +113,20 @@ inline bool is_ascii(std::string_view text) {
   return (all_bits & 0x8080808080808080) == 0;
 }
 
-// Into the second cache. AMD's processors drop a prefetch into the first while some 24 are pending,
-// which is less than a batch asks for.
+// Prefetches into the L2 cache. AMD's processors drop a prefetch into L1 while about 24 are
+// pending, which is fewer than a batch asks for.
 [[gnu::always_inline]] inline void prefetch(const void* address) {
   __builtin_prefetch(address, 0, 2);
 }
 
-// The start of so many bytes. The processor follows on by itself through more.
+// Prefetches the first 128 of `size` bytes. The hardware prefetcher follows on through the rest.
 [[gnu::always_inline]] inline void prefetch_lines(const char* bytes, std::size_t size) {
   prefetch(bytes);
   if (size > cache_line) prefetch(bytes + cache_line);
   prefetch(bytes + std::min(size, 2 * cache_line) - 1);
 }
 
-// It also takes the line from other cores, which on x86 the built-in does only with `-march`.
+// Prefetches a line and takes it from other cores, which x86's built-in does only with `-march`.
 [[gnu::always_inline]] inline void prefetch_to_write(const void* address) {
 #if defined(__x86_64__)
   asm("prefetchw (%0)" : : "r"(address));

@@ -12,7 +12,7 @@ namespace mrjoin::detail {
   return {object, destroy};
 }
 
-// Returns a new T, of which the caller needs to know only the base.
+// Creates a T, and returns it as a shared pointer to its base class.
 template <class Base, class T, class... Arguments>
 [[gnu::cold]] std::shared_ptr<Base> shared_as(Arguments&&... arguments) {
   T* const object = new T(std::forward<Arguments>(arguments)...);
@@ -30,7 +30,7 @@ std::unique_ptr<Base> unique_as(Arguments&&... arguments) {
   return std::unique_ptr<Base>(object);
 }
 
-// A reference to any function, which must outlive it.
+// A non-owning reference to a callable, which must outlive the reference.
 template <class Signature>
 class FunctionRef;
 

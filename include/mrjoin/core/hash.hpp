@@ -9,13 +9,14 @@
 
 namespace mrjoin::detail {
 
-// Both halves of a 128-bit product: every bit of the result depends on every bit of the inputs.
+// Returns the XOR of both halves of the 128-bit product, so that every bit of the result depends on
+// every bit of the inputs.
 inline std::uint64_t fold_multiply(std::uint64_t a, std::uint64_t b) {
   const auto product = static_cast<__uint128_t>(a) * b;
   return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
 }
 
-// A hash that is independent of `hash`, and of what other salts give.
+// Returns a hash that is independent of `hash`, and of the results for other salts.
 inline std::uint64_t rehash(std::uint64_t hash, std::uint64_t salt) {
   constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
   return fold_multiply(hash ^ (salt * golden_ratio), golden_ratio);
@@ -50,7 +51,7 @@ inline std::uint64_t rehash(std::uint64_t hash, std::uint64_t salt) {
 // Maps 32 random bits evenly onto [0, count) without a division.
 inline std::size_t scale(std::uint32_t bits, std::size_t count) { return (bits * count) >> 32U; }
 
-// Partitions take the hash's high half, which leaves the low half to tables within a partition.
+// Partitions use the hash's high half, which leaves the low half to each partition's hash table.
 inline std::size_t partition_of(std::uint64_t hash, std::size_t partitions) {
   return scale(static_cast<std::uint32_t>(hash >> 32U), partitions);
 }

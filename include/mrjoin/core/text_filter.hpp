@@ -7,8 +7,8 @@
 
 namespace mrjoin::detail {
 
-// Tells from its first byte and its size whether a text may be one of a few. It takes one load, so
-// it can guard a slow test in a loop over rows.
+// A filter that tells from a text's first byte and size whether it may be in a small set. It takes
+// one load, so it can guard a slow test in a loop over rows.
 class TextFilter {
  public:
   void add(std::string_view text) {
@@ -31,7 +31,7 @@ class TextFilter {
   }
 
  private:
-  std::array<std::uint32_t, 256> sizes_{};  // a bit for each size, modulo 32
+  std::array<std::uint32_t, 256> sizes_{};  // for each first byte, a bit for each size modulo 32
 };
 
 }  // namespace mrjoin::detail

@@ -6,7 +6,7 @@
 namespace mrjoin::detail {
 
 struct TypeTag {
-  const char* signature;  // of `signature_with<T>`, which spells the type
+  const char* signature;  // the name of `signature_with<T>`, which spells the type
 };
 
 template <class T>

@@ -1,4 +1,4 @@
-// The C library's readers of times and of network addresses.
+// Parses times and IP addresses with the C library.
 #pragma once
 
 #include <arpa/inet.h>
@@ -11,8 +11,8 @@
 
 namespace mrjoin::detail::platform {
 
-// Takes a time in that format from the front of `text`, and sets the members that the format has.
-// Returns false if the text does not start with one.
+// Parses a time in a strptime `format` at the front of `text`, removes it from there, and sets the
+// members of `time` that the format has. Returns false if the text does not start with such a time.
 inline bool take_time(std::string& text, const std::string& format, std::tm& time) {
   const char* const end = ::strptime(text.c_str(), format.c_str(), &time);
   if (end != nullptr) text.erase(0, static_cast<std::size_t>(end - text.c_str()));

@@ -20,15 +20,15 @@
 namespace mrjoin::detail::platform {
 
 #ifdef __GLIBC__
-// The C library's own. <iconv.h> may be GNU libiconv's, which would make every program need
-// -liconv.
+// These declare glibc's own iconv. <iconv.h> may be GNU libiconv's, which would make every program
+// need -liconv.
 using iconv_t = void*;
 iconv_t iconv_open(const char* to, const char* from) __asm__("iconv_open");
 std::size_t iconv(iconv_t, char**, std::size_t*, char**, std::size_t*) __asm__("iconv");
 int iconv_close(iconv_t) __asm__("iconv_close");
 #endif
 
-// From a named encoding to UTF-8.
+// Converts text from a named encoding to UTF-8.
 class Converter {
  public:
   enum class Result : std::uint8_t { done, no_room, cut_character, invalid };
@@ -42,8 +42,8 @@ class Converter {
 
   bool is_known() const { return reinterpret_cast<std::intptr_t>(state_) != -1; }
 
-  // Both views lose what it has used. Given no text, it gives up a letter that it held back in case
-  // an accent followed.
+  // Converts as much as fits, and advances both views past the bytes that it has used. If `from` is
+  // empty, it flushes any letter that was held back in case an accent followed.
   Result convert(std::string_view& from, std::span<char>& to) {
     char* in = const_cast<char*>(from.data());
     char* out = to.data();
@@ -62,7 +62,7 @@ class Converter {
   iconv_t state_;
 };
 
-// While it lives, the C library takes this thread's text for UTF-8, if it has such a locale.
+// Switches the calling thread to a UTF-8 locale while it lives, if the C library has one.
 class Utf8Locale {
  public:
   Utf8Locale() : own_(::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr)), before_(::uselocale(own_)) {}

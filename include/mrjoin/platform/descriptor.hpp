@@ -1,4 +1,4 @@
-// An open file of this machine, which may also be a pipe or a device.
+// A POSIX file descriptor: an open file, pipe or device of this machine.
 #pragma once
 
 #include <fcntl.h>
@@ -29,7 +29,7 @@ inline constexpr std::size_t atomic_pipe_write = PIPE_BUF;
 
 inline std::error_code last_error() { return {errno, std::generic_category()}; }
 
-// Takes the result of a POSIX call that is negative on failure.
+// Returns the error of a POSIX call whose result is negative on failure.
 inline std::error_code error_of(long result) {
   return result < 0 ? last_error() : std::error_code();
 }
@@ -54,12 +54,12 @@ inline FileInfo info_from(const struct stat& status) {
           {static_cast<std::uint64_t>(status.st_dev), status.st_ino}};
 }
 
-// How a path is opened as a stream. None waits for the other end of a named pipe.
+// How a path is opened as a stream. No mode waits for the other end of a named pipe.
 enum class StreamMode : std::uint8_t { read, write, append, both };
 
 class Descriptor {
  public:
-  // One that is borrowed stays open.
+  // The destructor closes an owned descriptor, and leaves a borrowed one open.
   static Descriptor owning(int number) { return {number, true}; }
   static Descriptor borrowing(int number) { return {number, false}; }
 
@@ -79,7 +79,6 @@ class Descriptor {
 
   Descriptor(Descriptor&& other) noexcept
       : number_(other.number_), is_owned_(std::exchange(other.is_owned_, false)) {}
-  Descriptor& operator=(Descriptor&&) = delete;
   ~Descriptor() { close(); }
 
   int number() const { return number_; }
@@ -90,7 +89,7 @@ class Descriptor {
     return info_from(status);
   }
 
-  // These two work at the descriptor's own position.
+  // `read` and `write` work at the descriptor's current position.
   std::size_t read(std::span<char> to, std::error_code& error) const {
     return retried(error, [&] { return ::read(number_, to.data(), to.size()); });
   }
@@ -100,7 +99,7 @@ class Descriptor {
 
   std::int64_t position() const { return ::lseek(number_, 0, SEEK_CUR); }
 
-  // Whether a read or a write would not block, at the latest after `patience`.
+  // These wait up to `patience`, and return true once a read or a write would not block.
   bool can_read(std::chrono::milliseconds patience) const { return polls(POLLIN, patience); }
   bool can_write(std::chrono::milliseconds patience) const { return polls(POLLOUT, patience); }
 

@@ -1,4 +1,4 @@
-// Where a run finds its inputs, spills, and puts its outputs.
+// The interface to the file system in which a run reads inputs, spills, and writes outputs.
 #pragma once
 
 #include <cstddef>
@@ -20,16 +20,16 @@ struct FileInfo {
 
   Kind kind = file;
   std::uint64_t size = 0;
-  // No two files have the same id, whatever their names. This machine's are a device, which is
-  // never 0, and an inode.
+  // No two files have the same id, whatever their names. For a local file it is the device number,
+  // which is never 0, and the inode.
   std::pair<std::uint64_t, std::uint64_t> id{};
 };
 
 // An open file. Several threads may read it at once, or write different parts of it.
 class FileHandle : public detail::Interface {
  public:
-  // These two return how many bytes they moved, which may be fewer than asked. Only a read at the
-  // file's end, or an error, gives 0.
+  // `read` and `write` return how many bytes they moved, which may be fewer than asked. Only a read
+  // at the file's end, or an error, gives 0.
   virtual std::size_t read(std::uint64_t offset, std::span<char> to, std::error_code& error) = 0;
   virtual std::size_t write(std::uint64_t offset, std::string_view bytes,
                             std::error_code& error) = 0;
@@ -42,8 +42,8 @@ class FileHandle : public detail::Interface {
   // Makes the content survive a power cut.
   virtual std::error_code sync() { return {}; }
 
-  // Reports a write that has failed late. The destructor must release the file if this is not
-  // called.
+  // Closes the file, and reports any delayed write error. The destructor must release the file if
+  // this is not called.
   virtual std::error_code close() { return {}; }
 };
 
@@ -54,12 +54,13 @@ enum class OpenMode : std::uint8_t {
   replacement,  // a new file with no name, with the permissions of any file at the path
 };
 
-// Several threads call it at once. A file with no name vanishes with its handle.
-// Override what your runs use: `list` serves folders and globs, and `make_folder` and `remove` a
-// directory as an output.
+// A file system, which several threads call at once. A file with no name vanishes with its handle.
+// Override what your runs use: folders and globs as inputs need `list`, and a directory as an
+// output needs `make_folder` and `remove`.
 class FileSystem : public detail::Interface {
  public:
-  // Follows links. A missing path gives `std::errc::no_such_file_or_directory`.
+  // Describes the file at a path, following links. A missing path gives
+  // `std::errc::no_such_file_or_directory`.
   virtual FileInfo info(const std::string& path, std::error_code& error) = 0;
 
   // Returns the names in a folder, in any order.
@@ -76,7 +77,7 @@ class FileSystem : public detail::Interface {
 
   virtual std::error_code make_folder(const std::string& /*path*/) { return unsupported(); }
 
-  // Moves a file or a folder in one step, in place of any file at `to`.
+  // Moves a file or a folder atomically, replacing any file at `to`.
   virtual std::error_code rename(const std::string& /*from*/, const std::string& /*to*/) {
     return unsupported();
   }
@@ -87,7 +88,7 @@ class FileSystem : public detail::Interface {
   // Makes the names in a folder survive a power cut.
   virtual std::error_code sync_folder(const std::string& /*folder*/) { return {}; }
 
-  // Returns what a symbolic link points to, or nothing if the path is no link.
+  // Returns what a symbolic link points to, or an empty string if the path is not a link.
   virtual std::string link_target(const std::string& /*path*/) { return {}; }
 
   // Returns the absolute path, with no links in it.

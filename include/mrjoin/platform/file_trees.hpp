@@ -1,4 +1,4 @@
-// What takes <filesystem>, which few programs should have to compile.
+// The functions that need <filesystem>. They are apart so that few programs have to compile it.
 #pragma once
 
 #include <filesystem>

@@ -18,7 +18,7 @@
 
 namespace mrjoin::detail::platform {
 
-// Returns the content of one of the kernel's small files, or an empty text if there is none.
+// Returns the content of a small file under /proc or /sys, or an empty string if it is missing.
 inline std::string kernel_text(const std::string& path) {
   std::error_code error;
   const Descriptor file = Descriptor::open(path, StreamMode::read, error);
@@ -30,22 +30,22 @@ inline std::string kernel_text(const std::string& path) {
   return text;
 }
 
-// Takes the text before `separator` from the front of `text`, and that byte too.
+// Returns the text before `separator`, and removes both from the front of `text`.
 inline std::string_view take_until(std::string_view& text, char separator) {
   const std::string_view front = text.substr(0, text.find(separator));
   text.remove_prefix(std::min(front.size() + 1, text.size()));
   return front;
 }
 
-// 0 for anything else, such as the "max" or -1 that say that there is no limit.
+// Parses a cgroup limit. Returns 0 for other text, such as the "max" or -1 that mean no limit.
 inline std::size_t limit_in(std::string_view text) {
   std::size_t number = 0;
   std::from_chars(text.data(), text.data() + text.size(), number);
   return number;
 }
 
-// The lowest of `limit_of(folder)` that is not 0, from the process's control group up to the root,
-// in either version.
+// Returns the lowest non-zero `limit_of(folder)` from the process's cgroup (version 1 or 2) up to
+// the root, or SIZE_MAX if there is none.
 [[gnu::cold]] inline std::size_t lowest_limit(std::string_view controller,
                                               const std::string& membership,
                                               const std::string& mount,
@@ -71,7 +71,7 @@ inline std::size_t limit_in(std::string_view text) {
   return lowest;
 }
 
-// Rounded up to whole cores.
+// Returns the cgroup's CPU quota, rounded up to whole cores.
 [[gnu::cold]] inline std::size_t cgroup_cores(const std::string& membership = "/proc/self/cgroup",
                                               const std::string& mount = "/sys/fs/cgroup") {
   return lowest_limit("cpu", membership, mount, [](const std::string& folder) -> std::size_t {

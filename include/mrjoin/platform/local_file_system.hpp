@@ -4,7 +4,7 @@
 
 namespace mrjoin {
 
-// Returns this machine's files.
+// Returns the file system of this machine.
 FileSystem& local_file_system();
 
 }  // namespace mrjoin

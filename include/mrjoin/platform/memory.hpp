@@ -1,4 +1,4 @@
-// Memory straight from the system, which gets it back as soon as it is unmapped.
+// Maps memory straight from the system, which gets it back as soon as it is unmapped.
 #pragma once
 
 #include <sys/mman.h>
@@ -18,7 +18,7 @@ inline char* map_pages(std::size_t size) {
 
 inline constexpr std::size_t huge_page = std::size_t{2} << 20U;
 
-// First touch costs a tenth as much with huge pages, most of all on virtual machines.
+// Asks for huge pages, whose first touch costs a tenth as much, most of all on virtual machines.
 inline void prefer_huge_pages([[maybe_unused]] char* data, [[maybe_unused]] std::size_t size) {
 #ifdef MADV_HUGEPAGE
   const std::size_t lead = -reinterpret_cast<std::uintptr_t>(data) % huge_page;
@@ -27,6 +27,7 @@ inline void prefer_huge_pages([[maybe_unused]] char* data, [[maybe_unused]] std:
 #endif
 }
 
+// Faults the pages in now, where the system supports that.
 inline void populate([[maybe_unused]] char* data, [[maybe_unused]] std::size_t size) {
 #ifdef MADV_POPULATE_WRITE
   const std::size_t lead =
@@ -37,7 +38,7 @@ inline void populate([[maybe_unused]] char* data, [[maybe_unused]] std::size_t s
 
 inline char* map_memory(std::size_t size) {
   if (size < huge_page) return map_pages(size);
-  // Only aligned huge pages can be had, so a larger mapping is trimmed.
+  // Huge pages must be aligned, so this maps more than it needs and trims both ends.
   const std::size_t pages = (size + huge_page - 1) / huge_page * huge_page;
   char* const mapping = map_pages(pages + huge_page);
   const std::size_t lead = -reinterpret_cast<std::uintptr_t>(mapping) % huge_page;

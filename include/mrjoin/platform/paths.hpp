@@ -42,14 +42,14 @@ inline std::uint64_t random_bits() {
 
 inline constexpr std::string_view hidden_prefix = ".mrjoin-";
 
-// Returns a name that no one else will pick, and that listings of a folder of parts skip.
+// Returns a unique file name. It is hidden, so listings of a folder of part files skip it.
 inline std::string hidden_name() {
   return std::string(hidden_prefix) + std::to_string(random_bits());
 }
 
 namespace platform {
 
-// Returns an empty text if the variable is not set.
+// Returns an empty string if the variable is not set.
 inline std::string environment_variable(const char* name) {
   const char* const value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): we set none
   return value != nullptr ? value : "";
@@ -62,7 +62,7 @@ inline std::error_code check_writable(const std::string& path) {
 inline std::string default_temp_folder() {
   if (std::string folder = environment_variable("TMPDIR"); !folder.empty()) return folder;
 #ifdef __linux__
-  // To spill to a folder in memory would free none.
+  // Spilling to a folder that is itself in memory would free nothing.
   constexpr std::uint32_t tmpfs = 0x01021994;
   constexpr std::uint32_t ramfs = 0x858458f6;
   struct statfs system{};

@@ -1,4 +1,4 @@
-// What it takes for a new file to stand in for an earlier one.
+// Checks that a file can be replaced, and gives its permissions to the replacement.
 #pragma once
 
 #include <fcntl.h>
@@ -18,7 +18,8 @@
 
 namespace mrjoin::detail::platform {
 
-// In a sticky folder, such as /tmp, a file is for its owner or the folder's to replace.
+// Returns true if a sticky folder, such as /tmp, forbids replacing the file. There, only the owner
+// of the file or of the folder may do so.
 inline bool is_held_by_sticky_folder(const std::string& path, const struct stat& file) {
   struct stat folder{};
   if (::stat(folder_of(path).c_str(), &folder) != 0 || (folder.st_mode & S_ISVTX) == 0 ||
@@ -26,7 +27,7 @@ inline bool is_held_by_sticky_folder(const std::string& path, const struct stat&
     return false;
   }
 #ifdef O_NOATIME
-  // This flag takes the same privilege as overriding that rule does.
+  // O_NOATIME needs the same privilege as overriding that rule does.
   const int probe = ::open(path.c_str(), O_WRONLY | O_NOATIME | O_CLOEXEC);
   if (probe < 0) return errno == EPERM;
   ::close(probe);
@@ -36,7 +37,7 @@ inline bool is_held_by_sticky_folder(const std::string& path, const struct stat&
 #endif
 }
 
-// Why a rename could not replace a file.
+// The error category of the reasons why a rename could not replace a file.
 class Obstacles final : public std::error_category {
  public:
   enum Cause : std::uint8_t { mount_point = 1, append_only, read_only_folder, sticky_folder };
@@ -63,7 +64,7 @@ class Obstacles final : public std::error_category {
   }
 };
 
-// Returns what would keep a new file from replacing the one at `path`, which is no link.
+// Returns what would keep a new file from replacing the one at `path`, which must not be a link.
 inline std::error_code obstacle_to_replacing(const std::string& path, const struct stat& file) {
   if (const std::error_code error = check_writable(path)) return error;
 #ifdef STATX_ATTR_MOUNT_ROOT
@@ -82,7 +83,8 @@ inline std::error_code obstacle_to_replacing(const std::string& path, const stru
 }
 
 // Gives `file` the access control list of `earlier`, and drops any that came from its folder.
-// Returns false if they still differ. A list speaks of the file's group, so it needs the same one.
+// Returns false if they still differ. A list refers to the file's group, so it is copied only if
+// both files have the same group.
 inline bool copy_access_list([[maybe_unused]] int file, [[maybe_unused]] const std::string& earlier,
                              [[maybe_unused]] bool same_group) {
 #ifdef __linux__
@@ -98,8 +100,8 @@ inline bool copy_access_list([[maybe_unused]] int file, [[maybe_unused]] const s
 #endif
 }
 
-// `file` starts out private. It gets the owner, group and permissions of the earlier file as far
-// as this process may give them, and at no step can anyone new read it.
+// Gives `file`, which starts out private, the owner, group and permissions of the earlier file, as
+// far as this process may. At no step can anyone read it who could not read the earlier file.
 inline void inherit_access(int file, const std::string& path, const struct stat& earlier) {
   constexpr auto unchanged_owner = static_cast<uid_t>(-1);
   constexpr auto unchanged_group = static_cast<gid_t>(-1);
@@ -108,13 +110,13 @@ inline void inherit_access(int file, const std::string& path, const struct stat&
                           ::fchown(file, unchanged_owner, earlier.st_gid) == 0;
   mode_t mode = earlier.st_mode & 0777U;
   if (!same_group) {
-    // People move between the group and the others, so each gets only what both had.
+    // Users move between "group" and "others", so each class gets only the rights that both had.
     const mode_t both = mode & (mode >> 3U) & 07U;
     mode = static_cast<mode_t>((mode & 0700U) | (both * 011U));
   }
   if (!copy_access_list(file, path, same_group)) mode &= 0700U;
   ::fchmod(file, mode);
-  // Last, since the rest is for the owner to do.
+  // The owner changes last, since only the owner may make the other changes.
   [[maybe_unused]] const int given = ::fchown(file, earlier.st_uid, unchanged_group);
 }
 

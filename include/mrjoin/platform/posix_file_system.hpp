@@ -1,4 +1,4 @@
-// This machine's files, by POSIX calls. <filesystem> would add a second to every build.
+// The local file system, over POSIX calls. <filesystem> would add a second to every build.
 #pragma once
 
 #include <dirent.h>
@@ -21,12 +21,12 @@
 
 namespace mrjoin::detail::platform {
 
-// A file with no name can get one only through this folder.
+// An O_TMPFILE file can be given a name only through this folder.
 inline constexpr std::string_view own_descriptors = "/proc/self/fd/";
 
 class PosixFile final : public FileHandle {
  public:
-  // Where files cannot be without a name, a new one has `temporary_name` until it is linked.
+  // On systems without unnamed files, a new file has `temporary_name` until it is linked.
   explicit PosixFile(Descriptor file, std::string temporary_name = {})
       : file_(std::move(file)), temporary_name_(std::move(temporary_name)) {}
 
@@ -68,7 +68,7 @@ class PosixFile final : public FileHandle {
 
 class PosixFileSystem final : public FileSystem {
  public:
-  // Without `tries_unnamed_files` it works as it must on systems other than Linux.
+  // If `tries_unnamed_files` is false, it behaves as it does on systems other than Linux.
   explicit PosixFileSystem(bool tries_unnamed_files = true)
       : tries_unnamed_files_(tries_unnamed_files) {}
 
@@ -133,7 +133,8 @@ class PosixFileSystem final : public FileSystem {
   }
 
  private:
-  // Refuses now what the final rename would refuse after all the work, or would not even check.
+  // Creates the file that will replace `path`. It refuses now what the final rename would refuse
+  // after all the work, or would not even check.
   [[gnu::cold]] std::unique_ptr<PosixFile> create_replacement(const std::string& path,
                                                               std::error_code& error) const {
     struct stat earlier{};
@@ -145,7 +146,8 @@ class PosixFileSystem final : public FileSystem {
     return file;
   }
 
-  // Where it can, it makes a file with no name, so that a killed process leaves nothing.
+  // Creates a file in `folder`. Where possible the file has no name, so that a killed process
+  // leaves nothing behind.
   [[gnu::cold]] std::unique_ptr<PosixFile> create(const std::string& folder, mode_t mode,
                                                   bool will_be_linked,
                                                   std::error_code& error) const {

@@ -1,4 +1,4 @@
-// Child processes, and what a program that talks to them does to its own.
+// Child processes, pipes, and this process's standard streams.
 #pragma once
 
 #include <spawn.h>
@@ -18,7 +18,6 @@
 #include <vector>
 
 #include "mrjoin/platform/descriptor.hpp"
-#include "mrjoin/platform/file_system.hpp"
 
 namespace mrjoin::detail::platform {
 
@@ -38,7 +37,7 @@ inline std::error_code make_named_pipe(const std::string& path) {
   return error_of(::mkfifo(path.c_str(), 0600));
 }
 
-// Large blocks then pass with fewer switches between the two processes.
+// Enlarges a pipe's buffer, so that large blocks pass with fewer context switches.
 inline void widen_pipe([[maybe_unused]] int end) {
 #ifdef __linux__
   ::fcntl(end, F_SETPIPE_SZ, 1 << 20);
@@ -86,13 +85,14 @@ inline pid_t spawn(std::vector<std::string> command, int input, int log, std::er
 
 inline void ask_to_end(pid_t child) { ::kill(child, SIGTERM); }
 
-// Also true if another part of the program has taken its exit status, or SIGCHLD is ignored.
+// Returns true if the child has exited, even if another part of the program has taken its exit
+// status or SIGCHLD is ignored.
 inline bool has_ended(pid_t child, bool wait) {
   const pid_t ended = ::waitpid(child, nullptr, wait ? 0 : WNOHANG);
   return ended == child || (ended < 0 && errno != EINTR);
 }
 
-// Writing to a pipe with no reader then fails, rather than ends the process.
+// Makes a write to a pipe with no reader fail, instead of killing the process.
 inline void ignore_broken_pipes() { std::signal(SIGPIPE, SIG_IGN); }
 
 // Returns a new descriptor for standard output. What is printed from then on goes to standard

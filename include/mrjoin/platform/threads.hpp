@@ -10,7 +10,7 @@
 
 namespace mrjoin::detail::platform {
 
-// Threads that are all joined when it is destroyed.
+// A group of threads, which its destructor joins.
 class Threads {
  public:
   Threads() = default;
@@ -18,7 +18,7 @@ class Threads {
   Threads& operator=(const Threads&) = delete;
   ~Threads() { join(); }
 
-  // Returns the reason if no thread could start. `work` must not throw.
+  // Starts a thread, or returns the reason why it cannot. `work` must not throw.
   [[nodiscard]] std::error_code start(std::function<void()> work) noexcept {
     try {
       threads_.emplace_front(std::move(work));

@@ -86,7 +86,7 @@ MRJOIN_INLINE std::string name_of(const PassReport& pass) {
   return name;
 }
 
-// Rounds to microseconds. The locale has no say in the point.
+// Formats seconds with six decimals, rounded down. The decimal point does not depend on the locale.
 inline std::string seconds_text(double seconds) {
   const auto microseconds = static_cast<std::uint64_t>(seconds * 1e6);
   return message(microseconds / 1'000'000, ".",
@@ -110,7 +110,7 @@ inline std::string pass_json(const PassReport& pass) {
                  pass.peak_memory, R"(, "spilled_bytes": )", pass.spilled_bytes, "}");
 }
 
-// An object with a member on each line.
+// Builds a JSON object with one member on each line.
 class JsonObject {
  public:
   explicit JsonObject(std::string_view indent = "") : indent_(indent) {}

@@ -1,4 +1,4 @@
-// What a run returns.
+// The reports that a run returns.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +7,6 @@
 #include <string_view>
 #include <vector>
 
-#include "mrjoin/config.hpp"
 #include "mrjoin/core/run/task.hpp"
 
 namespace mrjoin {
@@ -15,16 +14,16 @@ namespace mrjoin {
 // What became of one side's rows. A row is a record that its mapper wrote.
 struct SideReport {
   std::uint64_t rows = 0;       // matched + unmatched
-  std::uint64_t matched = 0;    // that found at least one partner
+  std::uint64_t matched = 0;    // rows that found at least one partner
   std::uint64_t unmatched = 0;  // null keys included
   std::uint64_t null_keys = 0;
   std::uint64_t bad_rows = 0;    // skipped, or padded; only padded ones are among `rows`
   std::uint64_t blank_rows = 0;  // lines that held nothing
-  // Up to three keys that are not null. One over 1,000 bytes is cut there, and ends in "...".
+  // Up to three unmatched non-null keys. One over 1,000 bytes is cut there, and ends in "...".
   std::vector<std::string> unmatched_samples{};
-  // False for the cached side of a map-side join whose tasks share no memory, where it would take
-  // another pass to find `matched`, `unmatched` and `null_keys`. They are then 0, and null in the
-  // JSON.
+  // This is false for the cached side of a map-side join whose tasks share no memory, where it
+  // would take another pass to find `matched`, `unmatched` and `null_keys`. They are then 0, and
+  // null in the JSON.
   bool matches_known = true;
   std::uint64_t header_rows = 0;  // repeats of the header, and rules of dashes below it
 };
@@ -32,9 +31,9 @@ struct SideReport {
 // What one way of comparing keys would gain, from `TableJoin::diagnose`.
 struct KeyDiagnosis {
   std::string options{};        // as the command spells them
-  std::uint64_t left_rows = 0;  // that would find a partner, and now have none
+  std::uint64_t left_rows = 0;  // unmatched rows that would find a partner
   std::uint64_t right_rows = 0;
-  std::vector<std::string> examples{};  // of a left and a right key that would match
+  std::vector<std::string> examples{};  // pairs of a left and a right key that would match
   std::size_t step = 0;                 // which join, from 1, if there are several
 };
 
@@ -48,13 +47,13 @@ struct UpstreamJoin {
   SideReport right{};
 };
 
-// One reading of an input or of stored records, through the steps that take them as they come.
+// One pass: a reading of an input or of stored records, and the steps that they stream through.
 struct PassReport {
-  std::vector<std::string>
-      steps{};             // the input, if any, and then the steps as `explain` names them
-  std::uint64_t rows = 0;  // that it stored, or wrote to the output
+  // The input, if any, and then the steps as `explain` names them.
+  std::vector<std::string> steps{};
+  std::uint64_t rows = 0;  // the rows that it stored, or wrote to the output
   double seconds = 0;
-  std::uint64_t peak_memory = 0;  // the most bytes that tables and stored records held at once
+  std::uint64_t peak_memory = 0;  // the most bytes that hash tables and stored records held at once
   std::uint64_t spilled_bytes = 0;
 };
 
@@ -66,24 +65,24 @@ std::string name_of(const PassReport& pass);
 // How much `summary` says.
 enum class ReportDetail : std::uint8_t { brief, passes };
 
-// What a run counted, in the engine and in user code, and what it has to warn of.
+// What a run counted, in the engine and in user code, and its warnings.
 struct Counters {
   detail::Counts values{};
   std::vector<std::string> warnings{};
-  // Of a job: each join that fed it, in the order of their steps.
+  // For a job, the joins that fed it, in the order of their steps.
   std::vector<UpstreamJoin> upstream{};
   std::vector<PassReport> passes{};
 
-  // 0 if nothing was counted under that name.
+  // Returns the counter with that name, or 0 if nothing was counted under it.
   std::int64_t operator[](std::string_view name) const;
 
-  // As those of `JoinReport`.
+  // These work as `JoinReport::summary` and `JoinReport::json` do.
   std::string summary(ReportDetail wanted = ReportDetail::brief) const;
   std::string json() const;
 };
 
 struct JoinReport {
-  std::string strategy{};  // that ran: "map-side", "reduce-side", "semi-join", or a user's name
+  std::string strategy{};  // "map-side", "reduce-side", "semi-join", or a user's strategy
   std::string reason{};
   std::uint64_t rows_out = 0;
   std::uint64_t shuffled_records = 0;  // this and the next count the whole run
@@ -93,12 +92,12 @@ struct JoinReport {
   std::vector<KeyDiagnosis> diagnosis{};
   Counters counters{};
   std::string description{};  // as `explain` has it: "step 1: left join of a.csv and b.csv"
-  // Each join that fed this one, in the order of their steps.
+  // The joins that fed this one, in the order of their steps.
   std::vector<UpstreamJoin> upstream{};
 
-  // A few lines for a person.
+  // Returns a few lines for a person to read.
   std::string summary(ReportDetail wanted = ReportDetail::brief) const;
-  // Valid JSON whatever bytes the keys hold: one that is not UTF-8 is spelled \xNN.
+  // Returns valid JSON whatever bytes the keys hold: a byte that is not UTF-8 is spelled \xNN.
   std::string json() const;
 };
 

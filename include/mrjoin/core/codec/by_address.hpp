@@ -23,7 +23,8 @@ struct Address {
   const T* element = nullptr;
 };
 
-// A step's item: a template of its parts, which `parts_of` gives in order.
+// True for a step's item, such as a pair or a `Joined`. Its template arguments are the types of its
+// parts, which `parts_of` returns in order.
 template <class T>
 inline constexpr bool is_composite = is_instance<T, std::pair>;
 
@@ -36,7 +37,7 @@ template <class T>
   }
 }
 
-// An optional or a composite, with `Change` applied to its parts.
+// The type of an optional or a composite after `Change` has been applied to each of its parts.
 template <template <class> class Change, class T>
 struct ChangedParts;
 template <template <class> class Change, template <class...> class Whole, class... Parts>
@@ -60,8 +61,8 @@ using Resolved = typename ResolvedType<Carried>::type;
 template <class Carried>
 inline constexpr bool has_addresses = !std::is_same_v<Carried, Resolved<Carried>>;
 
-// How a value travels to a reducer. That knows only the resolved type, which must therefore decide:
-// the parts that have no Codec are addresses, and all others are encoded.
+// The type that a value travels to a reducer as. A reducer knows only the resolved type, so that
+// must decide: the parts that have no Codec are addresses, and all others are encoded.
 template <class T>
 struct ForReducerType : std::conditional<lacks_codec<T>(), Address<T>, T> {};
 template <class T>
@@ -73,7 +74,7 @@ struct ForReducerType<T> : ChangedParts<ForReducerType, T> {};
 template <class T>
 using ForReducer = typename ForReducerType<T>::type;
 
-// Becomes what `make` returns only when that is constructed, which saves a move.
+// Converts to the result of `make`, so that `emplace` constructs it directly and saves a move.
 template <class Make>
 struct MadeInPlace {
   Make make;
@@ -82,7 +83,8 @@ struct MadeInPlace {
 template <class Make>
 MadeInPlace(Make) -> MadeInPlace<Make>;
 
-// The same item, with addresses in other places. It is a reference where no copy is needed.
+// Converts an item between forms that differ in which parts are addresses. Returns a reference
+// where no copy is needed.
 template <class To, class From>
 [[gnu::always_inline]] inline decltype(auto) convert(const From& from) {
   if constexpr (std::is_same_v<To, From>) {
@@ -102,7 +104,7 @@ template <class To, class From>
   }
 }
 
-// As `to = convert<To>(from)`, but strings keep their memory.
+// Does the same as `to = convert<To>(from)`, but strings in `to` keep their capacity.
 template <class To, class From>
 [[gnu::always_inline]] inline void assign_resolved(To& to, const From& from) {
   if constexpr (!has_addresses<From> || is_instance<From, Address>) {
@@ -117,7 +119,8 @@ template <class To, class From>
   }
 }
 
-// Whether the resolved item has a default. A `Joined` itself always seems to.
+// Returns true if the resolved item is default-constructible. It asks each part, because a `Joined`
+// itself always seems to be.
 template <class Carried>
 constexpr bool has_default() {
   if constexpr (is_composite<Carried>) {
@@ -146,7 +149,7 @@ class Resolver {
   std::optional<Item> item_;
 };
 
-// Starts to load the elements that `convert` will copy.
+// Prefetches the elements that `convert` will copy.
 template <class Carried>
 [[gnu::always_inline]] inline void prefetch_elements(const Carried& item) {
   if constexpr (is_instance<Carried, Address>) {

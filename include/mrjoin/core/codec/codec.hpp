@@ -22,17 +22,19 @@
 namespace mrjoin {
 namespace detail {
 
-// Whether T's Codec is one of ours that only calls those of T's parts, and not one derived from it.
+// True if T's Codec is a built-in one that only calls those of T's parts. It is false for a user's
+// Codec that derives from a built-in one.
 template <class T>
 concept EncodedByParts = std::same_as<typename Codec<T>::PartsOf, T>;
 
-// The same for one of ours that writes a single `Number`.
+// True if T's Codec is a built-in one that writes a single `Number`.
 template <class T>
 concept EncodedAsNumber = std::same_as<typename Codec<T>::NumberOf, T>;
 
 }  // namespace detail
 
-// Covers numbers, enums, times, strings, optionals, tuples, arrays, vectors, and any struct with
+// Encodes and decodes a T. It covers numbers, enums, times, strings, optionals, tuples, arrays,
+// vectors, and any struct with
 //
 //   auto fields() { return std::tie(a, b); }
 //
@@ -67,7 +69,7 @@ namespace detail {
 template <class T, class From>
 T without_narrowing(const From& from);
 
-// A number in a braced tuple. std::tuple's own constructor would narrow it without a word.
+// A number in a braced tuple. std::tuple's own constructor would narrow it silently.
 template <class T>
 struct Unnarrowed {
   template <class From>
@@ -88,9 +90,9 @@ T without_narrowing(const From& from) {
   }
 }
 
-// These two let a mistake be named where it is made, and not deep inside a Codec.
-
-// Inside a vector it does not look into structs, which may hold that vector's type.
+// Returns true if T or a part of it has no Codec, so that the mistake can be reported where it is
+// made and not deep inside a Codec. Inside a vector it does not look into structs, which may hold
+// that vector's type.
 template <class T, bool InVector = false>
 constexpr bool lacks_codec() {
   if constexpr (!EncodedByParts<T>) {
@@ -109,10 +111,10 @@ constexpr bool lacks_codec() {
   }
 }
 
-// Larger than any that `fixed_size` finds, and small enough to add up.
+// This is larger than any fixed size, and small enough that sums of it do not overflow.
 inline constexpr std::size_t size_varies = std::size_t{1} << 32U;
 
-// The bytes that every T takes, or at least `size_varies`.
+// Returns the encoded size that every T has, or at least `size_varies` if sizes differ.
 template <class T>
 constexpr std::size_t fixed_size() {
   if constexpr (EncodedAsNumber<T>) {
@@ -129,7 +131,7 @@ constexpr std::size_t fixed_size() {
   }
 }
 
-// Whether a From that is written as a T has a number that a T cannot hold.
+// Returns true if writing a From as a T would narrow any number in it.
 template <class T, class From>
 constexpr bool narrows() {
   if constexpr (Optional<T>) {
@@ -147,29 +149,23 @@ constexpr bool narrows() {
 }
 
 template <class T>
-struct BracedType {
-  using type = T;
-};
+struct BracedType : std::type_identity<T> {};
 template <class T>
 using BracedElement =
     std::conditional_t<std::is_arithmetic_v<T>, Unnarrowed<T>, typename BracedType<T>::type>;
 template <>
-struct BracedType<std::string> {
-  using type = std::string_view;
-};
+struct BracedType<std::string> : std::type_identity<std::string_view> {};
 template <class A, class B>
-struct BracedType<std::pair<A, B>> {
-  using type = std::pair<BracedElement<A>, BracedElement<B>>;
-};
+struct BracedType<std::pair<A, B>>
+    : std::type_identity<std::pair<BracedElement<A>, BracedElement<B>>> {};
 template <class... Ts>
-struct BracedType<std::tuple<Ts...>> {
-  using type = std::tuple<BracedElement<Ts>...>;
-};
-// What `{a, b}` builds when it is written as a T: the same shape, but with no string copied.
+struct BracedType<std::tuple<Ts...>> : std::type_identity<std::tuple<BracedElement<Ts>...>> {};
+// The type that `{a, b}` builds when it is written as a T. It has T's shape, but copies no string.
 template <class T>
 using Braced = typename BracedType<T>::type;
 
-// Calls `present` with what `from` holds: it is nullopt, an optional or a plain value.
+// Calls `present` with the value in `from`, which is nullopt, an optional or a plain value. Returns
+// false if there is no value.
 template <class From, class Present>
 [[gnu::always_inline]] inline bool if_present(const From& from, Present&& present) {
   if constexpr (std::same_as<From, std::nullopt_t>) {
@@ -198,7 +194,7 @@ struct Codec<T> {
 
  private:
   using Bits = std::make_unsigned_t<std::conditional_t<std::same_as<T, bool>, char, T>>;
-  // Flipping it puts negative numbers first.
+  // Flipping the sign bit makes negative numbers sort first.
   static constexpr auto sign = static_cast<Bits>(std::numeric_limits<T>::min());
 };
 
@@ -273,7 +269,7 @@ struct Codec<std::chrono::time_point<Clock, Duration>> {
   }
 };
 
-// A partial specialisation, so that a program's own comes first.
+// This is a partial specialisation, so that a program's own takes precedence.
 template <std::same_as<std::chrono::year_month_day> T>
 struct Codec<T> {
   static void encode(Encoder& out, T date) {

@@ -1,4 +1,4 @@
-// The bytes of numbers and strings, from which `Codec` builds every other type.
+// Encodes and decodes numbers and strings, from which `Codec` builds every other type.
 #pragma once
 
 #include <bit>
@@ -27,12 +27,12 @@ enum class Encoding : std::uint8_t {
   key,      // ordered, and values that compare equal, as 0.0 and -0.0 do, have equal bytes
 };
 
-// Owns decoded strings that had escapes, for views to point into. Copies share them.
+// Owns decoded strings that had escapes, for views to point into. Copies share the strings.
 using Unescaped = std::vector<std::shared_ptr<const std::string>>;
 
 // An ordered string ends in two zero bytes, and a zero byte inside it is followed by this one.
 inline constexpr char escaped_zero = '\xff';
-// A length from this one up is this byte and then eight more.
+// A length of 255 or more is written as this byte, followed by the length in eight bytes.
 inline constexpr std::uint8_t long_length = 255;
 
 struct PastTheEnd {};
@@ -46,7 +46,7 @@ class Encoder {
  public:
   Encoder(detail::ByteBuffer& bytes, detail::Encoding encoding)
       : bytes_(bytes), encoding_(encoding) {}
-  // Numbers go to `room`, which has enough for them, and `bytes` stays as it is.
+  // Writes numbers to `room`, which must be large enough for them, and leaves `bytes` as it is.
   Encoder(detail::ByteBuffer& bytes, detail::Encoding encoding, char* room)
       : bytes_(bytes), encoding_(encoding), has_room_(true), room_(room) {}
 
@@ -82,7 +82,7 @@ class Encoder {
 
   void put_ordered_text(std::string_view text) {
     if (text.size() < 8) {
-      // Without a call or a branch on the size, if it has no zero byte.
+      // A short text with no zero byte needs neither a call nor a branch on its size.
       const std::uint64_t word = detail::load_short(text);
       const std::uint64_t zeros = (word - 0x0101010101010101) & ~word & 0x8080808080808080;
       if (static_cast<std::size_t>(std::countr_zero(zeros)) / 8 == text.size()) [[likely]] {
@@ -119,7 +119,7 @@ class Decoder {
   }
 
  private:
-  // After this, to read past `end` throws a `detail::PastTheEnd`.
+  // Makes any later read past `end` throw a `detail::PastTheEnd`.
   friend void limit_to(Decoder& in, const char* end) { in.end_ = end; }
   friend const char* position_of(const Decoder& in) { return in.at_; }
 

@@ -1,4 +1,4 @@
-// Whether a struct's `fields()` lists all of its members.
+// Finds out whether a struct's `fields()` lists all of its members.
 #pragma once
 
 #include <concepts>
@@ -28,13 +28,13 @@ struct BaseClass {
   operator T() const;  // NOLINT(*-explicit-*)
 };
 
-// Whether a Last can initialise the member of T that follows so many others.
+// Returns true if a Last can initialise the member of T that follows `sizeof...(Index)` others.
 template <class T, class Last, std::size_t... Index>
 constexpr bool takes_after(std::index_sequence<Index...> /*others*/) {
   return requires { T{AnyMember<Index>{}..., Last{}}; };
 }
 
-// Counts the members from the one at `First` on that hold data, up to `Most`.
+// Counts the non-empty members from index `First` on, up to `Most` of them.
 template <class T, std::size_t Most, std::size_t First = 0>
 constexpr std::size_t count_members() {
   constexpr std::make_index_sequence<First> before;
@@ -59,7 +59,7 @@ struct OmitsMember<T> {
   static constexpr bool value = count_members<T, listed + 1>() > listed;
 };
 
-// A struct whose members cannot be counted, or a type with a Codec of the user's.
+// True if a struct omits a member or its members cannot be counted, or a class has a user's Codec.
 template <class T>
 struct MayOmitMember : std::bool_constant<std::is_class_v<T> && !Text<T> && !EncodedByParts<T> &&
                                           !EncodedAsNumber<T>> {};
@@ -69,7 +69,8 @@ struct MayOmitMember<T> {
                                 takes_after<T, BaseClass<T>>(std::index_sequence<>());
 };
 
-// As `has_part`, but it looks into each struct once, so a struct may hold a vector of itself.
+// Returns true if `Test` holds for T or for any encoded part of it. Unlike `has_part`, it looks
+// into each struct once, so a struct may hold a vector of itself.
 template <template <class> class Test, class T, class... Around>
 constexpr bool has_encoded_part() {
   if constexpr (Test<T>::value) {
@@ -90,11 +91,12 @@ constexpr bool has_encoded_part() {
   }
 }
 
-// Whether a decoded T is sure to lack a member that the encoded one had, and whether it may.
+// Returns true if a decoded T is sure to lack a member that the encoded one had.
 template <class T>
 constexpr bool loses_members() {
   return has_encoded_part<OmitsMember, T>();
 }
+// Returns true if a decoded T might lack such a member.
 template <class T>
 constexpr bool may_lose_members() {
   return has_encoded_part<MayOmitMember, T>();

@@ -1,4 +1,5 @@
-// A whole key or value to and from a record, which knows its size and has a flag for null.
+// Encodes and decodes the whole key or value of a record. A record knows their sizes, and has a
+// flag for a null key.
 #pragma once
 
 #include <concepts>
@@ -13,7 +14,7 @@ namespace mrjoin::detail {
 // where it ends, so some types need less than their `Codec` writes.
 template <class T>
 struct TopLevelCodec {
-  // The bytes that `encode` would write, if `from` holds just those; or else a null view.
+  // Returns `from` if it already is the bytes that `encode` would write, or else a null view.
   template <class From>
   [[gnu::always_inline]] static std::string_view as_is(const From& /*from*/) {
     return {};
@@ -32,7 +33,7 @@ struct TopLevelCodec {
   }
 };
 
-// It needs no prefix and no escapes.
+// Text that is a whole key or value needs no length prefix and no escapes.
 template <Text T>
 struct TopLevelCodec<T> {
   template <class From>
@@ -41,7 +42,7 @@ struct TopLevelCodec<T> {
     return {};
   }
 
-  // From text, or from a function that appends it.
+  // `from` is text, or a function that appends text to a `ByteBuffer`.
   template <class From>
   [[gnu::always_inline]] static void encode(ByteBuffer& bytes, const From& from,
                                             Encoding /*encoding*/) {
@@ -58,7 +59,7 @@ struct TopLevelCodec<T> {
   }
 };
 
-// A type may say for itself when it is null as a key, with a static `is_null(key)` here.
+// A specialisation with a static `is_null(key)` says when a key of that type is null.
 template <class T>
 struct NullRule {};
 
@@ -83,8 +84,8 @@ bool has_null_part(const T& key) {
   }
 }
 
-// Returns whether the key is null. An optional<K> that holds a key has that key's bytes, so the two
-// types can be joined; an empty one has no bytes.
+// Encodes a key, and returns true if it is null. An optional<K> that holds a key has that key's
+// bytes, so the two types can be joined; an empty one has no bytes.
 template <class Key, class From>
 [[gnu::always_inline]] inline bool encode_key(ByteBuffer& bytes, const From& from) {
   if constexpr (Optional<Key>) {
@@ -107,7 +108,7 @@ template <class Key, class From>
 // Decodes into objects that are used again and again, so that strings keep their memory.
 class RecordDecoder {
  public:
-  // Ends the life of the views that were decoded so far.
+  // Invalidates the views that were decoded so far.
   void next_record() {
     if (!unescaped_.empty()) [[unlikely]] {
       unescaped_.clear();
@@ -120,7 +121,7 @@ class RecordDecoder {
     TopLevelCodec<T>::decode(bytes, to, encoding, unescaped_);
   }
 
-  // The start of `bytes`, where a string is not ended by the record.
+  // Decodes one part from the front of `bytes`. Unlike in `value`, a string marks its own end.
   template <class T>
   [[gnu::always_inline]] void part(std::string_view bytes, T& to, Encoding encoding) {
     Decoder(bytes, encoding, unescaped_)(to);

@@ -16,11 +16,11 @@
 
 namespace mrjoin::detail {
 
-// Has a `name` and `Parts` for a type of ours with a Codec of its own.
+// Each of the library's types that has its own Codec specialises this with a `name` and `Parts`.
 template <class T>
 struct NamedWrapper;
 
-// `Around` are the structs that T is inside of, the innermost first.
+// Returns T's signature. `Around` are the structs that enclose T, the innermost first.
 template <class T, class... Around>
 std::string signature_of();
 
@@ -86,8 +86,8 @@ std::string signature_of() {
   }
 }
 
-// Whether two signatures describe the same type. A build without RTTI cannot name a type that has a
-// user's Codec, so its "codec()" matches any name.
+// Returns true if two signatures describe the same type. A build without RTTI cannot name a type
+// that has a user's Codec, so its "codec()" matches any name.
 inline bool signatures_match(std::string_view a, std::string_view b) {
   constexpr std::string_view codec = "codec(";
   while (!a.empty() && !b.empty() && a[0] == b[0]) {

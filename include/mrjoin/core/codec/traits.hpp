@@ -64,47 +64,31 @@ template <HasFields T>
 using FieldsOf = decltype(std::declval<T&>().fields());
 
 template <class T>
-struct OwningType {
-  using type = T;
-};
+struct OwningType : std::type_identity<T> {};
 // T with every string_view in it replaced by a string. Keys that agree in this have equal bytes.
 template <class T>
 using Owning = typename OwningType<T>::type;
 template <class T>
 struct OwningType<const T> : OwningType<T> {};
 template <>
-struct OwningType<std::string_view> {
-  using type = std::string;
-};
+struct OwningType<std::string_view> : std::type_identity<std::string> {};
 template <class T>
-struct OwningType<std::optional<T>> {
-  using type = std::optional<Owning<T>>;
-};
+struct OwningType<std::optional<T>> : std::type_identity<std::optional<Owning<T>>> {};
 template <class T>
-struct OwningType<std::vector<T>> {
-  using type = std::vector<Owning<T>>;
-};
+struct OwningType<std::vector<T>> : std::type_identity<std::vector<Owning<T>>> {};
 template <class A, class B>
-struct OwningType<std::pair<A, B>> {
-  using type = std::pair<Owning<A>, Owning<B>>;
-};
+struct OwningType<std::pair<A, B>> : std::type_identity<std::pair<Owning<A>, Owning<B>>> {};
 template <class... Ts>
-struct OwningType<std::tuple<Ts...>> {
-  using type = std::tuple<Owning<Ts>...>;
-};
+struct OwningType<std::tuple<Ts...>> : std::type_identity<std::tuple<Owning<Ts>...>> {};
 
 template <class T>
-struct WithoutOptionalType {
-  using type = T;
-};
+struct WithoutOptionalType : std::type_identity<T> {};
 template <class T>
-struct WithoutOptionalType<std::optional<T>> {
-  using type = T;
-};
+struct WithoutOptionalType<std::optional<T>> : std::type_identity<T> {};
 template <class T>
 using WithoutOptional = typename WithoutOptionalType<T>::type;
 
-// Whether `Test` holds of T or of any part of it.
+// Returns true if `Test` holds for T or for any part of it.
 template <template <class> class Test, class T>
 constexpr bool has_part() {
   if constexpr (Test<T>::value) {
@@ -125,7 +109,7 @@ constexpr bool has_part() {
 template <class T>
 struct IsView : std::is_same<T, std::string_view> {};
 
-// Whether a decoded T points into the record that it came from.
+// Returns true if a decoded T points into the record that it came from.
 template <class T>
 constexpr bool holds_view() {
   return has_part<IsView, T>();

@@ -17,19 +17,19 @@ class Buffer {
   Buffer() = default;
   explicit Buffer(std::size_t size) : data_(allocate(size), Release{size, true}) {}
 
-  // Memory of the caller's, which must outlive it.
+  // Borrows the caller's memory, which must outlive the buffer.
   explicit Buffer(std::span<char> lent) : data_(lent.data(), Release{lent.size(), false}) {}
 
   char* data() const { return data_.get(); }
   std::size_t size() const { return data_ ? data_.get_deleter().size : 0; }
 
-  // At least `size` bytes. If it has to grow, the content is lost.
+  // Returns memory of at least `size` bytes. If the buffer has to grow, its content is lost.
   char* at_least(std::size_t size) {
     if (size > this->size() || !data_) renew(size + size / 8);
     return data();
   }
 
-  // The memory as an array of a trivial type.
+  // Returns the memory as an array of a trivial type.
   template <class T>
   T* as() const {
     return reinterpret_cast<T*>(data());
@@ -51,21 +51,19 @@ class Buffer {
   std::unique_ptr<char, Release> data_;
 };
 
-// For other memory that is about to be filled: asks for huge pages, if it is large enough.
+// Asks for huge pages for memory outside a `Buffer` that is about to be filled, if it is large.
 void prepare_to_fill(void* data, std::size_t size);
 
-// Has the system provide its pages now, where it can. The content stays as it is.
+// Faults the memory's pages in now, where the system supports that. The content stays as it is.
 void touch_pages(void* data, std::size_t size);
 
-// Bytes that grow at the end. Growing moves them, as in a vector.
+// A byte string that grows at its end. Growing moves the bytes, as in a vector.
 class ByteBuffer {
  public:
   ByteBuffer() = default;
-  // It starts in memory of the caller's, such as an array on the stack.
+  // Starts in the caller's memory, such as an array on the stack.
   explicit ByteBuffer(std::span<char> lent)
       : buffer_(lent), end_(lent.data()), limit_(lent.data() + lent.size()) {}
-  ByteBuffer(const ByteBuffer&) = delete;
-  ByteBuffer& operator=(const ByteBuffer&) = delete;
   ByteBuffer(ByteBuffer&& other) noexcept { *this = std::move(other); }
   ByteBuffer& operator=(ByteBuffer&& other) noexcept {
     buffer_ = std::move(other.buffer_);
@@ -73,7 +71,6 @@ class ByteBuffer {
     limit_ = std::exchange(other.limit_, nullptr);
     return *this;
   }
-  ~ByteBuffer() = default;
 
   char* data() const { return buffer_.data(); }
   char* end() const { return end_; }
@@ -83,7 +80,7 @@ class ByteBuffer {
   bool empty() const { return end_ == data(); }
   std::string_view view() const { return {data(), size()}; }
 
-  // Room for `bytes` more. They count once `set_end` is told how far they were filled.
+  // Returns room for `bytes` more. What is written there counts once `set_end` has been called.
   [[gnu::always_inline]] char* room(std::size_t bytes) {
     if (static_cast<std::size_t>(limit_ - end_) < bytes) [[unlikely]] {
       grow(bytes);
@@ -96,7 +93,7 @@ class ByteBuffer {
     end_ = copy_bytes(room(bytes.size()), bytes);
   }
 
-  // The same as a call, for bytes that are many or seldom. It is much less to compile.
+  // Appends out of line, for bytes that are long or rare. It is much less to compile than `append`.
   void append_long(std::string_view bytes);
 
   template <class T>
@@ -112,7 +109,8 @@ class ByteBuffer {
   void reserve(std::size_t bytes);
 
  private:
-  // With some to spare after a huge piece, or the next byte would make it move again.
+  // Makes room for `bytes` more. It adds some slack after a huge piece, or else the next byte would
+  // move the buffer again.
   void grow(std::size_t bytes);
 
   Buffer buffer_;

@@ -12,7 +12,7 @@ namespace detail {
 // The shared half of the budget. It outlives every reservation.
 class MemoryPool : public Interface {
  public:
-  // Gives the pool its real size, if it has a provisional one. Returns whether it had.
+  // Gives the pool its real size, from the machine's limits. Returns false if it had that already.
   virtual bool ask_machine() = 0;
 
   std::atomic<std::size_t> free = 0;
@@ -22,16 +22,13 @@ class MemoryPool : public Interface {
 
 }  // namespace detail
 
-// Bytes of the budget that a strategy has set aside for a structure of its own, such as a table
-// that all workers share. They are given back when it is destroyed. From `Runner::reservation`.
+// Bytes of the budget that a strategy has set aside for a structure of its own, such as a hash
+// table that all workers share. The destructor gives them back. `Runner::reservation` makes one.
 class MemoryReservation {
  public:
   explicit MemoryReservation(detail::MemoryPool& pool) : pool_(&pool) {}
-  MemoryReservation(const MemoryReservation&) = delete;
-  MemoryReservation& operator=(const MemoryReservation&) = delete;
   MemoryReservation(MemoryReservation&& other) noexcept
       : pool_(other.pool_), bytes_(std::exchange(other.bytes_, 0)) {}
-  MemoryReservation& operator=(MemoryReservation&&) = delete;
   ~MemoryReservation() { release(); }
 
   // Returns false, and takes nothing, if fewer than `keep_free` bytes would remain for others.
@@ -44,7 +41,7 @@ class MemoryReservation {
     pool_->free += std::exchange(bytes_, 0);
   }
   std::size_t bytes() const { return bytes_; }
-  // How much it could grow by just now.
+  // Returns how many more bytes could be reserved just now.
   std::size_t available() const {
     pool_->ask_machine();
     return pool_->free;

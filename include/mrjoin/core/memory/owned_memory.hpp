@@ -1,7 +1,7 @@
-// // How much heap memory an object owns, as far as its type shows.
+// Estimates how much heap memory an object owns, as far as its type shows.
 #pragma once
 
-#include <algorithm>  // with <span>, it has the concepts of <ranges>, and is half as much to parse
+#include <algorithm>  // for the range concepts, at half the parsing of <ranges>
 #include <cstddef>
 #include <iterator>
 #include <tuple>
@@ -13,7 +13,7 @@ namespace mrjoin::detail {
 
 struct OwnedMemory {
   std::size_t bytes = 0;
-  std::size_t work = 0;  // that it took to find out, in elements visited
+  std::size_t work = 0;  // the cost of measuring, in elements visited
 };
 
 template <class T>
@@ -50,11 +50,11 @@ void add_owned_memory(const T& object, OwnedMemory& sum) {
   }
 }
 
-// Follows the memory of an object that keeps changing. The more work that takes to measure, the
-// more changes pass between two measurements, and are guessed at.
+// Tracks the memory of an object that keeps changing. The more work a measurement takes, the more
+// changes pass before the next one. Their sizes are estimated meanwhile.
 class MemoryGauge {
  public:
-  // Call it after each change, with the size of what was put in. Returns the change in bytes.
+  // Call it after each change, with the size of what was added. Returns the change in bytes.
   template <class T>
   std::ptrdiff_t update(const T& object, std::size_t bytes_put_in) {
     constexpr std::size_t work_per_change = 4;

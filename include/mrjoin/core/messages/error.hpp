@@ -7,7 +7,6 @@
 #include <string_view>
 #include <system_error>
 
-#include "mrjoin/config.hpp"
 #include "mrjoin/core/messages/message.hpp"
 
 namespace mrjoin {
@@ -22,7 +21,7 @@ class Error : public std::runtime_error {
     static_cast<std::runtime_error&>(error) = error.with_flags_;
   }
 
-  std::runtime_error with_flags_;  // which can be copied without throwing
+  std::runtime_error with_flags_;  // unlike a string, it can be copied without throwing
 };
 
 // An input holds something that cannot be read as asked. The message is "file:line: cause".
@@ -31,7 +30,7 @@ class InputError : public Error {
   InputError(std::string_view file, std::uint64_t line, std::string_view cause);
 
   const std::string& file() const noexcept { return file_; }
-  // The physical line, from 1. It is 0 where the fault belongs to no line.
+  // Returns the physical line number, from 1, or 0 if the fault belongs to no line.
   std::uint64_t line() const noexcept { return line_; }
 
  private:

@@ -13,7 +13,9 @@
 
 namespace mrjoin::detail {
 
-MRJOIN_INLINE std::size_t utf8_length(std::string_view text) {
+// Returns the length of the UTF-8 character at the front of `text`, or 0 if it is ill-formed.
+inline std::size_t utf8_length(std::string_view text) {
+  MRJOIN_ASSERT(!text.empty());
   const auto byte = [&](std::size_t i) -> unsigned {
     return i < text.size() ? static_cast<unsigned char>(text[i]) : 0U;
   };
@@ -37,7 +39,7 @@ MRJOIN_INLINE bool is_utf8(std::string_view text) {
   return text.empty();
 }
 
-// The code point of one well-formed character.
+// Returns the code point of one well-formed UTF-8 character.
 inline char32_t code_point(std::string_view character) {
   char32_t code = static_cast<unsigned char>(character[0]);
   if (character.size() > 1) code &= 0x7fU >> character.size();
@@ -47,8 +49,8 @@ inline char32_t code_point(std::string_view character) {
   return code;
 }
 
-// Whether a character beyond ASCII shows as nothing or as a space, reorders the text around it, or
-// merges with the one before into what may be another character too.
+// Returns true if a non-ASCII character shows as nothing or as a space, reorders the text around
+// it, or combines with the one before into what may look like another character.
 inline bool is_invisible(char32_t code) {
   static constexpr std::array<std::array<char32_t, 2>, 16> ranges{{{0x80, 0xa0},
                                                                    {0xad, 0xad},
@@ -72,7 +74,7 @@ inline bool is_invisible(char32_t code) {
   return false;
 }
 
-// As JSON spells it: \uNNNN, or two of those past U+FFFF.
+// Returns a character's JSON escape: \uNNNN, or a surrogate pair of those past U+FFFF.
 inline std::string unicode_escape(char32_t code) {
   const auto unit = [](char32_t bits) {
     return std::string("\\u").append(hex(static_cast<char>(bits >> 8U))) +
@@ -125,7 +127,7 @@ MRJOIN_INLINE std::string_view front_of(std::string_view text, std::size_t size)
     out += byte;
   }
   if (shown.size() == text.size()) return out += '"';
-  // A mark of the rest, so that two long texts with one start can be told apart.
+  // A short hash follows, so that two long texts with the same start can be told apart.
   const std::uint64_t hash = hash_bytes(text);
   out += "\"...#";
   for (unsigned byte = 0; byte < 3; ++byte) out += hex(static_cast<char>(hash >> (8 * byte)));

@@ -1,4 +1,4 @@
-// Users' bytes, made safe to show in a message or a JSON report.
+// Makes users' bytes safe to show in a message or a JSON report.
 #pragma once
 
 #include <cstddef>
@@ -11,23 +11,21 @@ namespace mrjoin::detail {
 
 inline bool is_control(char byte) { return static_cast<unsigned char>(byte) < ' '; }
 
-// The length of the well-formed UTF-8 character at the front of `text`, or 0 if there is none.
-std::size_t utf8_length(std::string_view text);
-
 bool is_utf8(std::string_view text);
 
 std::string hex(char byte);
 
-// Spells out what a terminal would not show faithfully, so that texts which differ look different.
+// Escapes what a terminal would not show faithfully, so that texts which differ look different.
 std::string printable(std::string_view text);
 
-// At most `size` bytes from the front, without cutting a character in two.
+// Returns at most `size` bytes from the front of `text`, without cutting a character in two.
 std::string_view front_of(std::string_view text, std::size_t size);
 
-// A value in a message: in quotes, so that its spaces show, and cut short if it is long.
+// Formats a value for a message: in quotes, so that its spaces show, and cut short if it is long.
 std::string in_quotes(std::string_view text);
 
-// JSON cannot hold invalid UTF-8, so such a byte becomes the four characters \xNN.
+// Returns the text as a JSON string. JSON cannot hold invalid UTF-8, so such a byte becomes the
+// four characters \xNN.
 std::string json_string(std::string_view text);
 
 }  // namespace mrjoin::detail

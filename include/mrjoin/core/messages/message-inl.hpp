@@ -13,7 +13,7 @@
 
 namespace mrjoin::detail {
 
-// It comes before, between and after the two spellings. No well-formed text has its first byte.
+// This mark comes before, between and after the two spellings. Its first byte is never valid UTF-8.
 inline constexpr std::string_view spelling_mark = "\xff\x1fmrjoin\x1f";
 
 MRJOIN_INLINE std::string two_spellings(std::string_view in_library, std::string_view flag) {

@@ -1,4 +1,4 @@
-// The wording of sizes, counts and lists in messages.
+// Builds messages, and words the sizes, counts and lists in them.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +14,7 @@
 
 namespace mrjoin::detail {
 
-// Text, an unsigned number, or the name of an option. It refers to the text.
+// One argument of `message`: a view of text, an unsigned number, or the name of an option.
 class MessagePart {
  public:
   // NOLINTBEGIN(*-explicit-*)
@@ -27,20 +27,20 @@ class MessagePart {
   MessagePart(std::uint64_t number) : text_(&no_text), number_(number) {}
   // NOLINTEND(*-explicit-*)
 
-  // It is cold, so the compiler optimises the code around a message for size.
+  // This is cold, so the compiler optimises the code around a message for size.
   [[gnu::cold]] static std::string joined(std::initializer_list<MessagePart> parts);
 
  private:
-  // A number has the address of the first for its text, and an option has the second for its size.
+  // A number's `text_` is `&no_text`. An option's `number_` is `an_option` plus its side.
   static constexpr char no_text = 1;
-  static constexpr std::uint64_t an_option = UINT64_MAX - 2;  // plus its side
+  static constexpr std::uint64_t an_option = UINT64_MAX - 2;
 
-  // Two plain words, since every message builds several of these.
+  // The class is only two words, since every message builds several of them.
   const void* text_;
   std::uint64_t number_;  // or the size of the text
 };
 
-// Only this wrapper is a template, so that each new message is little to compile.
+// Concatenates the parts. Only this wrapper is a template, so a new message is little to compile.
 template <class... Parts>
 [[gnu::always_inline]] inline std::string message(const Parts&... parts) {
   return MessagePart::joined({parts...});
@@ -49,7 +49,8 @@ template <class... Parts>
 // Returns a part of a message that reads differently in a program and in the command.
 std::string two_spellings(std::string_view in_library, std::string_view flag);
 
-// Returns the message with one spelling of each option.
+// Returns the message with one spelling of each option: the command's flag if `names_flags`, or
+// else the library's name.
 std::string worded(std::string_view text, bool names_flags);
 
 // Returns a text such as "1 row" or "2 rows".
@@ -58,7 +59,7 @@ std::string counted(std::uint64_t count, std::string_view noun);
 // Returns a text such as "512 bytes" or "1.5 MiB".
 std::string readable_size(std::uint64_t bytes);
 
-// Returns the first `most` of a user's texts, in quotes.
+// Returns the first `most` texts in quotes, separated by commas, and says how many more there are.
 std::string listed(const std::vector<std::string>& texts, std::size_t most = 30);
 
 }  // namespace mrjoin::detail

@@ -62,7 +62,7 @@ struct Option {
                                                  "--strategy reduce-side or auto"};
 };
 
-// Which table of a join an input is. Advice on reading it must not change how the other is read.
+// Which side of a join an input is. Advice on reading it must not change how the other is read.
 enum class InputSide : std::uint8_t { any, left, right };
 
 // An option for one side only, such as --left-columns.

@@ -5,6 +5,8 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -16,19 +18,33 @@
 #include "mrjoin/core/messages/error.hpp"
 #include "mrjoin/core/run/options.hpp"
 #include "mrjoin/core/run/progress_meter.hpp"
-#include "mrjoin/core/run/task.hpp"
 #include "mrjoin/core/run/thread_pool.hpp"
 
 namespace mrjoin::detail {
 
-// How soon a blocked worker looks whether the run has been stopped.
+// These two repeat task.hpp, which can be included only at the end of this file.
+using Counts = std::map<std::string, std::int64_t, std::less<>>;
+std::int64_t& counter(Counts& counts, std::string_view name);
+
+// How often a blocked worker checks whether the run has been stopped.
 inline constexpr std::chrono::milliseconds stop_poll_time{20};
 
-// Unwinds a worker after another one has failed. It never reaches the caller, and is no
-// std::exception so that user code which catches those lets it pass.
+// Unwinds a worker after another one has failed. It never reaches the caller. It is not a
+// std::exception, so that user code which catches those lets it pass.
 struct Abandoned {};
 
-// What all parts of one run share. It outlives them, and workers may use it at once.
+// The state that the tasks of one pass share.
+struct SharedPass {
+  std::atomic<std::size_t> next_split = 0;
+  // If other processes do the rest of the pass, `end_split` is where this one's splits end, and
+  // `split_base` is the number of its split 0 in the whole input. A sampling pass sets `end_split`
+  // too.
+  std::size_t end_split = SIZE_MAX;
+  std::size_t split_base = 0;
+  std::atomic<std::uint64_t> rows = 0;  // the rows that have reached the end of the pass
+};
+
+// The state that all parts of one run share. It outlives them, and workers may use it at once.
 class Environment {
  public:
   explicit Environment(Options options)
@@ -43,7 +59,7 @@ class Environment {
     return options_.file_system != nullptr ? *options_.file_system : local_file_system();
   }
 
-  // False if the run is sure to have only one worker, whatever the machine has.
+  // Returns false if the run is sure to have only one worker, whatever the machine has.
   bool may_use_threads() const { return options_.threads != 1; }
 
   void abandon() { abandoned_ = true; }
@@ -61,13 +77,13 @@ class Environment {
   static bool is_stopped() { return false; }
 #endif
 
-  // Until the run ends.
+  // Keeps the object alive until the run ends.
   void keep_alive(std::shared_ptr<const void> object) {
     const std::lock_guard lock(mutex_);
     kept_.push_back(std::move(object));
   }
 
-  // Returns whether an earlier pass of this run took elements from that single-pass range.
+  // Notes a pass over a single-pass range. Returns true if an earlier pass took elements from it.
   bool note_pass_over(std::uintptr_t range, bool took_elements) {
     const std::lock_guard lock(mutex_);
     const bool was_read =
@@ -86,24 +102,23 @@ class Environment {
     for (const auto& [name, amount] : counts) counter(counts_, name) += amount;
   }
 
-  // Returns what `run` does. An error that it throws names options as `Options::names_flags` asks.
-  template <class Run>
-  auto wording_errors(Run run) const {
+  // Calls `work`. An error that it throws names options as `Options::names_flags` asks.
+  template <class Work>
+  auto wording_errors(Work work) const {
     try {
-      return run();
+      return work();
     } catch (Error& error) {
       if (options_.names_flags) name_flags(error);
       throw;
     }
   }
 
+  // Adds a warning, unless it is a repeat or there are too many.
   void warn(std::string_view unworded) {
     std::string text = worded(unworded, options_.names_flags);
     constexpr std::size_t most = 20;
     const std::lock_guard lock(mutex_);
-    for (const std::string& known : warnings_) {
-      if (known == text) return;
-    }
+    if (std::find(warnings_.begin(), warnings_.end(), text) != warnings_.end()) return;
     if (warnings_.size() > most) return;
     if (warnings_.size() == most) text = "further warnings are left out";
     warnings_.push_back(std::move(text));
@@ -135,8 +150,10 @@ class Environment {
   }
 
   bool is_output(const FileInfo& file) const { return has_output(file, false); }
+  // Returns true if the file is an output that `declare_input` has found to be an input too.
   bool is_refused_output(const FileInfo& file) const { return has_output(file, true); }
 
+  // Throws if the input is also an output, or if it can be read only once and is given twice.
   [[gnu::cold]] void declare_input(const FileInfo& file, std::string_view name,
                                    bool read_once = false) {
     const std::lock_guard lock(mutex_);
@@ -182,6 +199,10 @@ class Environment {
   ThreadPool threads_;
 };
 
-inline const Resources& resources_of(const Task& task) { return environment_of(task).resources(); }
+// It is a template because `Task` is not defined yet.
+const Resources& resources_of(const auto& task) { return environment_of(task).resources(); }
 
 }  // namespace mrjoin::detail
+
+// This comes last, because its twin needs the classes above.
+#include "mrjoin/core/run/task.hpp"

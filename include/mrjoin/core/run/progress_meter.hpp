@@ -19,7 +19,7 @@ class ProgressMeter {
  public:
   explicit ProgressMeter(const Options& options) : show_(options.progress) {}
 
-  // These two are for when no worker is running. Between them, bytes count towards that pass.
+  // Call these two only while no worker is running. Between them, bytes count towards that pass.
   void begin_pass(std::string name, std::uint64_t total) {
     ++step_;
     name_ = std::move(name);
@@ -29,7 +29,7 @@ class ProgressMeter {
   }
   void end_pass() { is_counting_ = false; }
 
-  // Outside a pass it repeats the last report, as a sign of life.
+  // Reports `bytes` more. Outside a pass it repeats the last report, as a sign of life.
   void advance(std::uint64_t bytes) {
     if (!show_) return;
     if (is_counting_) done_ += bytes;

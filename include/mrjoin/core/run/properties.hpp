@@ -19,6 +19,7 @@ class BasicSource;
 
 namespace detail {
 
+// Returns the sum of two sizes, which saturates at `unknown_size`.
 inline std::uint64_t add_sizes(std::uint64_t a, std::uint64_t b) {
   return a > unknown_size - b ? unknown_size : a + b;
 }
@@ -29,19 +30,19 @@ struct Lineage {
   std::optional<std::size_t> listing{};  // the number of the input whose splits the tasks divide
   std::vector<const BasicSource<Record>*> partitioned{};  // datasets whose partitions they divide
   std::vector<const BasicSource<Record>*> broadcast{};    // datasets that each task needs whole
-  std::vector<std::string_view> steps{};  // the names of those that a pass runs, for the report
+  std::vector<std::string_view> steps{};  // the names of a pass's steps, for the report
 };
 
 }  // namespace detail
 
-// Each member is a promise, so its default is the safe value.
+// What a source promises about its items. Each member's default is the safe value.
 struct Properties {
-  // Returns those that still hold after each record has been replaced by any others.
+  // Returns the properties that still hold after each record has been replaced by any others.
   [[gnu::cold, gnu::noinline]] Properties after_mapping() const {
     return {.size = size, .ordered = ordered, .useful_workers = useful_workers, .lineage = lineage};
   }
 
-  // A guess at the bytes. A wrong one may cost time, and nothing else.
+  // An estimate of the size in bytes. A wrong one may cost time, and nothing else.
   std::uint64_t size = unknown_size;
   // The order of the splits means something, which an output should keep.
   bool ordered = false;
@@ -61,7 +62,7 @@ struct Properties {
   bool has_index = false;
   // The planner may read the first splits, and a later pass continues after them.
   bool supports_sampling = false;
-  // How many workers can read it at once. 0 stands for one for each split.
+  // The number of workers that can read the source at once. 0 means one for each split.
   std::size_t useful_workers = 0;
 
   detail::Lineage lineage{};

@@ -23,12 +23,12 @@ struct Record {
   bool null = false;       // a null key matches nothing in a join
 };
 
-// Valid, with the bytes that it points to, only during the call that receives it.
+// A batch, and the bytes that it points to, are valid only during the call that receives it.
 using Batch = std::span<const Record>;
 
 namespace detail {
 
-// Enough records to hide memory latency behind prefetches, and few enough to stay in cache.
+// A batch is large enough to hide memory latency behind prefetches, and small enough for the cache.
 inline constexpr std::size_t batch_size = 256;
 inline constexpr std::size_t max_tags = 128;
 
@@ -92,7 +92,7 @@ struct Header {
   return {short_header, bits & 0xffU, bits >> 8U & 0xffffU, flags};
 }
 
-// Leaves the hash unset.
+// Reads the stored record at `from`, and leaves the hash unset.
 //
 // Here and on all hot paths, a struct in memory is filled member by member. GCC builds a temporary
 // with narrow stores and copies it with wide loads, which stalls for longer than all other work.
@@ -110,7 +110,7 @@ struct Header {
   return record;
 }
 
-// These two are for a record that `read` gave.
+// These return the bounds of the stored bytes of a record that came from `read`.
 inline const char* start_of(const Record& record) {
   return record.key.data() - (is_short(record) ? short_header : long_header);
 }
@@ -134,7 +134,7 @@ class BatchReader {
         Record& record = records_[count];
         const stored::Header header = stored::header(at);
         stored::read(at, record);
-        // From the header, as loading them back from the record would lengthen that chain.
+        // Loading the sizes back from the record, not the header, would lengthen that chain.
         record.hash = hash_bytes({at + header.size, header.key_size});
         at += header.record_size();
       }

@@ -1,7 +1,6 @@
-// What the tasks of one pass share, and how they wait for each other.
+// How the tasks of one pass wait for each other, and divide work among them.
 #pragma once
 
-#include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
@@ -15,16 +14,7 @@
 
 namespace mrjoin::detail {
 
-struct SharedPass {
-  std::atomic<std::size_t> next_split = 0;
-  // Where other processes do the rest of the pass, these are the end of this one's splits, and the
-  // number in the whole input of its split 0.
-  std::size_t end_split = SIZE_MAX;
-  std::size_t split_base = 0;
-  std::atomic<std::uint64_t> rows = 0;  // that have reached the end of the pass
-};
-
-// Keeps a node in a list, linked by its `next`, for as long as it lives.
+// Keeps a node in an intrusive list, linked by its `next`, for as long as this object lives.
 template <class Node>
 class Listed {
  public:
@@ -53,15 +43,15 @@ class Waiters {
     if (is_ready()) return;
     Waiter waiter{is_ready};
     const Listed listed(first_, waiter);
-    // The task that it waits for may fail and never signal. It checks for that ever less often.
+    // The awaited task may fail and never signal, so this one checks for a stop, ever less often.
     for (auto time = stop_poll_time; !waiter.signal->wait_for(lock, time, is_ready);) {
       environment.check_stop();
       if (time < 8 * stop_poll_time) time *= 2;
     }
   }
 
-  // It unlocks while it signals, so that a woken task need not wait for the mutex. What that guards
-  // may therefore change during the call.
+  // Wakes up to `most` waiters whose condition holds. It unlocks while it signals, so that a woken
+  // task need not wait for the mutex. The guarded state may therefore change during the call.
   void wake_ready(std::unique_lock<std::mutex>& lock, std::size_t most = SIZE_MAX) {
     std::vector<Signal> due;
     for (Waiter* waiter = first_; waiter != nullptr && due.size() < most; waiter = waiter->next) {
@@ -74,7 +64,7 @@ class Waiters {
   }
 
  private:
-  // Shared, as its waiter may leave before it is sent.
+  // A signal is a shared pointer, because its waiter may leave before it is sent.
   using Signal = std::shared_ptr<std::condition_variable>;
 
   struct Waiter {
@@ -86,10 +76,11 @@ class Waiters {
   Waiter* first_ = nullptr;
 };
 
-// Work in parts, which must all be done before any task goes on. Those that come share it.
+// Work in several parts, which must all be done before any task goes on. The tasks that arrive
+// divide the parts among them.
 class SharedWork {
  public:
-  // The first task calls `prepare`.
+  // Does unclaimed parts, and then waits until all are done. The first task calls `prepare` first.
   void run(const Environment& environment, std::size_t parts, FunctionRef<void()> prepare,
            FunctionRef<void(std::size_t)> work) {
     std::unique_lock lock(mutex_);

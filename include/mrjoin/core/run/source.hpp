@@ -20,7 +20,7 @@ namespace mrjoin {
 template <class Item>
 using BasicSink = std::function<void(std::span<const Item>)>;
 
-// Items that have yet to be produced. A source is read once, unless it `is_repeatable`.
+// A source of items that have yet to be produced. It is read once, unless it `is_repeatable`.
 template <class Item>
 class BasicSource : public detail::Interface {
  public:
@@ -61,7 +61,7 @@ using Sink = BasicSink<Record>;
 using Source = BasicSource<Record>;
 using SourcePtr = std::shared_ptr<Source>;
 
-// Another source's splits, with something done to each batch. Derive from it, and write `read`.
+// A source that transforms each batch of another source. Derive from it, and write `read`.
 template <class From, class To>
 class BasicSourceFilter : public BasicSource<To> {
  public:

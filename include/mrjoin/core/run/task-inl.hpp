@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "mrjoin/core/run/shared_pass.hpp"
+#include "mrjoin/core/run/environment.hpp"
 #include "mrjoin/core/run/task.hpp"
 
 namespace mrjoin {

@@ -26,15 +26,15 @@ struct SharedPass;
 // Throws as `Task::check_stop` does, for code that has no task.
 void check_stop(const Environment& environment);
 
-// How the output at the end of a worker's operators hears from the reader at their start.
+// Callbacks from the reader at the start of a worker's operators to the output at their end.
 struct OutputSignals {
   void flush_now() const {
     if (flush) flush();
   }
 
   std::function<void()> end_split{};
-  std::function<void()>
-      flush{};  // set if rows show at once; a slow reader calls it before it waits
+  // This is set if rows show at once. A slow reader calls it before it waits.
+  std::function<void()> flush{};
 };
 
 }  // namespace detail
@@ -56,7 +56,7 @@ class Task {
   // Throws if the run was cancelled or has failed elsewhere. Call it in any long loop.
   void check_stop() const { detail::check_stop(environment_); }
 
-  // Returns the task's own part of a counter. The reference stays valid as long as the task.
+  // Returns this task's part of a counter. The reference stays valid as long as the task.
   std::int64_t& counter(std::string_view name) { return detail::counter(counts_, name); }
   void count(std::string_view name, std::uint64_t amount = 1) {
     counter(name) += static_cast<std::int64_t>(amount);

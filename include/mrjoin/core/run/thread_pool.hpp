@@ -37,11 +37,11 @@ class ThreadPool {
 
   std::size_t size() const { return size_; }
 
-  // False while `run` is under way, as it is for any call from a worker.
+  // Returns false while `run` is under way, and so for any call from a worker.
   bool is_idle() const { return work_ == nullptr; }
 
-  // Calls `work` on that many workers, of which the caller is the first, and waits for all. It must
-  // not throw.
+  // Calls `work` on `workers` workers, of which the caller is the first, and waits for all of them.
+  // `work` must not throw.
   void run(std::size_t workers, Work work) noexcept {
     MRJOIN_ASSERT(is_idle() && workers >= 1 && workers <= size_);
     std::unique_lock lock(mutex_);
@@ -78,7 +78,7 @@ class ThreadPool {
   const Work* work_ = nullptr;
   std::size_t size_ = 1;
   std::size_t phase_ = 0;    // counts the calls of `run`
-  std::size_t workers_ = 0;  // that take part in this phase
+  std::size_t workers_ = 0;  // the workers that take part in this phase
   std::size_t busy_ = 0;
   bool is_closing_ = false;
   platform::Threads threads_;  // last, so that they are joined first
