@@ -1,8 +1,10 @@
-// Hadoop's framing of Snappy and LZ4, which is neither library's own: groups, each the size of its
-// content and then as many compressed chunks, each with its stored size, as add up to that.
+// Hadoop's framing of Snappy and LZ4, which is neither library's own. A stream is a series of
+// groups. A group is its uncompressed size, and then the compressed chunks that add up to that
+// size, each preceded by its stored size.
 //
-// A `Raw` has the library's block functions: `name`, `bound(size)`, `compress(from, to)`, which
-// gives a size, and `decompress(from, to)`, which gives one if the block is sound and fits.
+// A `Raw` wraps the library's block functions: `name`, `bound(size)`, `compress(from, to)`, which
+// returns the size, and `decompress(from, to)`, which returns the size if the block is valid and
+// fits.
 #pragma once
 
 #include <algorithm>

@@ -63,8 +63,11 @@ class IsalStream final : public PackedStream {
     state_.next_out = isal_bytes(to.data());
     state_.avail_out = static_cast<std::uint32_t>(to.size());
     while (state_.avail_out == to.size()) {
-      if (state_.block_state == ISAL_BLOCK_FINISH && !next_member()) break;
-      // What it has unpacked already must not wait for more input.
+      if (state_.block_state == ISAL_BLOCK_FINISH) {
+        if (!skip_padding()) break;
+        start_member();
+      }
+      // Output that ISA-L holds already must not wait for more input.
       const bool was_full = may_hold_more_;
       const std::string_view offered = input(was_full ? 0 : 1);
       state_.next_in = isal_bytes(offered.data());
@@ -83,7 +86,7 @@ class IsalStream final : public PackedStream {
   }
 
  private:
-  // The header is read apart, since ISA-L 2.30 loses its place in one that comes in pieces.
+  // Reads the header separately, since ISA-L 2.30 loses its position in one that comes in pieces.
   void start_member() {
     for (std::size_t wanted = 1;;) {
       const std::string_view offered = input(wanted);
@@ -100,14 +103,6 @@ class IsalStream final : public PackedStream {
     }
   }
 
-  // gzip itself passes over the zeros that pad a file to a block size.
-  bool next_member() {
-    while (input().starts_with('\0')) consume(1);
-    if (input().empty()) return false;
-    start_member();
-    return true;
-  }
-
   inflate_state state_{};
   bool may_hold_more_ = false;
 };
@@ -116,7 +111,7 @@ inline constexpr CompressionFormat isal_format{"gzip", isal_compress, open_packe
 
 }  // namespace detail
 
-// In place of `gzip`. What it writes is larger, and takes far less time.
+// A replacement for `gzip`. It compresses less, and takes far less time.
 inline constexpr Compression isal_gzip = &detail::isal_format;
 
 }  // namespace mrjoin

@@ -1,4 +1,4 @@
-// zip, bzip2 and xz, for reading, over libarchive. Link with -larchive.
+// Reads zip, bzip2 and xz with libarchive. Link with -larchive.
 #pragma once
 
 #include <archive.h>
@@ -25,7 +25,7 @@
 namespace mrjoin {
 namespace detail {
 
-// Spreadsheets and other documents are zips too.
+// Throws if a member's name shows that the zip is a spreadsheet or another document.
 inline void refuse_if_document(std::string_view member, const std::string& file) {
   if (member == "[Content_Types].xml" || member == "mimetype" || member == "_rels/.rels" ||
       member.starts_with("docProps/") || member.starts_with("xl/")) {
@@ -43,14 +43,13 @@ class ArchiveHandle {
   }
   ArchiveHandle(const ArchiveHandle&) = delete;
   ArchiveHandle& operator=(const ArchiveHandle&) = delete;
-  ~ArchiveHandle() = default;
 
   void support(int (*what)(archive*)) const {
     if (what(archive_.get()) == ARCHIVE_OK) return;
     throw InputError(file_, 0, message("this libarchive was built without ", format_));
   }
 
-  // It reads in order, from `offset` on.
+  // Starts to read the archive sequentially, from `offset` on.
   void open(ReadAt read, std::uint64_t offset = 0) {
     read_ = std::move(read);
     offset_ = offset;
@@ -59,7 +58,7 @@ class ArchiveHandle {
     if (archive_read_open1(archive_.get()) != ARCHIVE_OK) fail();
   }
 
-  // Null at the end.
+  // Returns null at the end of the archive.
   archive_entry* next_entry() {
     const platform::Utf8Locale for_names;
     archive_entry* entry = nullptr;
@@ -69,7 +68,7 @@ class ArchiveHandle {
     return entry;
   }
 
-  // Skips folders and hidden files, such as `__MACOSX/._a.csv`.
+  // Returns the next entry that is not a folder or a hidden file, such as `__MACOSX/._a.csv`.
   archive_entry* next_data_entry() {
     while (archive_entry* const entry = next_entry()) {
       const char* const name = archive_entry_pathname(entry);
@@ -87,7 +86,8 @@ class ArchiveHandle {
     return static_cast<std::size_t>(count);
   }
 
-  // libarchive takes a damaged stream after a sound one for the end. Only zeros may pad a file.
+  // Throws if anything but zero padding follows the data that libarchive has used. It mistakes a
+  // damaged stream after a valid one for the end of the file.
   void require_all_used() {
     const auto used = static_cast<std::uint64_t>(archive_filter_bytes(archive_.get(), -1));
     while (content_end_ <= used && next_block() > 0) {
@@ -113,7 +113,7 @@ class ArchiveHandle {
                              cause != nullptr ? printable(cause) : "it is cut short or damaged"));
   }
 
-  // Blocks start small, as a zip may have many tiny members.
+  // Returns the size of the block read. Blocks start small, as a zip may have many tiny members.
   std::size_t next_block() {
     block_size_ = std::min(2 * block_size_, block_.size());
     const std::size_t count = read_(offset_, {block_.data(), block_size_});
@@ -138,7 +138,7 @@ class ArchiveHandle {
   std::string_view format_;
   ReadAt read_;
   std::uint64_t offset_ = 0;
-  std::uint64_t content_end_ = 0;  // after the last byte so far that is not zero
+  std::uint64_t content_end_ = 0;  // the offset after the last non-zero byte so far
   std::size_t block_size_ = 2 * kib;
   Buffer block_{32 * kib};
   std::exception_ptr failure_;
@@ -146,7 +146,7 @@ class ArchiveHandle {
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
 };
 
-// What is read in order: a compressed file, or a zip of one file from a pipe.
+// Unpacks a sequential stream: a bzip2 or xz file, or a zip of one file that comes from a pipe.
 class ArchiveStream final : public ByteStream {
  public:
   // `filter` is null for a zip.
@@ -185,6 +185,7 @@ class ArchiveStream final : public ByteStream {
   bool has_ended_ = false;
 };
 
+// Unpacks one member of a zip, and checks its size against the directory's.
 class ZipMemberStream final : public ByteStream {
  public:
   ZipMemberStream(ReadAt read, std::uint64_t offset, std::uint64_t size, const std::string& name)
@@ -217,14 +218,9 @@ class ZipArchive final : public Archive {
       : read_(std::move(read)), size_(size), file_(std::move(file)) {}
 
   std::unique_ptr<FileSystem> files(const std::string& root) override {
-    return std::make_unique<ArchiveFileSystem>(root, list());
-  }
-
-  // Returns the members in any order.
-  std::vector<Member> list() {
     std::vector<Member> members = ZipDirectory(read_, size_, file_).members();
     for (const Member& member : members) refuse_if_document(member.name, file_);
-    return members;
+    return std::make_unique<ArchiveFileSystem>(root, std::move(members));
   }
 
   ByteStreamPtr open(std::uint64_t offset, std::uint64_t size, const std::string& name) override {

@@ -36,7 +36,7 @@ struct RawLz4 {
 
 }  // namespace detail
 
-// For a SequenceFile's Lz4Codec.
+// The format of a SequenceFile's Lz4Codec.
 inline constexpr Compression lz4 = &detail::framed_format<detail::RawLz4>;
 
 }  // namespace mrjoin

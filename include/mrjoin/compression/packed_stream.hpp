@@ -1,4 +1,4 @@
-// What the decompressors share.
+// The base class of the decompressing streams, which buffers their compressed input.
 #pragma once
 
 #include <algorithm>
@@ -25,7 +25,7 @@ class PackedStream : public ByteStream {
     input_.open(std::move(packed));
   }
 
-  // The compressed bytes not yet consumed: at least `count`, unless they end first.
+  // Returns the unconsumed compressed bytes: at least `count`, unless the input ends first.
   std::string_view input(std::size_t count = 1) {
     if (input_.size() - at_ < count) {
       input_.drop(std::exchange(at_, 0));
@@ -33,7 +33,16 @@ class PackedStream : public ByteStream {
     }
     return input_.view().substr(at_);
   }
-  void consume(std::size_t count) { at_ += count; }
+  void consume(std::size_t count) {
+    MRJOIN_ASSERT(count <= input_.size() - at_);
+    at_ += count;
+  }
+
+  // Skips the zeros that pad a file to a block size, as gzip does. Returns false at the end.
+  bool skip_padding() {
+    while (input().starts_with('\0')) consume(1);
+    return !input().empty();
+  }
 
   [[noreturn]] void cut_short() const { fail("is cut short"); }
   [[noreturn]] void damaged(std::string_view cause) const { fail(message("is damaged: ", cause)); }

@@ -33,7 +33,7 @@ struct RawSnappy {
 
 }  // namespace detail
 
-// For a SequenceFile's SnappyCodec.
+// The format of a SequenceFile's SnappyCodec.
 inline constexpr Compression snappy = &detail::framed_format<detail::RawSnappy>;
 
 }  // namespace mrjoin

@@ -1,7 +1,8 @@
 // Reads the central directory of a zip, as PKWARE's APPNOTE describes it.
 //
-// libarchive's own reader of it takes damage for the directory's end, and can reach a member only
-// by passing all before it. So libarchive only unpacks members, at the offsets that are found here.
+// libarchive's own reader mistakes damage for the directory's end, and can reach a member only by
+// passing all those before it. So libarchive only unpacks members, at the offsets that are found
+// here.
 #pragma once
 
 #include <algorithm>
@@ -21,7 +22,7 @@ namespace mrjoin::detail {
 
 class ZipDirectory {
  public:
-  // The arguments outlive it.
+  // `read` and `file` must outlive this object.
   ZipDirectory(const ReadAt& read, std::uint64_t size, const std::string& file)
       : read_(read), size_(size), file_(file) {}
 
@@ -80,7 +81,7 @@ class ZipDirectory {
     return directory;
   }
 
-  // Moves `at` past the entry.
+  // Reads the directory entry at `at`, and moves `at` past it.
   Archive::Member take_entry(std::uint64_t& at) const {
     using std::uint16_t, std::uint32_t;
     const std::string entry = bytes_at(at, 46, "PK\x01\x02");
@@ -105,7 +106,7 @@ class ZipDirectory {
     return member(name, type, size, offset);
   }
 
-  // A field of all ones stands for the next 64-bit value in the zip64 block of the extra field.
+  // Replaces each value that is all ones by the next 64-bit value in the extra field's zip64 block.
   void widen(std::span<std::uint64_t> values, std::string_view extra) const {
     while (extra.size() >= 4) {
       std::string_view block = extra.substr(4, field<std::uint16_t>(extra, 2));
@@ -120,7 +121,7 @@ class ZipDirectory {
     }
   }
 
-  // `type` is the top four bits of a Unix mode.
+  // Returns a member with a normalised name. `type` is the top four bits of a Unix mode.
   Archive::Member member(std::string name, std::uint64_t type, std::uint64_t size,
                          std::uint64_t offset) const {
     enum Type : std::uint8_t { unknown = 0, pipe = 1, folder = 4, regular = 8 };

@@ -21,7 +21,7 @@ namespace detail {
 inline constexpr int zlib_window = MAX_WBITS;
 inline constexpr int gzip_window = MAX_WBITS + 16;
 
-// One call of `step`, which is inflate or deflate. Both views lose what it has used.
+// Calls `step`, which is inflate or deflate, once. It advances both views past the bytes used.
 inline int zlib_step(z_stream& stream, int (*step)(z_streamp, int), int flush,
                      std::string_view& from, std::span<char>& to) {
   constexpr std::size_t most = 1024 * mib;  // its counts have 32 bits
@@ -66,7 +66,7 @@ class ZlibStream final : public PackedStream {
   std::size_t read(std::span<char> to) override {
     std::span<char> room = to;
     while (room.size() == to.size()) {
-      if (between_members_ && !next_member()) break;
+      if (between_members_ && (!skip_padding() || inflateReset(&stream_) != Z_OK)) break;
       const std::string_view offered = input();
       std::string_view rest = offered;
       const int result = zlib_step(stream_, inflate, Z_NO_FLUSH, rest, room);
@@ -82,12 +82,6 @@ class ZlibStream final : public PackedStream {
   }
 
  private:
-  // gzip itself passes over the zeros that pad a file to a block size.
-  bool next_member() {
-    while (input().starts_with('\0')) consume(1);
-    return !input().empty() && inflateReset(&stream_) == Z_OK;
-  }
-
   z_stream stream_{};
   bool between_members_ = false;
 };
@@ -99,9 +93,9 @@ inline constexpr CompressionFormat zlib_format{"zlib", zlib_compress<zlib_window
 
 }  // namespace detail
 
-// For text, and a SequenceFile's GzipCodec.
+// The format of .gz files, and of a SequenceFile's GzipCodec.
 inline constexpr Compression gzip = &detail::gzip_format;
-// For a SequenceFile's DefaultCodec.
+// The format of a SequenceFile's DefaultCodec.
 inline constexpr Compression zlib = &detail::zlib_format;
 
 }  // namespace mrjoin

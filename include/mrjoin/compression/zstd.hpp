@@ -65,7 +65,7 @@ inline constexpr CompressionFormat zstd_format{"zstd", zstd_compress, open_packe
 
 }  // namespace detail
 
-// For text, and a SequenceFile's ZStandardCodec.
+// The format of .zst files, and of a SequenceFile's ZStandardCodec.
 inline constexpr Compression zstd = &detail::zstd_format;
 
 }  // namespace mrjoin

@@ -20,7 +20,7 @@
 
 namespace mrjoin::detail {
 
-// A regular file, from `offset` to the size that it had when it was listed.
+// Reads a regular file, from `offset` to the size that it had when it was listed.
 class FileStream final : public ByteStream {
  public:
   FileStream(std::shared_ptr<const File> file, std::uint64_t offset, std::uint64_t size)
@@ -45,7 +45,7 @@ class FileStream final : public ByteStream {
 
 class PipeStream final : public ByteStream {
  public:
-  // `listed_size` is that of a regular file, which standard input may be too.
+  // `listed_size` is 0 unless the descriptor is a regular file, as standard input may be.
   explicit PipeStream(Pipe pipe, std::uint64_t listed_size = 0)
       : pipe_(std::move(pipe)), listed_size_(listed_size) {}
 
@@ -72,7 +72,7 @@ class PipeStream final : public ByteStream {
   std::uint64_t listed_size_;
 };
 
-// Returns all bytes of an input.
+// Opens an input file as a stream of all its bytes.
 inline ByteStreamPtr read_input(const Environment& environment, const InputFile& input) {
   if (input.archive) return input.archive->open(input.member, input.info.size, input.name());
   if (input.is_regular()) {
@@ -88,7 +88,7 @@ inline ByteStreamPtr read_input(const Environment& environment, const InputFile&
                                            input.info.kind == FileInfo::file ? input.info.size : 0);
 }
 
-// The bytes must outlive it.
+// Reads bytes in memory, which must outlive the stream.
 class ViewStream final : public ByteStream {
  public:
   explicit ViewStream(std::string_view bytes) : rest_(bytes) {}
@@ -103,8 +103,8 @@ class ViewStream final : public ByteStream {
   std::string_view rest_;
 };
 
-// Lets the first bytes of a stream be looked at, and then read as if they had not been. It waits
-// for none past a line feed, which no format's signature holds.
+// Peeks at the first bytes of a stream, which `read` then still returns. It waits for no byte past
+// a line feed, which no format's signature holds.
 class PeekedStream final : public ByteStream {
  public:
   PeekedStream(ByteStreamPtr stream, std::size_t count) : stream_(std::move(stream)) {
@@ -138,7 +138,7 @@ class PeekedStream final : public ByteStream {
   bool ended_ = false;
 };
 
-// A compression format that the run was given.
+// Returns the named format from `Options::compressions`, or throws and says how to get it.
 [[gnu::cold]] inline Compression find_compression(const Options& options, std::string_view name,
                                                   std::string_view file) {
   for (const Compression format : options.compressions) {

@@ -22,7 +22,7 @@ inline void throw_if(std::error_code error, std::string_view action, std::string
   if (error) throw IoError(action, name, error);
 }
 
-// Returns nothing if the path does not exist, or cannot be looked at.
+// Returns nullopt if the path does not exist, or cannot be examined.
 inline std::optional<FileInfo> try_info(FileSystem& files, const std::string& path) {
   std::error_code error;
   const FileInfo info = files.info(path, error);
@@ -35,7 +35,7 @@ inline std::optional<FileInfo> try_info(FileSystem& files, const std::string& pa
 
 class File {
  public:
-  // `name` is what messages call it. The default is the path.
+  // `name` is what messages call the file. The default is the path.
   File(FileSystem& files, const std::string& path, OpenMode mode, const std::string& name = {})
       : name_(name.empty() ? path : name), is_scratch_(mode == OpenMode::scratch) {
     std::error_code error;
@@ -54,7 +54,7 @@ class File {
     return info;
   }
 
-  // Fills `to`, unless the file ends first. Returns the bytes that it has read.
+  // Fills `to`, unless the file ends first. Returns the number of bytes read.
   std::size_t read_at(std::uint64_t offset, std::span<char> to) const {
     std::size_t done = 0;
     for (std::error_code error; done < to.size();) {
@@ -66,7 +66,7 @@ class File {
     return done;
   }
 
-  // Reads bytes that are known to have been there.
+  // Fills `to` with bytes that the file is known to have had. Throws if it has become shorter.
   void read_exactly(std::uint64_t offset, std::span<char> to) const {
     if (read_at(offset, to) < to.size()) throw_became_shorter(name_);
   }

@@ -24,11 +24,12 @@ class FileList : public detail::Interface {
   virtual std::string name(std::size_t file) const = 0;
   virtual std::uint64_t bytes(std::size_t file) const = 0;
   virtual std::uint64_t total_bytes() const = 0;
-  // The names and values of the `name=value` folders that it is in.
+  // Returns the names and values of the `name=value` folders that the file is in.
   virtual std::vector<std::pair<std::string, std::string>> folder_columns(
       std::size_t file) const = 0;
 
-  // All files, cut into pieces that fit the cache. Only a file's last may end inside a unit.
+  // The splits are all files, cut into pieces that fit the cache. Only a file's last split may end
+  // inside a unit (see `InputContext::files`).
   virtual std::size_t splits() const = 0;
   virtual Split split(std::size_t number) const = 0;
 

@@ -1,14 +1,12 @@
-// Looks into the folders of a `FileSystem`. Failures throw.
+// Lists and examines the folders of a `FileSystem`. Failures throw.
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
 #include <optional>
 #include <string>
 #include <system_error>
 #include <vector>
 
-#include "mrjoin/core/messages/error.hpp"
 #include "mrjoin/io/files/file.hpp"
 #include "mrjoin/platform/file_system.hpp"
 
@@ -29,7 +27,7 @@ inline std::vector<std::string> list_folder(FileSystem& files, const std::string
   return names;
 }
 
-// Returns nothing if the path does not exist, and throws if it cannot tell.
+// Returns nullopt if the path does not exist, and throws on any other error.
 inline std::optional<FileInfo> find_info(FileSystem& files, const std::string& path) {
   std::error_code error;
   const FileInfo info = files.info(path, error);

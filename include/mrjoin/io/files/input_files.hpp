@@ -9,27 +9,26 @@
 #include <string>
 #include <vector>
 
-#include "mrjoin/core/run/task.hpp"
 #include "mrjoin/io/files/file.hpp"
 #include "mrjoin/io/files/folder.hpp"
 #include "mrjoin/io/files/input_location.hpp"
-#include "mrjoin/io/folders/folder_columns.hpp"
+#include "mrjoin/io/input/origin.hpp"
 
 namespace mrjoin::detail {
 
-// Only a description, and a small one, so that any number of them need no descriptors.
+// Describes one file. It is small and holds no descriptor, so an input may have any number of them.
 struct InputFile {
   std::string path{};
-  bool is_part = false;  // of a directory or a glob, where an empty file is ordinary
-  FileInfo info{};       // when it was listed
-  const InputLocation* open_location =
-      nullptr;  // if the program has opened it; it outlives the run
+  bool is_part = false;  // found in a directory or by a glob, where an empty file is ordinary
+  FileInfo info{};       // as of the time when it was listed
+  // This is set if the program has opened the file. It outlives the run.
+  const InputLocation* open_location = nullptr;
 
   std::shared_ptr<const FolderColumns> folders{};  // null if its folders give no columns
 
-  // Of a file inside an archive, whose info has its size when unpacked.
+  // This is set for a file inside an archive, whose `info` has its unpacked size.
   std::shared_ptr<Archive> archive{};
-  std::uint64_t member = 0;  // its offset there
+  std::uint64_t member = 0;  // the file's offset in the archive
 
   bool is_standard_input() const { return path == "-"; }
   bool is_open() const { return open_location != nullptr || is_standard_input(); }
@@ -54,7 +53,7 @@ struct InputFile {
   }
 };
 
-// Those of a folder may be in any order.
+// Throws unless both files get the same columns from their folders, in any order.
 [[gnu::cold]] inline void require_same_folder_columns(const InputFile& file,
                                                       const InputFile& first) {
   const auto names_of = [](const InputFile& each) {
@@ -69,7 +68,7 @@ struct InputFile {
                            " (see ", Option::union_columns, ")"));
 }
 
-// A deque, since a vector that grows holds them twice.
+// This is a deque, since a vector holds its elements twice while it grows.
 using InputFiles = std::deque<InputFile>;
 
 // Numbers the splits of several files from 0.

@@ -20,7 +20,7 @@ namespace mrjoin::detail {
 template <class Stream>
 concept InputStream = std::is_class_v<Stream> && std::is_convertible_v<Stream*, std::istream*>;
 
-// A template, so that only a program that has a stream needs <istream>.
+// Reads a std::istream. It is a template, so that only a program that has a stream needs <istream>.
 template <class Stream>
 class StandardStream final : public ByteStream {
  public:
@@ -33,7 +33,7 @@ class StandardStream final : public ByteStream {
 
   bool ready_by(Deadline /*deadline*/) override { return stream_.rdbuf()->in_avail() != 0; }
 
-  // It waits for no more than one line.
+  // Reads what is available, and waits for no more than one line.
   std::size_t read(std::span<char> to) override try {
     auto& buffer = *stream_.rdbuf();
     std::size_t count = 0;
@@ -58,7 +58,8 @@ class StandardStream final : public ByteStream {
   std::string name_;
 };
 
-// A descriptor or a stream stays the program's, and is read from where it stands.
+// A path, a descriptor or a stream. The program keeps ownership of a descriptor or a stream, which
+// is read from its current position.
 struct InputLocation {
   static InputLocation of_descriptor(int number) {
     return {.path = "file descriptor " + std::to_string(number),
@@ -68,14 +69,14 @@ struct InputLocation {
 
   template <InputStream Stream>
   static InputLocation of_stream(Stream& stream) {
-    // A dependent name, since <iosfwd> alone leaves std::istream incomplete.
+    // The name is made dependent, since <iosfwd> alone leaves std::istream incomplete.
     using Base = std::conditional_t<InputStream<Stream>, std::istream, void>;
     return {.path = "a std::istream",
             .was_read = shared<std::atomic<bool>>(),
             .stream = static_cast<Base*>(&stream),
-            .read_stream = [](const InputLocation& place) {
-              return unique_as<ByteStream, StandardStream<Base>>(*static_cast<Base*>(place.stream),
-                                                                 place.path);
+            .read_stream = [](const InputLocation& location) {
+              return unique_as<ByteStream, StandardStream<Base>>(
+                  *static_cast<Base*>(location.stream), location.path);
             }};
   }
 
@@ -83,9 +84,10 @@ struct InputLocation {
 
   std::string name() const { return path == "-" ? "standard input" : path; }
 
-  std::string path;  // or what messages call it
+  std::string path;  // for a descriptor or a stream, what messages call it
   std::optional<int> descriptor{};
-  // Of one that is open. A run that stops early leaves it at no row's start, so there is no second.
+  // Whether a run has read the descriptor or stream. A run that stops early leaves it in the middle
+  // of a row, so a second run is refused.
   std::shared_ptr<std::atomic<bool>> was_read{};
   void* stream = nullptr;
   ByteStreamPtr (*read_stream)(const InputLocation&) = nullptr;

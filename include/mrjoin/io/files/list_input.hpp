@@ -1,4 +1,4 @@
-// From a path, a glob, a directory of parts or an archive to files.
+// Expands a path, a glob, a directory of part files or an archive into a list of files.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +10,6 @@
 #include <system_error>
 #include <utility>
 
-#include "mrjoin/io/files/folder.hpp"
 #include "mrjoin/io/files/input_files.hpp"
 #include "mrjoin/io/folders/part_finder.hpp"
 
@@ -48,7 +47,7 @@ class InputLister {
   }
 
  private:
-  // The files of one folder share its columns.
+  // Consecutive files with the same folder columns share one copy of them.
   InputFile describe(const PartFinder::Found& found) {
     if (found.columns.empty()) {
       columns_.reset();
@@ -58,7 +57,8 @@ class InputLister {
     return {.path = found.path, .is_part = found.is_part, .info = found.info, .folders = columns_};
   }
 
-  // Returns false if the file is no archive. To save opening each, a part must be named as one.
+  // Adds the members of an archive, or returns false if the file is not one. A part file counts
+  // only if its name ends in .zip, which saves opening every part.
   [[gnu::cold]] bool add_members(const InputFile& file) {
     const auto& formats = environment_.options().compressions;
     const auto format = std::find_if(formats.begin(), formats.end(), [](Compression each) {
@@ -89,11 +89,7 @@ class InputLister {
 
   Environment& environment_;
   InputFiles files_;
-  std::shared_ptr<const FolderColumns> columns_;  // of the last file
+  std::shared_ptr<const FolderColumns> columns_;  // those of the last file
 };
-
-inline InputFiles list_input(Environment& environment, const std::string& path) {
-  return InputLister(environment).list(path);
-}
 
 }  // namespace mrjoin::detail

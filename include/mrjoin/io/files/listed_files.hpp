@@ -11,7 +11,8 @@
 
 namespace mrjoin::detail {
 
-// It holds no descriptor, and opens a file for each read, so there may be any number of them.
+// The `FileList` that `InputContext::files` returns. It holds no descriptor, and opens a file for
+// each read, so there may be any number of files.
 template <OnDemand...>
 class ListedFiles final : public formats::FileList {
  public:

@@ -21,7 +21,7 @@ using platform::StreamMode;
 
 class Pipe {
  public:
-  // `name` is what messages call it.
+  // `name` is what messages call the pipe.
   Pipe(const Environment& environment, Descriptor descriptor, std::string name)
       : environment_(environment), descriptor_(std::move(descriptor)), name_(std::move(name)) {}
 
@@ -35,7 +35,7 @@ class Pipe {
   const Descriptor& descriptor() const { return descriptor_; }
   const std::string& name() const { return name_; }
 
-  // Takes the bytes that have arrived. Returns 0 only at the end.
+  // Waits for bytes, and reads those that have arrived. Returns 0 only at the end.
   std::size_t read(std::span<char> to) const {
     while (true) {
       await(&Descriptor::can_read);
@@ -45,8 +45,8 @@ class Pipe {
     }
   }
 
-  // With `may_stall`, it writes no more at a time than is sure not to block, so that a stop takes
-  // effect.
+  // Writes all the bytes. With `may_stall`, it writes no more at a time than is sure not to block,
+  // so that a stop takes effect.
   void write(std::string_view bytes, bool may_stall = false) const {
     for (bool is_full = false; !bytes.empty();) {
       if (may_stall || is_full) await(&Descriptor::can_write);
@@ -60,7 +60,7 @@ class Pipe {
   void close() { throw_if(descriptor_.close(), "close", name_); }
 
  private:
-  // Throws any other error.
+  // Returns true if the error is EAGAIN, and throws any other error.
   bool would_block(std::error_code error, std::string_view action) const {
     if (error != std::errc::resource_unavailable_try_again) throw_if(error, action, name_);
     return static_cast<bool>(error);

@@ -18,7 +18,7 @@
 
 namespace mrjoin::detail {
 
-// What this process has of an input.
+// The files of an input that this process reads.
 struct Listing {
   // `local_size` is the size of `files`.
   Properties properties(std::uint64_t local_size) const {
@@ -29,46 +29,42 @@ struct Listing {
   }
 
   InputFiles files{};
-  std::optional<std::size_t> number{};  // for `Lineage`
+  std::optional<std::size_t> number{};  // the input's number, for `Lineage::listing`
 
-  // The rest is set where other processes read some of the input.
+  // The other members are set only if other processes read some of the input.
 
-  std::optional<std::uint64_t> size_hint{};  // of all of it
+  std::optional<std::uint64_t> size_hint{};  // the size of the whole input
   std::shared_ptr<const TextFile> first{};   // the first file that has columns
-  // If the one file here is a piece of another, from below its top: that file's.
+  // If the only file here is a piece from the middle of a larger one, this is that file's layout.
   std::shared_ptr<const Layout> layout{};
-  bool is_bare_text = false;  // so the first bytes of that piece say nothing of its format
+  bool is_bare_text = false;  // true if that piece's first bytes say nothing of its format
 };
 
-class Storage {
+class Storage : public Interface {
  public:
   explicit Storage(Environment& environment) : environment_(environment) {}
-  Storage(const Storage&) = delete;
-  Storage& operator=(const Storage&) = delete;
-  virtual ~Storage() = default;
 
-  // `top` is null if the files are not text.
-  Listing find(const InputLocation& place, const TopReader* top) {
-    environment_.budget().ask_machine();  // splits and the limit for a row depend on it
-    if (!place.is_open()) return list(place.path, top);
+  // Lists the files of an input. `top` is null if the files are not text.
+  Listing find(const InputLocation& location, const TopReader* top) {
+    environment_.budget().ask_machine();  // the split size and the row limit depend on it
+    if (!location.is_open()) return list(location.path, top);
     Listing listing;
     listing.files.push_back(
-        describe_open_input(environment_, {.path = place.path, .open_location = &place}));
-    if (place.was_read->exchange(true)) {
+        describe_open_input(environment_, {.path = location.path, .open_location = &location}));
+    if (location.was_read->exchange(true)) {
       throw UsageError(
-          message(place.path, " can be read only once, and an earlier run has done so"));
+          message(location.path, " can be read only once, and an earlier run has done so"));
     }
     return listing;
   }
 
-  // As `find`, for a path.
+  // Lists the files at a path, for `find`.
   virtual Listing list(const std::string& path, const TopReader* /*top*/) {
-    return {list_input(environment_, path)};
+    return {InputLister(environment_).list(path)};
   }
 
-  // Returns the start of an input's first file that is not empty. It returns nothing for a pipe,
-  // which
-  // can be read only once, and where other processes share the reading.
+  // Returns the start of an input's first file that is not empty. Returns an empty string for a
+  // pipe, which can be read only once, and if other processes share the reading.
   virtual std::string first_bytes(const std::string& path) {
     std::string bytes;
     const auto peek = [&](const PartFinder::Found& found) {
@@ -81,10 +77,10 @@ class Storage {
     return bytes;
   }
 
-  // Throws a UsageError where other processes share the reading.
+  // Throws a UsageError if other processes share the reading.
   virtual void require_local(std::string_view /*what*/) {}
 
-  // Null for a report that another process writes.
+  // Opens an output. Returns null for a report that another process writes.
   virtual std::unique_ptr<Destination> open(const Target& target) {
     return target.open_here(environment_, target);
   }

@@ -11,13 +11,13 @@
 
 namespace mrjoin::detail {
 
-// Some consecutive bytes of a stream. Filling and dropping move them.
+// A sliding window over a stream. Filling and dropping may move its bytes in memory.
 class Window {
  public:
-  // So many bytes past the end may be loaded, though they hold nothing.
+  // This many bytes past the end may be loaded, though their content is unspecified.
   static constexpr std::size_t padding = 64;
 
-  // `offset` is where the stream starts in its file. The memory of an earlier stream is reused.
+  // Starts on a new stream, and reuses the memory. `offset` is where the stream starts in its file.
   void open(ByteStreamPtr stream, std::uint64_t offset = 0) {
     stream_ = std::move(stream);
     offset_ = offset;
@@ -34,13 +34,13 @@ class Window {
   // Reads until the window holds `size` bytes, or the stream ends. Returns whether it holds them.
   bool fill(std::size_t size) { return fill(size, size); }
 
-  // The same for `least` bytes, but it takes up to `most` if they come with those.
+  // Reads until the window holds `least` bytes, but takes up to `most` if they arrive with those.
   bool fill(std::size_t least, std::size_t most) {
     while (stream_ && bytes_.size() < least) read_once(most);
     return bytes_.size() >= least;
   }
 
-  // As `fill`, but it gives up at the deadline, and then returns false.
+  // Fills the window as `fill` does, but gives up at the deadline. Only then does it return false.
   bool fill_by(std::size_t size, Deadline deadline) {
     while (stream_ && bytes_.size() < size) {
       if (!stream_->ready_by(deadline)) return false;
@@ -52,14 +52,15 @@ class Window {
   bool ready_by(Deadline deadline) { return !stream_ || stream_->ready_by(deadline); }
 
   void drop(std::size_t count) {
+    MRJOIN_ASSERT(count <= size());
     if (count == 0) return;
     std::memmove(bytes_.data(), bytes_.data() + count, bytes_.size() - count);
     bytes_.truncate(bytes_.size() - count);
     offset_ += count;
   }
 
-  // Once the stream has ended, gives its last line the line end that it may lack. That takes the
-  // place of the Ctrl-Z with which DOS ends a file.
+  // Once the stream has ended, adds a line feed if its last line has none. It first removes the
+  // Ctrl-Z with which DOS ends a file.
   void end_last_line() {
     if (!at_end()) return;
     if (view().ends_with('\x1a')) bytes_.truncate(bytes_.size() - 1);

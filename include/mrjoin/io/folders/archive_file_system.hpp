@@ -12,7 +12,7 @@
 
 namespace mrjoin::detail {
 
-// An archive's members, as a folder that has the archive's path.
+// Shows an archive's members as a folder that has the archive's path.
 class ArchiveFileSystem final : public FileSystem {
  public:
   ArchiveFileSystem(std::string root, std::vector<Archive::Member> members)
@@ -58,14 +58,14 @@ class ArchiveFileSystem final : public FileSystem {
   }
 
  private:
-  // Null if no member has that path.
+  // Returns null if no member has that path.
   const Archive::Member* member(const std::string& path) const {
     const std::string_view name = std::string_view(path).substr(root_.size() + 1);
     const auto found = first_from(name);
     return found != members_.end() && found->name == name ? &*found : nullptr;
   }
 
-  // What the names of a folder's members start with.
+  // Returns the prefix that the names of a folder's members start with.
   std::string prefix_of(const std::string& folder) const {
     return (folder + '/').substr(root_.size() + 1);
   }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdlib>
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -10,7 +11,7 @@
 
 namespace mrjoin::detail {
 
-// Decodes the escapes in a folder's name or value, as in `city=New%20York`. A null is empty.
+// Decodes the escapes in a folder's name or value, as in `city=New%20York`. A null becomes empty.
 [[gnu::cold]] inline std::string folder_value(std::string_view text) {
   const char* const hex_digits = "0123456789abcdefABCDEF";
   std::string value;

@@ -23,15 +23,14 @@ class PartFinder {
     const std::string& path;
     const FileInfo& info;
     const FolderColumns& columns;
-    bool is_part;  // of a folder or a glob, rather than named itself
+    bool is_part;  // found in a folder or by a glob, rather than named itself
   };
 
-  // It calls `add` for each file, in the order of the names in each folder, for as long as that
-  // returns true.
+  // `find` calls `add` for each file, in name order within each folder, until `add` returns false.
   PartFinder(FileSystem& files, const Environment& environment, FunctionRef<bool(const Found&)> add)
       : files_(files), environment_(environment), add_(add), whole_table_(files) {}
 
-  // A path is a glob only if no file has that name.
+  // Finds the files that `path` stands for. It is a glob only if no file has that name.
   [[gnu::cold]] void find(const std::string& path, const FolderColumns& columns = {}) {
     const std::size_t wildcard = path.find_first_of("*?[");
     const std::optional<FileInfo> info = find_info(files_, path);
@@ -51,7 +50,7 @@ class PartFinder {
   }
 
  private:
-  // Indices into `pattern_`, of the components that the next name may match. They ascend.
+  // The ascending indices, into `pattern_`, of the components that the next name may match.
   using Positions = std::vector<std::size_t>;
 
   FileInfo required_info(const std::string& path) {
@@ -88,7 +87,7 @@ class PartFinder {
     above_.pop_back();
   }
 
-  // The first `literal` bytes of the glob name a folder.
+  // Adds the files that match a glob, whose first `literal` bytes name a folder.
   [[gnu::cold]] void add_matches(const std::string& glob, std::size_t literal) {
     for (std::size_t at = literal; at < glob.size();) {
       const std::size_t end = std::min(glob.find('/', at), glob.size());
@@ -102,7 +101,7 @@ class PartFinder {
     if (!has_match_) throw InputError(glob, 0, "no file matches this pattern");
   }
 
-  // `folder` is empty for the working directory.
+  // Matches the names in `folder`, which is empty for the working directory.
   [[gnu::cold]] void search(const std::string& folder, const Positions& reached,
                             const FolderColumns& columns) {
     Positions positions;
@@ -150,7 +149,7 @@ class PartFinder {
     }
   }
 
-  // A wildcard by itself skips what a folder would. Any other pattern reads what it matches.
+  // A bare wildcard skips hidden names, as a folder does. Any other pattern takes all it matches.
   static bool matches(const std::string& component, const std::string& name, bool is_folder) {
     if (component == "*" || component == "**") return !is_hidden(name, is_folder);
     return matches_pattern(component, name);

@@ -1,4 +1,4 @@
-// Signs that the files of a folder are not one whole table.
+// Checks for signs that the files of a folder are not one whole table.
 #pragma once
 
 #include <algorithm>
@@ -28,12 +28,12 @@ inline void refuse_if_half_copied(const std::string& path) {
   }
 }
 
-// Refuses a folder that belongs to a table with a log, or to a job that has not finished.
+// Refuses a folder that belongs to a table with a transaction log, or to an unfinished job.
 class WholeTableCheck {
  public:
   explicit WholeTableCheck(FileSystem& files) : files_(files) {}
 
-  // `path` is what messages call the folder.
+  // Checks a folder and those above it. `path` is what messages call the folder.
   [[gnu::cold]] void check(const std::string& path, std::string real_path) {
     bool is_in_same_job = true;
     for (bool is_parent = false; !is_parent || checked_.insert(real_path).second;
@@ -62,7 +62,7 @@ class WholeTableCheck {
   }
 
  private:
-  // Empty for an ordinary folder.
+  // Returns the kind of table whose root the folder is, or an empty string if it is not one.
   std::string_view kind_of_table(const std::string& folder) {
     if (has(folder, "_delta_log")) return "a Delta table";
     if (has(folder, ".hoodie")) return "a Hudi table";
@@ -87,7 +87,8 @@ class WholeTableCheck {
            });
   }
 
-  // The user need not be allowed to look into the folders above the input.
+  // Returns the result of `look`, or false if it fails. The user may not be allowed to look into
+  // the folders above the input.
   static bool is_seen(FunctionRef<bool()> look) {
     try {
       return look();
@@ -99,7 +100,7 @@ class WholeTableCheck {
   }
 
   FileSystem& files_;
-  std::set<std::string> checked_;  // folders above the input's
+  std::set<std::string> checked_;  // the parent folders that have been checked
 };
 
 }  // namespace mrjoin::detail

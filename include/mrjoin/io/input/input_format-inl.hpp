@@ -28,7 +28,7 @@ MRJOIN_INLINE void check_emitted(const ItemBatch& items, const TypeTag& declared
   }
 }
 
-// The file that a format has named.
+// The origin of the items of a file that a format has named with `ReadTask::begin_file`.
 template <OnDemand...>
 class NamedFile final : public SkippingOrigin {
  public:
@@ -50,7 +50,7 @@ class NamedFile final : public SkippingOrigin {
   }
 
  private:
-  // Without lines, rows cannot be told apart, so each bad one counts.
+  // Without line numbers, rows cannot be told apart, so every report of a bad row counts.
   std::pair<std::size_t, std::uint64_t> row_place() override {
     return {task_.line() > 0 ? 0 : ++unnumbered_, task_.line()};
   }

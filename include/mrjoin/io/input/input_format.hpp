@@ -25,7 +25,6 @@
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/memory/memory_reservation.hpp"
-#include "mrjoin/core/messages/error.hpp"
 #include "mrjoin/core/run/source.hpp"
 #include "mrjoin/io/files/file_list.hpp"
 #include "mrjoin/io/input/bad_rows.hpp"
@@ -52,23 +51,23 @@ class ReadTask {
       : task_(task), visitor_(visitor), skipped_(skipped), nowhere_(nowhere) {}
   ReadTask(const ReadTask&) = delete;
   ReadTask& operator=(const ReadTask&) = delete;
-  ~ReadTask() = default;
 
   // Ends the current split, and claims the lowest one below `splits` that no worker has had.
   std::optional<std::size_t> next_split(std::size_t splits) { return task_.next_split(splits); }
 
-  // Before waiting for another worker, which may be waiting for this split's output.
+  // Ends the current split. Call it before waiting for another worker, which may be waiting for
+  // this split's output.
   void end_split() { task_.next_split(0); }
 
-  // The items that follow are of this file, which gets a new copy of the mapper unless it is the
-  // current one. `columns` are for `Context::column`, and must outlive the file.
+  // Says that the items which follow are from this file. Unless it is the current file, it gets a
+  // new copy of the mapper. `columns` are for `Context::column`, and must outlive the file.
   MRJOIN_ON_DEMAND void begin_file(std::string_view name, BadRows bad_rows = BadRows::error,
                                    const std::vector<std::string>* columns = nullptr);
 
   // Ends the current file, if there is one, and runs its mapper's `cleanup`.
   void end_file();
 
-  // The number of the next item, from 1, which messages give as its line.
+  // Sets the number of the next item, from 1, which messages give as its line.
   void set_line(std::uint64_t line) { line_ = line; }
   std::uint64_t line() const { return line_; }
 
@@ -85,16 +84,16 @@ class ReadTask {
     }
   }
 
-  // The current item is bad: an InputError, or under `BadRows::skip` a counted row.
+  // Reports the current item as bad: it throws an InputError, or under `BadRows::skip` counts it.
   void skip(std::string_view cause) { origin().skip(cause); }
-  // The same from within a mapper, which it leaves.
+  // Does what `skip` does, from within a mapper, and then unwinds the mapper.
   [[noreturn]] void reject(std::string_view cause) {
     origin().reject([&] { return cause; });
   }
 
-  // So many bytes of the budget are this worker's, for reading.
+  // Returns how many bytes of the budget this worker may use for reading.
   std::size_t memory() const;
-  // Reports that so many more bytes of `size_hint` have been read.
+  // Reports that `bytes` more of `size_hint` have been read.
   void advance(std::uint64_t bytes) { task_.advance(bytes); }
   // Call it before waiting for a slow source, so that the rows so far reach the output.
   void flush();
@@ -123,11 +122,12 @@ class ReadTask {
 // An input that is open. All workers share it.
 class Reader : public detail::Interface {
  public:
-  // How many pieces can be read independently. Their order is that of the input. Where their number
-  // is not known, it is those found so far, and `useful_workers` says how many may look for more.
+  // Returns how many pieces can be read independently. Their order is that of the input. If their
+  // number is not known, it returns those found so far, and `useful_workers` says how many workers
+  // may look for more.
   virtual std::size_t splits() const = 0;
   virtual std::size_t useful_workers() const { return splits(); }
-  // A guess at its bytes, or `unknown_size`. A wrong one may cost time, and nothing else.
+  // Estimates the bytes, or returns `unknown_size`. A wrong guess may cost time, and nothing else.
   virtual std::uint64_t size_hint() const { return properties_.size; }
 
   // Every worker calls this at once, and emits the items of the splits that `next_split` gives it.
@@ -156,15 +156,16 @@ class Reader : public detail::Interface {
   std::shared_ptr<detail::SkippedRows> skipped_ = detail::no_skipped_rows();
 };
 
-// What a format opens itself with. Whatever this returns may be kept by the reader.
+// What a format's `open` gets from the run. The reader may keep whatever its functions return.
 class InputContext {
  public:
   explicit InputContext(detail::Storage& storage) : storage_(storage) {}
 
-  // Of a path, a glob or a directory. They must be regular files. `unit` is for their splits.
+  // Lists the files of a path, a glob or a directory, which must be regular files. Their splits
+  // start at multiples of `unit` bytes.
   MRJOIN_ON_DEMAND std::unique_ptr<const FileList> files(const std::string& path,
                                                          std::size_t unit = 1) const;
-  // For what all workers share.
+  // Returns an empty reservation, for memory that all workers share.
   MRJOIN_ON_DEMAND MemoryReservation reservation() const;
   // Adds to the warnings of the report. Any worker may call it, on a copy of this context.
   MRJOIN_ON_DEMAND void warn(const std::string& text) const;
@@ -220,6 +221,7 @@ struct FormatLoop {
   }
 };
 
+// Erases a format's type, for the plan.
 template <class Format>
 Readable describe_format(const Format& format) {
   Readable readable{.name = printable(format.name()),

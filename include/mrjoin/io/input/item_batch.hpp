@@ -9,10 +9,7 @@
 #include <string_view>
 
 #include "mrjoin/config.hpp"
-#include "mrjoin/core/handles.hpp"
 #include "mrjoin/core/type_id.hpp"
-#include "mrjoin/io/folders/folder_columns.hpp"
-#include "mrjoin/io/input/nulls.hpp"
 #include "mrjoin/io/input/origin.hpp"
 
 namespace mrjoin::formats {
@@ -30,7 +27,7 @@ using formats::Reader;
 using formats::ReadTask;
 using ReaderPtr = std::shared_ptr<Reader>;
 
-// Some items of a reader, as an object that only the format's loop can read.
+// A type-erased batch of a reader's items, which only the format's loop can read.
 struct ItemBatch {
   template <class Batch>
   Batch& as() const {
@@ -40,8 +37,7 @@ struct ItemBatch {
   const void* items;
   const TypeTag& type;
   ReadTask& task;
-  // Text that stays where it is until the batch's records have been passed on, so that they need
-  // no copy of it.
+  // This text lasts until the batch's records have been passed on, so they need no copy of it.
   std::string_view lent;
   std::size_t count = 0;  // known only for a span of items
 };
@@ -54,14 +50,14 @@ struct Readable {
   std::function<ReaderPtr(Storage&)> open;
 };
 
-// What one worker does with a reader's items.
+// Receives the items that one worker reads.
 class BatchVisitor : public Interface {
  public:
-  // These two come around each file that the worker meets.
+  // `begin` and `end` are called around each file that the worker meets.
   virtual void begin(Origin& /*origin*/) {}
   virtual void end() {}
   virtual void visit(ItemBatch& batch) = 0;
-  // Passes on what it holds of the current batch.
+  // Passes on whatever output of the current batch is still buffered.
   virtual void flush() {}
 };
 

@@ -16,10 +16,10 @@
 
 namespace mrjoin::detail {
 
-// What a field means as a key, or as a part of one. The last that applies to any part counts.
+// What a field means as a key, or as a part of one. A key has the highest value of its parts.
 enum class Nullness : std::uint8_t {
   value,
-  doubtful,  // spelled `null_word`, which may be a name as well
+  doubtful,  // spelled as `null_word`, which may be a real name as well
   null,
 };
 
@@ -46,13 +46,14 @@ class NullTexts {
     return !text.empty() && filter_.may_hold(text) && search(text);
   }
 
-  // True until the user names a null, and so says what `null_word` is.
+  // Returns true if `null_word` is ambiguous: the text is delimited, and the user has named no
+  // null.
   bool doubts_word() const { return doubts_word_; }
 
-  // The texts that the user named.
+  // Returns the texts that the user named as nulls.
   std::span<const std::string> named() const { return {texts_.data(), named_}; }
 
-  // Passes every text that may be null or doubtful.
+  // Returns a filter that passes every text that may be null or doubtful.
   const TextFilter& filter() const { return filter_; }
 
  private:

@@ -20,10 +20,11 @@ namespace mrjoin::detail {
 // The names and values of the `name=value` folders that a file is in.
 using FolderColumns = std::vector<std::pair<std::string, std::string>>;
 
-// Unwinds a mapper that has rejected its row. As no std::exception, it passes users' handlers.
+// Unwinds a mapper that has rejected its row. It is not a std::exception, so that user code which
+// catches those lets it pass.
 struct SkipRow {};
 
-// Where the current item comes from. Items of a join or a range come from nowhere in particular.
+// Where the current item comes from. By default it has no file or line, as for a join or a range.
 class Origin : public Interface {
  public:
   virtual std::string_view file() const { return {}; }
@@ -33,11 +34,11 @@ class Origin : public Interface {
     throw UsageError(message("no column ", in_quotes(name), ": only Delimited input has columns"));
   }
 
-  // The current item is bad. Throws an InputError, unless the reader has been told to pass over
-  // bad items, and then counts it.
+  // Reports that the current item is bad. It throws an InputError, or counts the item if the reader
+  // has been told to skip bad items.
   virtual void skip(std::string_view cause) { throw InputError(file(), line(), cause); }
 
-  // For `Context::skip`, which is the user's own decision.
+  // Skips the current item for `Context::skip`, which is the user's own decision.
   virtual void skip_on_request(FunctionRef<std::string()> describe) { skip_lazily(describe); }
 
   // Says whether the view is that of a null field of the current item. A view with no address
@@ -53,18 +54,17 @@ class Origin : public Interface {
 
   virtual FolderColumns folder_columns() const { return {}; }
 
-  // These come around each batch.
+  // These are called around each batch.
   virtual void begin_batch() {}
   virtual void end_batch() {}
 
-  // As `skip`, for a cause that takes time to word: `describe()` is called only if it will be
-  // shown.
+  // Calls `skip` with a cause that is slow to word: it calls `describe()` only if that is shown.
   template <class Describe>
   void skip_lazily(Describe describe) {
     shows_cause() ? skip(describe()) : skip({});
   }
 
-  // As `skip_lazily`, but it also leaves the mapper.
+  // Calls `skip_lazily`, and then unwinds the mapper.
   template <class Describe>
   [[noreturn]] void reject(Describe describe) {
     skip_lazily(describe);

@@ -7,7 +7,6 @@
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/config.hpp"
 #include "mrjoin/io/delimited/fields.hpp"
 #include "mrjoin/io/values/parse.hpp"
 
@@ -60,7 +59,7 @@ class RowAccessors {
     return try_value_of<T>(self().find(name));
   }
 
-  // Returns neighbouring columns unparsed, which is the quickest way to pass them on.
+  // Returns `Count` neighbouring columns unparsed, which is the quickest way to pass them on.
   template <std::size_t Count>
   [[gnu::always_inline]] Fields<Count> fields(std::size_t first) const {
     const char delimiter = self().own_delimiter();
@@ -95,8 +94,8 @@ class RowAccessors {
 
 }  // namespace detail::bases
 
-// `Row`, `ColumnRow` or `JsonRow`. Beside the accessors above, each has `size()`, `names()` and
-// `text(first, count, delimiter)`.
+// Matches `Row`, `ColumnRow` and `JsonRow`. Besides the accessors above, each has `size()`,
+// `names()` and `text(first, count, delimiter)`.
 template <class T>
 concept AnyRow = std::derived_from<T, detail::bases::RowAccessors<T>>;
 

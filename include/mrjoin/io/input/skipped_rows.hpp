@@ -14,7 +14,7 @@
 
 namespace mrjoin::detail {
 
-// Lines that gave the mapper nothing, or not what the file had.
+// The counts of one input's lines that were skipped or padded. All workers add to them.
 struct SkippedRows {
   std::atomic<std::uint64_t> bad = 0;
   std::atomic<std::uint64_t> blank = 0;
@@ -64,7 +64,7 @@ class SkippingOrigin : public Origin {
   }
 
  protected:
-  // What more there is to say of an error in the current row, which may be spoilt by asking.
+  // Returns advice to append to an error in the current row. The call may invalidate the row.
   virtual std::string advice() { return {}; }
 
   [[noreturn]] void fail(std::string cause) {
@@ -73,12 +73,12 @@ class SkippingOrigin : public Origin {
     throw InputError(file(), number, cause);
   }
 
-  // The same for all calls during one row, and for no other row.
+  // Returns a value that identifies the current row: no other row has the same one.
   virtual std::pair<std::size_t, std::uint64_t> row_place() = 0;
 
   // A row counts once, however often its mapper says that it is bad.
   void count_bad(std::string_view cause, std::string_view fate) {
-    if (const auto place = row_place(); std::exchange(last_bad_, place) == place) return;
+    if (const auto row = row_place(); std::exchange(last_bad_, row) == row) return;
     ++bad_rows_;
     if (!skipped_.claim_warning()) return;
     environment_.warn(message(printable(file()), ":", line(), ": ", fate, " a bad row: ", cause));
@@ -86,7 +86,7 @@ class SkippingOrigin : public Origin {
 
   bool warns() const { return skipped_.wants_warning(); }
 
-  // False in a mapper's `setup` and `cleanup`.
+  // Returns false in a mapper's `setup` and `cleanup`.
   bool is_in_rows() const { return in_rows_; }
 
  private:

@@ -1,5 +1,5 @@
-// Items that go to the program as they come. They cross from the workers encoded, since their views
-// would not outlive a batch.
+// The output that passes items to a callback as they come. They travel from the workers encoded,
+// since their views would not outlive a batch.
 #pragma once
 
 #include <cstddef>
@@ -13,12 +13,13 @@
 
 namespace mrjoin::detail {
 
+// One worker's writer of items for a callback.
 class ItemEncoder {
  public:
   template <class Item>
   void append(const Item& item) {
-    prefetch_elements(item);  // here in parallel, for the one thread that will copy them
-    // The flag gives an empty item a size. Of one with no Codec, `write` has complained already.
+    prefetch_elements(item);  // in parallel, for the one thread that will copy them
+    // The flag gives an empty item a size. `write` has already reported a missing Codec.
     if constexpr (!lacks_codec<Item>()) Encoder(bytes_, Encoding::value)(true, item);
   }
 
@@ -35,7 +36,7 @@ class ItemDecoder {
  public:
   using Item = Resolved<Carried>;
 
-  // Takes one from the front of `piece`. It is valid until the next.
+  // Decodes and removes the item at the front of `piece`. It is valid until the next call.
   [[gnu::always_inline]] Item& operator()(std::string_view& piece) {
     if constexpr (has_addresses<Carried>) {
       if (prefetched_ == 0) prefetch_next_items(piece);
@@ -56,7 +57,7 @@ class ItemDecoder {
     piece.remove_prefix(static_cast<std::size_t>(position_of(in) - piece.data()));
   }
 
-  // The worker has asked for their elements too, but its core may not share a cache with this one.
+  // The worker has prefetched these elements too, but its core may not share a cache with this one.
   void prefetch_next_items(std::string_view piece) {
     constexpr int most = 32;
     for (; prefetched_ < most && !piece.empty(); ++prefetched_) {
@@ -65,7 +66,7 @@ class ItemDecoder {
     }
   }
 
-  int prefetched_ = 0;  // items at the front of the piece
+  int prefetched_ = 0;  // the number of prefetched items at the front of the piece
   Unescaped unused_;
   Carried carried_{};
   Resolver<Carried> resolve_;
@@ -93,7 +94,7 @@ class CallbackDestination final : public Destination {
   Decode decode_;
 };
 
-// The callback must outlive the run, which has a copy of it.
+// The callback must outlive the target. The run calls a copy of it.
 template <class Decode, class Callback>
 Target callback_target(const Callback& callback) {
   return {Target::callback, {}, [&callback](Environment& environment, const Target& /*target*/) {

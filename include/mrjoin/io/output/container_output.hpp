@@ -1,5 +1,5 @@
-// Items that go to a container. Workers keep them typed, and it gets them once the run has
-// succeeded.
+// The output that inserts items into a container. Workers keep the items unencoded, and the
+// container gets them once the run has succeeded.
 #pragma once
 
 #include <algorithm>
@@ -20,17 +20,17 @@
 
 namespace mrjoin::detail {
 
-// Holds the workers' blocks of items. A piece of output is only a list of stretches of those, so
-// putting pieces in order moves no item.
+// Holds the workers' blocks of items. A piece of output is only a list of slices of those blocks,
+// so putting pieces in order moves no item.
 template <class Held>
-class ItemShelf : public Destination {
+class ItemStore : public Destination {
  public:
   struct Block : ItemBlock<Held> {
     using ItemBlock<Held>::ItemBlock;
     std::size_t taken = 0;
   };
 
-  struct Stretch {
+  struct Slice {
     Block* block;
     std::span<Held> items;
   };
@@ -41,31 +41,30 @@ class ItemShelf : public Destination {
     return *blocks_.emplace_back(std::move(block));
   }
 
-  void write(std::size_t /*part*/, std::string_view piece) final { stretches_.append(piece); }
+  void write(std::size_t /*part*/, std::string_view piece) final { slices_.append(piece); }
 
  protected:
-  std::span<const Stretch> stretches() const {
-    return {reinterpret_cast<const Stretch*>(stretches_.data()),
-            stretches_.size() / sizeof(Stretch)};
+  std::span<const Slice> slices() const {
+    return {reinterpret_cast<const Slice*>(slices_.data()), slices_.size() / sizeof(Slice)};
   }
 
   std::size_t count() const {
     std::size_t sum = 0;
-    for (const Stretch& each : stretches()) sum += each.items.size();
+    for (const Slice& each : slices()) sum += each.items.size();
     return sum;
   }
 
   // A block is freed once all of it has been taken, so that the result is not in memory twice.
-  static void mark_taken(const Stretch& stretch) {
-    Block& block = *stretch.block;
-    block.taken += stretch.items.size();
+  static void mark_taken(const Slice& slice) {
+    Block& block = *slice.block;
+    block.taken += slice.items.size();
     if (block.begin() + block.taken == block.end()) block.clear();
   }
 
-  // Calls `take(items)` for each stretch in turn.
+  // Calls `take(items)` for each slice in turn.
   template <class Take>
   void drain(Take take) {
-    for (const Stretch& each : stretches()) {
+    for (const Slice& each : slices()) {
       take(each.items);
       mark_taken(each);
     }
@@ -74,17 +73,19 @@ class ItemShelf : public Destination {
  private:
   std::mutex mutex_;
   std::vector<std::unique_ptr<Block>> blocks_;
-  ByteBuffer stretches_;
+  ByteBuffer slices_;
 };
 
-// One worker's encoder.
+// Adds one worker's items to an `ItemStore`.
 template <class Held>
-class ShelfFiller {
+class ItemStoreWriter {
  public:
-  explicit ShelfFiller(ItemShelf<Held>& shelf) : shelf_(shelf) {}
+  explicit ItemStoreWriter(ItemStore<Held>& item_store) : item_store_(item_store) {}
 
-  // So that stretches are short enough to share out.
+  // Returns the bytes of the items since the last `seal`, which keeps slices short enough to divide
+  // among workers. Call it only after `append`.
   std::size_t size() const {
+    MRJOIN_ASSERT(block_ != nullptr);
     return static_cast<std::size_t>(block_->end() - unsent_) * sizeof(Held);
   }
 
@@ -102,7 +103,7 @@ class ShelfFiller {
 
   ByteBuffer& seal() {
     if (block_ != nullptr && unsent_ != block_->end()) {
-      piece_.append_raw(typename ItemShelf<Held>::Stretch{block_, {unsent_, block_->end()}});
+      piece_.append_raw(typename ItemStore<Held>::Slice{block_, {unsent_, block_->end()}});
       unsent_ = block_->end();
     }
     return piece_;
@@ -112,13 +113,13 @@ class ShelfFiller {
   [[gnu::noinline]] void start_block() {
     seal();
     block_bytes_ = std::min(4 * block_bytes_, 4 * mib);
-    block_ = &shelf_.new_block(block_bytes_ / sizeof(Held) + 1);
+    block_ = &item_store_.new_block(block_bytes_ / sizeof(Held) + 1);
     unsent_ = block_->begin();
   }
 
-  ItemShelf<Held>& shelf_;
+  ItemStore<Held>& item_store_;
   std::size_t block_bytes_ = kib;
-  typename ItemShelf<Held>::Block* block_ = nullptr;
+  typename ItemStore<Held>::Block* block_ = nullptr;
   Held* unsent_ = nullptr;
   ByteBuffer piece_;
 };
@@ -143,9 +144,9 @@ void move_to_end(std::span<typename Container::value_type> items, Container& con
   }
 }
 
-// The workers have made the container's elements.
+// The destination of items that the workers have already made into the container's elements.
 template <class Container>
-class ElementDestination final : public ItemShelf<typename Container::value_type> {
+class ElementDestination final : public ItemStore<typename Container::value_type> {
  public:
   explicit ElementDestination(Container& container) : container_(container) {}
 
@@ -158,10 +159,10 @@ class ElementDestination final : public ItemShelf<typename Container::value_type
   Container& container_;
 };
 
-// The workers have kept addresses. The elements are made apart from the container, since a copy may
-// throw, and the addresses may point into it.
+// The destination of items that the workers have kept as addresses. The elements are made outside
+// the container, since a copy may throw, and the addresses may point into it.
 template <class Container, class Carried>
-class ResolvingDestination final : public ItemShelf<Carried> {
+class ResolvingDestination final : public ItemStore<Carried> {
   using Element = typename Container::value_type;
   using Item = Resolved<Carried>;
 
@@ -170,7 +171,7 @@ class ResolvingDestination final : public ItemShelf<Carried> {
 
   void assemble(ParallelFor parallel_for) override {
     if constexpr (std::is_same_v<Container, std::vector<Element>>) {
-      if (container_.empty()) made_.swap(container_);  // for the memory that it has
+      if (container_.empty()) made_.swap(container_);  // to reuse its capacity
     }
     const std::size_t count = this->count();
     make_room(made_, count);
@@ -208,11 +209,12 @@ class ResolvingDestination final : public ItemShelf<Carried> {
   }
 
   // Only one thread can lengthen a vector, but the first touch of its pages and the copying cost
-  // more. It grows in waves, which stay in the cache and reuse the memory of the blocks before.
+  // more, and workers can share those. It grows in waves, which stay in the cache and reuse the
+  // memory of the blocks before.
   void assign_in_parallel(ParallelFor parallel_for) {
     constexpr std::size_t wave_items = 32 * mib / sizeof(Item);
     std::vector<std::size_t> starts;
-    for (auto rest = this->stretches(); !rest.empty(); rest = rest.subspan(starts.size())) {
+    for (auto rest = this->slices(); !rest.empty(); rest = rest.subspan(starts.size())) {
       starts.clear();
       std::size_t end = made_.size();
       while (starts.size() < rest.size() && end - made_.size() <= wave_items) {
@@ -224,7 +226,7 @@ class ResolvingDestination final : public ItemShelf<Carried> {
         for_each_prefetched(rest[i].items,
                             [&](const Carried& item) { assign_resolved(*to++, item); });
       });
-      for (const auto& stretch : rest.first(starts.size())) this->mark_taken(stretch);
+      for (const auto& slice : rest.first(starts.size())) this->mark_taken(slice);
     }
   }
 
@@ -245,7 +247,7 @@ class ResolvingDestination final : public ItemShelf<Carried> {
 template <class Container>
 class ContainerOutput {
   using Element = typename Container::value_type;
-  // A view would not last until the commit.
+  // An item with a view is resolved at once, since the view would not last until the commit.
   template <class Carried>
   static constexpr bool keeps_addresses() {
     if constexpr (has_addresses<Carried>) return !holds_view<Carried>();
@@ -274,8 +276,8 @@ class ContainerOutput {
 
   template <class Carried>
   static auto writer(const OutputContext& context) {
-    return ShelfFiller<Held<Carried>>(
-        static_cast<ItemShelf<Held<Carried>>&>(destination_of(context)));
+    return ItemStoreWriter<Held<Carried>>(
+        static_cast<ItemStore<Held<Carried>>&>(destination_of(context)));
   }
 
  private:

@@ -54,6 +54,7 @@ class DirectoryDestination final : public Destination {
 
   // A file is open only while it is written, so that there may be any number of reducers.
   void write(std::size_t part, std::string_view piece) override {
+    MRJOIN_ASSERT(part < parts_);
     const File file = open(part);
     file.write_at(part_sizes_[part], piece);
     part_sizes_[part] += piece.size();
@@ -95,7 +96,7 @@ class DirectoryDestination final : public Destination {
     }
   }
 
-  // The parts come first.
+  // Returns the name of a part file, or "_SUCCESS" for the number after the last part.
   std::string file_name(std::size_t file) const {
     return file < parts_ ? part_name(phase_, file) + extension_ : "_SUCCESS";
   }

@@ -1,4 +1,4 @@
-// One file, which is replaced whole or not at all.
+// An output to one file, which is replaced whole or not at all.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +12,6 @@
 
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/files/file.hpp"
-#include "mrjoin/io/files/folder.hpp"
 #include "mrjoin/io/output/destination.hpp"
 #include "mrjoin/io/output/links.hpp"
 #include "mrjoin/io/output/shared_blocks.hpp"
@@ -55,6 +54,7 @@ class FileDestination final : public Destination {
   }
 
   void commit() override {
+    MRJOIN_ASSERT(!hidden_.empty());
     throw_if(files_.rename(hidden_, path_), "create", file_.name());
     hidden_.clear();
     if (is_durable_) throw_if(files_.sync_folder(folder_of(path_)), "flush", folder_of(path_));
@@ -70,6 +70,7 @@ class FileDestination final : public Destination {
   std::uint64_t appended_ = 0;
 };
 
+// Opens the destination that suits what is at `path`: a file to replace, or a stream.
 template <OnDemand...>
 std::unique_ptr<Destination> open_file(Environment& environment, const std::string& path) {
   std::error_code missing;
@@ -77,7 +78,7 @@ std::unique_ptr<Destination> open_file(Environment& environment, const std::stri
   if (path.empty() || path.ends_with('/')) throw_if(missing, "create", path);
   const std::optional<NamedDescriptor> named = named_descriptor(environment.files(), path);
   if (named && named->is_own) {
-    // A number that the caller left closed may have gone to the run's other output since.
+    // A descriptor that the caller left closed may since have gone to the run's other output.
     if (!missing && earlier.kind == FileInfo::file && environment.is_output(earlier) &&
         Descriptor::borrowing(named->number).closes_on_exec()) {
       throw IoError("write", path, std::errc::bad_file_descriptor);

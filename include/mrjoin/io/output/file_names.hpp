@@ -29,13 +29,14 @@ inline std::string content_extension(std::string_view path) {
   return extension;
 }
 
-// Returns an empty text if the name implies no delimiter.
+// Returns the delimiter that a file's extension implies, or an empty string if it implies none.
 inline std::string_view delimiter_named_by(std::string_view path) {
   const std::string extension = content_extension(path);
   return extension == ".csv" ? "," : extension == ".tsv" || extension == ".tab" ? "\t" : "";
 }
 
-// Checks an output that is delimited text only because no format was given.
+// Throws if the name promises another format. It is for an output that is delimited text only
+// because no format was given.
 [[gnu::cold]] inline void refuse_name_of_other_format(
     std::string_view path, std::string_view remedy = "a format such as TextFormat{}") {
   const std::string extension = content_extension(path);

@@ -12,8 +12,8 @@
 
 namespace mrjoin::detail {
 
-// Passes each file's pieces through a format's file writer, which `make(sink)` gives. That lives
-// from the file's first piece to its end, so there may be any number of parts.
+// Passes each file's pieces through a format's file writer, which `make(sink)` returns. A writer
+// lives only from its file's first piece to its end, so there may be any number of parts.
 template <class Make>
 class FramedDestination final : public Destination {
  public:

@@ -8,8 +8,7 @@
 
 namespace mrjoin::detail {
 
-// Room for a fixed number of items, which never move. Unlike a vector's, a large one has huge
-// pages.
+// A fixed-capacity array whose items never move. Unlike a vector, a large one has huge pages.
 template <class T>
 class ItemBlock {
  public:
@@ -29,11 +28,12 @@ class ItemBlock {
 
   template <class From>
   [[gnu::always_inline]] T& add(From&& from) {
+    MRJOIN_ASSERT(!is_full());
     std::construct_at(end_, std::forward<From>(from));
     return *end_++;
   }
 
-  // Gives the memory back too.
+  // Destroys the items, and frees the memory too.
   void clear() {
     std::destroy(begin_, end_);
     begin_ = end_ = limit_ = nullptr;

@@ -1,4 +1,4 @@
-// What an output's name leads to.
+// Follows the symbolic links from an output's path.
 #pragma once
 
 #include <charconv>
@@ -9,12 +9,11 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/core/run/environment.hpp"
 #include "mrjoin/io/files/folder.hpp"
 
 namespace mrjoin::detail {
 
-// `path`, and each name that its symbolic links lead to, whether or not anything is at the last.
+// Returns `path` and each name that its symbolic links lead to. The last one need not exist.
 inline std::vector<std::string> link_chain(FileSystem& files, std::string path) {
   constexpr std::size_t most_links = 40;
   std::vector<std::string> chain;
@@ -31,7 +30,7 @@ inline std::string follow_links(FileSystem& files, std::string path) {
   return link_chain(files, std::move(path)).back();
 }
 
-// Whether writing one file would replace the other, even if it does not exist yet.
+// Returns true if writing one file would replace the other, even if it does not exist yet.
 inline bool name_same_file(FileSystem& files, std::string a, std::string b) {
   a = follow_links(files, std::move(a));
   b = follow_links(files, std::move(b));
@@ -47,7 +46,7 @@ struct NamedDescriptor {
   bool is_own = false;  // rather than another process's
 };
 
-// For a name such as /dev/stderr, /dev/fd/3 or /proc/1/fd/1.
+// Returns the descriptor that a path such as /dev/stderr, /dev/fd/3 or /proc/1/fd/1 names, if any.
 inline std::optional<NamedDescriptor> named_descriptor(FileSystem& files, const std::string& path) {
   for (const std::string& link : link_chain(files, path)) {
     const char* end = link.data() + link.size();

@@ -36,9 +36,9 @@ MRJOIN_INLINE FileOutput<FormattedText<AllFields>> file_output(Target target, Te
   return {std::move(target), {std::move(format), {}, named}};
 }
 
-MRJOIN_INLINE Target with_format(const Target& place, std::string_view extension, bool is_text,
+MRJOIN_INLINE Target with_format(const Target& given, std::string_view extension, bool is_text,
                                  bool is_default) {
-  Target target = place;
+  Target target = given;
   target.extension = extension;
   if (target.kind == Target::file && is_text && target.extension.empty() &&
       (target.path.ends_with(".gz") || target.path.ends_with(".zst"))) {

@@ -23,18 +23,19 @@ Target standard_output_target();
 
 // Returns the target for a format with that extension. It refuses a name that promises another
 // format.
-Target with_format(const Target& place, std::string_view extension, bool is_text, bool is_default);
+Target with_format(const Target& given, std::string_view extension, bool is_text, bool is_default);
 
 template <class Format, class Item>
 concept HasFileWriter = requires { &Format::template file_writer<Item>; };
 
+// An output in a file, in a directory or on standard output, with its format.
 template <class Format>
 struct FileOutput {
   Target place;
   Format format;
 
-  // Text in a form of your own: `formatter(item, out)` gives a `TextWriter` the fields of one line.
-  // Each worker has its own copy.
+  // Writes text in a form of your own: `formatter(item, out)` gives a `TextWriter` the fields of
+  // one line. Each worker has its own copy of the formatter.
   template <class Formatter>
     requires is_instance<Format, FormattedText>
   FileOutput<FormattedText<Formatter>> formatted(Formatter formatter) const& {
@@ -47,8 +48,9 @@ struct FileOutput {
             {std::move(format.text), std::move(formatter), format.named_delimiter}};
   }
 
-  // For a directory. Where a map-side join or a map-only job would write one part, in the order of
-  // its input, each worker writes its own, in no order. That is quicker on many cores.
+  // Lets each worker write its own part file, in no order, where a map-side join or a map-only job
+  // would write one part in the order of its input. That is quicker on many cores. The output must
+  // be a directory.
   FileOutput many_parts() const& { return FileOutput(*this).many_parts(); }
   FileOutput many_parts() && {
     if (place.kind != Target::directory) throw UsageError("only a directory can have many parts");
@@ -106,14 +108,14 @@ using TextOutput = detail::FileOutput<detail::FormattedText<detail::AllFields>>;
 // Text outputs also have
 // `.formatted([](const auto& item, TextWriter& out) { ... })`, to choose the fields.
 struct Output {
-  // Replaced only if the run succeeds, and never if it is an input. Links are followed. A device
-  // or a named pipe is written to instead.
+  // Writes one file, which is replaced only if the run succeeds, and never if it is an input. Links
+  // are followed. A device or a named pipe is written to instead.
   template <class Format = TextFormat>
   static auto file(std::string path, Format format) {
     return detail::file_output(detail::file_target(std::move(path)), std::move(format));
   }
 
-  // The same as text. A name that promises another format, such as x.parquet, is a UsageError.
+  // Writes delimited text. A name that promises another format, such as x.parquet, is a UsageError.
   template <std::same_as<TextFormat> Format = TextFormat>
   static auto file(std::string path) {
     auto output = file(std::move(path), Format{});
@@ -121,13 +123,13 @@ struct Output {
     return output;
   }
 
-  // Part files and `_SUCCESS`, as Hadoop writes them. The directory must be new or empty.
+  // Writes part files and `_SUCCESS`, as Hadoop does. The directory must be new or empty.
   template <class Format = TextFormat>
   static auto directory(std::string path, Format format = {}) {
     return detail::file_output(detail::directory_target(std::move(path)), std::move(format));
   }
 
-  // File descriptor 1, which `std::cout` and `printf` should have been flushed to.
+  // Writes to file descriptor 1. Flush `std::cout` and `stdout` first.
   template <class Format = TextFormat>
   static auto standard_output(Format format = {}) {
     return detail::file_output(detail::standard_output_target(), std::move(format));

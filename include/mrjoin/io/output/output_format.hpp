@@ -38,19 +38,19 @@ class Environment;
 
 namespace formats {
 
-// Bytes that grow at the end, with `append(std::string_view)`, `size()` and `view()`.
+// A growing byte string, with `append(std::string_view)`, `size()` and `view()`.
 using Piece = detail::ByteBuffer;
 
-// The same for all of a run's writers. It outlives them.
+// What an output's writers get from the run. They all get the same one, which outlives them.
 class OutputContext {
  public:
   OutputContext(detail::Environment& environment, detail::Destination& destination,
                 std::uint64_t nonce)
       : environment_(environment), destination_(destination), nonce_(nonce) {}
 
-  // A random number, such as for a mark that no data holds.
+  // Returns a random number, such as for a marker that no data holds.
   std::uint64_t nonce() const { return nonce_; }
-  // A file writer may keep so many threads busy, and take so many bytes of the budget.
+  // These return the threads that a file writer may keep busy, and the budget bytes it may take.
   MRJOIN_ON_DEMAND std::size_t threads() const;
   MRJOIN_ON_DEMAND std::size_t memory() const;
   // Adds to the warnings of the report.
@@ -69,7 +69,7 @@ class OutputContext {
   std::uint64_t nonce_;
 };
 
-// The end of one file. It outlives its file writer.
+// Appends bytes to one output file. It outlives its file writer.
 class FileSink : public detail::Interface {
  public:
   virtual void write(std::string_view bytes) = 0;

@@ -27,10 +27,10 @@ class PieceQueue {
         most_early_(resources.write_memory / 2 * resources.workers),
         largest_spare_(4 * resources.chunk) {}
 
-  // Leaves `piece` empty.
+  // Queues a piece, and writes or waits as needed. It leaves `piece` empty.
   [[gnu::cold]] void add(const Task& task, std::size_t part, ByteBuffer& piece, bool ends_split) {
     std::unique_lock lock(mutex_);
-    // What belongs to no split, such as what a mapper's `cleanup` writes, has no turn to wait for.
+    // A piece outside any split, such as what a mapper's `cleanup` writes, has no turn to wait for.
     const std::optional<std::size_t> split = ordered_ ? task.split() : std::nullopt;
     const auto is_early = [&] { return split && *split > turn_; };
     if (!piece.empty() || (ends_split && split)) {
@@ -43,10 +43,10 @@ class PieceQueue {
       return ready_bytes_ <= most_ready_ / divisor &&
              (!is_early() || early_bytes_ <= most_early_ / divisor);
     };
-    // No piece is left behind: whoever cannot write has found writers, who are in this loop too.
+    // No piece is left behind: if this worker cannot write, others are writing, in this same loop.
     while (can_write()) write_next(lock);
     if (is_within(1)) return;
-    // It sleeps until half the room is free. Else all would wake for the room of one piece.
+    // The worker sleeps until half the room is free. Else all would wake for one piece's room.
     waiters_.await(environment_of(task), lock, [&] { return is_within(2); });
   }
 
@@ -56,7 +56,7 @@ class PieceQueue {
     std::size_t split;
     bool ends_split;
     ByteBuffer bytes{};        // empty if it only ends its split
-    std::uint64_t offset = 0;  // once it is ready
+    std::uint64_t offset = 0;  // set once it is ready
 
     std::size_t memory() const { return 2 * sizeof(Piece) + bytes.capacity(); }
   };
@@ -111,7 +111,7 @@ class PieceQueue {
     piece.bytes.clear();
     lock.lock();
     ready_bytes_ -= piece.bytes.capacity();
-    // One that grew for a huge row would stay that large.
+    // A buffer that grew for a huge row is not reused, as it would stay that large.
     if (piece.bytes.capacity() <= largest_spare_) spares_.push_back(std::move(piece));
     --writers_;
     waiters_.wake_ready(lock);
@@ -128,9 +128,9 @@ class PieceQueue {
   Waiters waiters_;
   std::size_t turn_ = 0;  // the split whose pieces can be written now
   std::vector<Piece> ready_;
-  std::size_t taken_ = 0;     // of those, from the first
-  std::uint64_t end_ = 0;     // of the last piece that has an offset
-  std::vector<Piece> early_;  // in the order of their splits
+  std::size_t taken_ = 0;     // the number of those, from the first, that writers have taken
+  std::uint64_t end_ = 0;     // the end of the last piece that has an offset
+  std::vector<Piece> early_;  // pieces of later splits, in the order of their splits
   std::vector<Piece> spares_;
   std::size_t ready_bytes_ = 0;
   std::size_t early_bytes_ = 0;

@@ -1,7 +1,8 @@
 // Gathers what workers write to one file, at any offsets, into aligned blocks.
 //
-// core/memory/block_buffer.hpp says why. Here workers copy their pieces side by side, and the one
-// that completes a block writes it.
+// Linux caches a write in units as large as its size and alignment allow, and fewer units cost it
+// less. So whole blocks repay the copy, and are quicker to read back and to free too. Workers copy
+// their pieces side by side, and the one that completes a block writes it.
 #pragma once
 
 #include <bit>
@@ -20,7 +21,8 @@ namespace mrjoin::detail {
 template <OnDemand...>
 class SharedBlocks {
  public:
-  // The file outlives it. A block fits `memory`, and there are up to two for each writing worker.
+  // The file must outlive this object. A block is at most `memory` bytes, and there are up to two
+  // for each writing worker.
   SharedBlocks(const File& file, std::size_t memory)
       : file_(file), block_size_(std::bit_floor(memory)) {}
 
@@ -50,9 +52,10 @@ class SharedBlocks {
     std::size_t filled = 0;
   };
 
-  // The part lies within one block.
+  // Copies a part into its block, and writes the block once it is full.
   void gather(std::uint64_t offset, std::string_view part) {
     const std::uint64_t start = offset - offset % block_size_;
+    MRJOIN_ASSERT(offset + part.size() <= start + block_size_);
     std::unique_lock lock(mutex_);
     const std::size_t block = open(start);
     char* const memory = blocks_[block].memory.data();
@@ -68,7 +71,7 @@ class SharedBlocks {
     blocks_[block].filled = 0;
   }
 
-  // The index of the block that starts there.
+  // Returns the index of the block that starts at offset `start`, and begins one if there is none.
   std::size_t open(std::uint64_t start) {
     std::size_t vacant = blocks_.size();
     for (std::size_t block = 0; block < blocks_.size(); ++block) {

@@ -95,7 +95,7 @@ class PipeDestination final : public Destination {
   platform::Threads opener_;  // last, so that it is joined first
 };
 
-// The descriptor stays open.
+// Returns a destination that writes to the caller's descriptor, and leaves it open.
 inline std::unique_ptr<Destination> open_descriptor(Environment& environment, int descriptor,
                                                     const std::string& name) {
   if (!Descriptor::borrowing(descriptor).is_open_for_writing()) {
@@ -109,7 +109,7 @@ inline std::unique_ptr<Destination> open_standard_output(Environment& environmen
   return open_descriptor(environment, platform::standard_output, "standard output");
 }
 
-// Opens what is there, and writes after anything that it holds.
+// Opens an existing pipe, device or file, and writes after anything that it holds.
 template <OnDemand...>
 std::unique_ptr<Destination> open_stream(Environment& environment, const std::string& path,
                                          const FileInfo& info) {

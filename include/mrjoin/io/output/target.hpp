@@ -1,6 +1,7 @@
 // What every output has in common.
 //
-// An output is a place and a format (io/output/output_format.hpp), or stays in the program. It has
+// An output is a location and a format (io/output/output_format.hpp), or a container or a callback.
+// It has
 //
 //   template <class Item> Target target() const;
 //   template <class Item> auto writer(const OutputContext&) const;
@@ -24,14 +25,15 @@ struct Target {
 
   Kind kind;
   std::string path{};
-  // Opens it in this process. A pointer for each kind, so that a program has only those it uses.
+  // Opens the destination in this process. Each kind sets its own function, so that a program
+  // compiles only the kinds that it uses.
   std::function<std::unique_ptr<Destination>(Environment&, const Target&)> open_here{};
   std::string extension{};     // of part files, such as ".gz"
-  std::string local_format{};  // its name, if only this process can write it
+  std::string local_format{};  // the format's name, if only this process can write it
   // Puts a format's file writers in front of the destination, if it has any.
   std::function<std::unique_ptr<Destination>(std::unique_ptr<Destination>, const OutputContext&)>
       frame{};
-  bool many_parts = false;  // of a directory, in place of one that keeps a stream's order
+  bool many_parts = false;  // for a directory: a part for each worker, not one in input order
 };
 
 }  // namespace mrjoin::detail

@@ -8,7 +8,6 @@
 
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/files/storage.hpp"
-#include "mrjoin/io/input/skipped_rows.hpp"
 #include "mrjoin/io/range/range.hpp"
 #include "mrjoin/io/range/range_watch.hpp"
 
@@ -25,7 +24,7 @@ class RangeReader final : public Reader {
         per_split_(std::max<std::size_t>(1, shape.has_random_access
                                                 ? environment.resources().split / shape.element_size
                                                 : count_)) {
-    // Addresses of its elements outlast this reader.
+    // Addresses of the copy's elements outlast this reader.
     if (range_.elements != shape.elements) environment.keep_alive(range_.elements);
   }
 
@@ -60,7 +59,8 @@ class RangeReader final : public Reader {
         message("this range can be read only once: ", sign, "; copy it into a container"));
   }
 
-  // Some such ranges do start over, and their type does not say which.
+  // Throws if a range gave fewer elements than it did before. Some ranges with input iterators do
+  // start over, and their type does not say which.
   void check_not_used_up(std::size_t count) const {
     if (count < history_.last_count) {
       refuse_second_pass(message("it gave ", counted(history_.last_count, "element"),
@@ -78,7 +78,7 @@ class RangeReader final : public Reader {
     }
   }
 
-  // These two are the plan's.
+  // The plan owns these two.
   const RangeShape& shape_;
   RangeHistory& history_;
   OpenRange range_;

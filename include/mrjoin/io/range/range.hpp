@@ -1,7 +1,7 @@
 #pragma once
 
-// Not <ranges>, which is slow to compile. These have all that is needed of it.
-#include <algorithm>  // with <span>, it has the concepts of <ranges>, and is half as much to parse
+// <ranges> is slow to compile. <algorithm> and <iterator> have all that is needed of it.
+#include <algorithm>
 #include <atomic>
 #include <concepts>
 #include <cstddef>
@@ -17,7 +17,6 @@
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/codec/by_address.hpp"
 #include "mrjoin/core/handles.hpp"
-#include "mrjoin/core/run/task.hpp"
 #include "mrjoin/io/input/input_format.hpp"
 
 namespace mrjoin {
@@ -67,13 +66,14 @@ concept MultiPass = std::forward_iterator<Iterator> ||
                     std::is_base_of_v<std::forward_iterator_tag,
                                       typename std::iterator_traits<Iterator>::iterator_category>;
 
-// One that does not may pass for a forward iterator by its functions alone.
+// An iterator that declares no category may pass for a forward iterator by its functions alone.
 template <class Iterator>
 concept DeclaresCategory = std::is_pointer_v<Iterator> || requires {
   typename Iterator::iterator_category;
 } || requires { typename Iterator::iterator_concept; };
 
-// Its bytes, or those of the range that it is a view of, where that takes no reading.
+// Returns the bytes of a range, or of the range that it is a view of. Returns `unknown_size` if
+// finding out would take reading it.
 template <class Elements>
 std::uint64_t guess_size(const Elements& elements) {
   if constexpr (std::ranges::sized_range<const Elements>) {
@@ -89,8 +89,9 @@ std::uint64_t guess_size(const Elements& elements) {
   }
 }
 
-// Says what a single-pass range takes its elements from, or 0 if that is not known. A view that can
-// be copied, such as that of a stream, is known by the pointer that it starts with.
+// Returns an id for what a single-pass range takes its elements from, or 0 if that is not known. A
+// view that can be copied, such as that of a stream, is identified by the pointer that it starts
+// with.
 template <class Elements>
 std::uintptr_t source_of(const Elements& elements) {
   if constexpr (requires {
@@ -108,15 +109,15 @@ std::uintptr_t source_of(const Elements& elements) {
   }
 }
 
-// What one run reads of a range.
+// A range as one run has opened it.
 struct OpenRange {
   std::shared_ptr<const void> elements;
-  std::optional<std::size_t> count;  // unless counting could use it up, or never end
+  std::optional<std::size_t> count;  // empty if counting could use the range up, or never end
   std::uint64_t size_hint;
   std::uintptr_t source = 0;  // from `source_of`
 };
 
-// A range without its type.
+// A type-erased range.
 struct RangeShape {
   enum Passes : std::uint8_t { many, one, perhaps_one };
 
@@ -134,11 +135,11 @@ struct RangeHistory {
   std::atomic<std::size_t> last_count = 0;
 };
 
-// The shape and the history outlive the reader.
+// The shape and the history must outlive the reader.
 MRJOIN_ON_DEMAND std::unique_ptr<Reader> open_range(const RangeShape& shape, RangeHistory& history,
                                                     formats::InputContext& context);
 
-// Is told whenever a range that may be slow is asked for its next element.
+// An observer that is told whenever a range that may be slow is asked for its next element.
 class RangeWatch : public Interface {
  public:
   virtual void before_waiting() = 0;
@@ -153,13 +154,14 @@ struct RangeBatch {
   std::size_t count = 0;  // where it is not known, the loop sets it
 };
 
+// The input format that `in_memory` returns.
 template <class Plain>
 class Range {
   using Elements = std::conditional_t<ReadableAsConst<Plain>, const Plain, Plain>;
   using Iterator = decltype(begin_of(std::declval<Elements&>()));
   using End = decltype(end_of(std::declval<Elements&>()));
 
-  // Whether the elements stay where the iterator finds them.
+  // True if the elements stay in memory where the iterator finds them.
   static constexpr bool is_stored =
       MultiPass<Iterator> && DeclaresCategory<Iterator> &&
       std::is_lvalue_reference_v<std::iter_reference_t<Iterator>> &&
@@ -209,6 +211,7 @@ class Range {
     batch.count = done;
   }
 
+  // The loop that gives the elements' addresses instead of the elements.
   struct AddressLoop {
     template <class Visit>
     [[gnu::always_inline]] static void for_each(ItemBatch& batch, Visit&& visit) {
@@ -229,7 +232,7 @@ class Range {
     return *static_cast<Plain*>(const_cast<void*>(erased));
   }
 
-  // Some iterators, such as std::regex_iterator, refer to a value of their own.
+  // Throws if the iterator refers to a value inside itself, as std::regex_iterator does.
   static void check_addresses(const RangeBatch& batch) {
     Elements& elements = elements_at(batch.elements);
     const auto first = begin_in(elements, batch);
@@ -278,9 +281,9 @@ class Range {
 
 }  // namespace detail
 
-// The elements of any range, as an input. It copies a view and keeps a temporary. To anything else
-// it refers, and that must outlive the run. A range that has random access and knows its size is
-// read in parallel.
+// Returns the elements of any range as an input. It copies a view and keeps a temporary. It refers
+// to any other range, which must outlive the run. A range that has random access and knows its size
+// is read in parallel.
 template <class Argument>
 auto in_memory(Argument&& elements) {
   static_assert(detail::ReadableRange<Argument>,

@@ -1,4 +1,4 @@
-// Writes keys and values as runs of a SequenceFile. Each piece starts with a sync.
+// Encodes keys and values as pieces of a SequenceFile. Each piece starts with a sync.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +8,6 @@
 #include <tuple>
 #include <utility>
 
-#include "mrjoin/config.hpp"
 #include "mrjoin/core/codec/by_address.hpp"
 #include "mrjoin/core/hash.hpp"
 #include "mrjoin/io/sequence_file/header.hpp"
@@ -22,7 +21,7 @@ class SequenceEncoder {
 
   std::string header() const { return encode_header(header_); }
 
-  // A job's item or a join's. The value of the latter is both its sides.
+  // Appends a job's pair or a join's row. The value of a join's row is both its sides.
   template <class Item>
   void append(const Item& item) {
     const auto parts = parts_of(item);

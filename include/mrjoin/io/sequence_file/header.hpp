@@ -1,4 +1,4 @@
-// What the top of a SequenceFile says.
+// The header of a SequenceFile.
 #pragma once
 
 #include <array>
@@ -14,7 +14,7 @@
 namespace mrjoin::detail {
 
 inline constexpr std::string_view sequence_file_magic = "SEQ\x06";
-// A sync is this, in place of a record's length, and then the file's marker.
+// A sync is these bytes, where a record's length would be, followed by the file's marker.
 inline constexpr std::string_view sync_escape = "\xff\xff\xff\xff";
 inline constexpr std::size_t marker_size = 16;
 inline constexpr std::size_t sync_size = sync_escape.size() + marker_size;
@@ -39,7 +39,7 @@ inline constexpr std::string_view encoding_version = "1";
 struct SequenceHeader {
   std::string key_class;
   std::string value_class;
-  std::string key_signature{};  // empty unless they are encoded
+  std::string key_signature{};  // empty unless the keys are encoded by a Codec
   std::string value_signature{};
   Compression compression = nullptr;
   bool blocks = false;  // records are compressed together, not each value alone

@@ -9,22 +9,18 @@
 
 namespace mrjoin::detail {
 
-struct SequenceBatch {
-  SequenceBatch() = default;
-  SequenceBatch(const SequenceBatch&) = delete;
-  SequenceBatch& operator=(const SequenceBatch&) = delete;
-  virtual ~SequenceBatch() = default;
-
-  // Both are valid until the next call. Returns false at the end.
+// The serialised records of one split.
+struct SequenceBatch : Interface {
+  // Gets the next key and value, which are valid until the next call. Returns false at the end.
   virtual bool next(std::string_view& key, std::string_view& value) = 0;
   virtual void throw_damaged() const = 0;
 
-  // As they are stored.
+  // The Writables that the file stores.
   Writable key_type = Writable::null;
   Writable value_type = Writable::null;
 };
 
-// What is stored as the key and as the value of a job's item or a join's.
+// The types that are stored as the key and as the value of a job's pair or a join's row.
 template <class Item>
 struct StoredParts {
   using Key = typename Item::first_type;

@@ -1,4 +1,4 @@
-// Shares SequenceFiles out among workers.
+// Reads SequenceFiles, and divides them into splits for the workers.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +12,6 @@
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/files/storage.hpp"
 #include "mrjoin/io/input/input_format.hpp"
-#include "mrjoin/io/input/skipped_rows.hpp"
 #include "mrjoin/io/sequence_file/pair_loop.hpp"
 #include "mrjoin/io/sequence_file/scanner.hpp"
 
@@ -21,13 +20,13 @@ namespace mrjoin::detail {
 template <OnDemand...>
 class SequenceReader final : public Reader {
  public:
-  // The types are those that the program would write.
-  SequenceReader(Storage& storage, const InputLocation& place, StoredType key_type,
+  // `key_type` and `value_type` are how the program would store the types that it reads.
+  SequenceReader(Storage& storage, const InputLocation& location, StoredType key_type,
                  StoredType value_type)
       : environment_(storage.environment()),
         key_type_(std::move(key_type)),
         value_type_(std::move(value_type)) {
-    Listing listing = storage.find(place, nullptr);
+    Listing listing = storage.find(location, nullptr);
     split_ = environment_.resources().split;
     files_ = std::move(listing.files);
     divide();
@@ -40,10 +39,10 @@ class SequenceReader final : public Reader {
     Cursor cursor(environment_);
     const InputFile* current = nullptr;
     std::shared_ptr<const File> file;
-    std::optional<SequenceHeader> header;  // of a file in many splits
+    std::optional<SequenceHeader> header;  // set for a file that has several splits
     while (const auto split = task.next_split(splits())) {
-      const SplitMap::Place place = splits_.locate(*split);
-      const InputFile& input = files_[place.file];
+      const auto position = splits_.locate(*split);
+      const InputFile& input = files_[position.file];
       const bool new_file = &input != current;
       if (new_file) {
         task.end_file();
@@ -51,7 +50,7 @@ class SequenceReader final : public Reader {
         header = header_if_large(input);
         file = header ? shared<File>(input.open(environment_)) : nullptr;
       }
-      const std::uint64_t begin = header ? header->size + place.split * split_ : 0;
+      const std::uint64_t begin = header ? header->size + position.split * split_ : 0;
       if (header) {
         cursor.scanner.open_split(unique_as<ByteStream, FileStream>(file, begin, input.size()),
                                   input.name(), *header, begin, begin + split_);
@@ -103,6 +102,7 @@ class SequenceReader final : public Reader {
     }
   }
 
+  // Returns the Writable with that class name. Throws if it cannot be read as the `wanted` type.
   static Writable checked(const SequenceScanner& scanner, const std::string& name,
                           const std::string& signature, const StoredType& wanted,
                           std::string_view what) {

@@ -27,8 +27,8 @@ class SequenceScanner {
     read_header();
   }
 
-  // Starts on the runs of records that begin from `begin` to before `end`, where `stream` is at
-  // `begin`. A run begins at a sync, or at the end of the header.
+  // Starts on the groups of records that begin at offsets in [begin, end). `stream` must be at
+  // `begin`. A group begins at a sync, or at the end of the header.
   void open_split(ByteStreamPtr stream, std::string file, const SequenceHeader& header,
                   std::uint64_t begin, std::uint64_t end) {
     start(std::move(stream), std::move(file), begin, end);
@@ -46,7 +46,7 @@ class SequenceScanner {
   const std::string& file() const { return file_; }
   std::uint64_t offset() const { return window_.offset() + at_; }
 
-  // Both are valid until the next call. Returns false at the end.
+  // Gets the next key and value, which are valid until the next call. Returns false at the end.
   bool next(std::string_view& key, std::string_view& value) {
     if (!header_.blocks) return next_record(key, value);
     while (left_in_block_ == 0) {
@@ -81,7 +81,7 @@ class SequenceScanner {
     return *value;
   }
 
-  // Up to `count` bytes, fewer only at the end of the file.
+  // Returns the next `count` bytes, or fewer at the end of the file, without consuming them.
   std::string_view peek(std::size_t count) {
     if (window_.size() - at_ < count) {
       environment_.check_stop();
@@ -160,10 +160,10 @@ class SequenceScanner {
     throw InputError(file_, 0, message("its codec ", in_quotes(name), " is not supported"));
   }
 
-  // Returns false if the sync starts a run of the next split.
+  // Consumes a sync. Returns false if the records after it belong to the next split.
   bool pass_sync() {
     const bool ours = offset() < end_;
-    // Checked either way: the next split would not recognise a damaged one.
+    // It is checked either way, since the next split would not recognise a damaged sync.
     if (take(sync_size) != header_.sync) {
       fail("the SequenceFile is damaged: a sync marker is wrong");
     }

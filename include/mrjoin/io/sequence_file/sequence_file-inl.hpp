@@ -10,9 +10,9 @@
 namespace mrjoin::detail {
 
 MRJOIN_ON_DEMAND std::unique_ptr<Reader> open_sequence_files(Storage& storage,
-                                                             const InputLocation& place,
+                                                             const InputLocation& location,
                                                              StoredType key, StoredType value) {
-  return unique_as<Reader, SequenceReader<>>(storage, place, std::move(key), std::move(value));
+  return unique_as<Reader, SequenceReader<>>(storage, location, std::move(key), std::move(value));
 }
 
 }  // namespace mrjoin::detail

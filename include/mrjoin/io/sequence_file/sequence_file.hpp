@@ -26,14 +26,14 @@ namespace mrjoin {
 namespace detail {
 
 MRJOIN_ON_DEMAND std::unique_ptr<Reader> open_sequence_files(Storage& storage,
-                                                             const InputLocation& place,
+                                                             const InputLocation& location,
                                                              StoredType key, StoredType value);
 
 }  // namespace detail
 
-// As an input. Its mapper gets a pair, whose views are valid until `map` returns.
-// `path` is as for `Delimited`. A compressed file needs its format in `Options::compressions`.
-// With one argument, the `Item` of a join or a job, it gives those.
+// SequenceFiles as an input. The mapper gets a pair, whose views are valid until `map` returns.
+// `path` is as for `Delimited`. A compressed file needs its format in `Options::compressions`. With
+// one template argument, the `Item` of a join or a job, the mapper gets such items.
 template <class Key, class Value = void>
 class SequenceFile {
  public:
@@ -41,7 +41,7 @@ class SequenceFile {
 
   explicit SequenceFile(std::string path) : location_{std::move(path)} {}
 
-  // These two read from where the input stands, once, and leave it open.
+  // These two read once, from the input's current position, and leave it open.
   explicit SequenceFile(int descriptor)
       : location_(detail::InputLocation::of_descriptor(descriptor)) {}
   template <detail::InputStream Stream>
@@ -64,18 +64,18 @@ class SequenceFile {
   }
 
  private:
-  // Whether other processes can share the reading.
+  // Returns true if other processes can share the reading.
   friend bool is_shareable(const SequenceFile& format) { return !format.location_.is_open(); }
 
   detail::InputLocation location_;
 };
 
-// As the format of an output: `Output::file("out.seq", SequenceFileFormat{})`.
+// The options of a SequenceFile as an output: `Output::file("out.seq", SequenceFileFormat{})`.
 struct SequenceFileFormat {
   Compression compression{};
-  // Compress each value alone, as Hadoop's RECORD mode does. Blocks are far smaller and faster.
+  // Compresses each value alone, as Hadoop's RECORD mode does. Blocks are far smaller and faster.
   bool per_record{};
-  // Write strings as BytesWritable. Text is meant for UTF-8.
+  // These write strings as BytesWritable instead of Text, which is meant for UTF-8.
   bool binary_keys{};
   bool binary_values{};
 };

@@ -10,7 +10,7 @@
 
 namespace mrjoin::detail {
 
-// A SequenceFile as text: each value is a line, which is how Hive keeps a table in one.
+// Reads a SequenceFile as text, with each value as a line. That is how Hive stores a table in one.
 class ValueLines final : public ByteStream {
  public:
   [[gnu::cold]] ValueLines(ByteStreamPtr stream, const std::string& file,

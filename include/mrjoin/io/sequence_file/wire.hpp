@@ -37,7 +37,7 @@ inline void put_text(ByteBuffer& to, std::string_view text) {
   to.append(text);
 }
 
-// Each function gives nothing if the bytes run out.
+// Reads Hadoop's encodings from a byte string. Each function returns nullopt if the bytes run out.
 class WireReader {
  public:
   WireReader() = default;

@@ -49,10 +49,10 @@ concept HasWritable = std::same_as<T, Nothing> || Text<T> || std::same_as<T, boo
                       (std::signed_integral<T> && (sizeof(T) == 4 || sizeof(T) == 8)) ||
                       std::same_as<T, float> || std::same_as<T, double>;
 
-// How keys or values lie in a file.
+// How a file stores its keys or its values.
 struct StoredType {
   Writable writable = Writable::null;
-  // Of a type that has no Writable, whose encoding is in a BytesWritable.
+  // This is set for a type that has no Writable, and is stored encoded in a BytesWritable.
   std::string signature{};
 };
 
@@ -73,8 +73,8 @@ StoredType stored_type_of() {
   }
 }
 
-// Whether every value of `stored` fits the type that is written as `wanted`. Reading as Nothing
-// ignores what is stored.
+// Returns true if every value of `stored` fits the type that is written as `wanted`. Reading as
+// Nothing ignores what is stored.
 inline bool can_read(Writable wanted, Writable stored) {
   using enum Writable;
   switch (wanted) {
@@ -101,7 +101,7 @@ inline std::optional<std::int64_t> read_bits(WireReader& in, Writable stored) {
   return in.vint();
 }
 
-// Returns whether `bytes` are exactly one such Writable.
+// Decodes a Writable of type `stored`. Returns false unless `bytes` are exactly one of them.
 template <HasWritable T>
 bool read_writable(std::string_view bytes, Writable stored, T& to) {
   WireReader in(bytes);
@@ -125,7 +125,8 @@ bool read_writable(std::string_view bytes, Writable stored, T& to) {
   return in.rest().empty();
 }
 
-// The same for encoded values. Views may point into `bytes` and `unescaped`.
+// Decodes the values that are encoded in a BytesWritable. Returns false unless they use it up
+// exactly. Views may point into `bytes` and `unescaped`.
 template <class... Ts>
 bool read_encoded(std::string_view bytes, Unescaped& unescaped, Ts&... to) try {
   if (!read_writable(bytes, Writable::bytes, bytes)) return false;
