@@ -9,6 +9,7 @@
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/run/options.hpp"
 #include "mrjoin/engine/runner.hpp"
+#include "mrjoin/join/join_settings.hpp"
 #include "mrjoin/operators/fold/fold_loop.hpp"
 #include "mrjoin/plan/plan.hpp"
 #include "mrjoin/report/report.hpp"
