@@ -22,8 +22,9 @@ std::string explain_table_join(const TableSettings& settings, Runner& runner);
 
 // A table join writes text, or a format that has columns of its own.
 template <class Out>
-concept OutputForTables = std::same_as<Out, TextOutput> ||
-                          requires(const Out& output) { output.format.for_tables(output.place); };
+concept OutputForTables = std::same_as<Out, TextOutput> || requires(const Out& output) {
+  output.format.for_tables(output.location);
+};
 
 }  // namespace detail
 
@@ -138,7 +139,7 @@ class TableJoin {
     if constexpr (std::same_as<Out, TextOutput>) {
       return detail::run_table_join(settings_, output, runner);
     } else {
-      return detail::run_table_join(settings_, *output.format.for_tables(output.place), runner);
+      return detail::run_table_join(settings_, *output.format.for_tables(output.location), runner);
     }
   }
 

@@ -85,7 +85,8 @@ TEST_CASE("a number keeps its digits, wherever it stands", "[json]") {
     CHECK(text_of("{\"a\":[0, " + number + "]}", "a.1") == number);
     CHECK(text_of("{\"a\":{\"n\": " + number + "}}", "a") == "{\"n\":" + number + "}");
     const std::string start = "{\"n\":" + number;
-    CHECK(text_of(start + (",\"a\":[" + number + "],\"k\":7}"), "k") == "7");
+    CHECK(text_of(std::string(start).append(",\"a\":[").append(number) += "],\"k\":7}", "k") ==
+          "7");
   }
   CHECK(text_of(R"({"n":1e5})", "n") == "100000");
   for (const std::string other : {"2031-05-06", "12ab", "-", "1.2.3"}) {

@@ -54,6 +54,37 @@ TEST_CASE("a strategy reads the properties of its sides", "[plan]") {
   CHECK((seen.at(1).sorted && seen[1].is_repeatable && !seen[1].has_index));
 }
 
+// Drops odd keys, and claims all that its input does.
+struct EvenKeys : mrjoin::SourceFilter {
+  explicit EvenKeys(mrjoin::SourcePtr all) : SourceFilter(std::move(all)) {
+    properties_ = input().properties();
+  }
+
+  void read(mrjoin::Task& task, const mrjoin::Sink& sink) override {
+    input().read(task, [&](mrjoin::Batch batch) {
+      for (const mrjoin::Record& record : batch) {
+        if (record.key.back() % 2 == 0) sink({&record, 1});
+      }
+    });
+  }
+};
+
+struct OnEvenKeys : mrjoin::JoinStrategy {
+  mrjoin::MatchSourcePtr join(mrjoin::SourcePtr left, mrjoin::SourcePtr right,
+                              mrjoin::JoinState& state, mrjoin::Runner& runner) const override {
+    const auto stored = runner.run({.inputs = {std::move(left)}});
+    return mrjoin::AutoJoin().join(std::make_shared<EvenKeys>(stored),
+                                   std::make_shared<EvenKeys>(std::move(right)), state, runner);
+  }
+};
+
+TEST_CASE("a filter that copies its input's properties is not taken for that input", "[plan]") {
+  const Pairs rows{{1, 0}, {2, 0}, {3, 0}, {4, 0}};
+  CHECK(inner_join(by_first(rows), mrjoin::LookupTable(by_first(rows)), OnEvenKeys{})
+            .collect()
+            .size() == 2);
+}
+
 TEST_CASE("a strategy that hands over still runs an inexact join", "[plan]") {
   const Pairs left{{4, 0}};
   const Pairs right{{1, 10}, {3, 30}, {5, 50}};

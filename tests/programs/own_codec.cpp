@@ -8,15 +8,7 @@
 #include <utility>
 #include <vector>
 
-struct Money {
-  long cents = 0;
-};
-
-template <>
-struct mrjoin::Codec<Money> {
-  static void encode(Encoder& out, const Money& money) { out(money.cents); }
-  static void decode(Decoder& in, Money& money) { in(money.cents); }
-};
+#include "../support/money.hpp"
 
 using Price = std::pair<int, Money>;
 

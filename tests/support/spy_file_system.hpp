@@ -62,7 +62,7 @@ class SpyFileSystem : public mrjoin::FileSystem {
       std::error_code ignored;
       inode_ = real_->info(ignored).id.second;
     }
-    ~Handle() override { system_.ask(call("release")); }
+    ~Handle() override { static_cast<void>(system_.ask(call("release"))); }
 
     std::size_t read(std::uint64_t offset, std::span<char> to, std::error_code& error) override {
       FileCall seen{"read", mode_, inode_, offset, to.size()};

@@ -60,7 +60,11 @@ MRJOIN_ON_DEMAND std::unique_ptr<PageReader> pull_pages(Source& source, Task& ta
 // Each partition is a split, and can be read any number of times by any task.
 class Dataset : public Source {
  public:
-  Dataset() { properties_ = {.is_repeatable = true, .lineage = {.partitioned = {this}}}; }
+  Dataset() {
+    properties_ = {.is_repeatable = true,
+                   .lineage = {.partitioned = {this}},
+                   .holder = static_cast<Source*>(this)};
+  }
 
   // The result is exact, except that the record count of a range of keys is an estimate.
   virtual Extent extent(std::size_t partition) const = 0;

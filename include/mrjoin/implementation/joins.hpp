@@ -4,7 +4,7 @@
 #include "mrjoin/core/messages/error-inl.hpp"
 #include "mrjoin/core/messages/escape-inl.hpp"
 #include "mrjoin/core/messages/message-inl.hpp"
-#include "mrjoin/core/run/task-inl.hpp"
+#include "mrjoin/core/run/environment-inl.hpp"
 #include "mrjoin/engine/cache/distributed_cache-inl.hpp"
 #include "mrjoin/engine/dataset-inl.hpp"
 #include "mrjoin/engine/engine_runner-inl.hpp"

@@ -55,8 +55,9 @@ class PipelineStep : public detail::bases::StepItems<Decode, decltype(Decode::it
   // Tasks get the object with `context.cache().get<T>(name)`.
   template <class T>
   Step& add_cache_object(std::string name, T object) {
-    cache_.objects.push_back(
-        {std::move(name), {&detail::type_tag<T>, std::make_shared<const T>(std::move(object))}});
+    cache_.objects.push_back({std::move(name), {}});
+    cache_.objects.back().second = {&detail::type_tag<T>,
+                                    std::make_shared<const T>(std::move(object))};
     return static_cast<Step&>(*this);
   }
 
@@ -106,6 +107,10 @@ class PipelineStep : public detail::bases::StepItems<Decode, decltype(Decode::it
   std::string explain(Runner& runner) const { return detail::explain_plan(nodes(), runner); }
 
  private:
+  friend Step;
+
+  PipelineStep() = default;
+
   friend detail::PlanPtr plan_of(const PipelineStep& step) { return step.nodes(); }
 
   const Step& self() const { return static_cast<const Step&>(*this); }

@@ -61,7 +61,7 @@ class PieceSender final : public BatchVisitor {
   Environment& environment = runner.environment();
   const Properties source = properties_of(*reader);
   // `many_parts` overrides only the order of an input. A sorted result stays in one part.
-  const bool ordered = source.ordered && !(many_parts && phase == Phase::map);
+  const bool ordered = source.ordered && (!many_parts || phase != Phase::map);
   const PartFiles part_files = phase == Phase::reducers ? per_split : ordered ? one : per_worker;
   const std::size_t workers = workers_for(environment, source.useful_workers);
   const std::size_t parts = part_files == per_split    ? reader->splits()

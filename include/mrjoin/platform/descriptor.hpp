@@ -79,7 +79,7 @@ class Descriptor {
 
   Descriptor(Descriptor&& other) noexcept
       : number_(other.number_), is_owned_(std::exchange(other.is_owned_, false)) {}
-  ~Descriptor() { close(); }
+  ~Descriptor() { static_cast<void>(close()); }
 
   int number() const { return number_; }
 

@@ -5,8 +5,6 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -18,13 +16,10 @@
 #include "mrjoin/core/messages/error.hpp"
 #include "mrjoin/core/run/options.hpp"
 #include "mrjoin/core/run/progress_meter.hpp"
+#include "mrjoin/core/run/task.hpp"
 #include "mrjoin/core/run/thread_pool.hpp"
 
 namespace mrjoin::detail {
-
-// These two repeat task.hpp, which can be included only at the end of this file.
-using Counts = std::map<std::string, std::int64_t, std::less<>>;
-std::int64_t& counter(Counts& counts, std::string_view name);
 
 // How often a blocked worker checks whether the run has been stopped.
 inline constexpr std::chrono::milliseconds stop_poll_time{20};
@@ -199,10 +194,10 @@ class Environment {
   ThreadPool threads_;
 };
 
-// It is a template because `Task` is not defined yet.
-const Resources& resources_of(const auto& task) { return environment_of(task).resources(); }
+inline const Resources& resources_of(const Task& task) { return environment_of(task).resources(); }
 
 }  // namespace mrjoin::detail
 
-// This comes last, because its twin needs the classes above.
-#include "mrjoin/core/run/task.hpp"
+#ifndef MRJOIN_COMPILED
+#include "mrjoin/core/run/environment-inl.hpp"
+#endif

@@ -66,6 +66,9 @@ struct Properties {
   std::size_t useful_workers = 0;
 
   detail::Lineage lineage{};
+  // The source that `hash_partitions` and `has_index` describe. In a copy on another source they do
+  // not count.
+  const void* holder = nullptr;
 };
 
 }  // namespace mrjoin

@@ -36,6 +36,10 @@ class BasicSource : public detail::Interface {
     all.size = size_hint();
     all.ordered = ordered();
     if (all.useful_workers == 0) all.useful_workers = splits();
+    if (all.holder != this) {
+      all.hash_partitions = 0;
+      all.has_index = false;
+    }
     return all;
   }
 

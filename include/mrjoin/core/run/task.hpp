@@ -83,7 +83,3 @@ class Task {
 };
 
 }  // namespace mrjoin
-
-#ifndef MRJOIN_COMPILED
-#include "mrjoin/core/run/task-inl.hpp"
-#endif

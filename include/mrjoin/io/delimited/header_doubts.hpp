@@ -13,7 +13,7 @@ namespace mrjoin::detail {
 // Spells an option for a message. For the command it names the option for both sides first, as that
 // is the usual one, and then the option for this side.
 inline std::string option_and_sided(const OptionName& option, InputSide side) {
-  const std::string sided = message(SideOption{side, option});
+  std::string sided = message(SideOption{side, option});
   if (side == InputSide::any) return sided;
   return two_spellings(worded(sided, false),
                        message(option.flag, " (for this side, ", worded(sided, true), ")"));

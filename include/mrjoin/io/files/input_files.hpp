@@ -74,7 +74,7 @@ using InputFiles = std::deque<InputFile>;
 // Numbers the splits of several files from 0.
 class SplitMap {
  public:
-  struct Place {
+  struct Position {
     std::size_t file;
     std::size_t split;  // within that file
   };
@@ -83,7 +83,7 @@ class SplitMap {
   std::size_t splits() const { return starts_.back(); }
   std::size_t splits_of(std::size_t file) const { return starts_[file + 1] - starts_[file]; }
 
-  Place locate(std::size_t split) const {
+  Position locate(std::size_t split) const {
     const auto start = std::upper_bound(starts_.begin(), starts_.end(), split) - 1;
     return {static_cast<std::size_t>(start - starts_.begin()), split - *start};
   }

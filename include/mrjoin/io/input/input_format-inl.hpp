@@ -51,7 +51,7 @@ class NamedFile final : public SkippingOrigin {
 
  private:
   // Without line numbers, rows cannot be told apart, so every report of a bad row counts.
-  std::pair<std::size_t, std::uint64_t> row_place() override {
+  std::pair<std::size_t, std::uint64_t> row_position() override {
     return {task_.line() > 0 ? 0 : ++unnumbered_, task_.line()};
   }
 

@@ -25,6 +25,7 @@ namespace detail::bases {
 template <class Subclass>
 class RowAccessors {
  public:
+  // NOLINTNEXTLINE(*-crtp-constructor-accessibility): it is deleted
   RowAccessors(const RowAccessors&) = delete;
   RowAccessors& operator=(const RowAccessors&) = delete;
 

@@ -74,11 +74,11 @@ class SkippingOrigin : public Origin {
   }
 
   // Returns a value that identifies the current row: no other row has the same one.
-  virtual std::pair<std::size_t, std::uint64_t> row_place() = 0;
+  virtual std::pair<std::size_t, std::uint64_t> row_position() = 0;
 
   // A row counts once, however often its mapper says that it is bad.
   void count_bad(std::string_view cause, std::string_view fate) {
-    if (const auto row = row_place(); std::exchange(last_bad_, row) == row) return;
+    if (const auto row = row_position(); std::exchange(last_bad_, row) == row) return;
     ++bad_rows_;
     if (!skipped_.claim_warning()) return;
     environment_.warn(message(printable(file()), ":", line(), ": ", fate, " a bad row: ", cause));

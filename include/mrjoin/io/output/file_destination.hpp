@@ -32,7 +32,7 @@ class FileDestination final : public Destination {
   }
 
   ~FileDestination() override {
-    if (!hidden_.empty()) files_.remove(hidden_);
+    if (!hidden_.empty()) static_cast<void>(files_.remove(hidden_));
   }
 
   void write(std::size_t /*part*/, std::string_view piece) override {

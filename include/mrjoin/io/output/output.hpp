@@ -31,7 +31,7 @@ concept HasFileWriter = requires { &Format::template file_writer<Item>; };
 // An output in a file, in a directory or on standard output, with its format.
 template <class Format>
 struct FileOutput {
-  Target place;
+  Target location;
   Format format;
 
   // Writes text in a form of your own: `formatter(item, out)` gives a `TextWriter` the fields of
@@ -44,7 +44,7 @@ struct FileOutput {
   template <class Formatter>
     requires is_instance<Format, FormattedText>
   FileOutput<FormattedText<Formatter>> formatted(Formatter formatter) && {
-    return {std::move(place),
+    return {std::move(location),
             {std::move(format.text), std::move(formatter), format.named_delimiter}};
   }
 
@@ -53,8 +53,10 @@ struct FileOutput {
   // be a directory.
   FileOutput many_parts() const& { return FileOutput(*this).many_parts(); }
   FileOutput many_parts() && {
-    if (place.kind != Target::directory) throw UsageError("only a directory can have many parts");
-    place.many_parts = true;
+    if (location.kind != Target::directory) {
+      throw UsageError("only a directory can have many parts");
+    }
+    location.many_parts = true;
     return std::move(*this);
   }
 
@@ -65,7 +67,7 @@ struct FileOutput {
     if constexpr (requires { format.extension(); }) extension = format.extension();
     bool is_default = false;
     if constexpr (is_text) is_default = format.is_default;
-    Target target = with_format(place, extension, is_text, is_default);
+    Target target = with_format(location, extension, is_text, is_default);
     if constexpr (!is_text && !std::same_as<Format, SequenceOutput>) {
       target.local_format = extension.empty() ? "a format of your own" : extension + " files";
     }

@@ -33,7 +33,7 @@ class TextCursor : public SkippingOrigin {
   // Calls `emit` whenever it has filled the chunk.
   [[gnu::cold]] void read(FunctionRef<void()> emit) {
     while (const auto split = task_.next_split(files_.splits().splits())) {
-      const SplitMap::Place position = files_.splits().locate(*split);
+      const SplitMap::Position position = files_.splits().locate(*split);
       if (position.file != file_number_) {
         reading_.end_file();
         open(position.file);
@@ -101,7 +101,7 @@ class TextCursor : public SkippingOrigin {
     return window_.at_end() && rest.size() < most ? rest : std::string_view();
   }
 
-  std::pair<std::size_t, std::uint64_t> row_place() final {
+  std::pair<std::size_t, std::uint64_t> row_position() final {
     return {file_number_, window_.offset() + chunk_.row_start};
   }
 
@@ -157,7 +157,7 @@ class TextCursor : public SkippingOrigin {
   // Indexes a chunk of a stream that workers take turns to read, and returns true if this split has
   // another. A split is usually one chunk. But the last split reads all that is left, and one that
   // has read far ahead for a huge row goes on too, so that little is copied for the next worker.
-  [[gnu::cold]] bool index_in_turn(SplitMap::Place position) {
+  [[gnu::cold]] bool index_in_turn(SplitMap::Position position) {
     if (turn_ == nullptr) {
       turn_ = file_->relay->take(position.split, task_);
       if (turn_ == nullptr) return index_nothing(line_);

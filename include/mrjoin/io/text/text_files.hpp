@@ -70,7 +70,7 @@ class TextFiles {
   }
 
   // Call this after each split. Each of several files is forgotten after its last split.
-  void finish(SplitMap::Place position) {
+  void finish(SplitMap::Position position) {
     if (position.split + 1 < splits_.splits_of(position.file) || inputs_.size() == 1) return;
     const std::lock_guard lock(mutex_);
     std::erase_if(begun_, [&](const BegunFile& each) { return each.number == position.file; });

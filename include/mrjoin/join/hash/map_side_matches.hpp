@@ -148,7 +148,9 @@ class StoredSideMatches final : public MapSideMatches {
 // The class of every source whose properties say `has_index`.
 class IndexedSide : public Source {
  public:
-  IndexedSide() { properties_ = {.is_repeatable = true, .has_index = true}; }
+  IndexedSide() {
+    properties_ = {.is_repeatable = true, .has_index = true, .holder = static_cast<Source*>(this)};
+  }
 
   // Returns the last step of a map-side join, in which the other side streams past the index.
   virtual MatchSourcePtr probe_with(SourcePtr stream, RunningJoin& state) const = 0;

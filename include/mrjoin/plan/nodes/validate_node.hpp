@@ -110,9 +110,11 @@ class ValidateNode final : public PlanNode {
   }
 
   Forecast forecast(std::span<const Properties> inputs, EngineRunner& /*runner*/) const override {
+    if (inputs[0].unique_keys) return {inputs[0]};
     return {inputs[0],
             message("  first: the ", name_of(side_), " side, which is 1 in ", cardinality(),
-                    ", is stored, and its keys are searched for any that repeats\n")};
+                    inputs[0].is_repeatable ? ", has its keys" : ", is stored, and its keys are",
+                    " searched for any that repeats\n")};
   }
 
  private:

@@ -270,7 +270,7 @@ class RowOrderNode final : public PlanNode {
                 order_ == RowOrder::key ? "the rows are sorted by their keys"
                 : is_in_order(inputs[0])
                     ? "the left input's, which needs no sort if every right side stays in memory"
-                    : "the rows are sorted by their places in the inputs",
+                    : "the rows are sorted into the order of the inputs",
                 "\n")};
   }
 

@@ -1,3 +1,4 @@
+// The members of `Task` that need the whole `Environment`.
 #pragma once
 
 #include <algorithm>
