@@ -1,4 +1,4 @@
-// A file system that holds its files in memory. It has no folders to list.
+// A file system that holds its files in memory. It has no folders.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 class MemoryFileSystem : public mrjoin::FileSystem {
  public:
-  // For when no run is under way. It makes the file if there is none.
+  // Makes the file if there is none. Do not call it while a run is under way.
   std::string& content(const std::string& path) {
     if (!files_[path]) files_[path] = std::make_shared<std::string>();
     return *files_[path];
@@ -23,16 +23,24 @@ class MemoryFileSystem : public mrjoin::FileSystem {
   std::unique_ptr<mrjoin::FileHandle> open(const std::string& path, mrjoin::OpenMode mode,
                                            std::error_code& error) override {
     const std::lock_guard lock(mutex_);
-    if (mode != mrjoin::OpenMode::read) {
+    if (mode == mrjoin::OpenMode::scratch || mode == mrjoin::OpenMode::replacement) {
       return std::make_unique<Handle>(*this, std::make_shared<std::string>());
     }
+    if (mode == mrjoin::OpenMode::write) content(path);
     if (files_.contains(path)) return std::make_unique<Handle>(*this, files_[path]);
     error = std::make_error_code(std::errc::no_such_file_or_directory);
     return nullptr;
   }
   std::error_code rename(const std::string& from, const std::string& to) override {
     const std::lock_guard lock(mutex_);
+    if (!files_.contains(from)) return std::make_error_code(std::errc::no_such_file_or_directory);
     files_[to] = files_.extract(from).mapped();
+    return {};
+  }
+
+  std::error_code remove(const std::string& path) override {
+    const std::lock_guard lock(mutex_);
+    files_.erase(path);
     return {};
   }
 

@@ -154,9 +154,11 @@ TEST_CASE("a report has each pass, and progress names it and never goes back", "
       .order(mrjoin::RowOrder::key);
   std::vector<std::pair<std::size_t, std::uint64_t>> shown;
   Strings names;
+  std::size_t ended_passes = 0;
   const auto watch = [&](const mrjoin::Progress& progress) {
     shown.emplace_back(progress.step, progress.done);
     names.emplace_back(progress.name);
+    ended_passes += progress.done == progress.total ? 1 : 0;
   };
   const mrjoin::JoinReport report =
       join.run(Output::file(folder / "out"),
@@ -182,6 +184,7 @@ TEST_CASE("a report has each pass, and progress names it and never goes back", "
   CHECK(spilled == report.spilled_bytes);
   CHECK(passes.front().peak_memory > 0);
 
+  CHECK(ended_passes >= shown.back().first);
   CHECK(std::is_sorted(shown.begin(), shown.end()));
   CHECK(std::count(names.begin(), names.end(), left + " -> " + report.description) > 0);
   CHECK_THAT(report.summary(), !Contains("pass 1"));
@@ -238,6 +241,27 @@ TEST_CASE("a join that spills runs on files in memory, with the same rows", "[pl
   CHECK_THROWS_WITH(join.run(Output::file("/no such folder/in"), options),
                     Contains("it is the input"));
   CHECK_THROWS_WITH(join.run(Output::directory("parts"), options), Contains("cannot create parts"));
+}
+
+TEST_CASE("a file system gets plain paths, and a write that moves nothing is an error", "[plan]") {
+  const test::Folder folder;
+  folder.write("in/a.csv", "k\n1\n");
+  struct Stuck : test::SpyFileSystem {
+    Stuck()
+        : SpyFileSystem([](test::FileCall& call) {
+            if (call.name == "write") call.size = 0;
+            return std::error_code();
+          }) {}
+    std::vector<std::string> list(const std::string& path, std::error_code& error) override {
+      return SpyFileSystem::list(listed = path, error);
+    }
+    std::string listed;
+  } files;
+  CHECK_THROWS_AS(test::join_on_k(folder / "in/*.csv", folder / "in/a.csv")
+                      .run(Output::file(folder / "out"), {.file_system = &files}),
+                  mrjoin::IoError);
+  CHECK(files.listed == folder / "in");
+  CHECK(folder.names() == Strings{"in"});
 }
 
 }  // namespace plan_test

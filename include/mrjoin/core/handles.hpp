@@ -1,5 +1,5 @@
 // Stand-ins for std::make_shared, std::make_unique and std::function. Those compile a new family
-// of templates for each type that they are used with, a sixth of a header-only build in all.
+// of templates for each type that they are used with, which slows a header-only build.
 #pragma once
 
 #include <memory>

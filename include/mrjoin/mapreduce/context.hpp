@@ -105,7 +105,7 @@ class Context {
   // Returns a mapper's split, which ascends with the order of the input, or a reducer's partition.
   std::size_t split() const { return split_in_input(state_.task); }
 
-  // Returns the position of a column of `Delimited` input. An unknown name is an InputError.
+  // Returns the position of a named column of the input. An unknown name is an InputError.
   std::size_t column(std::string_view name) const { return state_.writer.origin().column(name); }
 
   // Declares the current record bad. That throws an InputError that names file, line and `cause`,

@@ -28,6 +28,7 @@ template <class... Ts>
 struct KeyOfType<std::tuple<Ts...>> : std::type_identity<std::tuple<KeyOf<Ts>...>> {};
 
 // Writes each whole item as a `Written`, under the key that a function gives for it.
+// `KeyInTuple` wraps that key, so that no encoded key is the start of another.
 template <class Carried, class KeyFunction, class Written = Carried, bool KeyInTuple = false>
 struct KeyedMapper {
   using Key = KeyOf<std::invoke_result_t<KeyFunction&, const Resolved<Carried>&>>;

@@ -59,7 +59,7 @@ struct KeyShape {
   static constexpr bool has_plain_width = std::is_arithmetic_v<Last> ||
                                           is_instance<Last, std::chrono::duration> ||
                                           is_instance<Last, std::chrono::time_point>;
-  // Such a key has no mark at its end.
+  // True if the key is a single string, whose encoding has no terminator.
   static constexpr bool is_bare_text = Text<WithoutOptional<Key>>;
 
   template <std::size_t... Index>

@@ -20,10 +20,12 @@ inline constexpr bool starts_with_tag = false;
 
 class DoubtfulKeys;
 
-// How the records of an input are to be written.
+// How a consumer wants the records of its input to be written.
 struct RecordForm {
   Encoding values = Encoding::value;
-  std::optional<std::uint8_t> side{};               // the tag of all records, in a join
+  // If it is set, all records get this tag. Otherwise a `Tagged` value gives its own, for a
+  // reducer.
+  std::optional<std::uint8_t> side{};
   bool (*has_nan)(std::string_view key) = nullptr;  // a record with such a key is refused
   // This is set for a side of a join, where null fields make null keys.
   DoubtfulKeys* doubtful_keys = nullptr;

@@ -43,7 +43,7 @@ struct NodeOutput {
   ReaderPtr items{};  // of a file or a range, which only a mapper can read
   SourcePtr records{};
   MatchSourcePtr matches{};
-  Phase phase = Phase::map;
+  Phase phase = Phase::map;  // which decides the part files, if this is the last step
 
   // Moves the member that is set into a reader, for a mapper or the output.
   ReaderPtr take_as_items() {

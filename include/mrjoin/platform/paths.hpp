@@ -47,6 +47,11 @@ inline std::string hidden_name() {
   return std::string(hidden_prefix) + std::to_string(random_bits());
 }
 
+// Returns such a name in the folder that `path` is in.
+inline std::string hidden_beside(const std::string& path) {
+  return path.substr(0, path.rfind('/') + 1) + hidden_name();
+}
+
 namespace platform {
 
 // Returns an empty string if the variable is not set.

@@ -137,7 +137,7 @@ class TableRun {
     const TableShape left = number == 0 ? tables_[0]->shape : shape_of(result, number);
     const std::vector<std::size_t> numeric = numeric_columns(step, left);
     ThenSettings then{.tables = number + 1, .with_row_ids = settings_.order != RowOrder::any};
-    Sides<bool> doubts_word;
+    Sides<bool> doubts_null_word;
     Sides<bool> is_typed;
     const auto add_part = [&](std::size_t left_column,
                               const std::vector<std::size_t>& right_columns, bool is_ordered) {
@@ -147,7 +147,7 @@ class TableRun {
       KeyPart part = plan_part(number, column, right_columns, is_ordered, is_numeric);
       for (const JoinSide side : both_sides) {
         for (const KeyColumn& each : side == JoinSide::left ? part.left : part.right) {
-          doubts_word[side] |= each.nulls.doubts_word();
+          doubts_null_word[side] |= each.nulls.doubts_null_word();
           is_typed[side] |= !each.is_delimited;
         }
       }
@@ -171,7 +171,8 @@ class TableRun {
         steps_.emplace_back(settings_, number, std::move(kinds), ordered_kind);
     // A typed table's string NULL is a value, but it must not pair with a text that may be a null.
     const auto key_of = [&](JoinSide side) {
-      return step_plan.key(side, doubts_word[side] || (is_typed[side] && doubts_word[other(side)]));
+      return step_plan.key(
+          side, doubts_null_word[side] || (is_typed[side] && doubts_null_word[other(side)]));
     };
     sides_[number + 1].key = key_of(JoinSide::right);
     (number == 0 ? sides_[0].key : then.key) = key_of(JoinSide::left);
@@ -272,9 +273,8 @@ class TableRun {
             " ' ', and if it has one column, name any other delimiter"));
   }
 
-  // Returns true if it pays to have the joins keep the left order. It does not if right rows can
-  // come alone, in the order of a hash table, or if a row can match several ranges, in that of
-  // their starts.
+  // Returns true if it pays to have the joins keep the left order. That order is lost if
+  // unmatched right rows are output, or if a row can match several ranges.
   bool may_skip_sort() const {
     const auto loses_order = [](const TableStep& step) {
       return gives_alone(step.join.kind, JoinSide::right, false) ||
@@ -292,10 +292,11 @@ class TableRun {
     for (std::size_t step = 0; step < steps_.size(); ++step) {
       const auto left = [&](RecordForm form) {
         return steps_[step].diagnosed(
-            step == 0
-                ? table(0, form)
-                : mapper_node(result, {ThenMapper::loop_maker(output_, thens_[step - 1]), true},
-                              form),
+            step == 0 ? table(0, form)
+                      : mapper_node(result,
+                                    {ThenMapper::loop_maker(output_, thens_[step - 1]),
+                                     /*is_stateless=*/true},
+                                    form),
             JoinSide::left);
       };
       const auto right = [&](RecordForm form) {

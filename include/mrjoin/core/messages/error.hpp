@@ -38,7 +38,7 @@ class InputError : public Error {
   std::uint64_t line_;
 };
 
-// The operating system refused to do something with a file.
+// The file system or the operating system has refused something, and `code()` says why.
 class IoError : public Error {
  public:
   IoError(std::string_view action, std::string_view file, std::error_code code,

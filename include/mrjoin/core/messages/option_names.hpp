@@ -18,7 +18,7 @@ struct Option {
   static constexpr OptionName bad_rows{"the option bad_rows", "--bad-rows"};
   static constexpr OptionName between{"TableJoin::between", "--between"};
   static constexpr OptionName coalesce{"TableJoin::coalesce", "--coalesce"};
-  static constexpr OptionName columns{"DelimitedOptions::names", "--columns"};
+  static constexpr OptionName names{"DelimitedOptions::names", "--columns"};
   static constexpr OptionName comment{"DelimitedOptions::comment", "--comment"};
   static constexpr OptionName decimal_comma{"Table::decimal_comma", "--decimal-comma"};
   static constexpr OptionName delimiter{"DelimitedOptions::delimiter", "--delimiter"};
@@ -29,7 +29,7 @@ struct Option {
   static constexpr OptionName escape_unquoted{"DelimitedOptions::escape_unquoted",
                                               "--escape-unquoted"};
   static constexpr OptionName fill{"TableJoin::fill", "--fill"};
-  static constexpr OptionName header{"DelimitedOptions::force_header", "--header"};
+  static constexpr OptionName force_header{"DelimitedOptions::force_header", "--header"};
   static constexpr OptionName ignore_case{"KeyComparison::ignore_case", "--ignore-case"};
   static constexpr OptionName indicator{"TableJoin::indicator", "--indicator"};
   static constexpr OptionName max_rows{"max_rows", "--max-rows"};
@@ -43,7 +43,7 @@ struct Option {
   static constexpr OptionName output_delimiter{"TextFormat::delimiter", "--output-delimiter"};
   static constexpr OptionName output_dir{"Output::directory", "--output-dir"};
   static constexpr OptionName output_no_quotes{"TextFormat::quotes = false", "--output-no-quotes"};
-  static constexpr OptionName quotes{"DelimitedOptions::force_quotes", "--quotes"};
+  static constexpr OptionName force_quotes{"DelimitedOptions::force_quotes", "--quotes"};
   static constexpr OptionName select{"TableJoin::select", "--select"};
   static constexpr OptionName skip_footer{"DelimitedOptions::skip_footer", "--skip-footer"};
   static constexpr OptionName skip_lines{"DelimitedOptions::skip_lines", "--skip-lines"};

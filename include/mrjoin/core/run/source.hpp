@@ -82,6 +82,10 @@ class BasicSourceFilter : public BasicSource<To> {
   std::shared_ptr<BasicSource<From>> input_;
 };
 
-using SourceFilter = BasicSourceFilter<Record, Record>;
+// It is a class, and no alias, so that a subclass in any namespace can name it in an initialiser.
+class SourceFilter : public BasicSourceFilter<Record, Record> {
+ public:
+  using BasicSourceFilter::BasicSourceFilter;
+};
 
 }  // namespace mrjoin

@@ -62,7 +62,7 @@ class ColumnDecoder {
   }
 
   // Returns true if it has dropped digits of a time.
-  bool has_cut_times() const { return has_cut_times_; }
+  bool has_truncated_times() const { return has_truncated_times_; }
 
  private:
   // This has the layout that `ColumnType::bytes_pointer` describes.
@@ -116,7 +116,7 @@ class ColumnDecoder {
   // Times become microseconds, since nanoseconds in 64 bits do not reach the common 9999-12-31.
   void convert(std::span<const parquet::Int96> times) {
     for (const parquet::Int96& time : times) {
-      has_cut_times_ |= parquet::DecodeInt96Timestamp(time).nanoseconds % 1000 != 0;
+      has_truncated_times_ |= parquet::DecodeInt96Timestamp(time).nanoseconds % 1000 != 0;
       converted_.append_raw(parquet::Int96GetMicroSeconds(time));
     }
   }
@@ -184,7 +184,7 @@ class ColumnDecoder {
   std::size_t rows_ = 0;
   std::size_t values_ = 0;
   std::size_t taken_ = 0;
-  bool has_cut_times_ = false;
+  bool has_truncated_times_ = false;
 };
 
 }  // namespace mrjoin::detail

@@ -75,7 +75,7 @@ class ParquetFile {
   std::shared_ptr<parquet::FileMetaData> footer() const {
     return reader_->parquet_reader()->metadata();
   }
-  bool has_cut_times() const { return has_cut_times_; }
+  bool has_truncated_times() const { return has_truncated_times_; }
   const parquet::FileMetaData& metadata() const { return *footer(); }
 
   // Calls `visit(columns, rows)` for each batch of those flat fields.
@@ -102,7 +102,7 @@ class ParquetFile {
                            "it is damaged: a row group has other rows than its footer says");
         }
         rows = std::min(rows, available);
-        has_cut_times_ |= decoder.has_cut_times();
+        has_truncated_times_ |= decoder.has_truncated_times();
       }
       if (rows == 0) return;
       for (std::size_t i = 0; i < columns.size(); ++i) columns[i] = decoders[i].take(rows);
@@ -144,7 +144,7 @@ class ParquetFile {
   std::unique_ptr<parquet::arrow::FileReader> reader_;
   Released<ArrowSchema> schema_;
   Columns names_;
-  bool has_cut_times_ = false;
+  bool has_truncated_times_ = false;
 };
 
 }  // namespace mrjoin::detail

@@ -152,7 +152,7 @@ class ParquetReader final : public formats::Reader {
         task.emit(ColumnBatch{names_, part->data, 0, rows});
       };
       part->file.read(span, part->fields, emit);
-      if (part->file.has_cut_times() && !has_warned_.exchange(true)) {
+      if (part->file.has_truncated_times() && !has_warned_.exchange(true)) {
         context_.warn(
             message(printable(part->file.name()),
                     " has INT96 times, of which digits finer than a microsecond are dropped"));

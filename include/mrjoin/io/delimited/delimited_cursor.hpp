@@ -136,7 +136,7 @@ class DelimitedCursor final : private RowBatch, public TextCursor {
           message("a quoted field spans lines that look like rows; if quotes are ordinary "
                   "text here, use ",
                   option_and_sided(Option::no_quotes, side()), ", and if it is one field, use ",
-                  option_and_sided(Option::quotes, side())));
+                  option_and_sided(Option::force_quotes, side())));
     }
   }
 
@@ -205,12 +205,12 @@ class DelimitedCursor final : private RowBatch, public TextCursor {
       return message(
           "; it fills the header's unnamed last column, which the first rows do not. Name all "
           "columns with ",
-          Option::columns,
-          side() == InputSide::any ? "" : message(", for this side as ", sided(Option::columns)));
+          Option::names,
+          side() == InputSide::any ? "" : message(", for this side as ", sided(Option::names)));
     }
     if (fields == width + 1 && is_first && options_.header) {
       return message("; if rows start with names, as R writes them, name all columns with ",
-                     sided(Option::columns));
+                     sided(Option::names));
     }
     return message(" (see ", Option::bad_rows, ")");
   }

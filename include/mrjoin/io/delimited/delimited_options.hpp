@@ -9,7 +9,7 @@
 
 namespace mrjoin {
 
-// How delimited text is read. Messages call these options by their names on the command line.
+// How delimited text is read.
 struct DelimitedOptions {
   // The delimiter has one or more bytes. Default: whichever of comma, tab, semicolon, bar and \x01
   // the header uses.
@@ -35,7 +35,7 @@ struct DelimitedOptions {
   // The encoding to convert from, by a name that iconv knows. Default: bytes pass through.
   std::string encoding{};
   BadRows bad_rows = BadRows::error;
-  // If true, parts may have different columns. The input has them all, and they are empty where a
+  // If true, parts may have different columns. The input has them all, and they are null where a
   // part lacks them.
   bool union_columns{};
   // The names of all columns. They replace those in the header, which is skipped.
@@ -43,7 +43,7 @@ struct DelimitedOptions {
   // The number of lines to skip at the end of each file. Blank lines do not count.
   std::size_t skip_footer{};
   // If true, `escape` works outside quotes too, as MySQL writes it, and before t, n, r or 0 it
-  // gives a tab, LF, CR or zero byte. A field that is one of `nulls` before unescaping is empty.
+  // gives a tab, LF, CR or zero byte. A field that is one of `nulls` before unescaping is null.
   bool escape_unquoted{};
   // If true, the first line is the header, even if it looks like a row, a comment or a title.
   bool force_header{};

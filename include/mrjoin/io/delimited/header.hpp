@@ -36,7 +36,7 @@ class HeaderFinder : HeaderScanner {
                : options_.header && !options_.columns.empty() ? by_names()
                                                               : by_first_line();
     }
-    lines_.finish();
+    lines_.drop_read_lines();
     layout.data_offset = window_.offset();
     layout.data_line = lines_.number();
     layout.blank_lines = blank_lines_;
@@ -208,7 +208,7 @@ class HeaderFinder : HeaderScanner {
     }
     throw InputError(
         file_, lines_.number(),
-        message("this is no header of ", counted(width, "column"), ", as ", sided(Option::columns),
+        message("this is no header of ", counted(width, "column"), ", as ", sided(Option::names),
                 " names: ", in_quotes(lines_.text()), "; if it is a title, use ",
                 sided(Option::skip_lines), ", and else see ", sided(Option::delimiter)));
   }

@@ -22,7 +22,7 @@ inline std::string option_and_sided(const OptionName& option, InputSide side) {
 // `line` says what the line looks like, and `remedy` what to use if it is that.
 inline std::string describe_doubt(std::string_view line, std::string_view remedy, InputSide side) {
   return message(line, "; if it is one, use ", remedy, ", and if it is the header, use ",
-                 option_and_sided(Option::header, side));
+                 option_and_sided(Option::force_header, side));
 }
 
 inline std::string doubt_of_row(const std::vector<std::string>& fields, InputSide side) {

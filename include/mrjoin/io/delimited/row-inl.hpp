@@ -54,6 +54,7 @@ MRJOIN_INLINE std::string_view Row::field(std::size_t index) const {
   return dialect_->escapes_unquoted ? as_if_quoted(text) : text;
 }
 
+// Rewrites a field that has escapes as a quoted one, so that one routine unescapes both.
 [[gnu::cold]] MRJOIN_INLINE std::string_view Row::as_if_quoted(std::string_view field) const {
   if (dialect_->quotes && field.starts_with('"')) return field;
   for (const std::string& null : options_.nulls) {
@@ -126,7 +127,7 @@ MRJOIN_INLINE detail::Nullness Row::classify(std::string_view view) const {
   using enum detail::Nullness;
   if (view.data() == nullptr) return gave_empty_string_in_ == bounds_ ? null : value;
   const bool is_null = view.empty() || nulls_.holds(view);
-  const bool is_doubtful = nulls_.doubts_word() && view == detail::null_word;
+  const bool is_doubtful = nulls_.doubts_null_word() && view == detail::null_word;
   if ((!is_null && !is_doubtful) || !is_whole_field(view)) return value;
   return is_null ? null : doubtful;
 }

@@ -74,7 +74,9 @@ class File {
   void write_at(std::uint64_t offset, std::string_view bytes) const {
     std::error_code error;
     for (std::size_t done = 0; done < bytes.size(); check(error, "write")) {
-      done += handle_->write(offset + done, bytes.substr(done), error);
+      const std::size_t count = handle_->write(offset + done, bytes.substr(done), error);
+      if (count == 0 && !error) error = std::make_error_code(std::errc::io_error);
+      done += count;
     }
   }
 

@@ -96,7 +96,9 @@ class PartFinder {
     }
     if (pattern_.back() == "**") pattern_.emplace_back("*");
     matches_only_folders_ = glob.ends_with('/');
-    const std::string top = glob.substr(0, literal);
+    // The folder loses its last slash, unless it may be the root of a file system or of a URI.
+    const bool may_be_root = literal <= 1 || glob.find(":/") < literal;
+    const std::string top = glob.substr(0, may_be_root ? literal : literal - 1);
     if (top.empty() || find_info(files_, top)) search(top, {0}, {});
     if (!has_match_) throw InputError(glob, 0, "no file matches this pattern");
   }

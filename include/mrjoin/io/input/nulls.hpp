@@ -36,10 +36,10 @@ class NullTexts {
   NullTexts(std::vector<std::string> named, bool is_delimited)
       : texts_(std::move(named)),
         named_(texts_.size()),
-        doubts_word_(is_delimited && texts_.empty()) {
+        doubts_null_word_(is_delimited && texts_.empty()) {
     if (is_delimited) texts_.emplace_back("\\N");
     for (const std::string& text : texts_) filter_.add(text);
-    if (doubts_word_) filter_.add(null_word);
+    if (doubts_null_word_) filter_.add(null_word);
   }
 
   [[gnu::always_inline]] bool holds(std::string_view text) const {
@@ -48,7 +48,7 @@ class NullTexts {
 
   // Returns true if `null_word` is ambiguous: the text is delimited, and the user has named no
   // null.
-  bool doubts_word() const { return doubts_word_; }
+  bool doubts_null_word() const { return doubts_null_word_; }
 
   // Returns the texts that the user named as nulls.
   std::span<const std::string> named() const { return {texts_.data(), named_}; }
@@ -66,7 +66,7 @@ class NullTexts {
 
   std::vector<std::string> texts_;
   std::size_t named_ = 0;
-  bool doubts_word_ = false;
+  bool doubts_null_word_ = false;
   TextFilter filter_;
 };
 

@@ -28,7 +28,7 @@ class DirectoryDestination final : public Destination {
         files_, name_.substr(0, std::max<std::size_t>(name_.find_last_not_of('/') + 1, 1)));
     existed_ = try_info(files_, path_).has_value();
     if (existed_) require_empty();
-    staging_ = path_in(existed_ ? path_ : folder_of(path_), hidden_name());
+    staging_ = existed_ ? path_in(path_, hidden_name()) : hidden_beside(path_);
     throw_if(files_.make_folder(staging_), "create", name_);
   }
 

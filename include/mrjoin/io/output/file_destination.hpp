@@ -48,7 +48,7 @@ class FileDestination final : public Destination {
     blocks_.finish();
     // Otherwise a power cut could keep the rename and lose the data, and with it both versions.
     if (is_durable_ || try_info(files_, path_)) file_.sync();
-    hidden_ = path_in(folder_of(path_), hidden_name());
+    hidden_ = hidden_beside(path_);
     file_.link(hidden_);
     file_.close();
   }

@@ -17,8 +17,8 @@
 
 namespace mrjoin::detail {
 
-// Returns the position from which bytes cannot be judged until more of the stream is in the window.
-// Nothing after a line feed changes what it or the bytes before it are.
+// Returns how far the window can be scanned: to its last line feed, or to as near its end as the
+// dialect needs to look ahead, whichever is later.
 inline std::size_t scan_limit(const Window& window, const Dialect& dialect) {
   if (window.at_end()) return window.size();
   const std::size_t sure = window.size() - std::min(window.size(), dialect.lookahead());
@@ -198,11 +198,11 @@ class TopLines {
   void skip_to(std::size_t next) {
     number_ += count_lines(window_.view().substr(at_, next - at_));
     at_ = next;
-    if (at_ > 4 * kib) finish();
+    if (at_ > 4 * kib) drop_read_lines();
   }
 
   // Makes each of the next `count` rows current in turn, and returns true as soon as `test()` does.
-  // The current row is then restored. Under the default dialect, a row is a line.
+  // The current row is restored either way. Under the default dialect, a row is a line.
   [[gnu::cold]] bool any_below(std::size_t count, FunctionRef<bool()> test,
                                const Dialect& dialect = {.quotes = false}) {
     const std::size_t start = at_;
@@ -219,7 +219,7 @@ class TopLines {
   }
 
   // Leaves the current line at the front of the window.
-  void finish() { window_.drop(std::exchange(at_, 0)); }
+  void drop_read_lines() { window_.drop(std::exchange(at_, 0)); }
 
  private:
   RowScan scan(const Dialect& dialect, FunctionRef<void(std::size_t)> field_end) {

@@ -1,5 +1,5 @@
-// Lines of output text, for any delimiter and any value. `TextWriter` comes here with all that it
-// cannot simply copy, so none of this is inlined.
+// Lines of output text. This is the slow path of `TextWriter`, for values that need quotes and for
+// long delimiters, so none of it is inlined.
 #pragma once
 
 #include <cstddef>

@@ -42,7 +42,7 @@ MRJOIN_INLINE TextPieces::TextPieces(const TextFormat& format, std::string_view 
   }
   if (!format_.columns.empty()) lines.end_line(start);
   // Even an empty header is compressed, since an empty file is no valid gzip file.
-  ByteBuffer& piece = format_.compression != nullptr ? pack() : lines.bytes;
+  ByteBuffer& piece = format_.compression != nullptr ? compress() : lines.bytes;
   std::string header(piece.view());
   piece.clear();
   return header;
@@ -52,10 +52,10 @@ MRJOIN_INLINE ByteBuffer& TextPieces::seal() {
   // Without quotes, a value may hold the delimiter.
   const bool is_in_doubt = std::exchange(width_mismatch_, 0) != 0 || !lines.quotes;
   if (is_in_doubt && width_ > 0 && !lines.bytes.empty()) check_widths();
-  return format_.compression != nullptr && !lines.bytes.empty() ? pack() : lines.bytes;
+  return format_.compression != nullptr && !lines.bytes.empty() ? compress() : lines.bytes;
 }
 
-MRJOIN_INLINE ByteBuffer& TextPieces::pack() {
+MRJOIN_INLINE ByteBuffer& TextPieces::compress() {
   format_.compression->compress(lines.bytes.view(), packed_);
   lines.bytes.clear();
   return packed_;

@@ -60,7 +60,7 @@ class TextPieces {
   LineBuffer lines;
 
  private:
-  ByteBuffer& pack();
+  ByteBuffer& compress();
   void check_widths();
 
   const TextFormat& format_;
@@ -81,6 +81,7 @@ class TextEncoder {
   [[gnu::always_inline]] void append(const Item& item) {
     TextWriter out(pieces_.lines);
     formatter_(item, out);
+    // A formatter that declares `fits_header` guarantees that its lines are as wide as the header.
     if constexpr (!requires { Formatter::fits_header; }) pieces_.count_fields(out.fields_);
     out.end_line();
   }

@@ -62,7 +62,7 @@ class DiskIndex {
 
  private:
   struct Entry {
-    std::uint64_t prefix;  // of the low end
+    std::uint64_t prefix;  // the first bytes of the row's point, or of its interval's start
     std::uint64_t offset;  // of the record
   };
 
@@ -152,7 +152,7 @@ class DiskIndex<Later...>::Rows {
     EndNode node{};
   };
 
-  // Returns the entry that lies `after` entries behind the row's own, in the same part.
+  // Returns the entry that lies `after` entries after the row's own, in the same part.
   [[gnu::always_inline]] Entry entry(std::size_t row, std::size_t after) {
     if (row < part_->rows.begin || row >= part_->rows.end) [[unlikely]] {
       part_ = &*std::partition_point(index_.parts_.begin(), index_.parts_.end(),

@@ -21,8 +21,8 @@ class JoinNode final : public PlanNode {
   std::string name() const override { return message(name_of(join_->kind()), " join"); }
   const RunningJoin* join() const override { return join_.get(); }
 
-  // A task in another process ends in the middle of some pass, so the counts must be reachable
-  // before the first.
+  // A task in another process exits after its own pass, so the counts are registered before any
+  // pass runs.
   void prepare(EngineRunner& runner) override {
     runner.sum_over_tasks(*join_);
     join_->watch(JoinSide::left, inputs()[0]->skipped());

@@ -14,7 +14,7 @@ namespace mrjoin::detail {
 struct BuiltLookup {
   LookupIndex<> index;
   Counters counters{};
-  bool has_doubtful_keys = false;
+  bool has_doubtful_keys = false;  // a key is spelled NULL, which may be a null or a name
 };
 
 using BuiltLookupPtr = std::shared_ptr<const BuiltLookup>;

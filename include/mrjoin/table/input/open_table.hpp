@@ -50,7 +50,8 @@ inline std::size_t find_key_column(const Columns& columns, const std::string& co
       input, 0,
       message(column, " could be the position of the column ", in_quotes(columns.names()[*found]),
               ", or the name of another; give the columns other names with ",
-              option_and_sided(Option::columns, side), " and ", SideOption{side, Option::header}));
+              option_and_sided(Option::names, side), " and ",
+              SideOption{side, Option::force_header}));
 }
 
 class TextTable final : public TableSource {
