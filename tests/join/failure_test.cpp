@@ -184,7 +184,7 @@ TEST_CASE("progress grows to its total in each step", "[progress]") {
   }));
   CHECK(seen.back().step == 2);
   CHECK(seen.back().total == std::filesystem::file_size(input));
-  CHECK(seen.back().total - seen.back().done == 4);  // the header
+  CHECK(seen.back().done == seen.back().total);
 }
 
 #ifdef __cpp_lib_jthread

@@ -434,8 +434,7 @@ TEST_CASE("What cannot be joined in that way is refused with the reason") {
   CHECK_THROWS_WITH(join_files<double>(folder, {}, SortMergeJoin{}).as_of(),
                     Catch::Contains("knows only equal keys"));
   CHECK_THROWS_WITH(join_files<double>(folder, {}, mrjoin::MapSideJoin(mrjoin::JoinSide::left))
-                        .keep(KeepMatch::last)
-                        .explain(),
+                        .keep(KeepMatch::last),
                     Catch::Contains("only its right side"));
   CHECK_THROWS_WITH(join_files<std::string>(folder).as_of({.within = 1}),
                     Catch::Contains("a number or a time"));

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -62,7 +63,7 @@ class SpyFileSystem : public mrjoin::FileSystem {
       std::error_code ignored;
       inode_ = real_->info(ignored).id.second;
     }
-    ~Handle() override { static_cast<void>(system_.ask(call("release"))); }
+    ~Handle() override { std::ignore = system_.ask(call("release")); }
 
     std::size_t read(std::uint64_t offset, std::span<char> to, std::error_code& error) override {
       FileCall seen{"read", mode_, inode_, offset, to.size()};

@@ -55,9 +55,9 @@ class PipelineStep : public detail::bases::StepItems<Decode, decltype(Decode::it
   // Tasks get the object with `context.cache().get<T>(name)`.
   template <class T>
   Step& add_cache_object(std::string name, T object) {
-    cache_.objects.push_back({std::move(name), {}});
-    cache_.objects.back().second = {&detail::type_tag<T>,
-                                    std::make_shared<const T>(std::move(object))};
+    cache_.objects.emplace_back(
+        std::move(name),
+        detail::CachedObject{&detail::type_tag<T>, std::make_shared<const T>(std::move(object))});
     return static_cast<Step&>(*this);
   }
 

@@ -15,6 +15,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include "mrjoin/platform/file_system.hpp"
@@ -79,7 +80,7 @@ class Descriptor {
 
   Descriptor(Descriptor&& other) noexcept
       : number_(other.number_), is_owned_(std::exchange(other.is_owned_, false)) {}
-  ~Descriptor() { static_cast<void>(close()); }
+  ~Descriptor() { std::ignore = close(); }
 
   int number() const { return number_; }
 

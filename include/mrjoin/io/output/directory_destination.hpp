@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -35,9 +36,9 @@ class DirectoryDestination final : public Destination {
   ~DirectoryDestination() override {
     if (committed_) return;
     for (std::size_t i = 0; i <= parts_; ++i) {
-      static_cast<void>(files_.remove(path_in(i < moved_ ? path_ : staging_, file_name(i))));
+      std::ignore = files_.remove(path_in(i < moved_ ? path_ : staging_, file_name(i)));
     }
-    static_cast<void>(files_.remove(staging_));
+    std::ignore = files_.remove(staging_);
   }
 
   void begin(std::string_view header, std::size_t parts, char phase) override {
@@ -74,7 +75,7 @@ class DirectoryDestination final : public Destination {
       for (; moved_ <= parts_; ++moved_) {
         rename(path_in(staging_, file_name(moved_)), path_in(path_, file_name(moved_)));
       }
-      static_cast<void>(files_.remove(staging_));
+      std::ignore = files_.remove(staging_);
     } else {
       rename(staging_, path_);
     }

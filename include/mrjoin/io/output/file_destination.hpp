@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include "mrjoin/core/handles.hpp"
@@ -32,7 +33,7 @@ class FileDestination final : public Destination {
   }
 
   ~FileDestination() override {
-    if (!hidden_.empty()) static_cast<void>(files_.remove(hidden_));
+    if (!hidden_.empty()) std::ignore = files_.remove(hidden_);
   }
 
   void write(std::size_t /*part*/, std::string_view piece) override {

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include "mrjoin/config.hpp"
@@ -57,7 +58,7 @@ class PipeDestination final : public Destination {
     environment.declare_output(info, path_);
     throw_if(platform::check_writable(path_), "write", path_);
     // If no thread can start, the first write does the waiting.
-    static_cast<void>(opener_.start([this] { await_reader(); }));
+    std::ignore = opener_.start([this] { await_reader(); });
   }
 
   void write(std::size_t part, std::string_view piece) override { stream().write(part, piece); }

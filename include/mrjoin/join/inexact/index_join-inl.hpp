@@ -123,8 +123,9 @@ MRJOIN_ON_DEMAND void add_rule(JoinSettings& settings, const InexactRule& rule) 
                              name_of(settings.kind), " one"));
   }
   if (!settings.strategy->supports_inexact()) {
-    throw UsageError(message("this strategy knows only equal keys, so it cannot run ", name_of(sum),
-                             ": use AutoJoin, MapSideJoin or ReduceSideJoin"));
+    throw UsageError(message(
+        "this strategy knows only equal keys, so it cannot run ", name_of(sum),
+        ": use AutoJoin, ReduceSideJoin, or a MapSideJoin that caches only its right side"));
   }
   settings.inexact = std::make_shared<IndexJoin<>>(std::move(sum));
 }

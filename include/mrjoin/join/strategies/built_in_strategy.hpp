@@ -30,7 +30,7 @@ class BuiltInStrategy : public JoinStrategy {
                                     JoinKind kind, Runner& runner) const final;
   MRJOIN_INLINE std::string explain_for(const Properties& left, const Properties& right,
                                         const JoinState& state, Runner& runner) const final;
-  bool supports_inexact() const final { return true; }
+  bool supports_inexact() const final { return caching_.side != JoinSide::left; }
 
  protected:
   explicit BuiltInStrategy(Caching caching) : caching_(caching) {}
