@@ -50,7 +50,7 @@ class ReferenceReader {
           ++reading.blank;
         } else if (fields.size() != 3 || field == Field::broken) {
           ++reading.bad;
-        } else {
+        } else if (fields != Strings{"a", "b", "c"}) {  // which repeats the header
           reading.rows.emplace_back(line, fields);
         }
       }
