@@ -64,7 +64,7 @@ class ParquetReader final : public formats::Reader {
       }
       for (std::size_t i = 0; i < file.names().size(); ++i) {
         const std::string& name = file.names().names()[i];
-        for (Formats* known : {&formats_[name], &loose_formats_[ColumnUnion::loose(name)]}) {
+        for (Formats* known : {&formats_[name], &loose_formats_[loose_form(name)]}) {
           if (std::count(known->begin(), known->end(), file.format(i)) == 0) {
             known->emplace_back(file.format(i));
           }
@@ -83,8 +83,7 @@ class ParquetReader final : public formats::Reader {
     const std::string& name = names_.names()[column];
     const auto exact = formats_.find(name);
     if (exact == formats_.end()) return text;
-    return all_names_.has_variants_of(name) ? exact->second
-                                            : loose_formats_.at(ColumnUnion::loose(name));
+    return all_names_.has_variants_of(name) ? exact->second : loose_formats_.at(loose_form(name));
   }
 
   // Decodes only the `wanted` columns; the others are null. Each is converted to its type in

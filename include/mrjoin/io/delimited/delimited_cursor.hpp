@@ -18,7 +18,7 @@ namespace mrjoin::detail {
 // Returns true if the line repeats the header, as in concatenated files. It may be quoted
 // differently, and have a byte-order mark.
 inline bool repeats_line(std::string_view line, std::string_view header) {
-  if (line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);
+  if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
   for (std::size_t a = 0, b = 0;; ++a, ++b) {
     while (a < line.size() && line[a] == '"') ++a;
     while (b < header.size() && header[b] == '"') ++b;
@@ -106,7 +106,7 @@ class DelimitedCursor final : private RowBatch, public TextCursor {
     }
     for (std::string header : own.header_lines) {
       suspects.add(header);
-      suspects.add("\xef\xbb\xbf" + header);
+      suspects.add(message(byte_order_mark, header));
       std::erase(header, '"');
       suspects.add(header);
     }

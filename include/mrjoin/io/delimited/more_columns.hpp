@@ -47,13 +47,6 @@ class ColumnUnion {
     for (const std::string& name : names_) is_new(name);
   }
 
-  // Returns the same text for all names that count as one.
-  static std::string loose(std::string_view name) {
-    std::string text(trim(name));
-    for (char& byte : text) byte = lower(byte);
-    return text;
-  }
-
   void add(const std::string& name) {
     if (!is_new(name)) return;
     if (names_.size() == max_columns) {
@@ -65,7 +58,7 @@ class ColumnUnion {
   std::vector<std::string> take_names() { return std::move(names_); }
 
  private:
-  bool is_new(std::string_view name) { return counter(seen_, loose(name))++ == 0; }
+  bool is_new(std::string_view name) { return counter(seen_, loose_form(name))++ == 0; }
 
   std::vector<std::string> names_;
   Counts seen_;

@@ -12,6 +12,8 @@
 
 namespace mrjoin::detail {
 
+inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";  // in UTF-8
+
 inline constexpr std::size_t max_columns = 100'000;
 
 inline bool is_line_end(char byte) { return byte == '\n' || byte == '\r'; }

@@ -43,6 +43,13 @@ inline bool loosely_equal(std::string_view a, std::string_view b) {
                     [](char x, char y) { return lower(x) == lower(y); });
 }
 
+// Returns the same text for all names that are `loosely_equal`.
+inline std::string loose_form(std::string_view name) {
+  std::string text(trim(name));
+  for (char& byte : text) byte = lower(byte);
+  return text;
+}
+
 class Columns {
  public:
   explicit Columns(std::vector<std::string> names = {});

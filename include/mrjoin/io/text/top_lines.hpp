@@ -99,7 +99,6 @@ class TopLines {
 
   TopLines(Window& window, const std::string& file, std::size_t record_limit, InputSide side = {})
       : window_(window), file_(file), record_limit_(record_limit), side_(side) {
-    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
     // A byte at a time, so that a short first line from a pipe is not held back.
     while (window_.size() < byte_order_mark.size() && byte_order_mark.starts_with(window_.view()) &&
            window_.fill(window_.size() + 1, byte_order_mark.size())) {

@@ -8,6 +8,7 @@
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
+#include "mrjoin/io/scanner/dialect.hpp"
 #include "mrjoin/io/scanner/row_index.hpp"
 #include "mrjoin/io/text/columns.hpp"
 #include "mrjoin/io/text_output/text_format.hpp"
@@ -23,14 +24,14 @@ MRJOIN_INLINE TextPieces::TextPieces(const TextFormat& format, std::string_view 
       width_(format.columns.size()) {}
 
 [[gnu::cold]] MRJOIN_INLINE std::string TextPieces::header() {
-  if (format_.byte_order_mark) lines.bytes.append_long("\xef\xbb\xbf");
+  if (format_.byte_order_mark) lines.bytes.append_long(byte_order_mark);
   const std::size_t start = lines.bytes.size();
   for (const std::string& name : format_.columns) {
     // These names are quoted, or a reader would see a byte-order mark, part of a delimiter, or a
     // trailing delimiter.
     const bool has_comma_by_tab =
         lines.delimiter == "\t" && (name.starts_with(',') || trim(name).ends_with(','));
-    const bool misleads = name.starts_with("\xef\xbb\xbf") || name.starts_with("\xff\xfe") ||
+    const bool misleads = name.starts_with(byte_order_mark) || name.starts_with("\xff\xfe") ||
                           name.starts_with("\xfe\xff") || name.starts_with(' ') ||
                           has_comma_by_tab || (name.empty() && &name == &format_.columns.back());
     if (misleads && lines.quotes) {
