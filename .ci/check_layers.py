@@ -11,7 +11,11 @@ ROOT = "include/mrjoin"
 IMPLEMENTATION = "implementation"
 STOPS_COMPILATION = "mrjoin needs exceptions"  # No such file exists.
 BASE_FILES = ("version.hpp", "config.hpp")
-LAYER_OF_FILE = {"table_join.hpp": "table", "implementation.hpp": IMPLEMENTATION}
+LAYER_OF_FILE = {
+    "test_bench.hpp": "join.hpp",
+    "table_join.hpp": "table",
+    "implementation.hpp": IMPLEMENTATION,
+}
 # The lowest first. Compression and formats stand apart: a program opts into them, so no layer may
 # use them.
 LAYERS = (

@@ -435,6 +435,14 @@ def write_tpch_table(table: Table, rows: int, directory: Path) -> None:
     subprocess.run([generator, "csv", *options, f"--output-dir={directory}"], check=True)
 
 
+def warm(path: Path) -> None:
+    """Reads a file into the page cache."""
+    with path.open("rb") as file:
+        while file.read(MIB):
+            pass
+        os.fsync(file.fileno())  # Or its write-back would compete with a timed run.
+
+
 def prepare(tables: Iterable[Table], rows: int, root: Path) -> Path:
     """Generates the missing tables, reads all into the page cache, and returns their directory."""
     directory = root / str(rows)
@@ -448,8 +456,5 @@ def prepare(tables: Iterable[Table], rows: int, root: Path) -> Path:
             with tempfile.TemporaryDirectory(dir=directory) as staging:
                 write(table, rows, Path(staging))
                 table.path(Path(staging)).rename(path)
-        with path.open("rb") as file:
-            while file.read(MIB):
-                pass
-            os.fsync(file.fileno())  # Or its write-back would compete with a timed run.
+        warm(path)
     return directory

@@ -22,6 +22,7 @@ import section_growth
 import section_in_program
 import section_memory
 import section_peers
+import section_pipelines
 import section_scaling
 import section_strategies
 from suite import REPOSITORY, Suite, log
@@ -38,6 +39,7 @@ SECTIONS = {
     "growth": section_growth.run,
     "in-program": section_in_program.run,
     "formats": section_formats.run,
+    "pipelines": section_pipelines.run,
     "builds": section_builds.run,
     "clusters": section_clusters.run,
 }

@@ -12,7 +12,6 @@ struct Employee {
   std::string name;
   std::string gender;
   int age = 0;
-  auto fields() { return std::tie(name, gender, age); }
 };
 
 struct ByDept : mrjoin::Mapper<mrjoin::Row, int, Employee> {

@@ -4,7 +4,6 @@
 
 #include <iostream>
 #include <string>
-#include <tuple>
 #include <vector>
 
 namespace {
@@ -12,7 +11,6 @@ namespace {
 struct Reading {
   int sensor;
   float celsius;
-  auto fields() { return std::tie(sensor, celsius); }
 };
 
 struct Sensor {

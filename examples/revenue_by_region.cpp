@@ -5,7 +5,6 @@
 #include <mrjoin/join.hpp>
 #include <numeric>
 #include <string>
-#include <tuple>
 #include <utility>
 
 namespace {
@@ -17,7 +16,6 @@ using Cents = std::int64_t;
 struct Order {
   int product = 0;
   int quantity = 0;
-  auto fields() { return std::tie(product, quantity); }
 };
 
 void order_by_customer(const Row& row, Context<int, Order>& out) {

@@ -13,7 +13,6 @@ struct Event {
   std::string time;
   bool is_trade = false;
   double amount = 0;  // a quote's price, or a trade's shares
-  auto fields() { return std::tie(time, is_trade, amount); }
 };
 
 struct Quotes : mrjoin::Mapper<mrjoin::Row, std::string, Event> {

@@ -4,7 +4,6 @@
 #include <iostream>
 #include <mrjoin/join.hpp>
 #include <string>
-#include <tuple>
 #include <vector>
 
 namespace {
@@ -12,7 +11,6 @@ namespace {
 struct Product {
   std::string name;
   int cents = 0;
-  auto fields() { return std::tie(name, cents); }
 };
 
 struct Line {

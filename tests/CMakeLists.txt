@@ -46,7 +46,7 @@ endfunction()
 
 add_mistake(NONE "^$")
 add_mistake(KEY_TYPES "different key types: give both the same Key in Mapper")
-add_mistake(NO_CODEC "has no Codec: give it `auto fields" BRIEF)
+add_mistake(NO_CODEC "has no Codec, as it or a member is no plain struct: give that `auto fields" BRIEF)
 add_mistake(OMITTED_MEMBER "leaves out a member, which would be lost" BRIEF)
 add_mistake(MAP_SIGNATURE "cannot take this input.*records: write a public `void map")
 add_mistake(REDUCER_TYPES "other types than its mappers write: the first two arguments of Reducer")
@@ -54,12 +54,18 @@ add_mistake(NOT_COPYABLE "each task copies the mapper: hold what cannot be copie
 add_mistake(SETUP_SIGNATURE "setup cannot be called: write a public `void setup")
 add_mistake(NARROWING "would narrow this number: declare the wider type" BRIEF)
 add_mistake(NARROWING_IN_BRACES "would narrow this number: declare the wider type" BRIEF)
-add_mistake(KEY_WITHOUT_CODEC "this key has no Codec: give it `auto fields" BRIEF)
+add_mistake(KEY_WITHOUT_CODEC "this key has no Codec, as it is no plain struct: give it `auto fields" BRIEF)
 add_mistake(NO_RANGE "in_memory cannot read this: give it a range" BRIEF)
 add_mistake(CONST_RANGE "keyed cannot read this: .* must not be const" BRIEF)
 add_mistake(KEYED_ROWS "items are views into a file: write a mapper" BRIEF)
 add_mistake(GENERATED_WITHOUT_CODEC "in no container, so they need a Codec" BRIEF)
 add_mistake(COLLECTED_VIEWS "a view would dangle in what collect.. returns" BRIEF)
+add_mistake(NOT_PLAIN "read_as needs a plain struct: an aggregate of up to 64 members" BRIEF)
+add_mistake(UNREADABLE_MEMBER "give any other type a mrjoin::TextForm")
+add_mistake(ENUM_WITH_GAP "EnumNames names the values 0, 1, 2 and so on" BRIEF)
+add_mistake(FILTER_OF_OTHER_ITEM "this function cannot take the step's item")
+add_mistake(UNLIKE_STEPS "concat needs steps with the same Item" BRIEF)
+add_mistake(CALLBACK_WITHOUT_CODEC "a callback and rows.. need items with a Codec")
 
 add_test(NAME no_exceptions
          COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fno-exceptions -fsyntax-only
@@ -77,6 +83,7 @@ target_compile_options(without_rtti PRIVATE -fno-rtti)
 
 # For formats/test_arrow_streams.py.
 add_library(arrow_bridge MODULE EXCLUDE_FROM_ALL formats/arrow_bridge.cpp)
+target_include_directories(arrow_bridge PRIVATE .)
 target_link_libraries(arrow_bridge PRIVATE ${mrjoin_library} mrjoin_parquet)
 
 # For cluster/run.

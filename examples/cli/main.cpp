@@ -10,6 +10,7 @@
 #include <initializer_list>
 #include <mrjoin/cluster/main.hpp>
 #include <mrjoin/io/output/file_names.hpp>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -33,34 +34,56 @@ void print(std::string_view text) {
 
 void tell(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
-template <class Format>
-auto output_of(const cli::Request& request, const Format& format) {
-  const std::string& file = request.output_file;
-  if (!request.output_dir.empty()) {
-    const auto directory = mrjoin::Output::directory(request.output_dir, format);
-    return request.many_parts ? directory.many_parts() : directory;
+// Where one output goes, and in which format.
+struct OutputChoice {
+  bool writes_parquet() const { return is_parquet.value_or(file.ends_with(".parquet")); }
+
+  // Returns the compression of text, or an empty string for none.
+  std::string compression() const {
+    return compress.value_or(file.ends_with(".gz") ? "gzip" : file.ends_with(".zst") ? "zstd" : "");
   }
-  if (file.empty() || file == "-") return mrjoin::Output::standard_output(format);
-  return mrjoin::Output::file(file, format);
+
+  std::string file;
+  std::optional<bool> is_parquet{};  // by default, this and the next follow the file's name
+  std::optional<std::string> compress{};
+};
+
+OutputChoice own_output(const cli::Request& request) {
+  return {request.output_file, request.writes_parquet, request.compress};
 }
 
-bool writes_parquet(const cli::Request& request) {
-  return request.writes_parquet.value_or(request.output_file.ends_with(".parquet"));
+template <class Format>
+auto file_output(const std::string& file, const Format& format) {
+  return file.empty() || file == "-" ? mrjoin::Output::standard_output(format)
+                                     : mrjoin::Output::file(file, format);
 }
 
-// Of text. Empty for none.
-std::string compression_of(const cli::Request& request) {
-  const std::string& file = request.output_file;
-  return request.compress.value_or(file.ends_with(".gz")    ? "gzip"
-                                   : file.ends_with(".zst") ? "zstd"
-                                                            : "");
+// Calls `use` with the output's format. Its text is like `text`.
+template <class Use>
+auto with_format(const OutputChoice& output, mrjoin::TextFormat text, Use use) {
+  if (output.writes_parquet()) {
+#ifdef MRJOIN_WITH_PARQUET
+    return use(mrjoin::ParquetFormat{.compression = output.compress.value_or("snappy")});
+#else
+    throw mrjoin::Error(
+        "this program was built without Parquet: install libparquet and build again, or write text "
+        "with --output-format text");
+#endif
+  }
+  if (!output.is_parquet) {
+    mrjoin::detail::refuse_name_of_other_format(output.file, "--output-format");
+  }
+  if (const std::string name = output.compression(); !name.empty()) {
+    text.compression = cli::output_compression(name);
+  }
+  return use(text);
 }
 
 // Empty unless an option makes the output something else than its name says.
-std::string warning_of_name(const cli::Request& request) {
-  const std::string& file = request.output_file;
-  const std::string compression = compression_of(request);
-  const std::string fitting = writes_parquet(request) ? ".parquet"
+std::string warning_of_name(const OutputChoice& output) {
+  const std::string& file = output.file;
+  const std::string compression = output.compression();
+  const std::string fitting = output.writes_parquet() ? ".parquet"
                               : compression == "gzip" ? ".gz"
                               : compression == "zstd" ? ".zst"
                                                       : "";
@@ -71,34 +94,8 @@ std::string warning_of_name(const cli::Request& request) {
   }
   return mrjoin::detail::message(
       mrjoin::detail::printable(file), " will hold ",
-      writes_parquet(request) ? "Parquet" : "text compressed with " + compression,
+      output.writes_parquet() ? "Parquet" : "text compressed with " + compression,
       ", unlike what its name says; give -o a name that ends in ", fitting);
-}
-
-mrjoin::JoinReport write_text(const mrjoin::TableJoin& join, const cli::Request& request,
-                              mrjoin::Runner& runner) {
-  if (!request.writes_parquet) {
-    mrjoin::detail::refuse_name_of_other_format(request.output_file, "--output-format");
-  }
-  mrjoin::TextFormat format = request.format;
-  if (const std::string name = compression_of(request); !name.empty()) {
-    format.compression = cli::output_compression(name);
-  }
-  return join.run(output_of(request, format), runner);
-}
-
-mrjoin::JoinReport write_parquet([[maybe_unused]] const mrjoin::TableJoin& join,
-                                 [[maybe_unused]] const cli::Request& request,
-                                 [[maybe_unused]] mrjoin::Runner& runner) {
-#ifdef MRJOIN_WITH_PARQUET
-  return join.run(
-      output_of(request, mrjoin::ParquetFormat{.compression = request.compress.value_or("snappy")}),
-      runner);
-#else
-  throw mrjoin::Error(
-      "this program was built without Parquet: install libparquet and build again, or write text "
-      "with --output-format text");
-#endif
 }
 
 mrjoin::JoinReport run_watched(const mrjoin::TableJoin& join, const cli::Request& request,
@@ -110,8 +107,15 @@ mrjoin::JoinReport run_watched(const mrjoin::TableJoin& join, const cli::Request
   if (!request.quiet && ::isatty(STDERR_FILENO) != 0 && !rows_on_screen) {
     options.progress = [&bar](const mrjoin::Progress& progress) { bar.update(progress); };
   }
-  return (writes_parquet(request) ? write_parquet : write_text)(join, request,
-                                                                launch.runner(options));
+  return with_format(own_output(request), request.format, [&](const auto& format) {
+    mrjoin::Runner& runner = launch.runner(options);
+    if (request.output_dir.empty())
+      return join.run(file_output(request.output_file, format), runner);
+    auto directory = mrjoin::Output::directory(request.output_dir, format);
+    if (request.many_parts) directory = directory.many_parts();
+    if (request.partition_columns.empty()) return join.run(directory, runner);
+    return join.run(directory.partition_by(request.partition_columns), runner);
+  });
 }
 
 mrjoin::TableJoin join_of(const cli::Request& request) {
@@ -123,6 +127,13 @@ mrjoin::TableJoin join_of(const cli::Request& request) {
     if (step.as_of) join.as_of(*step.as_of);
     if (step.between) join.between(*step.between);
     for (const auto& call : step.calls) call(join);
+    const auto write_unmatched = [&](mrjoin::JoinSide side, const std::string& file) {
+      if (file.empty()) return;
+      with_format({file}, request.format,
+                  [&](const auto& format) { join.unmatched_to(side, file_output(file, format)); });
+    };
+    write_unmatched(mrjoin::JoinSide::left, step.left_unmatched);
+    write_unmatched(mrjoin::JoinSide::right, step.right_unmatched);
   }
   join.order(request.order).diagnose(request.diagnose).also_read(cli::other_table_format());
   return join;
@@ -131,7 +142,7 @@ mrjoin::TableJoin join_of(const cli::Request& request) {
 void run(mrjoin::cluster::Launch& launch, const std::stop_token& stop) {
   cli::Request request = cli::parse_request(launch.args());
   if (request.page != nullptr) return print(request.page());
-  if (std::string warning = warning_of_name(request); !warning.empty()) {
+  if (std::string warning = warning_of_name(own_output(request)); !warning.empty()) {
     request.warnings.push_back(std::move(warning));
   }
   for (const std::string& warning : request.warnings) tell("warning: " + warning + "\n");

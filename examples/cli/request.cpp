@@ -113,6 +113,9 @@ class Parser {
         (request_.output_dir.empty() || request_.order != mrjoin::RowOrder::any)) {
       throw UsageError("--many-parts needs --output-dir, and cannot keep an --order");
     }
+    if (!request_.partition_columns.empty() && request_.output_dir.empty()) {
+      throw UsageError("--partition-by needs --output-dir");
+    }
     check_repeats();
     return std::move(request_);
   }
@@ -121,6 +124,9 @@ class Parser {
   void add_step(std::size_t number) {
     Step& step = request_.steps.emplace_back();
     if (number > 0) step.comparison = request_.steps[number - 1].comparison;
+    if (std::any_of(given_.begin(), given_.end(), [](auto& each) { return each.is("rejects"); })) {
+      step.left.options.bad_rows = step.right.options.bad_rows = mrjoin::BadRows::skip;
+    }
     // What is said of one side wins over what is said of both, in whichever order they stand.
     for (const bool is_for_both : {true, false}) {
       for (const Given& each : given_) {

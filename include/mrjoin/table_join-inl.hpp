@@ -1,22 +1,29 @@
 #pragma once
 
+#include <memory>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "mrjoin/table/table_run.hpp"
 #include "mrjoin/table_join.hpp"
 
 namespace mrjoin::detail {
 
-MRJOIN_INLINE JoinReport run_table_join(const TableSettings& settings, TableOutput& output,
-                                        Runner& runner) {
+MRJOIN_INLINE JoinReport run_table_join(const TableSettings& settings,
+                                        std::shared_ptr<TableOutput> output, Runner& runner) {
   return engine_of(runner).environment().wording_errors(
-      [&] { return TableRun::run(settings, output, engine_of(runner)); });
+      [&] { return TableRun::run(settings, std::move(output), engine_of(runner)); });
 }
 
-MRJOIN_INLINE JoinReport run_table_join(const TableSettings& settings, const TextOutput& output,
-                                        Runner& runner) {
-  TextTableOutput text(output);
-  return run_table_join(settings, text, runner);
+MRJOIN_INLINE std::shared_ptr<TableOutput> table_output(const TextOutput& output) {
+  return std::make_shared<TextTableOutput>(output);
+}
+
+MRJOIN_INLINE std::shared_ptr<TableOutput> partitioned(std::shared_ptr<TableOutput> files,
+                                                       const std::vector<std::string>& columns) {
+  files->partition_columns = columns;
+  return files;
 }
 
 MRJOIN_INLINE std::string explain_table_join(const TableSettings& settings, Runner& runner) {

@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,17 +15,29 @@
 namespace mrjoin {
 namespace detail {
 
-class TableOutput;
+std::shared_ptr<TableOutput> table_output(const TextOutput& output);
+std::shared_ptr<TableOutput> partitioned(std::shared_ptr<TableOutput> files,
+                                         const std::vector<std::string>& columns);
 
-JoinReport run_table_join(const TableSettings& settings, const TextOutput& output, Runner& runner);
-JoinReport run_table_join(const TableSettings& settings, TableOutput& output, Runner& runner);
+template <class Format>
+auto table_output(const FileOutput<Format>& output)
+    -> decltype(output.format.for_tables(output.location)) {
+  return output.format.for_tables(output.location);
+}
+
+template <class Format>
+auto table_output(const PartitionedOutput<Format>& output)
+    -> decltype(partitioned(table_output(files_of(output)), {})) {
+  return partitioned(table_output(files_of(output)), columns_of(output));
+}
+
+JoinReport run_table_join(const TableSettings& settings, std::shared_ptr<TableOutput> output,
+                          Runner& runner);
 std::string explain_table_join(const TableSettings& settings, Runner& runner);
 
 // A table join writes text, or a format that has columns of its own.
 template <class Out>
-concept OutputForTables = std::same_as<Out, TextOutput> || requires(const Out& output) {
-  output.format.for_tables(output.location);
-};
+concept OutputForTables = requires(const Out& output) { table_output(output); };
 
 }  // namespace detail
 
@@ -91,6 +104,15 @@ class TableJoin {
   // Adds a column that says both, left_only or right_only.
   TableJoin& indicator(std::string name) { return set(step().indicator, std::move(name)); }
 
+  // Also writes that side's unmatched rows to the output, with all of its own columns. After
+  // `then`, the left side is the result so far.
+  template <detail::OutputForTables Out>
+  TableJoin& unmatched_to(JoinSide side, Out output) {
+    step().join.sets_unmatched_aside[side] = true;
+    step().unmatched[side] = [output = std::move(output)] { return detail::table_output(output); };
+    return *this;
+  }
+
   // The following settings apply to the whole run.
 
   // Default: `AutoJoin`.
@@ -136,11 +158,7 @@ class TableJoin {
 
   template <detail::OutputForTables Out>
   JoinReport run(const Out& output, Runner& runner) const {
-    if constexpr (std::same_as<Out, TextOutput>) {
-      return detail::run_table_join(settings_, output, runner);
-    } else {
-      return detail::run_table_join(settings_, *output.format.for_tables(output.location), runner);
-    }
+    return detail::run_table_join(settings_, detail::table_output(output), runner);
   }
 
   // Returns the fields of each row that `run` would write, the header first if there is one.

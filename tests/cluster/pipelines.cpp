@@ -1,6 +1,6 @@
 // Pipelines that the examples do not have, for any runner.
 //
-//   pipelines count|ranges|deal|chain|top|lookups|store|stored LEFT RIGHT OUTPUT
+//   pipelines count|ranges|deal|chain|top|lookups|store|stored|verbs LEFT RIGHT OUTPUT
 
 #include <chrono>
 #include <csignal>
@@ -66,6 +66,24 @@ struct Keep : mrjoin::Reducer<std::optional<Text>, Text, std::optional<Text>, Te
   }
 };
 
+struct Line {
+  std::optional<std::string> k;
+  std::string v;
+};
+
+mrjoin::Counters run_verbs(const std::string& path, const mrjoin::TextOutput& output,
+                           mrjoin::Runner& runner) {
+  namespace folds = mrjoin::folds;
+  const auto number = [](const Line& line) { return std::stoi(*line.k); };
+  return mrjoin::read_as<Line>(path)
+      .filter([](const Line& line) { return line.k.has_value(); })
+      .distinct(&Line::k)
+      .transform(number)
+      .group_by([](int n) { return n % 70; }, folds::median, folds::count_distinct)
+      .order_by([](const auto& group) { return group.second; })
+      .run(output, runner);
+}
+
 void build(mrjoin::cluster::Launch& launch) {
   using enum mrjoin::JoinKind;
   const auto& args = launch.args();
@@ -99,6 +117,8 @@ void build(mrjoin::cluster::Launch& launch) {
     };
     counters =
         mrjoin::Job(Input(mrjoin::SequenceFile<Text, Text>(args[1]), again)).run(output, runner);
+  } else if (args[0] == "verbs") {
+    counters = run_verbs(args[1], output, runner);
   } else if (args[0] == "top") {
     const auto counts = aggregate(left_side, mrjoin::folds::count);
     counters = counts.top(50, [](const auto& item) { return item.second; }).run(output, runner);

@@ -206,7 +206,7 @@ def test_quoted_line_breaks_across_splits(engine, tmp_path):
 
 
 @on(HADOOP_IN_ONE_JVM, slow=[YARN, SPARK])
-@cases("pipeline", "chain", slow=["deal", "ranges", "lookups"])
+@cases("pipeline", "chain", "verbs", slow=["deal", "ranges", "lookups"])
 def test_pipelines(engine, tmp_path, pipeline):
     (tmp_path / "left").write_bytes(table(1500, 900, 1))
     (tmp_path / "right").write_bytes(table(200, 900, 2))
@@ -220,6 +220,10 @@ def test_pipelines(engine, tmp_path, pipeline):
         keys = [line.split(b"\t")[0] for line in b"".join(parts).splitlines()]
         assert keys == sorted(keys)
         assert all(len(part) > 1000 for part in parts)
+    if pipeline == "verbs":
+        medians = [float(line.split(b"\t")[1]) for line in b"".join(parts).splitlines()]
+        assert len(medians) == 70
+        assert medians == sorted(medians)
 
 
 @on(slow=[HADOOP_IN_ONE_JVM, SPARK])

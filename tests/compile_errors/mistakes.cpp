@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mrjoin/join.hpp>
+#include <optional>
 #include <ranges>
 #include <string>
 #include <tuple>
@@ -14,7 +15,9 @@ struct Name {
 #ifdef MISTAKE_OMITTED_MEMBER
   int age;
 #endif
-#ifndef MISTAKE_NO_CODEC
+#ifdef MISTAKE_NO_CODEC
+  char code[4];
+#else
   auto fields() { return std::tie(text); }
 #endif
 };
@@ -58,9 +61,48 @@ struct Count : mrjoin::Reducer<int, Reduced, int, std::size_t> {
   }
 };
 
-struct Plain {
+// Its array keeps it from being a plain struct.
+struct Opaque {
   int id;
+  char code[4];  // NOLINT(*-c-arrays)
 };
+
+struct Order {
+  int id;
+#ifdef MISTAKE_UNREADABLE_MEMBER
+  std::vector<int> parts;
+#endif
+};
+
+#ifdef MISTAKE_ENUM_WITH_GAP
+enum class Level : char { low = 1, high = 2 };
+#else
+enum class Level : char { low, high };
+#endif
+
+}  // namespace
+
+template <>
+struct mrjoin::TextForm<Level> : mrjoin::EnumNames<"low", "high"> {};
+
+namespace {
+
+void use_structs() {
+  [[maybe_unused]] const std::optional<Level> level = mrjoin::TextForm<Level>::parse("low");
+  const auto orders = mrjoin::read_as<Order>("a.csv");
+#if defined(MISTAKE_NOT_PLAIN)
+  mrjoin::read_as<Opaque>("a.csv");
+#elif defined(MISTAKE_FILTER_OF_OTHER_ITEM)
+  orders.filter(&Opaque::id);
+#elif defined(MISTAKE_UNLIKE_STEPS)
+  concat(orders, orders.transform(&Order::id));
+#elif defined(MISTAKE_CALLBACK_WITHOUT_CODEC)
+  orders.transform([](const Order&) { return Opaque{}; }).run(mrjoin::Output::callback([](Opaque) {
+  }));
+#else
+  orders.collect();
+#endif
+}
 
 void write_pair([[maybe_unused]] std::size_t size,
                 mrjoin::Context<std::tuple<int, int>, std::string_view>& context) {
@@ -72,23 +114,23 @@ void write_pair([[maybe_unused]] std::size_t size,
 }
 
 void use_ranges() {
-  const std::vector<Plain> plain;
+  const std::vector<Opaque> opaque;
 #if defined(MISTAKE_KEY_WITHOUT_CODEC)
-  const auto input = mrjoin::keyed(plain, [](const Plain& each) { return each; });
+  const auto input = mrjoin::keyed(opaque, [](const Opaque& each) { return each; });
 #elif defined(MISTAKE_NO_RANGE)
-  const mrjoin::Input input(mrjoin::in_memory(plain.size()), write_pair);
+  const mrjoin::Input input(mrjoin::in_memory(opaque.size()), write_pair);
 #elif defined(MISTAKE_CONST_RANGE)
-  const auto some = std::vector<Plain>() | std::views::filter(&Plain::id);
-  const auto input = mrjoin::keyed(some, &Plain::id);
+  const auto some = std::vector<Opaque>() | std::views::filter(&Opaque::id);
+  const auto input = mrjoin::keyed(some, &Opaque::id);
 #elif defined(MISTAKE_KEYED_ROWS)
   const auto input = mrjoin::keyed(mrjoin::Delimited("a.csv"), &mrjoin::Row::size);
 #elif defined(MISTAKE_GENERATED_WITHOUT_CODEC)
   const auto input =
-      mrjoin::keyed(plain | std::views::transform([](Plain each) { return each; }), &Plain::id);
+      mrjoin::keyed(opaque | std::views::transform([](Opaque each) { return each; }), &Opaque::id);
 #elif defined(MISTAKE_COLLECTED_VIEWS)
   const mrjoin::Input input(mrjoin::in_memory(std::vector<std::size_t>()), write_pair);
 #else
-  const auto input = mrjoin::keyed(plain, &Plain::id);
+  const auto input = mrjoin::keyed(opaque, &Opaque::id);
 #endif
   mrjoin::Job(input).collect();
 }
@@ -97,6 +139,7 @@ void use_ranges() {
 
 int main() {
   use_ranges();
+  use_structs();
   static_cast<void>(write_pair);
   using mrjoin::Input;
   const mrjoin::Delimited file("a.csv");

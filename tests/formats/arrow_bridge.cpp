@@ -7,7 +7,8 @@
 #include <optional>
 #include <ranges>
 #include <string>
-#include <tuple>
+
+#include "support/sales.hpp"
 
 namespace {
 
@@ -26,7 +27,6 @@ struct Sample {
   std::chrono::sys_days day;
   std::chrono::sys_time<std::chrono::milliseconds> time;
   std::chrono::minutes length{};
-  auto fields() { return std::tie(small, large, x, flag, colour, text, day, time, length); }
 };
 
 const std::vector<std::string> sample_columns{"n",      "small", "large", "x",    "flag",
@@ -99,6 +99,15 @@ void texts(ArrowArrayStream* in, std::uint64_t lines, ArrowArrayStream* out) {
 void write_samples(int count, const char* path) {
   Job(Input(mrjoin::in_memory(std::views::iota(0, count)), make_sample))
       .run(mrjoin::Output::file(path, mrjoin::ParquetFormat{sample_columns, "zstd"}), options);
+}
+
+void sales_again(ArrowArrayStream* in, ArrowArrayStream* out) {
+  *out = to_arrow_stream(mrjoin::read_as<test::Sale>(mrjoin::ArrowStream(in)), {}, options);
+}
+
+void copy_sales(const char* from, const char* to) {
+  mrjoin::read_as<test::Sale>(mrjoin::Parquet(from))
+      .run(mrjoin::Output::file(to, mrjoin::ParquetFormat{}), options);
 }
 
 void read_samples(const char* path, ArrowArrayStream* out) {

@@ -5,13 +5,13 @@
 #include <filesystem>
 #include <mrjoin/join.hpp>
 #include <string>
-#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "fixed_width.hpp"
 #include "support/files.hpp"
 #include "support/random.hpp"
+#include "support/sales.hpp"
 
 #ifdef MRJOIN_WITH_JSON
 #include <mrjoin/formats/json_lines.hpp>
@@ -28,7 +28,6 @@ using mrjoin::Output;
 struct Point {
   std::int64_t id = 0;
   double x = 0;
-  auto fields() { return std::tie(id, x); }
   auto operator<=>(const Point&) const = default;
 };
 
@@ -58,13 +57,13 @@ struct AsSequenceFile {
 };
 
 struct AsText : ByName {
-  static mrjoin::TextFormat output() { return {.columns = {"id", "x"}}; }
+  static mrjoin::TextFormat output() { return {.header = true}; }
   static auto input(const std::string& path) { return mrjoin::Delimited(path); }
 };
 
 #ifdef MRJOIN_WITH_JSON
 struct AsJsonLines : ByName {
-  static mrjoin::JsonLinesFormat output() { return {{"id", "x"}}; }
+  static mrjoin::JsonLinesFormat output() { return {}; }
   static auto input(const std::string& path) { return mrjoin::JsonLines(path); }
 };
 #else
@@ -73,7 +72,7 @@ using AsJsonLines = AsText;
 
 #ifdef MRJOIN_WITH_PARQUET
 struct AsParquet : ByName {
-  static mrjoin::ParquetFormat output() { return {{"id", "x"}}; }
+  static mrjoin::ParquetFormat output() { return {}; }
   static auto input(const std::string& path) { return mrjoin::Parquet(path); }
 };
 #else
@@ -158,6 +157,40 @@ TEMPLATE_TEST_CASE("a format conforms", "[formats]", AsFixedWidth, AsSequenceFil
                                            ? folder.read("out").rfind('\t') - 1
                                            : std::filesystem::file_size(path) - 3);
     CHECK_THROWS_WITH(read<TestType>(path), Contains(path));
+  }
+}
+
+TEMPLATE_TEST_CASE("a format with names carries plain structs", "[formats]", AsText, AsJsonLines,
+                   AsParquet) {
+  using mrjoin::read_as;
+  const test::Folder folder;
+  const std::string path = folder / "out";
+  test::Sales sales = test::random_sales(3000, 5);
+  sales[0].region = "..";
+  sales[1].region = "a/b=%41";
+  const auto step = mrjoin::in_memory(sales);
+
+  SECTION("in a file") {
+    step.run(Output::file(path, TestType::output()));
+    CHECK((read_as<test::Sale>(TestType::input(path)).collect() == sales));
+  }
+  SECTION("in a folder for each value") {
+    step.run(Output::directory(path, TestType::output()).partition_by({"status", "region"}));
+    CHECK((test::sorted(read_as<test::Sale>(TestType::input(path)).collect()) == sales));
+  }
+  SECTION("members find their columns by loose names, or the error says what is wrong") {
+    struct Some {
+      test::Cents AMOUNT;
+      short number;
+    };
+    step.run(Output::file(path, TestType::output()));
+    auto some = read_as<Some>(TestType::input(path));
+    CHECK_THROWS_WITH(some.collect(), Contains(path) && Contains("number") && Contains("region"));
+    const Some last = some.rename(&Some::number, "I_D").collect().back();
+    CHECK(last.AMOUNT == sales.back().amount);
+    CHECK(last.number == 2999);
+    CHECK_THROWS_WITH(some.rename(&Some::number, "region").collect(),
+                      Contains(path) && Contains("region") && Contains("to 32767"));
   }
 }
 

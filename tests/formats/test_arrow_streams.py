@@ -148,3 +148,21 @@ def test_typed_items_go_to_parquet_and_come_back(tmp_path):
     assert table.to_pylist() == [sample(n) for n in range(30_000)]
     pq.write_table(table.append_column("nested", [[[1]] * 30_000]), path, row_group_size=700)
     assert stream("read_samples", bytes(path)).read_all().to_pylist() == table.to_pylist()
+
+
+def test_plain_structs_read_and_write_named_columns(tmp_path):
+    sales = {
+        "id": [1, 2],
+        "region": ["north", ""],
+        "status": ["paid", "open"],
+        "amount": pa.array([Decimal("-0.05"), Decimal("1234.50")], pa.decimal128(19, 2)),
+        "note": [None, ""],
+    }
+    given = pa.table(
+        {"unread": [[1], []], **{name.upper(): sales[name] for name in reversed(sales)}}
+    )
+    pq.write_table(given, tmp_path / "in")
+    BRIDGE.copy_sales(bytes(tmp_path / "in"), bytes(tmp_path / "out"))
+    for table in (stream("sales_again", given).read_all(), pq.read_table(tmp_path / "out")):
+        assert table.to_pylist() == pa.table(sales).to_pylist()
+        assert table.schema.field("amount").type == pa.decimal128(19, 2)

@@ -89,8 +89,10 @@ TEST_CASE("on_warning hears what collect has no report for", "[keeping]") {
 TEST_CASE("a file's name and its header must fit what is written", "[keeping]") {
   const test::Folder folder;
   const test::Entries entries{{"a", "b"}};
-  for (const auto& [name, text] : test::Entries{
-           {"x.csv", "a,b\n"}, {"X.CSV", "a,b\n"}, {"x.tsv", "a\tb\n"}, {"x", "a\tb\n"}}) {
+  for (const auto& [name, text] : test::Entries{{"x.csv", "key,value\na,b\n"},
+                                                {"X.CSV", "key,value\na,b\n"},
+                                                {"x.tsv", "key\tvalue\na\tb\n"},
+                                                {"x", "a\tb\n"}}) {
     test::write_entries(entries, mrjoin::Output::file(folder / name));
     CHECK(folder.read(name) == text);
   }

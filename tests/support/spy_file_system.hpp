@@ -51,6 +51,9 @@ class SpyFileSystem : public mrjoin::FileSystem {
   std::error_code rename(const std::string& from, const std::string& to) override {
     return unless_failed({"rename"}, [&] { return real_.rename(from, to); });
   }
+  std::error_code link(const std::string& from, const std::string& to) override {
+    return unless_failed({"hard_link"}, [&] { return real_.link(from, to); });
+  }
   std::error_code sync_folder(const std::string& folder) override {
     return unless_failed({"sync_folder"}, [&] { return real_.sync_folder(folder); });
   }

@@ -76,7 +76,7 @@ template <std::size_t Width>
   return to + size;
 }
 
-// Loads up to seven bytes as a little-endian word, padded with zeros.
+// Loads up to eight bytes as a little-endian word, padded with zeros.
 [[gnu::always_inline]] inline std::uint64_t load_short(std::string_view bytes) {
   const char* data = bytes.data();
   const std::size_t size = bytes.size();

@@ -51,8 +51,7 @@ inline std::size_t workers_for(Environment& environment, std::size_t splits) {
     } catch (...) {
       // Of failures that race, the one earliest in the input is reported.
       const std::lock_guard lock(mutex);
-      if (const std::size_t split = task.split().value_or(SIZE_MAX);
-          !failure || split < failed_split) {
+      if (const std::size_t split = split_in_input(task); !failure || split < failed_split) {
         failure = std::current_exception();
         failed_split = split;
       }

@@ -60,6 +60,8 @@ class ArrowStreamReader final : public formats::Reader {
   std::size_t useful_workers() const override { return SIZE_MAX; }
   std::uint64_t size_hint() const override { return options_.size_hint; }
 
+  const std::vector<std::string>* column_names() const override { return &names_.names(); }
+
   void read(formats::ReadTask& task) override {
     for (;;) {
       task.end_split();
@@ -232,16 +234,18 @@ class ArrowStream {
   ArrowStreamOptions options_;
 };
 
-// Returns the items of a join or a job as a stream, which the caller must release. The stream has a
+// Returns the items of a step as a stream, which the caller must release. The stream has a
 // column for each field, and a copy of the pipeline, which runs as under `rows()` and stops with
 // the release.
 template <class Pipeline>
-ArrowArrayStream to_arrow_stream(const Pipeline& pipeline,
-                                 const std::vector<std::string>& columns = {},
+ArrowArrayStream to_arrow_stream(const Pipeline& pipeline, std::vector<std::string> columns = {},
                                  Options options = {}) {
   using detail::GivenStream;
+  using Item = typename Pipeline::Item;
+  if (columns.empty() && names_of(pipeline)) columns = *names_of(pipeline);
+  if (columns.empty()) columns = detail::field_names<Item>();
   std::unique_ptr<GivenStream> given(
-      new GivenStream{detail::schema_of<typename Pipeline::Item>(columns), std::move(options)});
+      new GivenStream{detail::schema_of<Item>(std::move(columns)), std::move(options)});
   given->start = [pipeline, &schema = given->schema](const detail::Target& target, Runner& runner) {
     pipeline.run(detail::ColumnOutput{target, schema}, runner);
   };

@@ -87,7 +87,11 @@ class JsonLinesWriter {
   template <class T>
   void append_value(const T& value) {
     TimeText text;  // NOLINT(*-member-init): only what is written is read
-    if constexpr (Text<T>) {
+    if constexpr (HasTextForm<T>) {
+      printed_.clear();
+      TextForm<T>::print(value, printed_);
+      is_fixed_decimal<T> ? piece_.append(printed_) : append_string(printed_);
+    } else if constexpr (Text<T>) {
       append_string(value);
     } else if constexpr (std::same_as<T, char>) {
       append_string({&value, 1});
@@ -124,6 +128,7 @@ class JsonLinesWriter {
   }
 
   std::vector<std::string> keys_;  // for each member, the text before its value, such as {"name":
+  std::string printed_;
   ByteBuffer piece_;
 };
 
@@ -131,14 +136,15 @@ class JsonLinesWriter {
 
 // JSON Lines as the format of an output: an object for each item, with a member for each field.
 struct JsonLinesFormat {
-  // The members' names. Default: column1, column2 and so on.
+  // The members' names. Default: those of the item's members.
   std::vector<std::string> columns{};
 
+  static constexpr bool omits_fields = true;
   static std::string extension() { return ".jsonl"; }
 
   template <class Item>
-  detail::JsonLinesWriter writer(const formats::OutputContext& /*context*/) const {
-    return detail::JsonLinesWriter(detail::schema_of<Item>(columns).names);
+  detail::JsonLinesWriter writer(const formats::OutputContext& context) const {
+    return detail::JsonLinesWriter(detail::schema_of<Item>(columns, context).names);
   }
 };
 

@@ -30,7 +30,9 @@ class Parquet {
 
   std::string name() const { return path_; }
   std::unique_ptr<formats::Reader> open(formats::InputContext& context) const {
-    return std::make_unique<detail::ParquetReader>(context, path_, options_);
+    auto reader = std::make_unique<detail::ParquetReader>(context, path_, options_);
+    if (!context.members().empty()) reader->read_only_for(context.members());
+    return reader;
   }
 
   using Batch = const detail::ColumnBatch;
@@ -47,21 +49,22 @@ class Parquet {
 
 // Parquet as the format of an output: `Output::file("out.parquet", ParquetFormat{{"id", "name"}})`.
 struct ParquetFormat {
-  // The names of an item's fields. Default: column1, column2 and so on, or those of a `TableJoin`.
+  // The names of an item's fields. Default: its members' names, or those of a `TableJoin`.
   std::vector<std::string> columns{};
   // The codec, as libparquet names it: uncompressed, snappy, gzip, zstd, lz4 or brotli.
   std::string compression = "snappy";
 
+  static constexpr bool omits_fields = true;
   static std::string extension() { return ".parquet"; }
 
   template <class Item>
-  detail::ItemColumnWriter writer(const formats::OutputContext& /*context*/) const {
-    return detail::ItemColumnWriter(detail::schema_of<Item>(columns));
+  detail::ItemColumnWriter writer(const formats::OutputContext& context) const {
+    return detail::ItemColumnWriter(detail::schema_of<Item>(columns, context));
   }
   template <class Item>
   detail::ParquetFileWriter file_writer(const formats::OutputContext& context,
                                         formats::FileSink& sink) const {
-    return file_writer_of(detail::schema_of<Item>(columns), context, sink);
+    return file_writer_of(detail::schema_of<Item>(columns, context), context, sink);
   }
 
   detail::ParquetFileWriter file_writer_of(detail::ColumnSchema schema,
@@ -72,7 +75,7 @@ struct ParquetFormat {
 
   template <std::same_as<ParquetFormat> Self = ParquetFormat>
   auto for_tables(const detail::Target& destination) const {
-    return std::make_unique<detail::ColumnTableOutput<Self>>(destination, *this);
+    return std::make_shared<detail::ColumnTableOutput<Self>>(destination, *this);
   }
 };
 
@@ -132,7 +135,7 @@ class ParquetTable final : public TableSource {
     for (const KeyColumn& column : settings.key_columns) want(column.position);
     ParquetReader::Formats written(shape.types.size());
     for (const Segment& segment : *settings.segments) {
-      const bool keeps_types = settings.writes_cells && segment.form == Segment::output;
+      const bool keeps_types = segment.form == Segment::cells;
       for (const ColumnRange range : segment.ranges) {
         for (std::size_t column = range.first; column < range.first + range.count; ++column) {
           want(column);

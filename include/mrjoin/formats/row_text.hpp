@@ -41,10 +41,6 @@ std::string_view delimited_text(const AnyRow& row, std::size_t first, std::size_
   return to.empty() ? "" : to.view();
 }
 
-template <class T>
-concept ReadFromFields =
-    Text<T> || ChronoTime<T> || (std::is_arithmetic_v<T> && !std::same_as<T, char>);
-
 // Parses text as `Row::get` does. Returns false if it is no T.
 template <class T>
 bool convert_text(std::string_view text, T& value) {

@@ -37,6 +37,8 @@ struct JoinSettings {
   // If this is set, the result will be sorted unless it is `in_input_order`, and each right value
   // starts with its row id.
   bool prefers_input_order = false;
+  // For these sides, each unmatched row also becomes a match that `is_set_aside`.
+  Sides<bool> sets_unmatched_aside{};
 };
 
 }  // namespace detail

@@ -13,6 +13,7 @@ MRJOIN_INLINE JoinWriter::JoinWriter(JoinState& state, const Task& task, const M
       task_(task),
       sink_(sink),
       kind_(state.kind()),
+      sets_aside_(state_.settings().sets_unmatched_aside),
       predicate_(state_.settings().predicate) {}
 
 MRJOIN_INLINE void JoinWriter::flush() {
@@ -34,6 +35,12 @@ MRJOIN_INLINE void JoinWriter::flush() {
   add_sample(tallies_[side],
              {std::string(bytes), message(shown, shown.size() < text.size() ? "..." : ""),
               bytes.size() == key.size()});
+}
+
+[[gnu::noinline]] MRJOIN_INLINE void JoinWriter::set_aside(const Record& record) {
+  const bool left = JoinSide{record.tag} == JoinSide::left;
+  --rows_;  // `flush` counts every match as a row of the result
+  add(record.key, record.value, record.value, left, !left, record.null, true);
 }
 
 MRJOIN_INLINE void JoinWriter::finish() {

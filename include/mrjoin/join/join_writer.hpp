@@ -25,6 +25,7 @@ struct Match {
   bool has_left = false;
   bool has_right = false;
   bool null = false;
+  bool is_set_aside = false;  // it is no part of the result, but goes to `unmatched_to`
 };
 
 using MatchSink = BasicSink<Match>;
@@ -71,6 +72,7 @@ class JoinWriter {
       } else if (tally.sample_count < detail::SideTally::most_samples) [[unlikely]] {
         sample(side, record.key);
       }
+      if (sets_aside_[side]) set_aside(record);
     }
     if (gives_alone(kind_, side, matched)) {
       const bool left = side == JoinSide::left;
@@ -91,9 +93,11 @@ class JoinWriter {
   // Keeps the key as an example for the report, unless it has been kept already.
   void sample(JoinSide side, std::string_view key);
 
+  void set_aside(const Record& record);
+
   [[gnu::always_inline]] void add(std::string_view key, std::string_view left,
-                                  std::string_view right, bool has_left, bool has_right,
-                                  bool null) {
+                                  std::string_view right, bool has_left, bool has_right, bool null,
+                                  bool is_set_aside = false) {
     Match& match = *next_;
     match.key = key;
     match.left = left;
@@ -101,6 +105,7 @@ class JoinWriter {
     match.has_left = has_left;
     match.has_right = has_right;
     match.null = null;
+    match.is_set_aside = is_set_aside;
     next_ = &match + 1;
     if (next_ == matches_.data() + detail::batch_size) [[unlikely]] {
       flush();
@@ -111,6 +116,7 @@ class JoinWriter {
   const Task& task_;
   const MatchSink& sink_;
   JoinKind kind_;
+  detail::Sides<bool> sets_aside_;
   decltype(detail::JoinSettings::predicate) predicate_;
   detail::Sides<detail::SideTally> tallies_;
   std::uint64_t rows_ = 0;

@@ -25,8 +25,12 @@ class MatchWriter : public JoinWriter {
   // Returns whether `settle` would look at more of a record than its side. If not, `count` can
   // replace it.
   bool needs_record(JoinSide side, bool matched) const {
-    return gives_alone(kind_, side, matched) ||
-           (!matched && tallies_[side].sample_count < SideTally::most_samples);
+    if (matched) return gives_alone(kind_, side, true);
+    return gives_unmatched(side) || tallies_[side].sample_count < SideTally::most_samples;
+  }
+
+  bool gives_unmatched(JoinSide side) const {
+    return gives_alone(kind_, side, false) || sets_aside_[side];
   }
 
   void count(JoinSide side, std::uint64_t matched, std::uint64_t unmatched,

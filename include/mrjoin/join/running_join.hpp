@@ -45,6 +45,10 @@ class RunningJoin final : public JoinState, public TallyKeeper {
         doubtful_keys_(settings_.inexact ? settings_.inexact->rule().layout.get() : nullptr) {}
 
   const JoinSettings& settings() const { return settings_; }
+  // Returns true if the side's unmatched rows must reach the last step, and not only be counted.
+  bool gives_unmatched(JoinSide side) const {
+    return gives_alone(kind(), side, false) || settings_.sets_unmatched_aside[side];
+  }
   DoubtfulKeys& doubtful_keys() { return doubtful_keys_; }
 
   // The report will include the lines that a side's reader has skipped.

@@ -65,14 +65,14 @@ inline constexpr bool one_for_each_field<std::tuple<Fields...>, Arguments...> =
 // called.
 template <class T>
 class BracesWithViews {
-  static constexpr std::size_t most_members = 32;
-  using Addresses = std::array<const void*, most_members>;
+  static constexpr std::size_t most_arguments = 32;
+  using Addresses = std::array<const void*, most_arguments>;
 
  public:
   // This accepts only braces that the struct itself does not take.
   template <class... Arguments>
     requires(TextView<Arguments> || ...) && std::is_aggregate_v<T> && HasFields<T> &&
-                (sizeof...(Arguments) <= most_members) &&
+                (sizeof...(Arguments) <= most_arguments) &&
                 (!FillsBraces<T, false, Arguments...>) && FillsBraces<T, true, Arguments...>
   BracesWithViews(const Arguments&... each)  // NOLINT(*-explicit-*)
       : arguments_{std::addressof(each)...},
@@ -126,7 +126,7 @@ class BracesWithViews {
       return std::is_sorted(addresses.begin(), addresses.end(), std::less<>());
     };
     T any{};
-    return std::apply(ascend, any.fields());
+    return std::apply(ascend, fields_of(any));
   }
 
   Addresses arguments_;

@@ -24,6 +24,31 @@ RecordWriter& writer_of(AnyContext& context) {
   return context.state_.writer;
 }
 
+// Writes a record of a `Key` and a `Value`, with the Codecs of `WrittenKey` and `WrittenValue`.
+template <class Key, class Value, class WrittenKey = Key, class WrittenValue = Value, class KeyFrom,
+          class ValueFrom>
+[[gnu::always_inline]] inline void write_record(RecordWriter& writer, const KeyFrom& key,
+                                                const ValueFrom& value, Nullness nullness) {
+  constexpr bool has_codecs = !lacks_codec<Key>() && !lacks_codec<Value>();
+  static_assert(
+      has_codecs,
+      "mrjoin: this key or value has no Codec, as it or a member is no plain struct: give "
+      "that `auto fields() { return std::tie(a, b); }` or a mrjoin::Codec");
+  constexpr bool fits = !narrows<Key, KeyFrom>() && !narrows<Value, ValueFrom>();
+  static_assert(fits,
+                "mrjoin: write() would narrow this number: declare the wider type, or cast it");
+  constexpr bool is_whole = !loses_members<Value>();
+  static_assert(is_whole,
+                "mrjoin: this value's fields() leaves out a member, which would be lost: list "
+                "every member, or write a struct that has only those that are needed");
+  if constexpr (has_codecs && fits && is_whole) {
+    constexpr bool may_have_nan = has_part<IsFloating, Key>();
+    if (!writer.write<WrittenKey, WrittenValue, may_have_nan>(key, value, nullness)) {
+      writer.origin().skip("its key ends in NaN, which is neither before nor after any number");
+    }
+  }
+}
+
 }  // namespace detail
 
 // Lets a mapper or a reducer write records, count, and read the cache. It is valid only during the
@@ -54,26 +79,9 @@ class Context {
     using WrittenKey = std::conditional_t<std::same_as<KeyFrom, WithViews<Key>>, KeyFrom, Key>;
     using WrittenValue =
         std::conditional_t<std::same_as<ValueFrom, WithViews<Value>>, ValueFrom, Value>;
-    constexpr bool has_codecs = !detail::lacks_codec<Key>() && !detail::lacks_codec<Value>();
-    static_assert(has_codecs,
-                  "mrjoin: this key or value has no Codec: give it `auto fields() { return "
-                  "std::tie(a, b); }` or specialise mrjoin::Codec for it");
-    constexpr bool fits = !detail::narrows<Key, KeyFrom>() && !detail::narrows<Value, ValueFrom>();
-    static_assert(fits,
-                  "mrjoin: write() would narrow this number: declare the wider type, or cast it");
-    constexpr bool is_whole = !detail::loses_members<Value>();
-    static_assert(is_whole,
-                  "mrjoin: this value's fields() leaves out a member, which would be lost: list "
-                  "every member, or write a struct that has only those that are needed");
-    if constexpr (has_codecs && fits && is_whole) {
-      using detail::nullness_of;
-      constexpr bool may_have_nan = detail::has_part<detail::IsFloating, Key>();
-      detail::RecordWriter& writer = state_.writer;
-      if (!writer.template write<WrittenKey, WrittenValue, may_have_nan>(
-              key, value, nullness_of(key, writer))) {
-        writer.origin().skip("its key ends in NaN, which is neither before nor after any number");
-      }
-    }
+    using detail::nullness_of;
+    detail::write_record<Key, Value, WrittenKey, WrittenValue>(state_.writer, key, value,
+                                                               nullness_of(key, state_.writer));
   }
 
   // These overloads take braces that have views in place of a struct's strings. Each calls the one

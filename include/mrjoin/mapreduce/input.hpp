@@ -4,33 +4,38 @@
 #include <type_traits>
 #include <utility>
 
-#include "mrjoin/mapreduce/loops.hpp"
-#include "mrjoin/plan/steps.hpp"
+#include "mrjoin/mapreduce/pipeline_step.hpp"
 
 namespace mrjoin {
 namespace detail {
 
-// Builds the plan's nodes for an input format, a join or a job.
-template <class Source>
-PlanPtr node_of(const Source& source) {
-  if constexpr (InputFormat<Source>) {
-    return read_node(describe_format(source));
-  } else {
-    return plan_of(source);
-  }
+// Does for an input format what a step's own `plan_of` does.
+template <InputFormat Format>
+Planned<FormatLoop<Format>> plan_of(const Format& format) {
+  return {read_node(describe_format(format)), {}};
 }
+
+template <class Source>
+struct CarriedItemType : std::type_identity<typename Source::Item> {};
+template <IsStep Source>
+struct CarriedItemType<Source> : std::type_identity<typename Source::Carried> {};
+
+// The type that the items of a format or a step travel as.
+template <class Source>
+using CarriedItem = typename CarriedItemType<Source>::type;
 
 }  // namespace detail
 
 // Where records come from, and the mapper that gives them keys. `Format` is `Delimited`, `Lines`,
-// `SequenceFile`, `in_memory`, any other input format, a join or a `Job`. It holds copies of both,
+// `SequenceFile`, any other input format, or a step such as a join. It holds copies of both,
 // and reads nothing yet.
 template <class Format, class UserMapper>
 class Input {
   static_assert(
       requires { typename Format::Item; },
       "mrjoin: this is no input format: for a container, write mrjoin::in_memory(container)");
-  using Item = typename Format::Item;
+  using Item = std::conditional_t<detail::TakesAddresses<UserMapper>, detail::CarriedItem<Format>,
+                                  typename Format::Item>;
   static constexpr bool is_mapper = detail::MapperOf<UserMapper, Item>;
   static_assert(is_mapper,
                 "mrjoin: the mapper cannot take this input's records: write a public `void "
@@ -74,9 +79,11 @@ class Input {
 
   template <class MapperContext, class Mapper>
   detail::PlanPtr mapped(const Mapper& mapper, detail::RecordForm form) const {
+    using detail::plan_of;
+    const auto [nodes, loop] = plan_of(format_);
     return detail::mapper_node(
-        detail::node_of(format_),
-        {detail::map_loop_maker<typename detail::LoopType<Format>::type, MapperContext>(mapper),
+        nodes,
+        {detail::map_loop_maker<MapperContext>(detail::loop_for<Mapper>(loop), mapper),
          detail::StatelessMapper<Mapper, MapperContext>},
         form);
   }

@@ -1,10 +1,15 @@
 // Shows a carried item to a function of the user's, without a copy of the elements in it.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
 #include "mrjoin/core/codec/by_address.hpp"
@@ -106,6 +111,45 @@ template <class Function, class Carried>
     return view_of(item);
   } else {
     return convert<Resolved<Carried>>(item);
+  }
+}
+
+// The type that holds a function's result, and owns all its parts.
+template <class T>
+struct OwnedType : OwningType<T> {};
+template <class T>
+using Owned = typename OwnedType<std::decay_t<T>>::type;
+template <>
+struct OwnedType<const char*> : std::type_identity<std::string> {};
+template <class A, class B>
+struct OwnedType<std::pair<A, B>> : std::type_identity<std::pair<Owned<A>, Owned<B>>> {};
+template <class... Ts>
+struct OwnedType<std::tuple<Ts...>> : std::type_identity<std::tuple<Owned<Ts>...>> {};
+
+template <class Function, class Carried>
+concept FunctionOf = std::invocable<Function&, const Resolved<Carried>&>;
+
+template <class Function, class Carried>
+using ResultOf = Owned<std::invoke_result_t<Function&, const Resolved<Carried>&>>;
+
+// Calls `use` with what the user's function gives for an item. That may be a view or a reference,
+// which lasts for the call.
+template <class Function, class Carried, class Use>
+[[gnu::always_inline]] inline decltype(auto) with_result(Function& function, const Carried& item,
+                                                         Use&& use) {
+  // Some templates, such as std::mem_fn, take only the item itself and no view.
+  constexpr bool takes_view = std::invocable<Function&, decltype(show_to<Function>(item))>;
+  const auto& shown = show_to<std::conditional_t<takes_view, Function, void>>(item);
+  const auto& result = std::invoke(function, shown);
+  using Result = std::remove_cvref_t<decltype(result)>;
+  if constexpr (is_instance<Result, OptionalView> || is_instance<Result, CompositeView>) {
+    return use(static_cast<const ResultOf<Function, Carried>&>(result));
+  } else if constexpr (std::is_bounded_array_v<Result>) {
+    // The array may be full, with no zero at its end.
+    const std::string_view text(result, std::size(result));
+    return use(text.substr(0, text.find('\0')));
+  } else {
+    return use(result);
   }
 }
 

@@ -10,7 +10,7 @@
 
 #include "mrjoin/mapreduce/input.hpp"
 #include "mrjoin/mapreduce/joined.hpp"
-#include "mrjoin/mapreduce/summary.hpp"
+#include "mrjoin/mapreduce/verbs/summary_step.hpp"
 
 namespace mrjoin {
 namespace detail {
@@ -64,8 +64,8 @@ concept TakesRecords = std::same_as<UserReducer, NoReducer> ||
 // keep nothing between keys (it has no members or a const `reduce`, and no `setup` or `cleanup`),
 // all workers share that work.
 template <class UserReducer, class... Inputs>
-class Job
-    : public PipelineStep<Job<UserReducer, Inputs...>, detail::DecodeJob<UserReducer, Inputs...>> {
+class Job : public PipelineStep<Job<UserReducer, Inputs...>,
+                                decltype(detail::DecodeJob<UserReducer, Inputs...>::item)> {
   static constexpr bool map_only = std::same_as<UserReducer, detail::NoReducer>;
   static_assert((detail::TakesRecords<UserReducer, typename Inputs::Key, typename Inputs::Value> &&
                  ...),
@@ -146,9 +146,11 @@ class Job
   }
 
  private:
-  friend PipelineStep<Job, Decode>;
+  friend typename Job::PipelineStep;
 
-  detail::PlanPtr plan() const {
+  detail::Planned<detail::DecodeLoop<Decode>> plan() const { return {nodes(), {}}; }
+
+  detail::PlanPtr nodes() const {
     if constexpr (map_only) {
       return detail::map_only_node(records_of(std::get<0>(inputs_), {}));
     } else {

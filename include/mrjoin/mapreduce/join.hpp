@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include "mrjoin/core/handles.hpp"
@@ -11,8 +12,9 @@
 #include "mrjoin/mapreduce/input.hpp"
 #include "mrjoin/mapreduce/item_view.hpp"
 #include "mrjoin/mapreduce/joined.hpp"
-#include "mrjoin/mapreduce/summary.hpp"
 #include "mrjoin/mapreduce/typed_key_layout.hpp"
+#include "mrjoin/mapreduce/unmatched.hpp"
+#include "mrjoin/mapreduce/verbs/summary_step.hpp"
 
 namespace mrjoin {
 
@@ -29,8 +31,11 @@ struct AsOfOptions {
 // side.
 template <JoinKind Kind, class LeftInput, class RightInput>
 class Join : public PipelineStep<Join<Kind, LeftInput, RightInput>,
-                                 detail::DecodeMatch<Kind, LeftInput, RightInput>, JoinReport> {
+                                 typename detail::DecodeMatch<Kind, LeftInput, RightInput>::Item,
+                                 JoinReport> {
   using Decode = detail::DecodeMatch<Kind, LeftInput, RightInput>;
+  template <JoinSide Side>
+  using SideInput = std::conditional_t<Side == JoinSide::left, LeftInput, RightInput>;
   using LeftKey = typename Decode::LeftKey;
   using RightKey = typename Decode::RightKey;
   using Layout = detail::TypedKeyLayout<LeftKey, RightKey>;
@@ -118,18 +123,47 @@ class Join : public PipelineStep<Join<Kind, LeftInput, RightInput>,
     return *this;
   }
 
- private:
-  friend PipelineStep<Join, Decode, JoinReport>;
+  // Also writes that side's unmatched rows to the output, whatever the kind: the items of a side
+  // from `keyed`, and otherwise pairs of a key and a value. A later call for the side replaces it.
+  template <JoinSide Side, class Out>
+  Join& unmatched_to(Out output) {
+    settings_.sets_unmatched_aside[Side] = true;
+    unmatched_[Side] = detail::unmatched_writer<Side, SideInput<Side>>(std::move(output));
+    return *this;
+  }
 
-  detail::PlanPtr plan() const {
-    return make_nodes_([this](detail::RecordForm form) { return records_of(left_, form); },
-                       [this](detail::RecordForm form) { return records_of(right_, form); },
-                       settings_);
+  // With the side as an argument, the output is compiled for both sides' items. A container or a
+  // callback that names its type need take only one's.
+  template <class Out>
+  Join& unmatched_to(JoinSide side, Out output) {
+    using enum JoinSide;
+    if constexpr (!detail::RefusesSide<Out, left, LeftInput>) {
+      if (side == left) return unmatched_to<left>(std::move(output));
+    }
+    if constexpr (!detail::RefusesSide<Out, right, RightInput>) {
+      if (side == right) return unmatched_to<right>(std::move(output));
+    }
+    throw UsageError(detail::message("the output of unmatched_to cannot take the ",
+                                     detail::name_of(side), " side's items"));
+  }
+
+ private:
+  friend typename Join::PipelineStep;
+
+  detail::Planned<detail::DecodeLoop<Decode>> plan() const {
+    detail::PlanPtr nodes = make_nodes_(
+        [this](detail::RecordForm form) { return records_of(left_, form); },
+        [this](detail::RecordForm form) { return records_of(right_, form); }, settings_);
+    for (const JoinSide side : detail::both_sides) {
+      if (unmatched_[side]) nodes = unmatched_[side](std::move(nodes));
+    }
+    return {std::move(nodes), {}};
   }
 
   LeftInput left_;
   RightInput right_;
   detail::JoinSettings settings_;
+  detail::Sides<detail::UnmatchedWriter> unmatched_;
   // This is a pointer so that a program which never validates compiles no check.
   decltype(&detail::join_node) make_nodes_ = detail::join_node;
 };

@@ -10,7 +10,7 @@
 
 #include "mrjoin/core/codec/by_address.hpp"
 #include "mrjoin/core/codec/record_codec.hpp"
-#include "mrjoin/io/text_output/text_format.hpp"
+#include "mrjoin/io/text_output/text_writer.hpp"
 #include "mrjoin/join/join_writer.hpp"
 
 namespace mrjoin {
@@ -50,14 +50,13 @@ inline constexpr bool is_composite<Joined<Key, Left, Right>> = true;
 // text form.
 template <class Key>
 [[gnu::cold]] std::string key_text(std::string_view bytes) {
-  if constexpr (has_text_form<Key>()) {
+  if constexpr (is_printable<Key>()) {
     RecordDecoder decoder;
     Key key{};
     decoder.key(bytes, false, key);
-    const TextFormat format{.delimiter = ",", .quotes = false};
-    TextEncoder text(format, AllFields{});
-    text.append(key);
-    return std::string(text.seal().view().substr(0, text.size() - 1));
+    LineBuffer line(",", false);
+    append_line(key, line);
+    return std::string(line.bytes.data(), line.bytes.size() - 1);
   } else {
     return std::string(bytes);
   }

@@ -1,4 +1,4 @@
-// Finds the parts of a key that are views of null fields.
+// Finds the parts of a key that are null in their input, though their type cannot say so.
 #pragma once
 
 #include <algorithm>
@@ -11,22 +11,26 @@
 
 namespace mrjoin::detail {
 
-template <class T>
+// A mapper's key has views of the row's fields, which are known by their address. With `Copies` it
+// has copies, as a key of `keyed` does, and their text decides.
+template <bool Copies = false, class T>
 [[gnu::always_inline]] inline Nullness nullness_of(const T& key, const RecordWriter& writer) {
-  if constexpr (std::same_as<T, std::string_view>) {
+  if constexpr (Copies && std::convertible_to<const T&, std::string_view>) {
+    return writer.classify_copy(key);
+  } else if constexpr (std::same_as<T, std::string_view>) {
     return writer.classify(key);
-  } else if constexpr (std::same_as<T, std::optional<std::string>>) {
+  } else if constexpr (!Copies && std::same_as<T, std::optional<std::string>>) {
     return key && key->empty() ? writer.classify({}) : Nullness::value;
   } else if constexpr (Optional<T>) {
-    return key ? nullness_of(*key, writer) : Nullness::value;
+    return key ? nullness_of<Copies>(*key, writer) : Nullness::value;
   } else if constexpr (TupleLike<T>) {
     Nullness nullness = Nullness::value;
     for_each_index<std::tuple_size_v<T>>([&](auto i) __attribute__((always_inline)) {
-      nullness = std::max(nullness, nullness_of(std::get<i>(key), writer));
+      nullness = std::max(nullness, nullness_of<Copies>(std::get<i>(key), writer));
     });
     return nullness;
   } else if constexpr (HasFields<T> && !HasNullRule<T>) {
-    return nullness_of(fields_of(key), writer);
+    return nullness_of<Copies>(fields_of(key), writer);
   } else {
     return Nullness::value;
   }

@@ -1,7 +1,16 @@
 // The loops that have the user's code inlined. They are all that a program must compile for itself.
+//
+// An item loop is a copyable object, of which each worker has its own. It has
+//
+//   using Item = ...;                                   // as it travels, with any addresses
+//   void for_each(ItemBatch& batch, auto&& visit);
+//
+// One may wrap another, which is how `filter` and `transform` are inlined into their neighbours.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,15 +19,26 @@
 
 #include "mrjoin/core/codec/by_address.hpp"
 #include "mrjoin/core/handles.hpp"
+#include "mrjoin/io/output/callback_output.hpp"
 #include "mrjoin/mapreduce/mapper.hpp"
 #include "mrjoin/mapreduce/reducer.hpp"
-#include "mrjoin/plan/plan.hpp"
+#include "mrjoin/plan/steps.hpp"
 
 namespace mrjoin::detail {
 
 // Reads a step's records or matches as typed items. A `Decode` turns one into an item.
 template <class Decode>
 struct DecodeLoop {
+  using Item = std::remove_cvref_t<
+      std::invoke_result_t<Decode&, RecordDecoder&, const typename Decode::From&>>;
+
+  // Prefetches the elements behind a batch's addresses, which are in no order.
+  [[gnu::always_inline]] static void prefetch(ItemBatch& batch) {
+    if constexpr (has_addresses<Item> && std::is_trivially_destructible_v<Item>) {
+      for_each(batch, [](const Item& item) { prefetch_elements(item); });
+    }
+  }
+
   // The item is a local, so the compiler can drop the decoding of parts that nothing uses. It is
   // reused only if it has memory to keep, or is large to clear.
   template <class Visit>
@@ -47,57 +67,75 @@ struct DecodeLoop {
   }
 };
 
-// The loop over the items of an input format, a join or a job.
-template <class Source>
-struct LoopType : std::type_identity<FormatLoop<Source>> {};
-template <class Source>
-  requires requires { typename Source::ItemLoop; }
-struct LoopType<Source> : std::type_identity<typename Source::ItemLoop> {};
-
-// Prefetches the elements behind a batch's addresses, which are in no order, before it visits the
-// items.
-template <class Loop, class Carried>
-struct PrefetchLoop {
-  template <class Visit>
-  [[gnu::always_inline]] static void for_each(ItemBatch& batch, Visit&& visit) {
-    if constexpr (has_addresses<Carried> && std::is_trivially_destructible_v<Carried>) {
-      Loop::for_each(batch, [](const Carried& item) { prefetch_elements(item); });
-    }
-    Loop::for_each(batch, visit);
-  }
-};
+// Runs a loop for a visitor that looks at the elements behind any addresses.
+template <class Loop, class Visit>
+[[gnu::always_inline]] inline void look_at_each(Loop& loop, ItemBatch& batch, Visit&& visit) {
+  if constexpr (requires { loop.prefetch(batch); }) loop.prefetch(batch);
+  loop.for_each(batch, visit);
+}
 
 // Replaces the addresses in the items of `Loop` by the elements that they point to.
-template <class Loop, class Carried>
+template <class Loop>
 struct ResolveLoop {
+  using Carried = typename Loop::Item;
+  using Item = Resolved<Carried>;
+
   template <class Visit>
-  [[gnu::always_inline]] static void for_each(ItemBatch& batch, Visit&& visit) {
-    Resolver<Carried> resolve;
-    PrefetchLoop<Loop, Carried>::for_each(
-        batch, [&](const Carried& item)
-                   __attribute__((always_inline)) { visit(std::as_const(resolve(item))); });
+  [[gnu::always_inline]] void for_each(ItemBatch& batch, Visit&& visit) {
+    std::conditional_t<is_instance<Carried, Address>, Nothing, Resolver<Carried>> resolve;
+    look_at_each(inner, batch, [&](const Carried& item) __attribute__((always_inline)) {
+      if constexpr (is_instance<Carried, Address>) {
+        visit(*item.element);
+      } else {
+        visit(std::as_const(resolve(item)));
+      }
+    });
   }
+
+  [[no_unique_address]] Loop inner;
 };
 
-template <class Loop, class Carried>
-using ResolvedLoop = std::conditional_t<has_addresses<Carried>, ResolveLoop<Loop, Carried>, Loop>;
+// True for a mapper or an output that wants items as they travel.
+template <class Consumer>
+concept TakesAddresses = requires { Consumer::takes_addresses; };
 
-template <class ItemLoop, class User, class Context>
+// Returns the loop that gives the items in the form that `Consumer` wants.
+template <class Consumer, class Loop>
+auto loop_for(Loop loop) {
+  if constexpr (TakesAddresses<Consumer> || !has_addresses<typename Loop::Item>) {
+    return loop;
+  } else if constexpr (requires { typename Loop::ElementLoop; }) {
+    return typename Loop::ElementLoop{};
+  } else {
+    return ResolveLoop<Loop>{std::move(loop)};
+  }
+}
+
+// The loop of an output that gets its items by `append` alone.
+template <class Written>
+struct NoItems {
+  using Item = Written;
+  static void for_each(ItemBatch& /*batch*/, auto&& /*visit*/) {}
+};
+
+template <class Loop, class User, class Context>
 class TypedMapLoop final : public MapLoop {
  public:
   // NOLINTNEXTLINE(*-pass-by-value): a mapper must be copyable, but need not be movable
-  TypedMapLoop(const User& mapper, TaskState& state) : mapper_(mapper), context_(state) {}
+  TypedMapLoop(const Loop& loop, const User& mapper, TaskState& state)
+      : loop_(loop), mapper_(mapper), context_(state) {}
 
   void setup() override { call_setup(mapper_, context_); }
   void cleanup() override { call_cleanup(mapper_, context_); }
 
   void map(ItemBatch& batch) override {
-    ItemLoop::for_each(batch, [&](const auto& item) __attribute__((always_inline)) {
+    look_at_each(loop_, batch, [&](const auto& item) __attribute__((always_inline)) {
       call_map(mapper_, item, context_);
     });
   }
 
  private:
+  Loop loop_;
   User mapper_;
   Context context_;
 };
@@ -127,11 +165,14 @@ class TypedReduceLoop final : public ReduceLoop {
   RecordDecoder decoder_;
 };
 
-template <class ItemLoop, class Item, class Out>
+template <class Loop, class Out>
 class TypedWriteLoop final : public WriteLoop {
+  using Item = typename Loop::Item;
+
  public:
-  TypedWriteLoop(const Out& output, const OutputContext& context)
-      : writer_(output.template writer<Item>(context)) {}
+  // NOLINTNEXTLINE(*-pass-by-value)
+  TypedWriteLoop(const Loop& loop, const Out& output, const OutputContext& context)
+      : loop_(loop), writer_(output.template writer<Item>(context)) {}
 
   std::string header() override {
     if constexpr (requires { writer_.header(); }) return writer_.header();
@@ -139,23 +180,35 @@ class TypedWriteLoop final : public WriteLoop {
   }
   ByteBuffer& seal() override { return writer_.seal(); }
 
-  void write(ItemBatch& batch, std::size_t piece_size, FunctionRef<void()> send) override {
-    ItemLoop::for_each(batch, [&](const Item& item) __attribute__((always_inline)) {
+  std::size_t write(ItemBatch& batch, std::size_t piece_size, FunctionRef<void()> send) override {
+    std::size_t count = 0;
+    loop_.for_each(batch, [&](const Item& item) __attribute__((always_inline)) {
+      ++count;
       writer_.append(item);
       if (writer_.size() >= piece_size) [[unlikely]] {
         send();
       }
     });
+    return count;
+  }
+
+  // Writes one item through a port that has a loop of this type.
+  static void append(const Item& item, OutputPort& port) {
+    auto& writer = static_cast<TypedWriteLoop&>(*port.loop).writer_;
+    ++port.rows;
+    writer.append(item);
+    if (writer.size() >= port.piece_size) port.send();
   }
 
  private:
+  Loop loop_;
   decltype(std::declval<const Out&>().template writer<Item>(std::declval<OutputContext>())) writer_;
 };
 
-template <class ItemLoop, class Context, class User>
-MapLoopMaker map_loop_maker(const User& mapper) {
-  return [mapper](TaskState& state) {
-    return unique_as<MapLoop, TypedMapLoop<ItemLoop, User, Context>>(mapper, state);
+template <class Context, class Loop, class User>
+MapLoopMaker map_loop_maker(const Loop& loop, const User& mapper) {
+  return [loop, mapper](TaskState& state) {
+    return unique_as<MapLoop, TypedMapLoop<Loop, User, Context>>(loop, mapper, state);
   };
 }
 
@@ -167,20 +220,42 @@ ReduceLoopMaker reduce_loop_maker(const User& reducer) {
 }
 
 // The output must outlive the run.
-template <class ItemLoop, class Item, class Out>
-WriteLoopMaker write_loop_maker(const Out& output) {
-  return [&output](const OutputContext& context) {
-    return unique_as<WriteLoop, TypedWriteLoop<ItemLoop, Item, Out>>(output, context);
+template <class Loop, class Out>
+WriteLoopMaker write_loop_maker(const Loop& loop, const Out& output) {
+  return [loop, &output](const OutputContext& context) {
+    return unique_as<WriteLoop, TypedWriteLoop<Loop, Out>>(loop, output, context);
   };
 }
 
-// Returns the target and the write loop that send a step's items to `output`.
-template <class Step, class Out>
-PlanOutput plan_output(const Out& output) {
-  constexpr bool by_address = requires { Out::takes_addresses; };
-  using Item = std::conditional_t<by_address, typename Step::Carried, typename Step::Item>;
-  using Loop = std::conditional_t<by_address, typename Step::CarriedLoop, typename Step::ItemLoop>;
-  return {output.template target<Item>(), write_loop_maker<Loop, Item>(output)};
+// Returns the code that sends the loop's items to `output`, which must outlive the run.
+template <class Loop, class Out>
+OutputCode output_code(const Loop& loop, const Out& output, const StepNames& names) {
+  using Item = typename Loop::Item;
+  // Items that are decoded from records have passed `Context::write`, which checks the same.
+  if constexpr (std::same_as<decltype(output.template writer<Item>(std::declval<OutputContext>())),
+                             ItemEncoder> &&
+                !is_instance<Loop, DecodeLoop>) {
+    static_assert(!lacks_codec<Item>() && !loses_members<Item>(),
+                  "mrjoin: a callback and rows() need items with a Codec that has all their "
+                  "members: make them plain structs, or use collect()");
+  }
+  OutputCode code{output.template target<Item>(), write_loop_maker(loop, output), names};
+  if constexpr (requires { &Out::template open<Item>; }) {
+    code.open = [&output](EngineRunner& runner, const Target& target, OutputState& state) {
+      return output.template open<Item>(runner, target, state);
+    };
+  }
+  return code;
+}
+
+// Returns an output for a node to write, which keeps the user's alive.
+template <class Loop, class Out>
+std::shared_ptr<RunOutput> side_output_of(const Loop& loop,
+                                          const std::shared_ptr<const Out>& output,
+                                          const StepNames& names) {
+  OutputCode code = output_code(loop, *output, names);
+  code.owner = output;
+  return side_output(std::move(code));
 }
 
 }  // namespace mrjoin::detail

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <utility>
 
-#include "mrjoin/io/output/output.hpp"
+#include "mrjoin/mapreduce/output.hpp"
 #include "mrjoin/plan/pulled_run.hpp"
 
 namespace mrjoin::detail {

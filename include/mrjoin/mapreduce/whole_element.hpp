@@ -17,8 +17,9 @@
 namespace mrjoin::detail {
 
 template <class T>
-concept NeedsWholeElement = !lacks_codec<T>() && may_lose_members<T>() && !holds_view<T>() &&
-                            std::is_copy_assignable_v<T> && !requires { NamedWrapper<T>::name; };
+concept NeedsWholeElement =
+    !lacks_codec<T>() && may_lose_members<T>() && std::same_as<T, Owning<T>> &&
+    std::is_copy_assignable_v<T> && !requires { NamedWrapper<T>::name; };
 
 template <class Carried>
 struct WholeElement {

@@ -27,8 +27,12 @@ class StepOrigin final : public Origin {
   void skip_on_request(FunctionRef<std::string()> describe) override {
     if (!is_in_batch_) return skip(describe());
     ++bad_rows_;
-    if (!skipped_.claim_warning()) return;
-    environment_.warn(message(name_, ": skipped a bad row: ", describe()));
+    RejectedRows* const rejects = environment_.rejects();
+    const bool warns = skipped_.claim_warning();
+    if (!warns && rejects == nullptr) return;
+    const std::string cause = describe();
+    if (rejects != nullptr) rejects->add(name_, 0, {}, cause);
+    if (warns) environment_.warn(message(name_, ": skipped a bad row: ", cause));
   }
 
   void begin_batch() override { is_in_batch_ = true; }

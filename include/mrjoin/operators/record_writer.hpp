@@ -29,6 +29,7 @@ struct RecordForm {
   bool (*has_nan)(std::string_view key) = nullptr;  // a record with such a key is refused
   // This is set for a side of a join, where null fields make null keys.
   DoubtfulKeys* doubtful_keys = nullptr;
+  TextKeys text_keys{};  // likewise
 };
 
 template <class T>
@@ -57,6 +58,13 @@ class RecordWriter {
       return Nullness::value;
     }
     return origin_->classify(view);
+  }
+
+  // Returns what a string of the current item means in a key, which its address cannot tell.
+  [[gnu::always_inline]] Nullness classify_copy(std::string_view text) const {
+    return text.empty()        ? form_.text_keys.empty
+           : text == null_word ? form_.text_keys.spelled_null
+                               : Nullness::value;
   }
 
   // Returns false if it refuses a key that has a NaN, which can happen only with `MayHaveNan`.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -63,9 +64,20 @@ class ReduceLoop : public UserLoop {
 class WriteLoop : public Interface {
  public:
   virtual std::string header() = 0;
-  // Calls `send` whenever it holds `piece_size` bytes.
-  virtual void write(ItemBatch& batch, std::size_t piece_size, FunctionRef<void()> send) = 0;
+  // Calls `send` whenever it holds `piece_size` bytes. Returns the number of items.
+  virtual std::size_t write(ItemBatch& batch, std::size_t piece_size, FunctionRef<void()> send) = 0;
   virtual ByteBuffer& seal() = 0;
+};
+
+// One worker's way into an output.
+class OutputPort : public TaskOutput {
+ public:
+  // Passes on the piece that the loop holds.
+  virtual void send() = 0;
+
+  std::unique_ptr<WriteLoop> loop;
+  std::size_t piece_size = 0;
+  std::uint64_t rows = 0;
 };
 
 // Each maker holds the user's object. Workers call a maker concurrently, and each gets its own copy
@@ -73,6 +85,18 @@ class WriteLoop : public Interface {
 using MapLoopMaker = std::function<std::unique_ptr<MapLoop>(TaskState&)>;
 using ReduceLoopMaker = std::function<std::unique_ptr<ReduceLoop>(TaskState&)>;
 using WriteLoopMaker = std::function<std::unique_ptr<WriteLoop>(const OutputContext&)>;
+
+class EngineRunner;
+
+// An output, with the code that writes a step's items to it.
+struct OutputCode {
+  Target target;
+  WriteLoopMaker make_loop{};
+  StepNames names{};
+  // If it is set, it opens the destination in place of the target's own functions.
+  std::function<std::unique_ptr<Destination>(EngineRunner&, const Target&, OutputState&)> open{};
+  std::shared_ptr<const void> owner{};  // of whatever the functions above refer to
+};
 
 struct MapperCode {
   MapLoopMaker make_loop{};

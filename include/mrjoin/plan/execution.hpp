@@ -1,12 +1,11 @@
-// The executor: one run of a plan, from opening its output to committing that.
+// The executor: one run of a plan, from opening its outputs to committing them.
 #pragma once
 
-#include <memory>
 #include <span>
-#include <string_view>
 #include <utility>
+#include <vector>
 
-#include "mrjoin/operators/write_items.hpp"
+#include "mrjoin/operators/output/write_items.hpp"
 #include "mrjoin/plan/walk.hpp"
 
 namespace mrjoin::detail {
@@ -14,43 +13,34 @@ namespace mrjoin::detail {
 class Execution {
  public:
   // The outputs are opened before any input, so that a file which is both can be refused.
-  Execution(EngineRunner& runner, const Target& output, const Target* report = nullptr)
-      : runner_(runner),
-        output_(runner.storage().open(output)),
-        context_(runner.environment(), *output_, random_bits()),
-        report_(report != nullptr ? runner.storage().open(*report) : nullptr),
-        many_parts_(output.many_parts) {
-    if (output.frame) output_ = output.frame(std::move(output_), context_);
-  }
+  Execution(EngineRunner& runner, RunOutputPtr output)
+      : runner_(runner), outputs_(runner, std::move(output)) {}
 
-  // Runs the plan, but leaves the output uncommitted where it can be held back. `upstream` of the
-  // result has every join.
-  Counters write(PlanNode& plan, const WriteLoopMaker& make_writer) {
+  RunOutputs& outputs() { return outputs_; }
+
+  // Runs the plan, and leaves the outputs ready for their commit. `upstream` of the result has
+  // every join.
+  Counters write(PlanNode& plan) {
     name_steps(plan);
     for_each_node(plan, [&](PlanNode& node) { node.check_runner(runner_); });
+    for_each_node(plan, [&](PlanNode& node) { node.open_outputs(outputs_); });
+    outputs_.divide_memory();
     for_each_node(plan, [&](PlanNode& node) { node.prepare(runner_); });
     auto last = walk<NodeOutput>(
         plan, [&](PlanNode& node, std::span<NodeOutput> inputs) { return open(node, inputs); });
     runner_.passes().enter_step({});
-    write_items(runner_, last.take_as_items(), make_writer, *output_, context_, last.phase,
-                many_parts_);
+    // The reader is gone after this, which frees memory that the outputs may need.
+    write_items(runner_, *last.take_as_items(), *plan.skipped(), last.phase, outputs_.main());
+    for_each_node(plan, [&](PlanNode& node) { node.verify(); });
 
+    std::vector<OutputReport> written = outputs_.finish();
     Counters counters{runner_.environment().counts(), runner_.environment().warnings()};
     counters.passes = runner_.passes().take_passes();
+    counters.outputs = std::move(written);
     for_each_node(plan, [&](PlanNode& node) {
       if (node.join() != nullptr) counters.upstream.push_back(node.join()->report(node.title));
     });
     return counters;
-  }
-
-  // Commits the output, and writes `report` to the report's target if there is one.
-  void commit(std::string_view report = {}) {
-    if (report_) {
-      report_->write(0, report);
-      report_->prepare();
-    }
-    output_->commit();
-    if (report_) report_->commit();
   }
 
  private:
@@ -66,10 +56,7 @@ class Execution {
   }
 
   EngineRunner& runner_;
-  std::unique_ptr<Destination> output_;
-  OutputContext context_;
-  std::unique_ptr<Destination> report_;
-  bool many_parts_;
+  RunOutputs outputs_;
 };
 
 }  // namespace mrjoin::detail

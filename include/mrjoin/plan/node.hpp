@@ -14,7 +14,8 @@
 #include "mrjoin/io/input/input_format.hpp"
 #include "mrjoin/join/join_writer.hpp"
 #include "mrjoin/join/running_join.hpp"
-#include "mrjoin/operators/write_items.hpp"
+#include "mrjoin/operators/output/run_outputs.hpp"
+#include "mrjoin/operators/output/write_items.hpp"
 #include "mrjoin/plan/plan.hpp"
 
 namespace mrjoin::detail {
@@ -71,9 +72,17 @@ class PlanNode : public Interface {
   // step. One with no name has a single input, and counts as part of the steps beside it.
   virtual std::string name() const { return {}; }
 
-  // Throws if the node cannot work on that runner. All nodes are asked before any does anything
-  // else.
+  // Builds the inputs that the node has put off. It is called first, from the last node to the
+  // leaves. `earlier` are the nodes with an `identity` that have had the call.
+  virtual void expand(std::span<PlanNode* const> /*earlier*/) {}
+  // Two nodes that return the same address, other than null, stand for the same step.
+  virtual const void* identity() const { return nullptr; }
+
+  // Throws if the node cannot work on that runner. All nodes are asked before any opens a file.
   virtual void check_runner(EngineRunner& /*runner*/) const {}
+
+  // Opens the outputs that the node writes. All nodes do this before any input is opened.
+  virtual void open_outputs(RunOutputs& /*outputs*/) {}
 
   // Does what may fail early, such as finding files. All nodes do this before any is opened.
   virtual void prepare(EngineRunner& /*runner*/) {}
@@ -85,6 +94,9 @@ class PlanNode : public Interface {
     MRJOIN_ASSERT(inputs.size() == 1);
     return std::move(inputs[0]);
   }
+
+  // Throws if the node has found, by the end of the last pass, that the result is wrong.
+  virtual void verify() const {}
 
   // Says what `open` would do, and runs nothing.
   virtual Forecast forecast(std::span<const Properties> inputs, EngineRunner& /*runner*/) const {
@@ -98,6 +110,12 @@ class PlanNode : public Interface {
     return title.empty() && !inputs_.empty() ? inputs_[0]->skipped() : skipped_;
   }
 
+  virtual TextKeys text_keys() const {  // NOLINT(misc-no-recursion)
+    TextKeys all;
+    for (const PlanPtr& input : inputs_) all.add(input->text_keys());
+    return all;
+  }
+
   // Returns the join that the node runs, if any, for the report.
   virtual const RunningJoin* join() const { return nullptr; }
 
@@ -107,8 +125,6 @@ class PlanNode : public Interface {
 
  protected:
   std::shared_ptr<SkippedRows> skipped_ = no_skipped_rows();
-
- private:
   std::vector<PlanPtr> inputs_;
 };
 

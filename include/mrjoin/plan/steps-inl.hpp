@@ -12,12 +12,18 @@
 #include "mrjoin/engine/engine_runner.hpp"
 #include "mrjoin/plan/execution.hpp"
 #include "mrjoin/plan/nodes/cache_node.hpp"
+#include "mrjoin/plan/nodes/cached_step_node.hpp"
+#include "mrjoin/plan/nodes/concat_node.hpp"
+#include "mrjoin/plan/nodes/distinct_node.hpp"
 #include "mrjoin/plan/nodes/fold_node.hpp"
+#include "mrjoin/plan/nodes/fused_nodes.hpp"
 #include "mrjoin/plan/nodes/join_node.hpp"
 #include "mrjoin/plan/nodes/map_node.hpp"
 #include "mrjoin/plan/nodes/read_node.hpp"
 #include "mrjoin/plan/nodes/reduce_node.hpp"
+#include "mrjoin/plan/nodes/sort_node.hpp"
 #include "mrjoin/plan/nodes/top_node.hpp"
+#include "mrjoin/plan/nodes/unmatched_node.hpp"
 #include "mrjoin/plan/nodes/validate_node.hpp"
 #include "mrjoin/plan/steps.hpp"
 
@@ -66,16 +72,58 @@ MRJOIN_ON_DEMAND PlanPtr top_node(PlanPtr records, std::uint64_t count) {
   return std::make_shared<TopNode<>>(std::move(records), count);
 }
 
-MRJOIN_INLINE PlanPtr cache_node(PlanPtr step, const CacheAdditions& additions) {
-  if (additions.files.empty() && additions.objects.empty()) return step;
+MRJOIN_ON_DEMAND PlanPtr sort_node(PlanPtr records) {
+  return std::make_shared<SortNode<>>(std::move(records));
+}
+
+MRJOIN_ON_DEMAND PlanPtr distinct_node(PlanPtr records) {
+  return std::make_shared<DistinctNode<>>(std::move(records));
+}
+
+MRJOIN_ON_DEMAND PlanPtr concat_node(std::vector<PlanPtr> records) {
+  return std::make_shared<ConcatNode<>>(std::move(records));
+}
+
+MRJOIN_ON_DEMAND PlanMaker cached_nodes(PlanMaker records) {
+  return [step = std::make_shared<CachedStep<>>(std::move(records))] {
+    return std::make_shared<CachedStepNode<>>(step);
+  };
+}
+
+MRJOIN_ON_DEMAND PlanPtr fused_node(PlanPtr items, const char* name) {
+  return shared_as<PlanNode, FusedNode<>>(std::move(items), name);
+}
+
+MRJOIN_INLINE PlanPtr cache_node(PlanPtr step, const SharedAdditions& additions) {
+  if (!additions) return step;
   return shared_as<PlanNode, CacheNode>(std::move(step), additions);
 }
 
-MRJOIN_INLINE Counters run_plan(const PlanPtr& plan, const PlanOutput& output, Runner& runner) {
+MRJOIN_ON_DEMAND std::shared_ptr<RunOutput> side_output(OutputCode code) {
+  return shared<RunOutput>(std::move(code));
+}
+
+MRJOIN_ON_DEMAND PlanPtr side_output_node(PlanPtr items, const char* name,
+                                          std::shared_ptr<RunOutput> output) {
+  return std::make_shared<SideOutputNode<>>(std::move(items), name, std::move(output));
+}
+
+MRJOIN_ON_DEMAND OutputPort& port_of(const RunOutput& output, Task& task) {
+  auto* sender = static_cast<PieceSender*>(outputs_of(task).first);
+  while (&sender->output() != &output) sender = static_cast<PieceSender*>(sender->next);
+  return *sender;
+}
+
+MRJOIN_ON_DEMAND PlanPtr unmatched_node(PlanPtr join, JoinSide side,
+                                        std::shared_ptr<RunOutput> output) {
+  return std::make_shared<UnmatchedNode<>>(std::move(join), side, std::move(output));
+}
+
+MRJOIN_INLINE Counters run_plan(const PlanPtr& plan, OutputCode output, Runner& runner) {
   return engine_of(runner).environment().wording_errors([&] {
-    Execution execution(engine_of(runner), output.target);
-    Counters counters = execution.write(*plan, output.writer);
-    execution.commit();
+    Execution execution(engine_of(runner), shared<RunOutput>(std::move(output)));
+    Counters counters = execution.write(*plan);
+    execution.outputs().commit();
     return counters;
   });
 }

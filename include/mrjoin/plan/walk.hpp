@@ -28,6 +28,12 @@ Result walk(PlanNode& node, FunctionRef<Result(PlanNode&, std::span<Result>)> vi
   return visit(node, results);
 }
 
+inline void expand_plan(PlanNode& node, std::vector<PlanNode*>& earlier) {
+  node.expand(earlier);
+  if (node.identity() != nullptr) earlier.push_back(&node);
+  for (const PlanPtr& input : node.inputs()) expand_plan(*input, earlier);
+}
+
 // NOLINTEND(misc-no-recursion)
 
 // Returns a step's title. `note(i)` gives a remark on each input.
@@ -43,8 +49,10 @@ inline std::string title_of(const PlanNode& step, FunctionRef<std::string(std::s
   return title;
 }
 
-// Numbers the steps from 1, and gives each node its label and its title.
+// Completes the plan, numbers its steps from 1, and gives each node its label and its title.
 inline void name_steps(PlanNode& plan) {
+  std::vector<PlanNode*> with_identity;
+  expand_plan(plan, with_identity);
   std::size_t steps = 0;
   for_each_node(plan, [&](PlanNode& node) {
     if (node.inputs().empty()) {

@@ -82,6 +82,12 @@ class FileSystem : public detail::Interface {
     return unsupported();
   }
 
+  // Gives a file a second name. Without it, a run that has several outputs moves each file that it
+  // replaces aside for a moment.
+  virtual std::error_code link(const std::string& /*from*/, const std::string& /*to*/) {
+    return unsupported();
+  }
+
   // Removes a file, or a folder that is empty.
   virtual std::error_code remove(const std::string& /*path*/) { return unsupported(); }
 

@@ -115,6 +115,10 @@ class PosixFileSystem final : public FileSystem {
     return error_of(std::rename(from.c_str(), to.c_str()));
   }
 
+  std::error_code link(const std::string& from, const std::string& to) override {
+    return error_of(::link(from.c_str(), to.c_str()));
+  }
+
   std::error_code sync_folder(const std::string& folder) override {
     std::error_code error;
     const Descriptor directory = Descriptor::open(folder, O_RDONLY | O_DIRECTORY, 0, error);

@@ -68,15 +68,18 @@ inline std::string diagnosis_json(const KeyDiagnosis& gain) {
                  gain.step > 0 ? message(R"(, "step": )", gain.step) : "", "}");
 }
 
-inline std::string summarize(const std::vector<UpstreamJoin>& upstream,
-                             const std::vector<std::string>& warnings) {
+inline std::string summarize(const std::vector<UpstreamJoin>& upstream, const Counters& counters) {
   std::string text;
   for (const UpstreamJoin& join : upstream) {
     text += message("upstream, ", join.description, "\n  ", counted(join.rows_out, "row"), " out (",
                     printable(join.strategy), ")\n", summarize("  left:  ", join.left),
                     summarize("  right: ", join.right));
   }
-  for (const std::string& warning : warnings) text += message("warning: ", warning, "\n");
+  for (const OutputReport& output : counters.outputs) {
+    text += message("also written: ", counted(output.rows, "row"), " to ", printable(output.name),
+                    "\n");
+  }
+  for (const std::string& warning : counters.warnings) text += message("warning: ", warning, "\n");
   return text;
 }
 
@@ -108,6 +111,10 @@ inline std::string pass_json(const PassReport& pass) {
   return message(R"({"steps": )", json_strings(pass.steps), R"(, "rows": )", pass.rows,
                  R"(, "seconds": )", seconds_text(pass.seconds), R"(, "peak_memory": )",
                  pass.peak_memory, R"(, "spilled_bytes": )", pass.spilled_bytes, "}");
+}
+
+inline std::string output_json(const OutputReport& output) {
+  return message(R"({"name": )", json_string(output.name), R"(, "rows": )", output.rows, "}");
 }
 
 // Builds a JSON object with one member on each line.
@@ -160,7 +167,7 @@ MRJOIN_INLINE std::string Counters::summary(ReportDetail wanted) const {
   for (const auto& [name, amount] : values) {
     text += message(printable(name), ": ", std::to_string(amount), "\n");
   }
-  return text + summarize(upstream, warnings) + summarize(passes, wanted);
+  return text + summarize(upstream, *this) + summarize(passes, wanted);
 }
 
 MRJOIN_INLINE std::string Counters::json() const {
@@ -169,7 +176,8 @@ MRJOIN_INLINE std::string Counters::json() const {
   object.add("warnings", json_strings(warnings))
       .add("counters", counts_json(values))
       .add("upstream", upstream_json(upstream))
-      .add("passes", message("[", json_list(passes, pass_json), "]"));
+      .add("passes", message("[", json_list(passes, pass_json), "]"))
+      .add("outputs", message("[", json_list(outputs, output_json), "]"));
   return object.text() + '\n';
 }
 
@@ -178,7 +186,7 @@ MRJOIN_INLINE std::string JoinReport::summary(ReportDetail wanted) const {
   std::string text = message(counted(rows_out, "row"), " out (", printable(strategy));
   if (spilled_bytes > 0) text += message(", ", readable_size(spilled_bytes), " spilled");
   text += message(")\n", summarize("left:  ", left), summarize("right: ", right),
-                  summarize(upstream, counters.warnings));
+                  summarize(upstream, counters));
   for (const KeyDiagnosis& gain : diagnosis) text += summarize(gain);
   return text + summarize(counters.passes, wanted);
 }
@@ -198,7 +206,8 @@ MRJOIN_INLINE std::string JoinReport::json() const {
       .add("counters", counts_json(counters.values))
       .add("description", json_string(description))
       .add("upstream", upstream_json(upstream))
-      .add("passes", message("[", json_list(counters.passes, pass_json), "]"));
+      .add("passes", message("[", json_list(counters.passes, pass_json), "]"))
+      .add("outputs", message("[", json_list(counters.outputs, output_json), "]"));
   return object.text() + '\n';
 }
 

@@ -62,6 +62,12 @@ namespace detail {
 std::string name_of(const PassReport& pass);
 }  // namespace detail
 
+// An output besides the run's own: of `tee`, `divert`, `unmatched_to` or `Options::rejects`.
+struct OutputReport {
+  std::string name{};
+  std::uint64_t rows = 0;
+};
+
 // How much `summary` says.
 enum class ReportDetail : std::uint8_t { brief, passes };
 
@@ -72,6 +78,7 @@ struct Counters {
   // For a job, the joins that fed it, in the order of their steps.
   std::vector<UpstreamJoin> upstream{};
   std::vector<PassReport> passes{};
+  std::vector<OutputReport> outputs{};
 
   // Returns the counter with that name, or 0 if nothing was counted under it.
   std::int64_t operator[](std::string_view name) const;

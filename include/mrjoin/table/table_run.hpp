@@ -4,20 +4,20 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
-#include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "mrjoin/io/output/links.hpp"
-#include "mrjoin/io/output/output.hpp"
+#include "mrjoin/mapreduce/output.hpp"
 #include "mrjoin/plan/execution.hpp"
 #include "mrjoin/table/input/open_table.hpp"
 #include "mrjoin/table/keys/key_kinds.hpp"
 #include "mrjoin/table/mappers/then_mapper.hpp"
 #include "mrjoin/table/order/row_order.hpp"
-#include "mrjoin/table/output/table_output.hpp"
+#include "mrjoin/table/output/planned_output.hpp"
 #include "mrjoin/table/table_step.hpp"
 
 namespace mrjoin::detail {
@@ -25,38 +25,35 @@ namespace mrjoin::detail {
 // The plan is walked by recursion, and each worker has all joins on its stack.
 inline constexpr std::size_t most_tables = 64;
 
-// Returns the target of the report, which may replace neither an input nor the output.
-inline Target report_target(FileSystem& files, const std::string& path, const Target& output) {
-  if (output.kind == Target::file && name_same_file(files, path, output.path)) {
-    throw UsageError(message("the report and the output are both ", printable(path)));
-  }
-  Target target = file_target(path);
-  target.kind = Target::report;
-  return target;
-}
-
 class TableRun {
  public:
-  static JoinReport run(const TableSettings& settings, TableOutput& output, EngineRunner& runner) {
-    const Target target = output.target();
-    std::optional<Target> report_file;
-    if (!settings.report_file.empty()) {
-      report_file = report_target(runner.environment().files(), settings.report_file, target);
+  static JoinReport run(const TableSettings& settings, std::shared_ptr<TableOutput> output,
+                        EngineRunner& runner) {
+    PlannedTableOutput own(std::move(output));
+    TableRun table(settings);
+    if (!table.unmatched_.empty()) require_side_outputs(runner, message(Option::unmatched));
+    Execution execution(runner, own.run_output());
+    for (const auto& [where, unmatched] : table.unmatched_) {
+      execution.outputs().open(unmatched.run_output(), RunOutputs::side);
     }
-    Execution execution(runner, target, report_file ? &*report_file : nullptr);
-    TableRun table(settings, runner.storage());
-    table.set_delimiter(output.delimiter(table.inputs_delimiter()));
-    const WriteLoopMaker writer =
-        output.writer({table.tables_, table.output_, table.sides_, settings.output.fill});
+    const RunOutputPtr report_file = open_report(settings.report_file, execution.outputs());
+
+    ResultColumns result = table.open_tables(runner.storage());
+    own.add_columns(std::move(result), table.tables_.size(), /*has_row_ids=*/false, table.output_);
+    table.make_writers(own);
     const PlanPtr plan = table.plan();
-    JoinReport report = table.report(runner.environment(), execution.write(*plan, writer));
-    execution.commit(report_file ? report.json() : "");
+    JoinReport report = table.report(runner.environment(), execution.write(*plan));
+    if (report_file) {
+      report_file->destination().write(0, report.json());
+      report_file->finish(runner);
+    }
+    execution.outputs().commit();
     return report;
   }
 
   static std::string explain(const TableSettings& settings, EngineRunner& runner) {
-    TableRun table(settings, runner.storage());
-    table.set_delimiter(",");
+    TableRun table(settings);
+    const ResultColumns result = table.open_tables(runner.storage());
     std::string text = explain_plan(table.plan(), runner);
     for (std::size_t number = 0; number < table.tables_.size(); ++number) {
       const TableSource& open = *table.tables_[number];
@@ -74,39 +71,75 @@ class TableRun {
                       open.delimiter.empty() ? "" : ", delimited by " + in_quotes(open.delimiter),
                       key.empty() ? "" : "; its key is " + listed(key), "\n");
     }
-    return message(text, "output: ", listed(table.output_.take_header()), "\n");
+    return message(text, "output: ", listed(result.names()), "\n");
   }
 
  private:
-  TableRun(const TableSettings& settings, Storage& storage) : settings_(settings) {
+  explicit TableRun(const TableSettings& settings) : settings_(settings) {
     check_keys(settings);
     if (settings.steps.size() >= most_tables) {
       throw UsageError(message("one run joins at most ", most_tables,
                                " tables; write the result so far, and go on from that"));
     }
-    for (std::size_t number = 0; number <= settings.steps.size(); ++number) open(number, storage);
+    for (std::size_t step = 0; step < settings.steps.size(); ++step) {
+      for (const JoinSide side : both_sides) {
+        const TableOutputMaker& make_output = settings.steps[step].unmatched[side];
+        if (make_output) unmatched_.try_emplace({step, side}, make_output());
+      }
+    }
+  }
 
-    ResultColumns result(*tables_[0]->shape.columns, settings.output,
-                         storage.environment().resources().record_limit);
-    for (std::size_t step = 0; step < settings.steps.size(); ++step) add_step(step, result);
+  // Returns null if the path is empty.
+  static RunOutputPtr open_report(const std::string& path, RunOutputs& outputs) {
+    if (path.empty()) return nullptr;
+    Target target = file_target(path);
+    target.kind = Target::report;
+    auto report = std::make_shared<RunOutput>(OutputCode{std::move(target)});
+    outputs.open(report, RunOutputs::own);
+    return report;
+  }
+
+  // Reads the headers, plans the joins, and returns the columns of the run's own output.
+  ResultColumns open_tables(Storage& storage) {
+    for (std::size_t number = 0; number <= settings_.steps.size(); ++number) open(number, storage);
+    const auto columns_of = [&](std::size_t table) {
+      return ResultColumns(*tables_[table]->shape.columns, static_cast<std::uint32_t>(table),
+                           settings_.output, storage.environment().resources().record_limit);
+    };
+    ResultColumns result = columns_of(0);
+    for (std::size_t step = 0; step < settings_.steps.size(); ++step) {
+      if (unmatched_.contains({step, JoinSide::left})) plan_unmatched(step, JoinSide::left, result);
+      if (unmatched_.contains({step, JoinSide::right})) {
+        plan_unmatched(step, JoinSide::right, columns_of(step + 1));
+      }
+      add_step(step, result);
+    }
     require_notations_used();
     result.choose();
-    output_.write(result);
     for (std::size_t number = 0; number < sides_.size(); ++number) {
       sides_[number].segments = &output_.tables()[number].segments;
     }
+    return result;
   }
 
-  // Returns the delimiter of the first input that has one, or else a comma.
-  std::string inputs_delimiter() const {
-    for (const auto& table : tables_) {
-      if (!table->delimiter.empty()) return table->delimiter;
+  void plan_unmatched(std::size_t step, JoinSide side, ResultColumns columns) {
+    unmatched_.at({step, side})
+        .add_columns(std::move(columns), step + 2, settings_.order != RowOrder::any, output_);
+  }
+
+  void make_writers(PlannedTableOutput& own) {
+    // An output has a header if one of its tables does, and needs `fill` only if it has several.
+    const auto make = [&](PlannedTableOutput& output, std::size_t first, std::size_t count) {
+      const std::span tables = std::span(tables_).subspan(first, count);
+      const auto has_header = [](const auto& table) { return table->has_header; };
+      output.make_writer(tables_, output_, count > 1 ? settings_.output.fill : std::string(),
+                         std::any_of(tables.begin(), tables.end(), has_header));
+    };
+    make(own, 0, tables_.size());
+    for (auto& [where, output] : unmatched_) {
+      const auto [step, side] = where;
+      side == JoinSide::left ? make(output, 0, step + 1) : make(output, step + 1, 1);
     }
-    return ",";
-  }
-
-  void set_delimiter(const std::string& delimiter) {
-    for (SideSettings& side : sides_) side.delimiter = delimiter;
   }
 
   static InputSide side_of(std::size_t table) {
@@ -306,6 +339,10 @@ class TableRun {
       settings.prefers_input_order = may_skip_sort();
       result = validated_join_node(left, right, settings);
       joins_.push_back(result->join());
+      for (const auto& [where, unmatched] : unmatched_) {
+        if (where.first != step) continue;
+        result = unmatched_node(std::move(result), where.second, unmatched.run_output());
+      }
     }
     if (settings_.order == RowOrder::any) return result;
     return std::make_shared<RowOrderNode>(std::move(result), settings_.order, output_,
@@ -336,6 +373,7 @@ class TableRun {
   std::vector<std::unique_ptr<TableSource>> tables_;
   std::vector<SideSettings> sides_;
   std::vector<TableStepPlan> steps_;
+  std::map<std::pair<std::size_t, JoinSide>, PlannedTableOutput> unmatched_;  // by step and side
   std::vector<ThenSettings> thens_;        // one for each step but the first
   std::vector<const RunningJoin*> joins_;  // owned by the plan
   bool uses_time_format_ = false;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -81,6 +82,11 @@ struct TableBetween {
 
 namespace detail {
 
+class TableOutput;
+
+// Makes an output anew for each run.
+using TableOutputMaker = std::function<std::shared_ptr<TableOutput>()>;
+
 struct OutputChoices {
   std::vector<std::string> select{};
   std::vector<std::string> drop{};
@@ -103,6 +109,7 @@ struct TableStep {
   std::optional<TableBetween> between{};
   std::optional<KeepMatch> keep{};
   bool is_cross = false;
+  Sides<TableOutputMaker> unmatched{};
 };
 
 // Returns true if the result depends on how far apart values are, and not only on their order.

@@ -39,7 +39,10 @@ class TaskRunner final : public ClusterRunner {
     return listing;
   }
 
-  std::unique_ptr<Destination> open_report(const Target& /*target*/) override { return nullptr; }
+  // A task ends before a report is written.
+  std::unique_ptr<Destination> open_report(const Target& target) override {
+    return open_directory(target);
+  }
 
   std::unique_ptr<Destination> open_directory(const Target& target) override {
     return std::make_unique<OwnPart>(*this, target.extension);

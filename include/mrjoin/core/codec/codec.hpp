@@ -16,25 +16,14 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/core/assign_text.hpp"
 #include "mrjoin/core/codec/encoding.hpp"
 #include "mrjoin/core/codec/traits.hpp"
 
 namespace mrjoin {
-namespace detail {
-
-// True if T's Codec is a built-in one that only calls those of T's parts. It is false for a user's
-// Codec that derives from a built-in one.
-template <class T>
-concept EncodedByParts = std::same_as<typename Codec<T>::PartsOf, T>;
-
-// True if T's Codec is a built-in one that writes a single `Number`.
-template <class T>
-concept EncodedAsNumber = std::same_as<typename Codec<T>::NumberOf, T>;
-
-}  // namespace detail
 
 // Encodes and decodes a T. It covers numbers, enums, times, strings, optionals, tuples, arrays,
-// vectors, and any struct with
+// vectors, sets, maps, plain structs (core/codec/reflection.hpp), and any other struct with
 //
 //   auto fields() { return std::tie(a, b); }
 //
@@ -45,21 +34,21 @@ struct Codec {
   using PartsOf = T;
 
   static void encode(Encoder& out, const T& value) {
-    static_assert(detail::HasFields<T>,
+    static_assert(detail::Struct<T>,
                   "mrjoin: this type has no Codec: give it `auto fields() { return std::tie(a, b); "
                   "}` or specialise mrjoin::Codec for it");
-    if constexpr (detail::HasFields<T>) out(detail::fields_of(value));
+    if constexpr (detail::Struct<T>) out(detail::fields_of(value));
   }
 
   static void decode(Decoder& in, T& value) {
-    if constexpr (detail::HasFields<T>) {
+    if constexpr (detail::Struct<T>) {
       std::apply(
           [&](auto&&... field) {
             static_assert((std::is_lvalue_reference_v<decltype(field)> && ...),
                           "mrjoin: fields() must return references: write `std::tie(a, b)`");
             in(const_cast<std::remove_cvref_t<decltype(field)>&>(field)...);
           },
-          value.fields());
+          detail::fields_of(value));
     }
   }
 };
@@ -91,23 +80,22 @@ T without_narrowing(const From& from) {
 }
 
 // Returns true if T or a part of it has no Codec, so that the mistake can be reported where it is
-// made and not deep inside a Codec. Inside a vector it does not look into structs, which may hold
-// that vector's type.
-template <class T, bool InVector = false>
+// made and not deep inside a Codec. `Around` are the structs that enclose T.
+template <class T, class... Around>
 constexpr bool lacks_codec() {
-  if constexpr (!EncodedByParts<T>) {
+  if constexpr (!EncodedByParts<T> || (std::same_as<T, Around> || ...)) {
     return false;
-  } else if constexpr (Optional<T> || Vector<T>) {
-    return lacks_codec<typename T::value_type, InVector || Vector<T>>();
+  } else if constexpr (Optional<T> || Collection<T>) {
+    return lacks_codec<typename T::value_type, Around...>();
   } else if constexpr (TupleLike<T>) {
     bool any = false;
     for_each_index<std::tuple_size_v<T>>(
-        [&](auto i) { any |= lacks_codec<Element<i, T>, InVector>(); });
+        [&](auto i) { any |= lacks_codec<Element<i, T>, Around...>(); });
     return any;
-  } else if constexpr (HasFields<T> && !InVector) {
-    return lacks_codec<FieldsOf<T>>();
+  } else if constexpr (HasFields<T>) {
+    return lacks_codec<FieldsOf<T>, T, Around...>();
   } else {
-    return !HasFields<T>;
+    return true;
   }
 }
 
@@ -128,6 +116,40 @@ constexpr std::size_t fixed_size() {
     return fixed_size<FieldsOf<T>>();
   } else {
     return size_varies;
+  }
+}
+
+// Returns true if a T is only numbers and texts, in optionals, tuples and structs.
+template <class T>
+constexpr bool is_flat() {
+  if constexpr (Text<T> || fixed_size<T>() < size_varies) {
+    return true;
+  } else if constexpr (EncodedByParts<T> && Optional<T>) {
+    return is_flat<typename T::value_type>();
+  } else if constexpr (EncodedByParts<T> && TupleLike<T>) {
+    bool all = true;
+    for_each_index<std::tuple_size_v<T>>([&](auto i) { all &= is_flat<Element<i, T>>(); });
+    return all;
+  } else if constexpr (EncodedByParts<T> && HasFields<T>) {
+    return is_flat<FieldsOf<T>>();
+  } else {
+    return false;
+  }
+}
+
+// Returns at least as many bytes as a flat value takes in `Encoding::value`.
+template <class T>
+std::size_t most_bytes_of([[maybe_unused]] const T& value) {
+  if constexpr (fixed_size<T>() < size_varies) {
+    return fixed_size<T>();
+  } else if constexpr (Text<T>) {
+    return most_length_bytes + value.size();
+  } else if constexpr (Optional<T>) {
+    return 1 + (value ? most_bytes_of(*value) : 0);
+  } else if constexpr (TupleLike<T>) {
+    return std::apply([](const auto&... part) { return (most_bytes_of(part) + ... + 0); }, value);
+  } else {
+    return most_bytes_of(fields_of(value));
   }
 }
 
@@ -289,7 +311,7 @@ struct Codec<T> {
 template <detail::Text T>
 struct Codec<T> {
   static void encode(Encoder& out, std::string_view text) { out.put_text(text); }
-  static void decode(Decoder& in, T& text) { text = in.take_text(); }
+  static void decode(Decoder& in, T& text) { detail::assign_text(text, in.take_text()); }
 };
 
 template <class T>
@@ -351,6 +373,29 @@ struct Codec<std::vector<T>> {
       values[count] = std::move(element);
     }
     values.resize(count);
+  }
+};
+
+// It is a constrained specialisation, so that a program's own for std::set<T> takes precedence.
+template <detail::SortedContainer T>
+struct Codec<T> {
+  using PartsOf = T;
+
+  static void encode(Encoder& out, const T& from) {
+    for (const auto& element : from) out(true, element);
+    out(false);
+  }
+  static void decode(Decoder& in, T& values) {
+    values.clear();
+    while (in.take_bits<std::uint8_t>() != 0) {
+      typename T::key_type key{};
+      in(key);
+      if constexpr (requires { typename T::mapped_type; }) {
+        in(values.emplace_hint(values.end(), std::move(key), typename T::mapped_type{})->second);
+      } else {
+        values.emplace_hint(values.end(), std::move(key));
+      }
+    }
   }
 };
 

@@ -11,13 +11,11 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/core/codec/traits.hpp"
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/core/memory/buffer.hpp"
 
 namespace mrjoin {
-
-template <class T>
-struct Codec;
 
 namespace detail {
 
@@ -34,6 +32,7 @@ using Unescaped = std::vector<std::shared_ptr<const std::string>>;
 inline constexpr char escaped_zero = '\xff';
 // A length of 255 or more is written as this byte, followed by the length in eight bytes.
 inline constexpr std::uint8_t long_length = 255;
+inline constexpr std::size_t most_length_bytes = 1 + sizeof(std::size_t);
 
 struct PastTheEnd {};
 
@@ -46,7 +45,8 @@ class Encoder {
  public:
   Encoder(detail::ByteBuffer& bytes, detail::Encoding encoding)
       : bytes_(bytes), encoding_(encoding) {}
-  // Writes numbers to `room`, which must be large enough for them, and leaves `bytes` as it is.
+  // Writes to `room`, which must be large enough, and leaves `bytes` as it is. It takes text only
+  // in `Encoding::value`.
   Encoder(detail::ByteBuffer& bytes, detail::Encoding encoding, char* room)
       : bytes_(bytes), encoding_(encoding), has_room_(true), room_(room) {}
 
@@ -56,6 +56,8 @@ class Encoder {
   }
 
  private:
+  friend char* end_of_room(const Encoder& out) { return out.room_; }
+
   template <class>
   friend struct Codec;
 
@@ -67,17 +69,17 @@ class Encoder {
   }
 
   [[gnu::always_inline]] void put_text(std::string_view text) {
-    if (encoding_ != detail::Encoding::value) {
-      put_ordered_text(text);
-    } else if (text.size() < detail::long_length) {
-      char* to = bytes_.room(1 + text.size());
-      *to = static_cast<char>(text.size());
-      bytes_.set_end(detail::copy_bytes(to + 1, text));
+    if (encoding_ != detail::Encoding::value) return put_ordered_text(text);
+    char* to = has_room_ ? room_ : bytes_.room(detail::most_length_bytes + text.size());
+    if (text.size() < detail::long_length) [[likely]] {
+      *to++ = static_cast<char>(text.size());
     } else {
-      bytes_.append_raw(detail::long_length);
-      bytes_.append_raw(text.size());
-      bytes_.append(text);
+      *to = static_cast<char>(detail::long_length);
+      detail::store(to + 1, text.size());
+      to += detail::most_length_bytes;
     }
+    to = detail::copy_bytes(to, text);
+    has_room_ ? void(room_ = to) : bytes_.set_end(to);
   }
 
   void put_ordered_text(std::string_view text) {

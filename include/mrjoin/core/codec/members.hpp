@@ -10,29 +10,23 @@
 
 namespace mrjoin::detail {
 
-// Each of these initialises one member of an aggregate. They are only declared.
-template <std::size_t>
-struct AnyMember {
-  template <class T>
-  operator T() const;  // NOLINT(*-explicit-*)
-};
+// Each of these initialises one member of an aggregate. They are never called, but a local type
+// needs a definition.
 struct EmptyMember {
   template <class T>
     requires std::is_empty_v<T>
-  operator T() const;  // NOLINT(*-explicit-*)
+  operator T() const {
+    __builtin_unreachable();
+  }  // NOLINT(*-explicit-*)
 };
 template <class Derived>
 struct BaseClass {
   template <class T>
     requires(std::is_base_of_v<T, Derived> && !std::is_empty_v<T>)
-  operator T() const;  // NOLINT(*-explicit-*)
+  operator T() const {
+    __builtin_unreachable();
+  }  // NOLINT(*-explicit-*)
 };
-
-// Returns true if a Last can initialise the member of T that follows `sizeof...(Index)` others.
-template <class T, class Last, std::size_t... Index>
-constexpr bool takes_after(std::index_sequence<Index...> /*others*/) {
-  return requires { T{AnyMember<Index>{}..., Last{}}; };
-}
 
 // Counts the non-empty members from index `First` on, up to `Most` of them.
 template <class T, std::size_t Most, std::size_t First = 0>
@@ -48,7 +42,7 @@ constexpr std::size_t count_members() {
 }
 
 template <class T>
-concept StructWithFields = HasFields<T> && EncodedByParts<T> && !TupleLike<T>;
+concept StructWithFields = ListsFields<T> && EncodedByParts<T> && !TupleLike<T>;
 
 template <class T>
 struct OmitsMember : std::false_type {};
@@ -63,14 +57,18 @@ struct OmitsMember<T> {
 template <class T>
 struct MayOmitMember : std::bool_constant<std::is_class_v<T> && !Text<T> && !EncodedByParts<T> &&
                                           !EncodedAsNumber<T>> {};
+// A view in a plain struct would point into the record, and no longer at the text that it had.
+template <HasFields T>
+  requires(!ListsFields<T>)
+struct MayOmitMember<T> : std::bool_constant<holds_view<T>()> {};
 template <StructWithFields T>
 struct MayOmitMember<T> {
   static constexpr bool value = !std::is_aggregate_v<T> || OmitsMember<T>::value ||
                                 takes_after<T, BaseClass<T>>(std::index_sequence<>());
 };
 
-// Returns true if `Test` holds for T or for any encoded part of it. Unlike `has_part`, it looks
-// into each struct once, so a struct may hold a vector of itself.
+// Returns true if `Test` holds for T or for any encoded part of it. Unlike `has_part`, it does not
+// look into a type that has a Codec of its own.
 template <template <class> class Test, class T, class... Around>
 constexpr bool has_encoded_part() {
   if constexpr (Test<T>::value) {
@@ -78,7 +76,7 @@ constexpr bool has_encoded_part() {
   } else if constexpr (!EncodedByParts<T> ||
                        (std::same_as<T, Around> || ...)) {  // NOLINT(*-branch-clone)
     return false;
-  } else if constexpr (Optional<T> || Vector<T>) {
+  } else if constexpr (Optional<T> || Collection<T>) {
     return has_encoded_part<Test, typename T::value_type, Around...>();
   } else if constexpr (TupleLike<T>) {
     return []<std::size_t... Index>(std::index_sequence<Index...>) {

@@ -5,10 +5,29 @@
 #include <concepts>
 #include <string_view>
 #include <tuple>
+#include <type_traits>
 
 #include "mrjoin/core/codec/codec.hpp"
 
 namespace mrjoin::detail {
+
+template <class T>
+concept FlatStruct = HasFields<T> && is_flat<T>();
+
+// These two are each one function for a whole struct, so that their position stays in a register.
+
+template <class T>
+[[gnu::flatten, gnu::noinline]] void encode_flat(ByteBuffer& bytes, const T& from) {
+  Encoder out(bytes, Encoding::value, bytes.room(most_bytes_of(from)));
+  Codec<T>::encode(out, from);
+  bytes.set_end(end_of_room(out));
+}
+
+template <class T>
+[[gnu::flatten, gnu::noinline]] void decode_flat(std::string_view bytes, T& to,
+                                                 Unescaped& unescaped) {
+  Decoder(bytes, Encoding::value, unescaped)(to);
+}
 
 // How a T is stored when it is a whole key or value rather than a part of one. The record knows
 // where it ends, so some types need less than their `Codec` writes.
@@ -23,12 +42,18 @@ struct TopLevelCodec {
   template <class From>
   [[gnu::always_inline]] static void encode(ByteBuffer& bytes, const From& from,
                                             Encoding encoding) {
+    if constexpr (FlatStruct<T> && std::same_as<From, T>) {
+      if (encoding == Encoding::value) return encode_flat(bytes, from);
+    }
     Encoder out(bytes, encoding);
     Codec<T>::encode(out, from);
   }
 
   [[gnu::always_inline]] static void decode(std::string_view bytes, T& to, Encoding encoding,
                                             Unescaped& unescaped) {
+    if constexpr (FlatStruct<T> && !std::is_trivially_destructible_v<T>) {
+      if (encoding == Encoding::value) return decode_flat(bytes, to, unescaped);
+    }
     Decoder(bytes, encoding, unescaped)(to);
   }
 };
@@ -55,7 +80,7 @@ struct TopLevelCodec<T> {
 
   [[gnu::always_inline]] static void decode(std::string_view bytes, T& to, Encoding /*encoding*/,
                                             Unescaped& /*unescaped*/) {
-    to = bytes;
+    assign_text(to, bytes);
   }
 };
 

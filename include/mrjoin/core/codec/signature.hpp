@@ -71,7 +71,7 @@ std::string signature_of() {
     return "codec()";
 #endif
 
-  } else if constexpr (Optional<T> || Vector<T>) {
+  } else if constexpr (Optional<T> || Collection<T>) {
     return message(Optional<T> ? "optional(" : "list(",
                    signature_of<typename T::value_type, Around...>(), ")");
   } else if constexpr (TupleLike<T>) {

@@ -12,7 +12,12 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/core/codec/reflection.hpp"
+
 namespace mrjoin {
+
+template <class T>
+struct Codec;
 
 // A key or value that holds nothing. It takes no bytes, and no field of text output.
 struct Nothing {
@@ -36,10 +41,34 @@ template <class T>
 concept Optional = is_instance<T, std::optional>;
 template <class T>
 concept Vector = is_instance<T, std::vector>;
+// Matches std::set, std::map and their multi- forms, whose headers are slow to compile.
+template <class T>
+concept SortedContainer = requires {
+  typename T::node_type;
+  requires std::is_empty_v<typename T::key_compare>;
+};
+template <class T>
+concept Collection = Vector<T> || SortedContainer<T>;
 template <class T>
 concept TupleLike = requires { std::tuple_size<T>::value; };
+
+// True if T's Codec is a built-in one that only calls those of T's parts. It is false for a user's
+// Codec that derives from a built-in one.
 template <class T>
-concept HasFields = requires(T& value) { value.fields(); };
+concept EncodedByParts = std::same_as<typename Codec<T>::PartsOf, T>;
+
+// True if T's Codec is a built-in one that writes a single `Number`.
+template <class T>
+concept EncodedAsNumber = std::same_as<typename Codec<T>::NumberOf, T>;
+
+template <class T>
+concept ListsFields = requires(T& value) { value.fields(); };
+// True for a struct that `fields_of` can take apart, as an output does.
+template <class T>
+concept Struct = ListsFields<T> || PlainStruct<T>;
+// True for a struct that is taken apart in records too. A user's Codec comes before reflection.
+template <class T>
+concept HasFields = ListsFields<T> || (std::is_class_v<T> && EncodedByParts<T> && PlainStruct<T>);
 
 template <class From, class To>
 concept Widens = requires(From from) { To{from}; };
@@ -50,18 +79,23 @@ using Element = std::remove_cvref_t<std::tuple_element_t<Index, Tuple>>;
 // Calls `visit` with each index below Count, as a constant.
 template <std::size_t Count, class Visit>
 [[gnu::always_inline]] constexpr void for_each_index(Visit&& visit) {
-  [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+  [&]<std::size_t... Index>(std::index_sequence<Index...>) __attribute__((always_inline)) {
     (visit(std::integral_constant<std::size_t, Index>{}), ...);
   }(std::make_index_sequence<Count>{});
 }
 
-// A struct's one `fields()` line serves reading and writing, whether or not it is marked const.
-template <HasFields T>
-auto fields_of(const T& value) {
-  return const_cast<T&>(value).fields();
+// Returns references to a struct's fields. Its one `fields()` line serves reading and writing,
+// whether or not it is marked const.
+template <Struct T>
+[[gnu::always_inline]] inline auto fields_of(const T& value) {
+  if constexpr (ListsFields<T>) {
+    return const_cast<T&>(value).fields();
+  } else {
+    return members_of(const_cast<T&>(value));
+  }
 }
-template <HasFields T>
-using FieldsOf = decltype(std::declval<T&>().fields());
+template <Struct T>
+using FieldsOf = decltype(fields_of(std::declval<T&>()));
 
 template <class T>
 struct OwningType : std::type_identity<T> {};
@@ -88,19 +122,21 @@ struct WithoutOptionalType<std::optional<T>> : std::type_identity<T> {};
 template <class T>
 using WithoutOptional = typename WithoutOptionalType<T>::type;
 
-// Returns true if `Test` holds for T or for any part of it.
-template <template <class> class Test, class T>
+// Returns true if `Test` holds for T or for any part of it. `Around` are the structs that enclose
+// T, since a struct may hold a vector of itself.
+template <template <class> class Test, class T, class... Around>
 constexpr bool has_part() {
   if constexpr (Test<T>::value) {
     return true;
-  } else if constexpr (Optional<T> || Vector<T>) {
-    return has_part<Test, typename T::value_type>();
+  } else if constexpr (Optional<T> || Collection<T>) {
+    return has_part<Test, typename T::value_type, Around...>();
   } else if constexpr (TupleLike<T>) {
     bool found = false;
-    for_each_index<std::tuple_size_v<T>>([&](auto i) { found |= has_part<Test, Element<i, T>>(); });
+    for_each_index<std::tuple_size_v<T>>(
+        [&](auto i) { found |= has_part<Test, Element<i, T>, Around...>(); });
     return found;
-  } else if constexpr (HasFields<T>) {
-    return has_part<Test, FieldsOf<T>>();
+  } else if constexpr (HasFields<T> && !(std::same_as<T, Around> || ...)) {
+    return has_part<Test, FieldsOf<T>, T, Around...>();
   } else {
     return false;
   }

@@ -44,6 +44,8 @@ struct Option {
   static constexpr OptionName output_dir{"Output::directory", "--output-dir"};
   static constexpr OptionName output_no_quotes{"TextFormat::quotes = false", "--output-no-quotes"};
   static constexpr OptionName force_quotes{"DelimitedOptions::force_quotes", "--quotes"};
+  static constexpr OptionName partition_by{"partition_by", "--partition-by"};
+  static constexpr OptionName rejects{"Options::rejects", "--rejects"};
   static constexpr OptionName select{"TableJoin::select", "--select"};
   static constexpr OptionName skip_footer{"DelimitedOptions::skip_footer", "--skip-footer"};
   static constexpr OptionName skip_lines{"DelimitedOptions::skip_lines", "--skip-lines"};
@@ -56,6 +58,7 @@ struct Option {
   static constexpr OptionName trim{"KeyComparison::trim", "--trim"};
   static constexpr OptionName unicode{"TableJoin::unicode", "--unicode"};
   static constexpr OptionName union_columns{"the option union_columns", "--union-columns"};
+  static constexpr OptionName unmatched{"unmatched_to", "--left-unmatched or --right-unmatched"};
   static constexpr OptionName validate{"validate", "--validate"};
   static constexpr OptionName within{"TableAsOf::within", "--within"};
   static constexpr OptionName shuffling_strategy{"ReduceSideJoin or AutoJoin",

@@ -1,7 +1,6 @@
 // The members of `Task` that need the whole `Environment`.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -12,16 +11,18 @@
 namespace mrjoin {
 
 MRJOIN_INLINE std::optional<std::size_t> Task::next_split(std::size_t splits) {
-  if (split_ && output_.end_split) output_.end_split();
+  for (auto* output = outputs_.first; split_ && output != nullptr; output = output->next) {
+    output->end_split();
+  }
   split_.reset();
   split_in_input_ = SIZE_MAX;
   check_stop();
   std::size_t next = pass_.next_split.load();
   do {
-    if (next >= std::min(splits, pass_.end_split)) return std::nullopt;
+    if (next - first_split_ >= splits || next >= pass_.end_split) return std::nullopt;
   } while (!pass_.next_split.compare_exchange_weak(next, next + 1));
   split_in_input_ = pass_.split_base + next;
-  return split_ = next;
+  return split_ = next - first_split_;
 }
 
 [[gnu::noinline]] MRJOIN_INLINE std::int64_t& detail::counter(Counts& counts,

@@ -39,6 +39,14 @@ struct SharedPass {
   std::atomic<std::uint64_t> rows = 0;  // the rows that have reached the end of the pass
 };
 
+// Takes the bad rows that a run skips, from any workers at once.
+class RejectedRows : public Interface {
+ public:
+  // `line` is 0 for an item that has none.
+  virtual void add(std::string_view file, std::uint64_t line, std::string_view text,
+                   std::string_view cause) = 0;
+};
+
 // The state that all parts of one run share. It outlives them, and workers may use it at once.
 class Environment {
  public:
@@ -56,6 +64,10 @@ class Environment {
 
   // Returns false if the run is sure to have only one worker, whatever the machine has.
   bool may_use_threads() const { return options_.threads != 1; }
+
+  // Returns null unless `Options::rejects` is set.
+  RejectedRows* rejects() const { return rejects_; }
+  void send_rejects_to(RejectedRows* rejects) { rejects_ = rejects; }
 
   void abandon() { abandoned_ = true; }
 
@@ -184,6 +196,7 @@ class Environment {
   Options options_;
   Budget budget_;
   ProgressMeter progress_;
+  RejectedRows* rejects_ = nullptr;
   std::atomic<bool> abandoned_ = false;
   mutable std::mutex mutex_;
   Counts counts_;

@@ -55,6 +55,9 @@ struct Options {
 
   // Errors and warnings name the flags of the mrjoin command instead of the library's options.
   bool names_flags{};
+
+  // A file for the bad rows that are skipped, as CSV with the columns file, line, text and cause.
+  std::string rejects{};
 };
 
 }  // namespace mrjoin

@@ -26,15 +26,34 @@ struct SharedPass;
 // Throws as `Task::check_stop` does, for code that has no task.
 void check_stop(const Environment& environment);
 
-// Callbacks from the reader at the start of a worker's operators to the output at their end.
-struct OutputSignals {
-  void flush_now() const {
-    if (flush) flush();
+// An output that a worker is writing. The reader at the start of the worker's operators signals to
+// it.
+class TaskOutput : public Interface {
+ public:
+  virtual void end_split() = 0;
+  // Sends on the rows so far. It is called only if `is_live`.
+  virtual void flush() = 0;
+
+  bool is_live = false;  // true if rows show at once
+  TaskOutput* next = nullptr;
+};
+
+// The list of one worker's outputs.
+struct TaskOutputs {
+  bool has_live() const {
+    const TaskOutput* output = first;
+    while (output != nullptr && !output->is_live) output = output->next;
+    return output != nullptr;
   }
 
-  std::function<void()> end_split{};
-  // This is set if rows show at once. A slow reader calls it before it waits.
-  std::function<void()> flush{};
+  // A slow reader calls this before it waits.
+  void flush_now() const {
+    for (TaskOutput* output = first; output != nullptr; output = output->next) {
+      if (output->is_live) output->flush();
+    }
+  }
+
+  TaskOutput* first = nullptr;
 };
 
 }  // namespace detail
@@ -68,7 +87,10 @@ class Task {
  private:
   friend detail::Environment& environment_of(const Task& task) { return task.environment_; }
   friend detail::SharedPass& pass_of(const Task& task) { return task.pass_; }
-  friend detail::OutputSignals& output_of(Task& task) { return task.output_; }
+  friend detail::TaskOutputs& outputs_of(Task& task) { return task.outputs_; }
+  // Returns the number in the pass of the current source's split 0. It is not 0 only while the
+  // worker reads a later input of a concatenation.
+  friend std::size_t& first_split_of(Task& task) { return task.first_split_; }
   friend const detail::Counts& counts_of(const Task& task) { return task.counts_; }
   // Returns the split's number in the whole input, of which this process may have only a part.
   friend std::size_t split_in_input(const Task& task) { return task.split_in_input_; }
@@ -78,7 +100,8 @@ class Task {
   std::size_t worker_;
   std::optional<std::size_t> split_;
   std::size_t split_in_input_ = SIZE_MAX;
-  detail::OutputSignals output_;
+  std::size_t first_split_ = 0;
+  detail::TaskOutputs outputs_;
   detail::Counts counts_;
 };
 

@@ -181,8 +181,6 @@ class ColumnRow : public detail::bases::RowAccessors<ColumnRow> {
   [[gnu::noinline]] bool convert_any(std::size_t column, T& value) const {
     using Type = detail::ColumnType;
     using Plain = detail::WithoutOptional<T>;
-    static_assert(detail::ReadFromFields<Plain>,
-                  "mrjoin: get reads numbers, bool, times, strings and optionals of those");
     const detail::ColumnData& data = data_of(column);
     const std::size_t at = data.locate(row_);
     if (at == data.no_value) return detail::Optional<T>;
@@ -237,15 +235,14 @@ class ColumnRow : public detail::bases::RowAccessors<ColumnRow> {
                                    " (from 0); the columns are ", detail::listed(names())));
   }
 
-  [[noreturn]] void reject(std::size_t column, std::string (*wanted)()) const {
-    origin_of(task_).reject([&] {
-      const bool null = is_null(column);
-      return detail::message("column ", detail::in_quotes(names()[column]), " holds ",
-                             null ? "a null" : detail::in_quotes((*this)[column]),
-                             ", which is not ", wanted(), null ? detail::how_to_read_nulls : "");
-    });
+  std::string why_not(std::size_t column, std::string (*wanted)()) const {
+    const bool null = is_null(column);
+    return detail::message("column ", detail::in_quotes(names()[column]), " holds ",
+                           null ? "a null" : detail::in_quotes((*this)[column]), ", which is not ",
+                           wanted(), null ? detail::how_to_read_nulls : "");
   }
 
+  detail::Origin& origin() const { return origin_of(task_); }
   static char own_delimiter() { return ','; }
 
   const detail::Columns& names_;

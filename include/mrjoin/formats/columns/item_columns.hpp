@@ -15,7 +15,8 @@
 #include <vector>
 
 #include "mrjoin/formats/columns/column_builder.hpp"
-#include "mrjoin/io/delimited/fields.hpp"
+#include "mrjoin/io/output/item_fields.hpp"
+#include "mrjoin/io/output/output_format.hpp"
 
 namespace mrjoin::detail {
 
@@ -52,32 +53,11 @@ struct ArrowTime {
   }
 };
 
-// Calls `visit(value)` for each field, with a pointer that is null where the field is absent.
-template <class T, class Visit>
-[[gnu::always_inline]] inline void for_each_field(const T* value, Visit&& visit) {
-  if constexpr (Optional<T>) {
-    for_each_field(value != nullptr && *value ? std::addressof(**value) : nullptr, visit);
-  } else if constexpr (TupleLike<T>) {
-    for_each_index<std::tuple_size_v<T>>([&](auto i) __attribute__((always_inline)) {
-      for_each_field<Element<i, T>>(
-          value != nullptr ? std::addressof(std::get<i>(*value)) : nullptr, visit);
-    });
-  } else if constexpr (HasFields<T> && fields_count<T> == 0) {
-    if (value == nullptr) return for_each_field<FieldsOf<T>>(nullptr, visit);
-    const FieldsOf<T> fields = fields_of(*value);
-    for_each_field(&fields, visit);
-  } else {
-    static_assert(Text<T> || ChronoTime<T> || std::is_enum_v<T> ||
-                      (std::is_arithmetic_v<T> && sizeof(T) <= 8),
-                  "mrjoin: a column holds numbers, strings or times: give a struct `auto fields() "
-                  "{ return std::tie(a, b); }`, and use no vector, Tagged or Fields");
-    visit(value);
-  }
-}
-
 template <class T>
 std::string arrow_format() {
-  if constexpr (Text<T> || std::same_as<T, char>) {
+  if constexpr (is_fixed_decimal<T>) {
+    return message("d:19,", std::size_t{T::scale});
+  } else if constexpr (HasTextForm<T> || Text<T> || std::same_as<T, char>) {
     return "u";
   } else if constexpr (ChronoTime<T>) {
     return ArrowTime<T>::format();
@@ -92,16 +72,24 @@ std::string arrow_format() {
   }
 }
 
-// Returns the schema of an `Item`. Without `names`, the columns are column1, column2 and so on.
+// Returns the schema of an `Item`, whose fields have these names.
 template <class Item>
-ColumnSchema schema_of(const std::vector<std::string>& names) {
-  ColumnSchema schema{names, {}};
+ColumnSchema schema_of(std::vector<std::string> names) {
+  ColumnSchema schema{std::move(names), {}};
   for_each_field<Item>(
       nullptr, [&]<class T>(const T* /*field*/) { schema.formats.push_back(arrow_format<T>()); });
-  if (names.empty()) schema.names = Columns::numbered(schema.formats.size()).take_names();
-  if (schema.names.size() == schema.formats.size()) return schema;
-  throw UsageError(message("the output names ", counted(names.size(), "column"),
-                           ", but its items have ", counted(schema.formats.size(), "field")));
+  require_name_for_each(schema.names, schema.formats.size());
+  return schema;
+}
+
+// Returns the schema of a format's files. `given` are the format's own names for the fields, if
+// any.
+template <class Item>
+ColumnSchema schema_of(const std::vector<std::string>& given, const OutputContext& context) {
+  ColumnSchema schema = schema_of<Item>(given.empty() ? context.column_names<Item>() : given);
+  erase_omitted(schema.names, state_of(context).omitted);
+  erase_omitted(schema.formats, state_of(context).omitted);
+  return schema;
 }
 
 class ItemColumnWriter : public ColumnPieces {
@@ -116,7 +104,15 @@ class ItemColumnWriter : public ColumnPieces {
       ColumnBuilder& column = *next++;
       bytes += Text<T> ? 4 : sizeof(T);
       if (field == nullptr) return column.add_null(row());
-      if constexpr (Text<T>) {
+      if constexpr (is_fixed_decimal<T>) {
+        column.add_number(__int128_t{field->units()});
+        bytes += 8;
+      } else if constexpr (HasTextForm<T>) {
+        printed_.clear();
+        TextForm<T>::print(*field, printed_);
+        column.add_text(printed_);
+        bytes += printed_.size();
+      } else if constexpr (Text<T>) {
         column.add_text(*field);
         bytes += field->size();
       } else if constexpr (std::same_as<T, char>) {
@@ -131,6 +127,9 @@ class ItemColumnWriter : public ColumnPieces {
     });
     end_row(bytes);
   }
+
+ private:
+  std::string printed_;
 };
 
 }  // namespace mrjoin::detail

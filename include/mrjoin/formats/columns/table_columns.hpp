@@ -29,7 +29,7 @@ inline void unite_types(const TableLayout& layout) {
   };
   // One table's column may fill several of the output, so a wider type can affect another.
   for (bool has_changed = true; std::exchange(has_changed, false);) {
-    for (const OutputPlan::Step& step : layout.plan.steps()) {
+    for (const OutputColumns::Step& step : layout.columns.steps) {
       if (step.choices.size() == 1) continue;
       std::string common = "n";
       for (const Choice& choice : step.choices) {
@@ -51,9 +51,10 @@ inline ColumnSchema plan_cells(const TableLayout& layout) {
     throw UsageError(
         message(Option::fill, " is for text; in typed columns a missing side is null"));
   }
+  layout.plan.for_each_segment(layout.columns, [](Segment& each) { each.form = Segment::cells; });
   unite_types(layout);
-  ColumnSchema schema{layout.plan.take_header(), {}};
-  for (const OutputPlan::Step& step : layout.plan.steps()) {
+  ColumnSchema schema{std::move(layout.columns.header), {}};
+  for (const OutputColumns::Step& step : layout.columns.steps) {
     const Choice& first = step.choices[0];
     if (first.segment == Choice::none) {
       schema.formats.emplace_back("u");
@@ -68,15 +69,14 @@ inline ColumnSchema plan_cells(const TableLayout& layout) {
       }
     }
   }
-  for (SideSettings& side : layout.sides) side.writes_cells = true;
   return schema;
 }
 
 // One worker's writer, which copies the cells of joined rows into columns.
 class CellWriter : public ColumnPieces {
  public:
-  CellWriter(const ColumnSchema& schema, const OutputPlan& plan)
-      : ColumnPieces(schema), plan_(plan), row_(plan) {}
+  CellWriter(const ColumnSchema& schema, const OutputPlan& plan, const OutputColumns& output)
+      : ColumnPieces(schema), output_(output), row_(plan, output) {}
 
   void append(const TableRow& row) { add_row(row.left, row.right); }
 
@@ -85,7 +85,7 @@ class CellWriter : public ColumnPieces {
     row_.load(left, right);
     ColumnBuilder* column = columns();
     std::size_t bytes = 0;
-    for (const OutputPlan::Step& step : plan_.steps()) {
+    for (const OutputColumns::Step& step : output_.steps) {
       if (step.choices[0].segment == Choice::none) {
         const std::string_view word = row_.values().indicator(step.choices[0].table);
         word.empty() ? column->add_null(row()) : column->add(word);
@@ -104,22 +104,21 @@ class CellWriter : public ColumnPieces {
 
   [[gnu::always_inline]] void add_cells(const char* cell, std::span<ColumnBuilder> to) {
     for (ColumnBuilder& column : to) {
-      std::size_t size = load<std::uint8_t>(cell++);
-      if (size == 0) {
+      if (*cell == 0) {
+        ++cell;
         column.add_null(row());
       } else if (column.type().kind == ColumnType::bytes) {
-        size = size < long_cell ? size - 1 : load<std::uint32_t>(std::exchange(cell, cell + 4));
-        column.add_text({std::exchange(cell, cell + size), size});
+        column.add_text(take_text_cell(cell));
       } else if (column.type().width == 8) {
-        column.add_number(load<std::uint64_t>(std::exchange(cell, cell + 8)));
+        column.add_number(load<std::uint64_t>(std::exchange(cell, cell + 9) + 1));
       } else {
-        size = column.type().width;
-        column.add({std::exchange(cell, cell + size), size});
+        const std::size_t size = column.type().width;
+        column.add({std::exchange(cell, cell + 1 + size) + 1, size});
       }
     }
   }
 
-  const OutputPlan& plan_;
+  const OutputColumns& output_;
   RowSegments row_;
 };
 
@@ -142,7 +141,8 @@ class ColumnTableOutput final : public TableOutput {
       cells.schema.names = names;
     }
     cells.plan = &layout.plan;
-    return write_table_rows(output_);
+    cells.columns = &layout.columns;
+    return write_table_rows(output_, layout);
   }
 
  private:
@@ -152,7 +152,7 @@ class ColumnTableOutput final : public TableOutput {
 
     template <class Item>
     CellWriter writer(const OutputContext& /*context*/) const {
-      return {schema, *plan};
+      return {schema, *plan, *columns};
     }
     template <class Item>
     auto file_writer(const OutputContext& context, formats::FileSink& sink) const {
@@ -162,6 +162,7 @@ class ColumnTableOutput final : public TableOutput {
     Format format;
     ColumnSchema schema{};
     const OutputPlan* plan = nullptr;
+    const OutputColumns* columns = nullptr;
   };
 
   FileOutput<Cells> output_;

@@ -46,6 +46,7 @@ class JsonRow : public detail::bases::RowAccessors<JsonRow> {
   struct Cell {
     std::string_view json;
     detail::MessagePart column;
+    bool is_missing = false;  // set only by `find_member`
   };
 
   static constexpr std::string_view null = "null";
@@ -99,7 +100,25 @@ class JsonRow : public detail::bases::RowAccessors<JsonRow> {
     for (const detail::JsonMember& member : members_) {
       if (detail::equal_bytes(path, member.name)) return {member.json, path};
     }
-    return {search_line(path), path};
+    return {search_line(path).value_or(null), path};
+  }
+
+  // Finds the column of a struct's member. `position` is where the line before had it.
+  friend Cell find_member(const JsonRow& row, std::string_view name, std::size_t& position) {
+    if (position < row.size() && detail::equal_bytes(name, row.members_[position].name)) {
+      return {row.members_[position].json, name};
+    }
+    return row.search_member(name, position);
+  }
+
+  Cell search_member(std::string_view name, std::size_t& position) const {
+    const detail::FittingNames found =
+        detail::find_fitting(name, size(), [&](std::size_t i) { return members_[i].name; });
+    if (found.count > 1) task_.reject(found.why_not(name, names()));
+    if (found.count == 1) return {members_[position = found.position].json, name};
+    const std::optional<std::string_view> nested =
+        name.find('.') != name.npos ? search_line(name) : std::nullopt;
+    return {nested.value_or(null), name, !nested};
   }
 
   // A name may hold dots itself, so each member whose name starts the path is a candidate.
@@ -117,10 +136,10 @@ class JsonRow : public detail::bases::RowAccessors<JsonRow> {
     to.push_back({member.json, size, path.starts_with(member.name)});
   }
 
-  [[gnu::noinline]] std::string_view search_line(std::string_view path) const {
+  [[gnu::noinline]] std::optional<std::string_view> search_line(std::string_view path) const {
     Candidates candidates;
     for (const detail::JsonMember& member : members_) consider(member, path, candidates);
-    return choose(candidates, path).value_or(null);
+    return choose(candidates, path);
   }
 
   // NOLINTNEXTLINE(misc-no-recursion): as deep as the path
@@ -189,8 +208,6 @@ class JsonRow : public detail::bases::RowAccessors<JsonRow> {
   template <class T>
   bool convert_any(const Cell& cell, T& value) const {
     using Plain = detail::WithoutOptional<T>;
-    static_assert(detail::ReadFromFields<Plain>,
-                  "mrjoin: get reads numbers, bool, times, strings and optionals of those");
     if (cell.json == null || (!detail::Text<Plain> && cell.json == R"("")")) {
       return detail::Optional<T>;
     }
@@ -205,17 +222,18 @@ class JsonRow : public detail::bases::RowAccessors<JsonRow> {
     return true;
   }
 
-  [[noreturn]] void reject(const Cell& cell, std::string (*wanted)()) const {
-    origin_of(task_).reject([&] {
-      const bool is_null = holds_null(cell);
-      return detail::message("the field ", detail::in_quotes(detail::message(cell.column)),
-                             is_null
-                                 ? " is null or missing, and not "
-                                 : " holds " + detail::in_quotes(text_of(cell)) + ", which is not ",
-                             wanted(), is_null ? detail::how_to_read_nulls : "");
-    });
+  std::string why_not(const Cell& cell, std::string (*wanted)()) const {
+    if (cell.is_missing)
+      return detail::FittingNames().why_not(detail::message(cell.column), names());
+    const bool is_null = holds_null(cell);
+    return detail::message("the field ", detail::in_quotes(detail::message(cell.column)),
+                           is_null
+                               ? " is null or missing, and not "
+                               : " holds " + detail::in_quotes(text_of(cell)) + ", which is not ",
+                           wanted(), is_null ? detail::how_to_read_nulls : "");
   }
 
+  detail::Origin& origin() const { return origin_of(task_); }
   static char own_delimiter() { return ','; }
 
   formats::ReadTask& task_;

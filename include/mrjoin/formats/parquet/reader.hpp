@@ -93,6 +93,17 @@ class ParquetReader final : public formats::Reader {
     as_formats_ = std::move(as_formats);
   }
 
+  // Decodes only the columns that may be those members'.
+  void read_only_for(std::span<const std::string> members) {
+    for (std::size_t column = 0; column < names_.size(); ++column) {
+      wanted_[column] = any_fits(members, names_.names()[column]);
+    }
+  }
+
+  const std::vector<std::string>* column_names() const override {
+    return names_.size() > 0 ? &names_.names() : nullptr;
+  }
+
   // Gives the texts of a column's first values to `add`, for as long as that returns true. It looks
   // only at the start of each row group.
   void peek(std::size_t column, FunctionRef<bool(std::string_view)> add) const {

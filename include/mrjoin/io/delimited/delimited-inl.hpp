@@ -17,8 +17,7 @@ MRJOIN_INLINE Delimited::Delimited(std::string path) : Delimited(std::move(path)
 
 MRJOIN_INLINE std::unique_ptr<formats::Reader> Delimited::open(
     formats::InputContext& context) const {
-  return detail::unique_as<formats::Reader, detail::DelimitedReader>(storage_of(context), location_,
-                                                                     options_);
+  return detail::unique_as<formats::Reader, detail::DelimitedReader>(context, location_, options_);
 }
 
 }  // namespace mrjoin

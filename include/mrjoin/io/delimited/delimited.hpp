@@ -53,6 +53,11 @@ class Delimited {
     return !format.location_.is_open() && !format.options_.union_columns;
   }
 
+  friend detail::TextKeys text_keys_of(const Delimited& format) {
+    using enum detail::Nullness;
+    return {null, format.options_.nulls.empty() ? doubtful : value};
+  }
+
   detail::InputLocation location_;
   DelimitedOptions options_;
 };

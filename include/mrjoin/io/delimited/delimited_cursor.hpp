@@ -181,7 +181,8 @@ class DelimitedCursor final : private RowBatch, public TextCursor {
     if (fills_unnamed || (!pad && options_.bad_rows != BadRows::skip)) {
       fail(message(wrong_width(fields), ": ", in_quotes(line_text), remedy(fields, has_empty_end)));
     }
-    count_bad(warns() ? wrong_width(fields) : std::string(), pad ? "padded" : "skipped");
+    count_bad(keeps_cause() ? wrong_width(fields) : std::string(),
+              pad ? Fate::padded : Fate::skipped);
     return pad ? fields : 0;
   }
 

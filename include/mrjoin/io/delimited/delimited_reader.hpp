@@ -25,13 +25,14 @@ class DelimitedReader final : public Reader {
   // to all that it has found so far. It returns true if it wants to see the next file too.
   using Peek = std::function<bool(TopLines&, Layout&, const InputFile&)>;
 
-  [[gnu::cold]] DelimitedReader(Storage& storage, const InputLocation& location,
+  [[gnu::cold]] DelimitedReader(const formats::InputContext& context, const InputLocation& location,
                                 DelimitedOptions options, InputSide side = {}, Peek peek = {})
-      : environment_(storage.environment()),
-        options_(checked(std::move(options))),
+      : environment_(storage_of(context).environment()),
+        members_(context.members().begin(), context.members().end()),
+        options_(checked(std::move(options), members_)),
         side_(side),
         peek_(std::move(peek)),
-        files_(storage, location, *skipped(),
+        files_(storage_of(context), location, *skipped(),
                {options_.encoding,
                 [this](Window& window, const TextFile& file, const TextFile* first) {
                   return inspect(window, file, first);
@@ -70,6 +71,10 @@ class DelimitedReader final : public Reader {
     return {layout(), &layout()->columns};
   }
 
+  const std::vector<std::string>* column_names() const override {
+    return columns() && columns()->size() > 0 ? &columns()->names() : nullptr;
+  }
+
   void read(ReadTask& task) override {
     if (files_.first() != nullptr) {
       DelimitedCursor(files_, task, options_, all_columns_.get(), checks_header_).read(task);
@@ -77,28 +82,33 @@ class DelimitedReader final : public Reader {
   }
 
  private:
-  static DelimitedOptions checked(DelimitedOptions options) {
+  static DelimitedOptions checked(DelimitedOptions options,
+                                  const std::vector<std::string>& members) {
     check_delimiter(options.delimiter);
     if (options.escape_unquoted && (!options.escape || options.escape == '"')) {
       throw UsageError(message(Option::escape_unquoted, " needs ", Option::escape,
                                ", with a byte other than a quote"));
     }
     if (!options.header && !options.names.empty()) options.columns = options.names;
+    if (!options.header && options.columns.empty()) options.columns = members;
     return options;
   }
 
   [[gnu::cold]] Layout inspect(Window& window, const TextFile& file, const TextFile* first) {
     // A column that a folder's name gives must not be looked for in the header.
     std::optional<DelimitedOptions> in_file;
+    std::vector<std::string> members = members_;
     for (const auto& [name, value] :
          options_.header ? file.input.folder_columns() : FolderColumns()) {
       std::erase_if(
           (in_file ? *in_file : in_file.emplace(options_)).columns,
           [&folder = name](const std::string& each) { return loosely_equal(each, folder); });
+      std::erase_if(members,
+                    [&folder = name](const std::string& each) { return fits(each, folder); });
     }
     Layout layout =
         HeaderFinder(window, file.name, in_file ? *in_file : options_, environment_, side_)
-            .find(first != nullptr ? first->layout.get() : nullptr);
+            .find(first != nullptr ? first->layout.get() : nullptr, members);
     if (options_.header && layout.columns.size() == 0 && !file.input.is_part) {
       throw InputError(file.name, 0,
                        message("it is empty, where a header was expected (see ",
@@ -144,6 +154,7 @@ class DelimitedReader final : public Reader {
   }
 
   Environment& environment_;
+  std::vector<std::string> members_;
   DelimitedOptions options_;
   InputSide side_;
   Peek peek_;

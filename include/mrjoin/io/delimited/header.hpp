@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,7 +23,9 @@ class HeaderFinder : HeaderScanner {
 
   // Returns the file's layout, and leaves the first line of data at the front of the window. A part
   // without a header takes its delimiter and width from `first_part`, unless that is null.
-  [[gnu::cold]] Layout find(const Layout* first_part) {
+  // `members` are names of which most fit a column of the header.
+  [[gnu::cold]] Layout find(const Layout* first_part, std::span<const std::string> members) {
+    members_ = members;
     for (std::size_t i = 0; i < options_.skip_lines && !lines_.at_end(); ++i) lines_.skip_line();
     first_part_ = first_part;
     Layout layout;
@@ -32,9 +35,9 @@ class HeaderFinder : HeaderScanner {
       skip_to_content();
     } else if (skip_to_content()) {
       refuse_json();
-      layout = options_.header && !options_.names.empty()     ? by_given_names()
-               : options_.header && !options_.columns.empty() ? by_names()
-                                                              : by_first_line();
+      layout = options_.header && !options_.names.empty()  ? by_given_names()
+               : options_.header && !known_names().empty() ? by_names()
+                                                           : by_first_line();
     }
     lines_.drop_read_lines();
     layout.data_offset = window_.offset();
@@ -52,9 +55,18 @@ class HeaderFinder : HeaderScanner {
     std::size_t filled;
   };
 
+  std::vector<std::string> known_names() const {
+    std::vector<std::string> names = options_.columns;
+    names.insert(names.end(), members_.begin(), members_.end());
+    return names;
+  }
+
+  // A member that is missing does not hide the header, so that the error can name that member.
   bool names_columns(Reading& reading) const {
+    std::size_t found = 0;
+    for (const std::string& name : members_) found += any_fits(reading.row.fields, name) ? 1U : 0U;
     Columns columns(std::move(reading.row.fields));
-    bool all = true;
+    bool all = members_.empty() || 2 * found > members_.size();
     for (const std::string& name : options_.columns) all = all && columns.mentions(name);
     reading.row.fields = std::move(columns).take_names();
     return all;
@@ -92,12 +104,12 @@ class HeaderFinder : HeaderScanner {
   // Returns true if a line that names the only known column is a title all the same: just the key's
   // name, alone or in the first cell of a spreadsheet's row.
   bool is_title(const TopLines::Parsed& row) {
-    return !options_.force_header && options_.columns.size() == 1 && filled(row.fields) == 1 &&
+    return !options_.force_header && known_names().size() == 1 && filled(row.fields) == 1 &&
            !row.fields[0].empty() && (!row.last_is_quoted || row.fields.size() == 1) &&
            has_header_below(1);
   }
 
-  // Finds the first line that names all of `options_.columns`. The lines above it are titles.
+  // Finds the first line that has the known names. The lines above it are titles.
   [[gnu::cold]] Layout by_names() {
     std::size_t titles = 0;
     std::vector<Title> above;
@@ -126,7 +138,7 @@ class HeaderFinder : HeaderScanner {
     if (!widest.empty()) refuse_zero_bytes(widest[0], 0);
     throw InputError(
         file_, 0,
-        message("no header line names ", listed(options_.columns), "; the columns seem to be ",
+        message("no header line names ", listed(known_names()), "; the columns seem to be ",
                 listed(widest), ". If they look wrong, see ", sided(Option::delimiter), ", ",
                 sided(Option::encoding), " and ",
                 sided(options_.skip_lines > 0 ? Option::skip_lines : Option::no_header)));
@@ -143,7 +155,7 @@ class HeaderFinder : HeaderScanner {
       }
       throw InputError(
           file_, title.line,
-          message("this line looks like a row, but ", listed(options_.columns),
+          message("this line looks like a row, but ", listed(known_names()),
                   " is first named on line ", header.line, "; if that is the header, use ",
                   sided(Option::skip_lines), " ", header.line - 1));
     }
@@ -230,7 +242,7 @@ class HeaderFinder : HeaderScanner {
     std::vector<std::string>& fields = reading.row.fields;
     const bool one_column = fields.size() == 1 && delimiter_.empty();
     if (one_column) reading.dialect.delimiter.clear();
-    const bool may_doubt = options_.header && options_.columns.empty() && !options_.force_header &&
+    const bool may_doubt = options_.header && known_names().empty() && !options_.force_header &&
                            first_part_ == nullptr;
     Layout layout{.dialect = reading.dialect, .doubt = may_doubt ? doubt_of(reading) : ""};
     const bool ends_empty = fields.size() > 1 && fields.back().empty();
@@ -292,6 +304,7 @@ class HeaderFinder : HeaderScanner {
   }
 
   const Layout* first_part_ = nullptr;
+  std::span<const std::string> members_;
 };
 
 }  // namespace mrjoin::detail

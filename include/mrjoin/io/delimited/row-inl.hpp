@@ -154,15 +154,13 @@ MRJOIN_INLINE detail::ByteBuffer& Row::scratch() const {
   return scratch_[scratch_used_++];
 }
 
-[[gnu::noinline]] MRJOIN_INLINE void Row::reject(std::size_t column,
-                                                 std::string (*wanted)()) const {
-  origin_.reject([&] {
-    const std::string_view text = (*this)[column];
-    const bool is_null = is_spelled_null(column, text);
-    return detail::message("column ", detail::in_quotes(columns_.names()[column]), " holds ",
-                           is_null ? "the null " : "", detail::in_quotes(text), ", which is not ",
-                           wanted(), is_null ? detail::how_to_read_nulls : "");
-  });
+[[gnu::cold]] MRJOIN_INLINE std::string Row::why_not(std::size_t column,
+                                                     std::string (*wanted)()) const {
+  const std::string_view text = (*this)[column];
+  const bool is_null = is_spelled_null(column, text);
+  return detail::message("column ", detail::in_quotes(columns_.names()[column]), " holds ",
+                         is_null ? "the null " : "", detail::in_quotes(text), ", which is not ",
+                         wanted(), is_null || text.empty() ? detail::how_to_read_nulls : "");
 }
 
 }  // namespace mrjoin

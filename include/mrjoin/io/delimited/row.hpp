@@ -151,7 +151,10 @@ class Row : public detail::bases::RowAccessors<Row> {
       if (text.empty()) gave_empty_string_in_ = bounds_;
       return convert(text, value.emplace());
     } else {
-      const bool may_be_null = detail::Text<T> || has_named_nulls_;
+      // A user's TextForm might take a null for a value.
+      constexpr bool is_own = detail::HasTextForm<T> && !detail::is_fixed_decimal<T>;
+      if (is_own && text.empty()) return false;
+      const bool may_be_null = detail::Text<T> || is_own || has_named_nulls_;
       return !(may_be_null && is_spelled_null(column, text)) && convert(text, value);
     }
   }
@@ -162,10 +165,6 @@ class Row : public detail::bases::RowAccessors<Row> {
       value = text;
       return true;
     } else {
-      static_assert(
-          (std::is_arithmetic_v<T> && !std::same_as<T, char>) || detail::ChronoTime<T>,
-          "mrjoin: Row::get reads numbers, bool, times, strings and optionals of those: take "
-          "row[column] and convert it yourself");
       if (detail::parse_quickly(text, value)) [[likely]] {
         return true;
       }
@@ -182,7 +181,8 @@ class Row : public detail::bases::RowAccessors<Row> {
     return detail::parse_loosely(text, value) ? std::optional(value) : std::nullopt;
   }
 
-  [[noreturn]] void reject(std::size_t column, std::string (*wanted)()) const;
+  std::string why_not(std::size_t column, std::string (*wanted)()) const;
+  detail::Origin& origin() const { return origin_; }
 
   static constexpr int no_quote = -1;
 

@@ -80,7 +80,6 @@ class Storage : public Interface {
   // Throws a UsageError if other processes share the reading.
   virtual void require_local(std::string_view /*what*/) {}
 
-  // Opens an output. Returns null for a report that another process writes.
   virtual std::unique_ptr<Destination> open(const Target& target) {
     return target.open_here(environment_, target);
   }

@@ -6,16 +6,33 @@
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "mrjoin/io/input/origin.hpp"
 
 namespace mrjoin::detail {
 
+inline constexpr std::string_view hive_null = "__HIVE_DEFAULT_PARTITION__";
+
+// Appends a folder's name or value, with the escapes that Hive uses. With `escapes_first`, the
+// first byte is escaped whatever it is.
+inline void append_escaped_for_folder(std::string& to, std::string_view text, bool escapes_first) {
+  constexpr std::string_view special = "\"#%'*/:=?[\\]^{\x7f";
+  for (const char byte : text) {
+    const auto code = static_cast<unsigned char>(byte);
+    if (std::exchange(escapes_first, false) || code < ' ' || special.find(byte) != special.npos) {
+      to += {'%', "0123456789ABCDEF"[code / 16], "0123456789ABCDEF"[code % 16]};
+    } else {
+      to += byte;
+    }
+  }
+}
+
 // Decodes the escapes in a folder's name or value, as in `city=New%20York`. A null becomes empty.
 [[gnu::cold]] inline std::string folder_value(std::string_view text) {
   const char* const hex_digits = "0123456789abcdefABCDEF";
   std::string value;
-  if (text == "__HIVE_DEFAULT_PARTITION__") return value;
+  if (text == hive_null) return value;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const std::string digits(text.substr(at + 1, 2));
     const bool is_escape = text[at] == '%' && std::strspn(digits.c_str(), hex_digits) == 2;

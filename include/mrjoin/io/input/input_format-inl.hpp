@@ -96,7 +96,7 @@ MRJOIN_INLINE void ReadTask::deliver(detail::ItemBatch batch) {
 
 MRJOIN_INLINE void ReadTask::flush() {
   if (origin_ != nullptr) visitor_.flush();
-  output_of(task_).flush_now();
+  outputs_of(task_).flush_now();
 }
 
 MRJOIN_INLINE std::size_t ReadTask::memory() const {

@@ -77,8 +77,7 @@ class ReadTask {
   void emit(Batch&& batch, std::string_view lent = {}) {
     if constexpr (std::ranges::contiguous_range<Batch>) {
       const std::span<const std::ranges::range_value_t<Batch>> items(batch);
-      deliver({&items, detail::type_tag<std::remove_const_t<decltype(items)>>, *this, lent,
-               items.size()});
+      deliver({&items, detail::type_tag<std::remove_const_t<decltype(items)>>, *this, lent});
     } else {
       deliver({&batch, detail::type_tag<std::remove_cvref_t<Batch>>, *this, lent});
     }
@@ -130,6 +129,10 @@ class Reader : public detail::Interface {
   // Estimates the bytes, or returns `unknown_size`. A wrong guess may cost time, and nothing else.
   virtual std::uint64_t size_hint() const { return properties_.size; }
 
+  // Returns the names of the columns, if its rows all have the same. `read_as` then checks them
+  // before any work is done.
+  virtual const std::vector<std::string>* column_names() const { return nullptr; }
+
   // Every worker calls this at once, and emits the items of the splits that `next_split` gives it.
   virtual void read(ReadTask& task) = 0;
 
@@ -159,7 +162,12 @@ class Reader : public detail::Interface {
 // What a format's `open` gets from the run. The reader may keep whatever its functions return.
 class InputContext {
  public:
-  explicit InputContext(detail::Storage& storage) : storage_(storage) {}
+  explicit InputContext(detail::Storage& storage, std::span<const std::string> members = {})
+      : storage_(storage), members_(members) {}
+
+  // Under `read_as`, returns the names that the struct's members look for, and otherwise none. A
+  // column that fits none of them need not be decoded. They last until `open` returns.
+  std::span<const std::string> members() const { return members_; }
 
   // Lists the files of a path, a glob or a directory, which must be regular files. Their splits
   // start at multiples of `unit` bytes.
@@ -174,6 +182,7 @@ class InputContext {
   friend detail::Storage& storage_of(const InputContext& context) { return context.storage_; }
 
   detail::Storage& storage_;
+  std::span<const std::string> members_;
 };
 
 }  // namespace formats
@@ -198,6 +207,8 @@ void check_emitted(const ItemBatch& items, const TypeTag& declared);
 // The one adapter between a format's batches and a mapper.
 template <class Format>
 struct FormatLoop {
+  using Item = typename Format::Item;
+
   template <class Visit>
   [[gnu::always_inline]] static void for_each(ItemBatch& items, Visit&& visit) {
     using Batch = typename BatchType<Format>::type;
@@ -225,12 +236,12 @@ struct FormatLoop {
 template <class Format>
 Readable describe_format(const Format& format) {
   Readable readable{.name = printable(format.name()),
-                    .open = [format](Storage& storage) -> ReaderPtr {
-                      formats::InputContext context(storage);
+                    .open = [format](formats::InputContext& context) -> ReaderPtr {
                       return format.open(context);
                     }};
   if constexpr (requires { format.is_read_once(); }) readable.is_stream = format.is_read_once();
   if constexpr (requires { is_shareable(format); }) readable.is_local = !is_shareable(format);
+  if constexpr (requires { text_keys_of(format); }) readable.text_keys = text_keys_of(format);
   return readable;
 }
 

@@ -14,6 +14,7 @@
 
 namespace mrjoin::formats {
 
+class InputContext;
 class Reader;
 class ReadTask;
 
@@ -39,7 +40,6 @@ struct ItemBatch {
   ReadTask& task;
   // This text lasts until the batch's records have been passed on, so they need no copy of it.
   std::string_view lent;
-  std::size_t count = 0;  // known only for a span of items
 };
 
 // An input that is not open yet.
@@ -47,7 +47,10 @@ struct Readable {
   std::string name;        // for `explain` and reports, ready to print
   bool is_local = true;    // no other process can read it
   bool is_stream = false;  // opening it consumes bytes
-  std::function<ReaderPtr(Storage&)> open;
+  std::function<ReaderPtr(formats::InputContext&)> open;
+  TextKeys text_keys{};
+  // If it is set, it is called after the run's last pass, and may throw.
+  std::function<void()> verify{};
 };
 
 // Receives the items that one worker reads.

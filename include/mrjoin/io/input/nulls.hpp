@@ -5,6 +5,7 @@
 // field is an empty string, except as a key.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -24,6 +25,17 @@ enum class Nullness : std::uint8_t {
 };
 
 inline constexpr std::string_view null_word = "NULL";
+
+// What the strings in a key of `keyed` mean. That depends on the inputs that the items came from.
+struct TextKeys {
+  void add(TextKeys other) {
+    empty = std::max(empty, other.empty);
+    spelled_null = std::max(spelled_null, other.spelled_null);
+  }
+
+  Nullness empty = Nullness::value;
+  Nullness spelled_null = Nullness::value;  // of `null_word`
+};
 
 // The text of a null that has no bytes in its file. Its address tells it from an empty string.
 inline constexpr char null_view_byte = '\0';

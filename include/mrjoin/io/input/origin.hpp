@@ -24,11 +24,15 @@ using FolderColumns = std::vector<std::pair<std::string, std::string>>;
 // catches those lets it pass.
 struct SkipRow {};
 
+[[noreturn, gnu::noinline]] inline void throw_skip_row() { throw SkipRow{}; }
+
 // Where the current item comes from. By default it has no file or line, as for a join or a range.
 class Origin : public Interface {
  public:
   virtual std::string_view file() const { return {}; }
   virtual std::uint64_t line() { return 0; }
+  // Returns the current item as its file has it, if that is text.
+  virtual std::string_view row_text() const { return {}; }
 
   virtual std::size_t column(std::string_view name) {
     throw UsageError(message("no column ", in_quotes(name), ": only Delimited input has columns"));
@@ -68,7 +72,7 @@ class Origin : public Interface {
   template <class Describe>
   [[noreturn]] void reject(Describe describe) {
     skip_lazily(describe);
-    throw SkipRow{};
+    throw_skip_row();
   }
 
  protected:

@@ -4,13 +4,19 @@
 #include <concepts>
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 
 #include "mrjoin/io/delimited/fields.hpp"
+#include "mrjoin/io/input/origin.hpp"
 #include "mrjoin/io/values/parse.hpp"
 
 namespace mrjoin {
+
+namespace detail {
+struct MemberReader;
+}
 
 namespace detail::bases {
 
@@ -20,7 +26,8 @@ namespace detail::bases {
 //   std::string_view text_of(Cell)
 //   bool holds_null(Cell)
 //   bool convert(Cell, T& value)       which is given a new value, and returns whether it is a T
-//   void reject(Cell, wanted)          which throws; `wanted()` describes T
+//   std::string why_not(Cell, wanted)  the cause of a bad row, where `wanted()` describes T
+//   Origin& origin()
 //   char own_delimiter()               that `fields` is quickest with
 template <class Subclass>
 class RowAccessors {
@@ -39,8 +46,8 @@ class RowAccessors {
   bool is_null(std::size_t column) const { return self().holds_null(self().find(column)); }
   bool is_null(std::string_view name) const { return self().holds_null(self().find(name)); }
 
-  // Returns a number, a bool, a time or a string, or an optional of one, which is empty for a null.
-  // Any other value rejects the row, naming file, line and column.
+  // Returns a number, a bool, a time, a string or a type with a `TextForm`, or an optional of one,
+  // which is empty for a null. Any other value rejects the row, naming file, line and column.
   template <class T>
   [[gnu::always_inline]] T get(std::size_t column) const {
     return value_of<T>(self().find(column));
@@ -69,6 +76,7 @@ class RowAccessors {
 
  private:
   friend Subclass;
+  friend struct detail::MemberReader;
 
   RowAccessors() = default;
   ~RowAccessors() = default;
@@ -78,10 +86,25 @@ class RowAccessors {
   }
 
   template <class T>
+  [[gnu::always_inline]] bool read_field(const auto& cell, T& value) const {
+    static_assert(FieldValue<WithoutOptional<T>>,
+                  "mrjoin: a field is read as a number, a bool, a time, a string, an enum or an "
+                  "optional of one: for another type, specialise mrjoin::TextForm");
+    return self().convert(cell, value);
+  }
+
+  // Makes the row a bad one, because of that field.
+  template <class Cell>
+  [[gnu::noinline, gnu::cold]] void skip_for(Cell cell, std::string (*wanted)()) const {
+    self().origin().skip_lazily([&] { return self().why_not(cell, wanted); });
+  }
+
+  template <class T>
   [[gnu::always_inline]] T value_of(const auto& cell) const {
     T value{};
-    if (!self().convert(cell, value)) [[unlikely]] {
-      self().reject(cell, describe_type<WithoutOptional<T>>);
+    if (!read_field(cell, value)) [[unlikely]] {
+      skip_for(cell, describe_type<WithoutOptional<T>>);
+      throw_skip_row();
     }
     return value;
   }
@@ -89,7 +112,7 @@ class RowAccessors {
   template <class T>
   [[gnu::always_inline]] std::optional<T> try_value_of(const auto& cell) const {
     T value{};
-    return self().convert(cell, value) ? std::optional<T>(std::move(value)) : std::nullopt;
+    return read_field(cell, value) ? std::optional<T>(std::move(value)) : std::nullopt;
   }
 };
 

@@ -54,7 +54,7 @@ class SkippingOrigin : public Origin {
   void skip(std::string_view cause) final {
     if (!in_rows_) Origin::skip(cause);
     if (!may_skip()) fail(std::string(cause));
-    count_bad(cause, "skipped");
+    count_bad(cause, Fate::skipped);
   }
 
   void begin_batch() final { in_rows_ = true; }
@@ -76,22 +76,29 @@ class SkippingOrigin : public Origin {
   // Returns a value that identifies the current row: no other row has the same one.
   virtual std::pair<std::size_t, std::uint64_t> row_position() = 0;
 
+  enum class Fate : std::uint8_t { skipped, padded };
+
   // A row counts once, however often its mapper says that it is bad.
-  void count_bad(std::string_view cause, std::string_view fate) {
+  void count_bad(std::string_view cause, Fate fate) {
     if (const auto row = row_position(); std::exchange(last_bad_, row) == row) return;
     ++bad_rows_;
+    if (fate == Fate::skipped && environment_.rejects() != nullptr) {
+      environment_.rejects()->add(file(), line(), row_text(), cause);
+    }
     if (!skipped_.claim_warning()) return;
-    environment_.warn(message(printable(file()), ":", line(), ": ", fate, " a bad row: ", cause));
+    environment_.warn(message(printable(file()), ":", line(), ": ",
+                              fate == Fate::skipped ? "skipped" : "padded", " a bad row: ", cause));
   }
 
-  bool warns() const { return skipped_.wants_warning(); }
+  // Returns false if `count_bad` will not look at its cause.
+  bool keeps_cause() const { return skipped_.wants_warning() || environment_.rejects() != nullptr; }
 
   // Returns false in a mapper's `setup` and `cleanup`.
   bool is_in_rows() const { return in_rows_; }
 
  private:
   bool may_skip() const { return in_rows_ && policy_ == BadRows::skip; }
-  bool shows_cause() const final { return !may_skip() || warns(); }
+  bool shows_cause() const final { return !may_skip() || keeps_cause(); }
 
   Environment& environment_;
   SkippedRows& skipped_;

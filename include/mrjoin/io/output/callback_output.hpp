@@ -2,6 +2,7 @@
 // since their views would not outlive a batch.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <string_view>
 #include <utility>
@@ -19,7 +20,7 @@ class ItemEncoder {
   template <class Item>
   void append(const Item& item) {
     prefetch_elements(item);  // in parallel, for the one thread that will copy them
-    // The flag gives an empty item a size. `write` has already reported a missing Codec.
+    // The flag gives an empty item a size. A missing Codec has been reported already.
     if constexpr (!lacks_codec<Item>()) Encoder(bytes_, Encoding::value)(true, item);
   }
 
@@ -107,6 +108,8 @@ template <class Callback>
 class CallbackOutput {
  public:
   static constexpr bool takes_addresses = true;
+  template <class Item>
+  static constexpr bool takes = std::invocable<Callback&, const Item&>;
 
   explicit CallbackOutput(Callback callback) : callback_(std::move(callback)) {}
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <memory>
 #include <mutex>
@@ -253,17 +254,28 @@ class ContainerOutput {
     if constexpr (has_addresses<Carried>) return !holds_view<Carried>();
     return false;
   }
+  // A copy of a container's element has that element's views, which do not point into a record.
+  template <class Carried>
+  static constexpr bool would_dangle() {
+    if constexpr (std::same_as<Element, Resolved<Carried>>) {
+      return holds_view<Carried>();
+    } else {
+      return holds_view<Element>();
+    }
+  }
   template <class Carried>
   using Held = std::conditional_t<keeps_addresses<Carried>(), Carried, Element>;
 
  public:
   static constexpr bool takes_addresses = true;
+  template <class Item>
+  static constexpr bool takes = std::constructible_from<Element, const Item&>;
 
   explicit ContainerOutput(Container& container) : container_(&container) {}
 
   template <class Carried>
   Target target() const {
-    static_assert(!holds_view<Element>(),
+    static_assert(!would_dangle<Carried>(),
                   "mrjoin: a view would dangle in a container: declare std::string instead, or use "
                   "Output::callback");
     return {Target::container, {}, [this](Environment& /*environment*/, const Target& /*target*/) {
@@ -277,7 +289,7 @@ class ContainerOutput {
   template <class Carried>
   static auto writer(const OutputContext& context) {
     return ItemStoreWriter<Held<Carried>>(
-        static_cast<ItemStore<Held<Carried>>&>(destination_of(context)));
+        static_cast<ItemStore<Held<Carried>>&>(*state_of(context).destination));
   }
 
  private:

@@ -41,6 +41,10 @@ class Destination : public Interface {
   // precede `commit`, so that several outputs can appear together.
   virtual void prepare() {}
   virtual void commit() = 0;
+  // If several outputs must appear together, this is called before each `commit`.
+  virtual void prepare_undo() {}
+  // Takes back as much of `commit` as has been done, after `prepare_undo`.
+  virtual void undo() noexcept {}
 };
 
 }  // namespace mrjoin::detail

@@ -17,6 +17,7 @@
 #include "mrjoin/io/output/links.hpp"
 #include "mrjoin/io/output/shared_blocks.hpp"
 #include "mrjoin/io/output/stream_destination.hpp"
+#include "mrjoin/io/output/target.hpp"
 
 namespace mrjoin::detail {
 
@@ -34,6 +35,7 @@ class FileDestination final : public Destination {
 
   ~FileDestination() override {
     if (!hidden_.empty()) std::ignore = files_.remove(hidden_);
+    if (!earlier_.empty()) std::ignore = files_.remove(earlier_);
   }
 
   void write(std::size_t /*part*/, std::string_view piece) override {
@@ -58,14 +60,34 @@ class FileDestination final : public Destination {
     MRJOIN_ASSERT(!hidden_.empty());
     throw_if(files_.rename(hidden_, path_), "create", file_.name());
     hidden_.clear();
+    is_path_changed_ = true;
     if (is_durable_) throw_if(files_.sync_folder(folder_of(path_)), "flush", folder_of(path_));
+  }
+
+  void prepare_undo() override {
+    if (!try_info(files_, path_)) return;
+    std::string earlier = hidden_beside(path_);
+    if (files_.link(path_, earlier)) {  // some file systems have no links
+      throw_if(files_.rename(path_, earlier), "replace", file_.name());
+      is_path_changed_ = true;
+    }
+    earlier_ = std::move(earlier);
+  }
+
+  // If the earlier file cannot get its name back, it stays under the hidden one.
+  void undo() noexcept override {
+    if (!is_path_changed_) return;
+    std::ignore = earlier_.empty() ? files_.remove(path_) : files_.rename(earlier_, path_);
+    earlier_.clear();
   }
 
  private:
   FileSystem& files_;
   bool is_durable_;
   std::string path_;
-  std::string hidden_;  // the file's name between `prepare` and `commit`
+  std::string hidden_;   // the file's name between `prepare` and `commit`
+  std::string earlier_;  // a hidden name of the file that is replaced, for `undo`
+  bool is_path_changed_ = false;
   File file_;
   SharedBlocks<> blocks_;
   std::uint64_t appended_ = 0;
@@ -97,6 +119,13 @@ std::unique_ptr<Destination> open_file(Environment& environment, const std::stri
     if (named || earlier.kind != FileInfo::file) return open_stream(environment, path, earlier);
   }
   return unique_as<Destination, FileDestination<>>(environment, path);
+}
+
+template <OnDemand...>
+Target file_at(std::string path) {
+  return {Target::file, std::move(path), [](Environment& environment, const Target& target) {
+            return open_file(environment, target.path);
+          }};
 }
 
 }  // namespace mrjoin::detail

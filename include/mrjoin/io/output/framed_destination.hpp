@@ -43,6 +43,8 @@ class FramedDestination final : public Destination {
     inner_->prepare();
   }
   void commit() override { inner_->commit(); }
+  void prepare_undo() override { inner_->prepare_undo(); }
+  void undo() noexcept override { inner_->undo(); }
 
  private:
   class Sink final : public formats::FileSink {

@@ -30,11 +30,12 @@ inline std::string follow_links(FileSystem& files, std::string path) {
   return link_chain(files, std::move(path)).back();
 }
 
-// Returns true if writing one file would replace the other, even if it does not exist yet.
+// Returns true if writing one file or directory would replace the other, even if it does not exist
+// yet.
 inline bool name_same_file(FileSystem& files, std::string a, std::string b) {
   a = follow_links(files, std::move(a));
   b = follow_links(files, std::move(b));
-  if (const auto file = try_info(files, a); file && file->kind != FileInfo::file) return false;
+  if (const auto file = try_info(files, a); file && file->kind > FileInfo::folder) return false;
   const auto first = try_info(files, folder_of(a));
   const auto second = try_info(files, folder_of(b));
   return a.substr(a.rfind('/') + 1) == b.substr(b.rfind('/') + 1) && first && second &&

@@ -24,15 +24,29 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/memory/buffer.hpp"
+#include "mrjoin/io/output/field_names.hpp"
+#include "mrjoin/io/output/item_fields.hpp"
 
 namespace mrjoin {
 namespace detail {
 
 class Destination;
 class Environment;
+struct Resources;
+
+// The state behind an `OutputContext`.
+struct OutputState {
+  StepNames names{};
+  OmittedFields omitted{};  // empty unless the output is partitioned
+  std::uint64_t nonce = 0;
+  Environment* environment = nullptr;
+  const Resources* resources = nullptr;  // the part of the run's that this output may use
+  Destination* destination = nullptr;
+};
 
 }  // namespace detail
 
@@ -44,12 +58,16 @@ using Piece = detail::ByteBuffer;
 // What an output's writers get from the run. They all get the same one, which outlives them.
 class OutputContext {
  public:
-  OutputContext(detail::Environment& environment, detail::Destination& destination,
-                std::uint64_t nonce)
-      : environment_(environment), destination_(destination), nonce_(nonce) {}
+  explicit OutputContext(const detail::OutputState& state) : state_(state) {}
+
+  // Returns a name for each field of an item, or none if their number varies.
+  template <class Item>
+  std::vector<std::string> column_names() const {
+    return state_.names ? *state_.names : detail::field_names<Item>();
+  }
 
   // Returns a random number, such as for a marker that no data holds.
-  std::uint64_t nonce() const { return nonce_; }
+  std::uint64_t nonce() const { return state_.nonce; }
   // These return the threads that a file writer may keep busy, and the budget bytes it may take.
   MRJOIN_ON_DEMAND std::size_t threads() const;
   MRJOIN_ON_DEMAND std::size_t memory() const;
@@ -57,16 +75,11 @@ class OutputContext {
   MRJOIN_ON_DEMAND void warn(const std::string& text) const;
 
  private:
-  friend detail::Environment& environment_of(const OutputContext& context) {
-    return context.environment_;
-  }
-  friend detail::Destination& destination_of(const OutputContext& context) {
-    return context.destination_;
+  friend const detail::OutputState& state_of(const OutputContext& context) {
+    return context.state_;
   }
 
-  detail::Environment& environment_;
-  detail::Destination& destination_;
-  std::uint64_t nonce_;
+  const detail::OutputState& state_;
 };
 
 // Appends bytes to one output file. It outlives its file writer.

@@ -27,11 +27,12 @@ class PieceQueue {
         most_early_(resources.write_memory / 2 * resources.workers),
         largest_spare_(4 * resources.chunk) {}
 
-  // Queues a piece, and writes or waits as needed. It leaves `piece` empty.
-  [[gnu::cold]] void add(const Task& task, std::size_t part, ByteBuffer& piece, bool ends_split) {
+  // Queues a piece, and writes or waits as needed. It leaves `piece` empty. A piece outside any
+  // split, such as what a mapper's `cleanup` writes, has no turn to wait for.
+  [[gnu::cold]] void add(const Task& task, std::optional<std::size_t> split, std::size_t part,
+                         ByteBuffer& piece, bool ends_split) {
     std::unique_lock lock(mutex_);
-    // A piece outside any split, such as what a mapper's `cleanup` writes, has no turn to wait for.
-    const std::optional<std::size_t> split = ordered_ ? task.split() : std::nullopt;
+    if (!ordered_) split.reset();
     const auto is_early = [&] { return split && *split > turn_; };
     if (!piece.empty() || (ends_split && split)) {
       Piece full{part, split.value_or(0), ends_split};

@@ -14,6 +14,7 @@
 #include <memory>
 #include <string>
 
+#include "mrjoin/core/run/compression.hpp"
 #include "mrjoin/io/output/destination.hpp"
 #include "mrjoin/io/output/output_format.hpp"
 
@@ -34,6 +35,8 @@ struct Target {
   std::function<std::unique_ptr<Destination>(std::unique_ptr<Destination>, const OutputContext&)>
       frame{};
   bool many_parts = false;  // for a directory: a part for each worker, not one in input order
+  // Compresses whole files, where the pieces are too small to be compressed one by one.
+  Compression compression{};
 };
 
 }  // namespace mrjoin::detail

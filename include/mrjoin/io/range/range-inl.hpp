@@ -35,7 +35,7 @@ class FlushingWatch final : public RangeWatch {
 
   void before_waiting() override {
     task_.check_stop();
-    if (!output_of(task_).flush) return;
+    if (!outputs_of(task_).has_live()) return;
     if (!has_thread_) {
       reading_.flush();
       has_thread_ = ++flushes_ % 4096 == 0 && environment_of(task_).may_use_threads() &&

@@ -154,7 +154,7 @@ struct RangeBatch {
   std::size_t count = 0;  // where it is not known, the loop sets it
 };
 
-// The input format that `in_memory` returns.
+// The input format behind `in_memory`.
 template <class Plain>
 class Range {
   using Elements = std::conditional_t<ReadableAsConst<Plain>, const Plain, Plain>;
@@ -213,19 +213,21 @@ class Range {
 
   // The loop that gives the elements' addresses instead of the elements.
   struct AddressLoop {
+    using Item = Address<Range::Item>;
+    using ElementLoop = FormatLoop<Range>;
+
     template <class Visit>
     [[gnu::always_inline]] static void for_each(ItemBatch& batch, Visit&& visit) {
       if constexpr (!std::random_access_iterator<Iterator>) {
         check_addresses(batch.as<RangeBatch>());
       }
-      FormatLoop<Range>::for_each(batch, [&](const Item& item) __attribute__((always_inline)) {
-        visit(Address<Item>{std::addressof(item)});
+      ElementLoop::for_each(batch, [&](const Range::Item& item) __attribute__((always_inline)) {
+        visit(Item{std::addressof(item)});
       });
     }
   };
 
-  using Carried = std::conditional_t<is_stored, Address<Item>, Item>;
-  using CarriedLoop = std::conditional_t<is_stored, AddressLoop, FormatLoop<Range>>;
+  using Loop = std::conditional_t<is_stored, AddressLoop, FormatLoop<Range>>;
 
  private:
   static Elements& elements_at(const void* erased) {
@@ -280,26 +282,6 @@ class Range {
 };
 
 }  // namespace detail
-
-// Returns the elements of any range as an input. It copies a view and keeps a temporary. It refers
-// to any other range, which must outlive the run. A range that has random access and knows its size
-// is read in parallel.
-template <class Argument>
-auto in_memory(Argument&& elements) {
-  static_assert(detail::ReadableRange<Argument>,
-                "mrjoin: in_memory cannot read this: give it a range whose iterator has a "
-                "value_type; the range must not be const if reading changes it");
-  using Plain = std::remove_cvref_t<Argument>;
-  if constexpr (!detail::ReadableRange<Argument>) {
-    return;
-  } else if constexpr (std::is_lvalue_reference_v<Argument> && !detail::CopiedView<Plain>) {
-    return detail::Range<Plain>(std::shared_ptr<const void>(
-        std::shared_ptr<void>(), static_cast<const void*>(std::addressof(elements))));
-  } else {
-    return detail::Range<Plain>(std::make_shared<Plain>(std::forward<Argument>(elements)));
-  }
-}
-
 }  // namespace mrjoin
 
 #ifndef MRJOIN_COMPILED

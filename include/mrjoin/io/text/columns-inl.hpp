@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -20,6 +21,29 @@ inline std::uint64_t loose_hash(std::string_view text) {
     hash = rehash(hash + 1, static_cast<unsigned char>(lower(byte)));
   }
   return hash;
+}
+
+MRJOIN_INLINE bool fits(std::string_view member, std::string_view column) {
+  const auto skip_gaps = [](std::string_view& name) {
+    while (name.starts_with(' ') || name.starts_with('_') || name.starts_with('-')) {
+      name.remove_prefix(1);
+    }
+  };
+  member = trim(member);
+  column = trim(column);
+  for (;; member.remove_prefix(1), column.remove_prefix(1)) {
+    skip_gaps(member);
+    skip_gaps(column);
+    if (member.empty() || column.empty()) return member.empty() && column.empty();
+    if (lower(member[0]) != lower(column[0])) return false;
+  }
+}
+
+MRJOIN_INLINE bool any_fits(std::span<const std::string> names, std::string_view name) {
+  for (const std::string& each : names) {
+    if (fits(each, name)) return true;
+  }
+  return false;
 }
 
 [[gnu::cold]] MRJOIN_INLINE Columns::Columns(std::vector<std::string> names)

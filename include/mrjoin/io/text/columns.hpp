@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -48,6 +49,35 @@ inline std::string loose_form(std::string_view name) {
   std::string text(trim(name));
   for (char& byte : text) byte = lower(byte);
   return text;
+}
+
+// Returns true if a struct's member may stand for the column: the names differ only in case,
+// spaces, `_` and `-`.
+bool fits(std::string_view member, std::string_view column);
+bool any_fits(std::span<const std::string> names, std::string_view name);
+
+// The columns that a member may stand for: those of exactly its name, or else those that it fits.
+struct FittingNames {
+  // Returns a message for a member that has no column, or several.
+  std::string why_not(std::string_view member, const std::vector<std::string>& columns) const {
+    return message(count == 0 ? "no column" : "more than one column", " fits the member ",
+                   in_quotes(member), "; the columns are ", listed(columns), " (see rename)");
+  }
+
+  std::size_t count = 0;
+  std::size_t position = 0;  // of the last
+};
+
+// `name_of(position)` gives a column's name.
+template <class NameOf>
+FittingNames find_fitting(std::string_view member, std::size_t columns, NameOf name_of) {
+  FittingNames exact;
+  FittingNames loose;
+  for (std::size_t column = 0; column < columns; ++column) {
+    if (name_of(column) == member) exact = {exact.count + 1, column};
+    if (fits(member, name_of(column))) loose = {loose.count + 1, column};
+  }
+  return exact.count > 0 ? exact : loose;
 }
 
 class Columns {

@@ -79,6 +79,13 @@ class TextCursor : public SkippingOrigin {
     return line_;
   }
 
+  std::string_view row_text() const override {
+    const std::uint32_t* const end = std::partition_point(
+        chunk_.ends + 1, chunk_.ends + chunk_.rows,
+        [&](std::uint32_t bound) { return chunk_.bounds[bound] <= chunk_.row_start; });
+    return {text() + chunk_.row_start, text() + chunk_.bounds[*end] - 1};
+  }
+
  protected:
   virtual void on_file(const InputFile& /*file*/) {}
 
@@ -142,7 +149,7 @@ class TextCursor : public SkippingOrigin {
     const Deadline now = Deadline::clock::now();
     const bool stalled = !window_.fill_by(wanted, now + patience);
     if (!file_->input.is_regular() && (stalled || now >= next_flush_)) {
-      output_of(task_).flush_now();
+      outputs_of(task_).flush_now();
       next_flush_ = now + patience;
     }
     window_.fill(consumed_ + 1, wanted);

@@ -30,6 +30,7 @@ struct LineBuffer {
   void end_line(std::size_t start);
 
   ByteBuffer bytes;
+  std::string printed;  // what a `TextForm` has last printed
   std::string delimiter;
   char separator;  // the delimiter's first byte
   bool quotes;

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/handles.hpp"
@@ -15,25 +16,27 @@
 
 namespace mrjoin::detail {
 
-MRJOIN_INLINE TextPieces::TextPieces(const TextFormat& format, std::string_view default_delimiter)
+MRJOIN_INLINE TextPieces::TextPieces(const TextFormat& format, std::string_view default_delimiter,
+                                     std::vector<std::string> names)
     : lines(!format.delimiter.empty()    ? format.delimiter
             : !default_delimiter.empty() ? std::string(default_delimiter)
                                          : "\t",
             format.quotes),
       format_(format),
-      width_(format.columns.size()) {}
+      names_(std::move(names)),
+      width_(columns().size()) {}
 
 [[gnu::cold]] MRJOIN_INLINE std::string TextPieces::header() {
   if (format_.byte_order_mark) lines.bytes.append_long(byte_order_mark);
   const std::size_t start = lines.bytes.size();
-  for (const std::string& name : format_.columns) {
+  for (const std::string& name : columns()) {
     // These names are quoted, or a reader would see a byte-order mark, part of a delimiter, or a
     // trailing delimiter.
     const bool has_comma_by_tab =
         lines.delimiter == "\t" && (name.starts_with(',') || trim(name).ends_with(','));
     const bool misleads = name.starts_with(byte_order_mark) || name.starts_with("\xff\xfe") ||
                           name.starts_with("\xfe\xff") || name.starts_with(' ') ||
-                          has_comma_by_tab || (name.empty() && &name == &format_.columns.back());
+                          has_comma_by_tab || (name.empty() && &name == &columns().back());
     if (misleads && lines.quotes) {
       append_quoted(lines.bytes, name);
       lines.add_raw({});
@@ -41,7 +44,7 @@ MRJOIN_INLINE TextPieces::TextPieces(const TextFormat& format, std::string_view 
       lines.add_value(name);
     }
   }
-  if (!format_.columns.empty()) lines.end_line(start);
+  if (!columns().empty()) lines.end_line(start);
   // Even an empty header is compressed, since an empty file is no valid gzip file.
   ByteBuffer& piece = format_.compression != nullptr ? compress() : lines.bytes;
   std::string header(piece.view());
@@ -73,11 +76,25 @@ MRJOIN_INLINE void TextPieces::check_widths() {
   const std::uint32_t* const ends = index_->ends();
   for (std::size_t row = 0; row < index_->rows(); ++row) {
     const std::size_t fields = ends[row + 1] - ends[row];
-    if (fields == format_.columns.size()) continue;
-    throw UsageError(message(
-        "the output's header names ", counted(format_.columns.size(), "column"), ", but a row has ",
-        counted(fields, "field"), "; give TextFormat::columns a name for each field"));
+    if (fields == columns().size()) continue;
+    throw UsageError(message("the output's header names ", counted(columns().size(), "column"),
+                             ", but a row has ", counted(fields, "field"),
+                             "; give TextFormat::columns a name for each field"));
   }
+}
+
+MRJOIN_INLINE std::vector<std::string> header_for(const TextFormat& format,
+                                                  std::vector<std::string> own,
+                                                  const OmittedFields& omitted) {
+  if (!format.columns.empty()) {
+    own = omitted.empty() ? std::vector<std::string>() : format.columns;
+  } else if (format.header && own.empty()) {
+    throw UsageError(
+        "the output's fields have no names, as they are formatted or their number varies: give "
+        "TextFormat::columns in place of TextFormat::header");
+  }
+  if (!own.empty()) erase_omitted(own, omitted);
+  return own;
 }
 
 MRJOIN_INLINE std::string extension_of(const TextFormat& format) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -19,8 +20,8 @@ struct TextFormat {
   // Default: the delimiter that a name such as x.csv implies; or else a tab, or for a `TableJoin`
   // the left input's.
   std::string delimiter{};
-  // The header of each file. Default: none, or for a `TableJoin` the columns' names. A row with
-  // another number of fields is an error.
+  // The header of each file. Default: see `header`. A row with another number of fields is an
+  // error.
   std::vector<std::string> columns{};
   // If true, a value that holds the delimiter, a quote, CR or LF is quoted. Otherwise it may not
   // read back.
@@ -29,6 +30,9 @@ struct TextFormat {
   Compression compression{};
   // If true, each file starts with UTF-8's byte-order mark, by which Excel knows the encoding.
   bool byte_order_mark{};
+  // If true, each file has a header even without `columns`: the names of the items' members. A
+  // `TableJoin` writes one anyway, unless no input has one.
+  bool header{};
 };
 
 namespace detail {
@@ -45,8 +49,9 @@ class RowIndex;
 // The part of a text encoder that does not depend on its formatter.
 class TextPieces {
  public:
-  // The format must outlive this object.
-  TextPieces(const TextFormat& format, std::string_view default_delimiter);
+  // The format must outlive this object. `names`, if any, replace its columns.
+  TextPieces(const TextFormat& format, std::string_view default_delimiter,
+             std::vector<std::string> names);
 
   // Notes how many fields a line was written with. If the header has another number, `seal` checks
   // the lines.
@@ -60,10 +65,14 @@ class TextPieces {
   LineBuffer lines;
 
  private:
+  const std::vector<std::string>& columns() const {
+    return names_.empty() ? format_.columns : names_;
+  }
   ByteBuffer& compress();
   void check_widths();
 
   const TextFormat& format_;
+  std::vector<std::string> names_;
   std::size_t width_;  // the header's number of columns, or 0 if there is none
   std::size_t width_mismatch_ = 0;
   std::shared_ptr<RowIndex> index_;  // made by the first check
@@ -74,8 +83,8 @@ template <class Formatter>
 class TextEncoder {
  public:
   TextEncoder(const TextFormat& format, Formatter formatter,
-              std::string_view default_delimiter = {})
-      : formatter_(std::move(formatter)), pieces_(format, default_delimiter) {}
+              std::string_view default_delimiter = {}, std::vector<std::string> names = {})
+      : formatter_(std::move(formatter)), pieces_(format, default_delimiter, std::move(names)) {}
 
   template <class Item>
   [[gnu::always_inline]] void append(const Item& item) {
@@ -98,8 +107,15 @@ class TextEncoder {
 // Returns the extension of part files. Throws a UsageError if the format is invalid.
 std::string extension_of(const TextFormat& format);
 
+// Returns the header that replaces the format's columns, or none. `own` are the names of the
+// items' fields, if those are wanted and known.
+std::vector<std::string> header_for(const TextFormat& format, std::vector<std::string> own,
+                                    const OmittedFields& omitted);
+
 template <class Formatter>
 struct FormattedText {
+  static constexpr bool omits_fields = std::same_as<Formatter, AllFields>;
+
   TextFormat text;
   Formatter formatter;
   std::string_view named_delimiter{};  // the one that the file's name implies, if any
@@ -108,8 +124,14 @@ struct FormattedText {
   std::string extension() const { return extension_of(text); }
 
   template <class Item>
-  TextEncoder<Formatter> writer(const OutputContext& /*context*/) const {
-    return {text, formatter, named_delimiter};
+  TextEncoder<Formatter> writer(const OutputContext& context) const {
+    const bool is_implied = is_default && !named_delimiter.empty();
+    std::vector<std::string> own;
+    if constexpr (omits_fields) {
+      if (text.header || is_implied) own = context.column_names<Item>();
+    }
+    return {text, formatter, named_delimiter,
+            header_for(text, std::move(own), state_of(context).omitted)};
   }
 };
 

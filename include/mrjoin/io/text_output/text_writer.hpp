@@ -4,6 +4,7 @@
 #include <charconv>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
@@ -22,34 +23,44 @@ namespace detail {
 template <class Formatter>
 class TextEncoder;
 
+// Appends the value's fields as one line, for a use other than an output.
+template <class T>
+void append_line(const T& value, LineBuffer& lines);
+
 // Returns how many fields an absent T leaves empty.
 template <class T>
 constexpr std::size_t text_width() {
   if constexpr (fields_count<T> > 0) {
     return fields_count<T>;
+  } else if constexpr (HasTextForm<T> || std::convertible_to<const T&, std::string_view>) {
+    return 1;
   } else if constexpr (Optional<T>) {
     return text_width<typename T::value_type>();
   } else if constexpr (TupleLike<T>) {
     std::size_t width = 0;
     for_each_index<std::tuple_size_v<T>>([&](auto i) { width += text_width<Element<i, T>>(); });
     return width;
-  } else if constexpr (HasFields<T>) {
+  } else if constexpr (Struct<T>) {
     return text_width<FieldsOf<T>>();
   } else {
     return 1;
   }
 }
 
-template <class T>
-constexpr bool has_text_form() {
-  if constexpr (Optional<T> || Vector<T>) {
-    return has_text_form<typename T::value_type>();
+// Returns true if a `TextWriter` can write a T. `Around` are the structs that enclose T.
+template <class T, class... Around>
+constexpr bool is_printable() {
+  if constexpr (HasTextForm<T> || (std::same_as<T, Around> || ...)) {
+    return true;
+  } else if constexpr (Optional<T> || Collection<T>) {
+    return is_printable<typename T::value_type, Around...>();
   } else if constexpr (TupleLike<T>) {
     bool all = true;
-    for_each_index<std::tuple_size_v<T>>([&](auto i) { all &= has_text_form<Element<i, T>>(); });
+    for_each_index<std::tuple_size_v<T>>(
+        [&](auto i) { all &= is_printable<Element<i, T>, Around...>(); });
     return all;
-  } else if constexpr (HasFields<T>) {
-    return has_text_form<FieldsOf<T>>();
+  } else if constexpr (Struct<T>) {
+    return is_printable<FieldsOf<T>, T, Around...>();
   } else {
     return Text<T> || std::is_arithmetic_v<T> || std::is_enum_v<T> || ChronoTime<T>;
   }
@@ -84,7 +95,7 @@ std::string_view number_text(T value, std::array<char, Room>& digits) {
 }  // namespace detail
 
 // Builds one line of text output. `out(a, b)` appends values as fields, quoted where they need it.
-// Tuples, vectors and structs with `fields()` are flattened; an empty optional leaves its fields
+// Tuples, vectors and structs are flattened; an empty optional leaves its fields
 // empty, and one that holds an empty string is `""`; `Nothing` is no field.
 class TextWriter {
  public:
@@ -106,6 +117,8 @@ class TextWriter {
  private:
   template <class>
   friend class detail::TextEncoder;
+  template <class T>
+  friend void detail::append_line(const T& value, detail::LineBuffer& lines);
 
   // No line has this many fields. It stands for those of `raw`, which only a scan can count.
   static constexpr std::size_t uncounted = std::size_t{1} << 32U;
@@ -165,20 +178,48 @@ class TextWriter {
     }
   }
 
+  // Returns true if a number of that size has room, and can need no quotes.
+  [[gnu::always_inline]] bool takes_number(std::size_t size) const {
+    return (separator_ < '-' || separator_ > '9') && static_cast<std::size_t>(limit_ - end_) > size;
+  }
+
+  [[gnu::always_inline]] void end_number(char* end) {
+    *end = separator_;
+    end_ = end + 1;
+    ++fields_;
+  }
+
+  template <int Scale>
+  [[gnu::always_inline]] void write_decimal(FixedDecimal<Scale> value) {
+    if (takes_number(detail::longest_decimal)) [[likely]] {
+      return end_number(detail::write_decimal(end_, value));
+    }
+    lines_.printed.clear();
+    TextForm<FixedDecimal<Scale>>::print(value, lines_.printed);
+    write_slowly(lines_.printed);
+  }
+
+  [[gnu::always_inline]] void write_slowly(std::string_view text) {
+    ++fields_;
+    hand_over(&detail::LineBuffer::add_value, text);
+  }
+
   template <class T>
   [[gnu::always_inline]] void write_number(T value) {
     constexpr std::size_t longest = 48;
-    if constexpr (std::integral<T>) {
-      const bool needs_no_quotes = separator_ != '-' && (separator_ < '0' || separator_ > '9');
-      if (needs_no_quotes && static_cast<std::size_t>(limit_ - end_) > longest) [[likely]] {
-        end_ = std::to_chars(end_, end_ + longest, value).ptr;
-        *end_++ = separator_;
-        ++fields_;
-        return;
+    if constexpr (std::integral<T> && sizeof(T) <= 8) {
+      if (takes_number(longest)) [[likely]] {
+        auto size = static_cast<std::uint64_t>(value);
+        if constexpr (std::is_signed_v<T>) size = detail::write_sign(end_, value);
+        return end_number(detail::write_digits(end_, size));
       }
     }
     std::array<char, longest> digits;  // NOLINT(*-member-init): to_chars fills what is read
-    write_text(detail::number_text(value, digits));
+    if constexpr (std::integral<T>) {
+      write_slowly(detail::number_text(value, digits));
+    } else {
+      write_text(detail::number_text(value, digits));
+    }
   }
 
   template <std::size_t Count>
@@ -197,7 +238,13 @@ class TextWriter {
 
   template <class T>
   [[gnu::always_inline]] void write(const T& value) {
-    if constexpr (std::convertible_to<const T&, std::string_view>) {
+    if constexpr (detail::is_fixed_decimal<T>) {
+      write_decimal(value);
+    } else if constexpr (detail::HasTextForm<T>) {
+      lines_.printed.clear();
+      TextForm<T>::print(value, lines_.printed);
+      write_text(lines_.printed);
+    } else if constexpr (std::convertible_to<const T&, std::string_view>) {
       write_text(value);
     } else if constexpr (detail::fields_count<T> > 0) {
       write_fields(value);
@@ -217,19 +264,19 @@ class TextWriter {
         if (value && value->empty() && lines_.quotes) return write_raw(R"("")", 1);
       }
       value ? write(*value) : blanks(detail::text_width<T>());
-    } else if constexpr (detail::Vector<T>) {
+    } else if constexpr (detail::Collection<T>) {
       for (const auto& element : value) write_part(element);
     } else if constexpr (detail::TupleLike<T>) {
       write_tuple(value, std::make_index_sequence<std::tuple_size_v<T>>{});
-    } else if constexpr (detail::HasFields<T>) {
-      write(detail::fields_of(value));
-    } else if constexpr (requires { value.visit(*this); }) {
+    } else if constexpr (!detail::ListsFields<T> && requires { value.visit(*this); }) {
       value.visit(*this);
+    } else if constexpr (detail::Struct<T>) {
+      write(detail::fields_of(value));
     } else {
       static_assert(
           detail::never<T>,
-          "mrjoin: this type has no text form: give it `auto fields() { return "
-          "std::tie(a, b); }`, or write it yourself with Output::file(...).formatted(...)");
+          "mrjoin: this type has no text form, as it is no plain struct: give it `auto fields() { "
+          "return std::tie(a, b); }` or a mrjoin::TextForm");
     }
   }
 
@@ -247,5 +294,12 @@ class TextWriter {
   char* end_ = nullptr;
   char* limit_ = nullptr;
 };
+
+template <class T>
+void detail::append_line(const T& value, LineBuffer& lines) {
+  TextWriter out(lines);
+  out(value);
+  out.end_line();
+}
 
 }  // namespace mrjoin

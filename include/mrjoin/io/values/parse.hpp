@@ -1,4 +1,4 @@
-// Parses a field's text as a number, a bool or a time.
+// Parses a field's text as a number, a bool, a time, or a type that has a `TextForm`.
 #pragma once
 
 #include <algorithm>
@@ -9,12 +9,18 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <type_traits>
+#include <utility>
 
 #include "mrjoin/core/codec/traits.hpp"
+#include "mrjoin/core/type_id.hpp"
 #include "mrjoin/io/text/columns.hpp"
+#include "mrjoin/io/values/digits.hpp"
+#include "mrjoin/io/values/fixed_decimal.hpp"
 #include "mrjoin/io/values/time_text.hpp"
 
 #ifndef __cpp_lib_to_chars
@@ -23,60 +29,75 @@
 
 namespace mrjoin::detail {
 
-// Parses up to eight digits and nothing else, as most keys are, without a branch for each digit.
-[[gnu::always_inline]] inline bool parse_short_digits(std::string_view text, std::uint32_t& value) {
-  if (text.empty() || text.size() > 8) return false;
-  std::uint64_t digits = text.size() == 8 ? load<std::uint64_t>(text.data()) : load_short(text);
-  digits = (digits ^ 0x3030303030303030) << (64 - 8 * text.size());
-  if (((digits | (digits + 0x7676767676767676)) & 0x8080808080808080) != 0) return false;
-  digits = (digits * 10 + (digits >> 8U)) & 0x00ff00ff00ff00ff;
-  digits = (digits * 100 + (digits >> 16U)) & 0x0000ffff0000ffff;
-  value = static_cast<std::uint32_t>(digits * 10000 + (digits >> 32U));
-  return true;
-}
+// A number of up to 15 digits, with at most eight on each side of the point.
+struct ShortDecimal {
+  static constexpr std::array<std::int64_t, 9> powers{
+      1, 10, 100, 1000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
 
-// Parses up to 16 digits and nothing else.
-[[gnu::always_inline]] inline bool parse_digits(std::string_view text, std::uint64_t& value) {
-  std::uint32_t high = 0;
-  std::uint32_t low = 0;
-  const std::size_t high_size = text.size() - std::min<std::size_t>(text.size(), 8);
-  if (high_size > 0 && !parse_short_digits({text.data(), high_size}, high)) return false;
-  if (!parse_short_digits({text.data() + high_size, text.size() - high_size}, low)) return false;
-  value = std::uint64_t{high} * 100'000'000 + low;
-  return true;
-}
-
-// Parses up to 15 digits with a point among them. They and the power of ten are exact as doubles,
-// so the one division rounds correctly.
-[[gnu::always_inline]] inline bool parse_short_decimal(std::string_view text, double& value) {
-  static constexpr std::array<double, 9> powers{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8};
-  const bool is_negative = text.starts_with('-');
-  text.remove_prefix(is_negative ? 1 : 0);
-  if (text.size() > 16) return false;
-  const std::uint64_t dots =
-      (text.size() >= 8 ? load<std::uint64_t>(text.data()) : load_short(text)) ^ 0x2e2e2e2e2e2e2e2e;
-  const auto point =
-      std::min<std::size_t>(static_cast<std::size_t>(std::countr_zero((dots - 0x0101010101010101) &
-                                                                      ~dots & 0x8080808080808080)) /
-                                8,
-                            text.size());
-  std::uint32_t whole = 0;
-  std::uint32_t fraction = 0;
-  const std::size_t decimals = point == text.size() ? 0 : text.size() - point - 1;
-  if (!parse_short_digits({text.data(), point}, whole) ||
-      (point < text.size() &&
-       (text[point] != '.' ||
-        !parse_short_digits({text.data() + point + 1, decimals}, fraction)))) {
-    return false;
+  [[gnu::always_inline]] bool parse(std::string_view text) {
+    is_negative = text.starts_with('-');
+    text.remove_prefix(is_negative ? 1 : 0);
+    const std::uint64_t word =
+        text.size() > 8 ? load<std::uint64_t>(text.data()) : load_short(text);
+    const std::uint64_t dots = word ^ 0x2e2e2e2e2e2e2e2e;
+    const auto point = static_cast<std::size_t>(std::countr_zero((dots - 0x0101010101010101) &
+                                                                 ~dots & 0x8080808080808080)) /
+                       8;
+    std::uint32_t high = 0;
+    std::uint32_t low = 0;
+    if (point >= text.size()) {
+      if (!parse_short_digits(text, low)) return false;
+    } else if (decimals = text.size() - point - 1; text.size() <= 8) {
+      // The digits after the point move up to those before it.
+      const std::uint64_t before = (std::uint64_t{1} << 8 * point) - 1;
+      if (text.size() == 1 ||
+          !parse_word((word & before) | (word >> 8U & ~before), text.size() - 1, low)) {
+        return false;
+      }
+    } else if (text.size() > 16 || text[point] != '.' ||
+               !parse_short_digits({text.data(), point}, high) ||
+               !parse_short_digits({text.data() + point + 1, decimals}, low)) {
+      return false;
+    }
+    digits = high * powers[decimals] + low;
+    return true;
   }
-  value =
-      (whole * powers[decimals] + fraction) / (is_negative ? -powers[decimals] : powers[decimals]);
-  return true;
-}
+
+  // The digits and the power of ten are exact as doubles, so the one division rounds correctly.
+  [[gnu::always_inline]] bool convert(double& value) const {
+    const std::int64_t power = powers[decimals];
+    value = static_cast<double>(digits) / static_cast<double>(is_negative ? -power : power);
+    return true;
+  }
+
+  template <int Scale>
+  [[gnu::always_inline]] bool convert(FixedDecimal<Scale>& value) const {
+    if (std::size_t{Scale} >= powers.size() || decimals > std::size_t{Scale}) return false;
+    const std::int64_t units = digits * powers[Scale - decimals];
+    value = FixedDecimal<Scale>::from_units(is_negative ? -units : units);
+    return true;
+  }
+
+  bool is_negative = false;
+  std::int64_t digits = 0;
+  std::size_t decimals = 0;
+};
+
+// True for the types that one field of a row can be read as.
+template <class T>
+concept FieldValue = HasTextForm<T> || Text<T> || ChronoTime<T> || std::is_enum_v<T> ||
+                     (std::is_arithmetic_v<T> && !std::same_as<T, char>);
 
 template <class T>
 [[gnu::always_inline]] inline bool parse_exactly(std::string_view text, T& value) {
-  if constexpr (std::same_as<T, bool>) {
+  if constexpr (HasTextForm<T>) {
+    std::optional<T> parsed = TextForm<T>::parse(text);
+    if (parsed) value = std::move(*parsed);
+    return parsed.has_value();
+  } else if constexpr (std::is_enum_v<T>) {
+    std::underlying_type_t<T> number{};
+    return parse_exactly(text, number) && (value = static_cast<T>(number), true);
+  } else if constexpr (std::same_as<T, bool>) {
     value = text == "1" || loosely_equal(text, "true");
     return value || text == "0" || loosely_equal(text, "false");
   } else if constexpr (ChronoTime<T>) {
@@ -99,8 +120,9 @@ template <class T>
 // The inline fast path of `parse_loosely`. If it returns false, that may still accept the text.
 template <class T>
 [[gnu::always_inline]] inline bool parse_quickly(std::string_view text, T& value) {
-  if constexpr (std::same_as<T, double>) {
-    return parse_short_decimal(text, value);
+  if constexpr (std::same_as<T, double> || is_fixed_decimal<T>) {
+    ShortDecimal number;
+    return number.parse(text) && number.convert(value);
   } else if constexpr (std::integral<T> && (sizeof(T) >= 8 || std::same_as<T, std::uint32_t>)) {
     std::uint64_t digits = 0;
     const bool parsed = parse_digits(text, digits);
@@ -116,19 +138,27 @@ template <class T>
   }
 }
 
-// Parses as `parse_exactly` does, but also accepts surrounding spaces and a plus sign.
+// Parses as `parse_exactly` does, but also accepts surrounding spaces and a plus sign. A user's
+// `TextForm` gets the text as it is.
 template <class T>
 bool parse_loosely(std::string_view text, T& value) {
+  if constexpr (HasTextForm<T> && !is_fixed_decimal<T>) return parse_exactly(text, value);
   text = trim(text);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   return parse_exactly(text, value);
 }
 
-inline constexpr std::string_view how_to_read_nulls = "; get a std::optional to read nulls";
+inline constexpr std::string_view how_to_read_nulls = "; use a std::optional to read nulls";
 
 template <class T>
 std::string describe_type() {
-  if constexpr (Text<T>) {
+  if constexpr (requires { TextForm<T>::describe(); }) {
+    return std::string(TextForm<T>::describe());
+  } else if constexpr (HasTextForm<T>) {
+    return message("a valid ", name_of(type_tag<T>));
+  } else if constexpr (std::is_enum_v<T>) {
+    return message("the number of a ", name_of(type_tag<T>), "; to read names, give it a TextForm");
+  } else if constexpr (Text<T>) {
     return "a string";
   } else if constexpr (std::same_as<T, bool>) {
     return "true, false, 1 or 0";

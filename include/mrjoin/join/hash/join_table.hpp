@@ -196,7 +196,7 @@ class JoinTable {
 
   // Settles the records of the build side. Call it once all probing is done.
   void settle_own_records(JoinSide side, MatchWriter& out) const {
-    if (out.needs_record(side, true) || gives_alone(out.kind(), side, false)) {
+    if (out.needs_record(side, true) || out.gives_unmatched(side)) {
       settle_each(side, out);
     } else {
       count_marks(side, out);

@@ -22,11 +22,9 @@ template <OnDemand...>
 class LookupMatches final : public MapSideMatches {
  public:
   LookupMatches(const LookupIndex<>& index, JoinSide side, SourcePtr stream, RunningJoin& state)
-      : MapSideMatches(std::move(stream),
-                       gives_alone(state.kind(), side, false)
-                           ? index.table().slots().size() / part_slots + 1
-                           : 1,
-                       state),
+      : MapSideMatches(
+            std::move(stream),
+            state.gives_unmatched(side) ? index.table().slots().size() / part_slots + 1 : 1, state),
         index_(index),
         table_(index.table()),
         side_(side),
@@ -42,7 +40,7 @@ class LookupMatches final : public MapSideMatches {
   }
 
   void settle_table(std::size_t part, Task& /*task*/, MatchWriter& out) override {
-    if (gives_alone(out.kind(), side_, false)) {
+    if (out.gives_unmatched(side_)) {
       settle_each(table_.slots().subspan(part * part_slots), out);
       if (part == 0 && index_.null_keys() > 0) settle_null_keys(out);
     } else {

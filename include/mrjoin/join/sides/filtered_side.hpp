@@ -24,7 +24,7 @@ class FilteredSide final : public SourceFilter {
         side_(other(sides.small_side)),
         on_trial_(on_trial),
         state_(state) {
-    MRJOIN_ASSERT(!gives_alone(state.kind(), side_, false));
+    MRJOIN_ASSERT(!state.gives_unmatched(side_));
   }
 
   [[gnu::cold]] void read(Task& task, const Sink& sink) override {
@@ -92,13 +92,13 @@ class FilteredSide final : public SourceFilter {
   RunningJoin& state_;
 };
 
-inline bool can_filter(JoinKind kind, JoinSide small_side) {
-  return !gives_alone(kind, other(small_side), false);
+inline bool can_filter(const RunningJoin& state, JoinSide small_side) {
+  return !state.gives_unmatched(other(small_side));
 }
 
 inline void filter_big_side(SidesBySize& sides, bool on_trial, RunningJoin& state,
                             EngineRunner& runner) {
-  if (!can_filter(state.kind(), sides.small_side)) return;
+  if (!can_filter(state, sides.small_side)) return;
   sides.big = shared_as<Source, FilteredSide>(sides, on_trial, state, runner);
 }
 

@@ -38,10 +38,10 @@ struct AutoChoice {
   // `table` and `stream` are the bytes of the hash table and of the other side. `memory` is what is
   // free for hash tables, plus what the small side holds already.
   static AutoChoice make(JoinSide small_side, std::uint64_t table, std::uint64_t stream,
-                         std::uint64_t memory, JoinKind kind, bool saves_sort,
+                         std::uint64_t memory, const RunningJoin& state, bool saves_sort,
                          FunctionRef<bool()> few_match, const Runner& runner) {
     const std::string side = message("the ", name_of(small_side), " side");
-    if (!can_cache(small_side, kind, runner)) {
+    if (!can_cache(small_side, state.kind(), runner)) {
       return {
           false,
           side + " is the smaller, but tasks that share no memory cannot cache it for this kind"};
@@ -52,7 +52,7 @@ struct AutoChoice {
     // Where the two are close, it depends on whether a filter can keep most rows from being stored.
     if (!saves_sort && stream < 2 * table &&
         (table > 1024 * mib ||
-         (table > 256 * mib && can_filter(kind, small_side) && few_match()))) {
+         (table > 256 * mib && can_filter(state, small_side) && few_match()))) {
       return {false, size + ", which is slower to probe than both sides are to partition"};
     }
     // The other half is for the joins that follow in a chain.
@@ -133,8 +133,8 @@ struct AutoChoice {
   const std::uint64_t needed = cached_table_bytes(*sides.small);
   MemoryReservation table = runner.reservation();
   const AutoChoice choice = AutoChoice::make(
-      sides.small_side, held + needed, sides.big->size_hint(), held + runner.budget().free,
-      state.kind(), saves_sort, [&] { return few_seem_to_match(sides, runner); }, runner);
+      sides.small_side, held + needed, sides.big->size_hint(), held + runner.budget().free, state,
+      saves_sort, [&] { return few_seem_to_match(sides, runner); }, runner);
   if (choice.caches && table.grow(needed)) {
     state.describe("map-side", choice.reason);
     return shared_as<MatchSource, StoredSideMatches>(std::move(sides.small), sides.small_side,
@@ -150,7 +150,6 @@ struct AutoChoice {
     const detail::Sides<Properties>& sides, const detail::RunningJoin& state,
     detail::EngineRunner& runner) const {
   using namespace detail;
-  const JoinKind kind = state.kind();
   const bool saves_sort = AutoChoice::saves_sort(sides.left, sides.right.size, state, runner);
   const JoinSide side =
       saves_sort ? JoinSide::right : smaller_side(sides.left.size, sides.right.size);
@@ -166,11 +165,11 @@ struct AutoChoice {
   }
   // With rows of some 30 bytes, the index is as large as the text.
   const AutoChoice choice = AutoChoice::make(
-      side, 2 * bytes, sides[other(side)].size, memory, kind, saves_sort, [] { return false; },
+      side, 2 * bytes, sides[other(side)].size, memory, state, saves_sort, [] { return false; },
       runner);
   return message(choice.caches ? "map-side" : "reduce-side", ", probably: at a guess ",
                  choice.reason, " (", limit, ")",
-                 !choice.caches && can_filter(kind, side)
+                 !choice.caches && can_filter(state, side)
                      ? "; it becomes a semi-join if most rows turn out not to match"
                      : "");
 }

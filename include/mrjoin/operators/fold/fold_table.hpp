@@ -33,6 +33,8 @@ class FoldTable {
   FoldTable& operator=(const FoldTable&) = delete;
   ~FoldTable() { destroy_states(); }
 
+  std::size_t keys() const { return keys_; }
+
   // A full hash table takes no new key until it is drained. An empty one takes any key.
   bool is_full() const { return is_full_; }
 
@@ -44,20 +46,20 @@ class FoldTable {
   void add(Batch batch, MayGrow may_grow, FunctionRef<void(const Record&)> refused) {
     MRJOIN_ASSERT(batch.size() <= batch_size);
     if (keys_ > 1000) look_ahead(batch);
-    if (!state_.owns_memory) return fold(batch, may_grow, refused);
-    // How much a record makes its state grow is known only afterwards.
-    for (const Record& record : batch) {
-      if (is_overgrown_) {
-        refused(record);
-        continue;
-      }
+    if (state_.growth == FoldLoop::StateShape::none) return fold(batch, may_grow, refused);
+    // How much records make their states grow is known only afterwards.
+    const bool is_small =
+        state_.growth == FoldLoop::StateShape::steady && value_bytes(batch) <= 8 * kib;
+    const std::size_t step = is_small ? batch.size() : 1;
+    for (; !batch.empty() && !is_overgrown_; batch = batch.subspan(step)) {
       const std::size_t owned_before = owned_;
-      fold({&record, 1}, may_grow, refused);
+      fold(batch.first(step), may_grow, refused);
       // New keys stop early, so that the states of the others have room to double.
       if (owned_ <= owned_before || may_grow(bytes_ + 2 * owned_)) continue;
       is_full_ = true;
       is_overgrown_ = keys_ > 1 && !may_grow(bytes_ + owned_);
     }
+    for (const Record& record : batch) refused(record);
   }
 
   // Gives all keys to the sink, each with what `write(key, state, to)` appends, and forgets them.
@@ -79,7 +81,7 @@ class FoldTable {
       Record& record = records[count];
       record.key = key_of(entry);
       record.hash = hash_bytes(record.key);
-      record.tag = load<std::uint8_t>(entry + 7);
+      record.tag = entry[7] != 0 ? FoldTag::null_key : 0;
       write(record, entry + state_offset(record.key.size()), values);
       ends[++count] = values.size();
       if (count == batch_size || values.size() >= 16 * kib) flush();
@@ -96,6 +98,15 @@ class FoldTable {
     });
   }
 
+  // Forgets all keys, but keeps the memory for the next ones.
+  void clear() {
+    destroy_states();
+    if (keys_ > 0) std::fill_n(slots_.as<std::uint64_t>(), mask_ + 1, 0);
+    for (Chunk& chunk : chunks_) chunk.end = chunk.begin;
+    keys_ = current_ = owned_ = 0;
+    is_full_ = is_overgrown_ = false;
+  }
+
  private:
   static constexpr std::uint64_t address_bits = (std::uint64_t{1} << 48U) - 1;
 
@@ -104,6 +115,12 @@ class FoldTable {
     char* begin;
     char* end;  // of its entries
   };
+
+  static std::size_t value_bytes(Batch batch) {
+    std::size_t sum = 0;
+    for (const Record& record : batch) sum += record.value.size();
+    return sum;
+  }
 
   static char* address_in(std::uint64_t slot) {
     return reinterpret_cast<char*>(slot & address_bits);  // NOLINT(*-no-int-to-ptr)
@@ -244,17 +261,8 @@ class FoldTable {
   }
 
   void destroy_states() noexcept {
-    if (!state_.owns_memory) return;
+    if (state_.growth == FoldLoop::StateShape::none) return;
     for_each_entry([&](char* entry) { fold_.destroy(entry + state_offset(key_of(entry).size())); });
-  }
-
-  // Forgets all keys, but keeps the memory for the next ones.
-  void clear() {
-    destroy_states();
-    if (keys_ > 0) std::fill_n(slots_.as<std::uint64_t>(), mask_ + 1, 0);
-    for (Chunk& chunk : chunks_) chunk.end = chunk.begin;
-    keys_ = current_ = owned_ = 0;
-    is_full_ = is_overgrown_ = false;
   }
 
   FoldLoop& fold_;

@@ -1,9 +1,9 @@
 // An aggregation, in two steps. Each worker folds its mapper's records in a hash table, and empties
-// that into an unsorted stage whenever it is full. Then each partition of the stage is folded by
-// itself.
+// that into a stage whenever it is full. Then each partition of the stage is folded by itself.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -12,9 +12,8 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/engine/paged_dataset.hpp"
 #include "mrjoin/join/sides/store_side.hpp"
-#include "mrjoin/operators/fold/fold_table.hpp"
+#include "mrjoin/operators/fold/spilling_fold.hpp"
 #include "mrjoin/plan/node.hpp"
 
 namespace mrjoin::detail {
@@ -29,8 +28,13 @@ class PartlyFolded final : public SourceFilter {
   void read(Task& task, const Sink& sink) override {
     const std::unique_ptr<FoldLoop> fold = make_fold_();
     MemoryReservation memory(environment_of(task).budget());
+    // Above 16 MiB, too many look-ups would miss the caches. A state that gathers values becomes
+    // one record, of which a merge must hold many.
+    const std::size_t gathered =
+        std::max(2 * resources_of(task).chunk, resources_of(task).read_memory / 16);
+    const std::size_t most = std::min(16 * mib, fold->shape().gathers ? gathered : SIZE_MAX);
     const auto may_grow = [&](std::size_t bytes) {
-      return reserve(bytes, memory, resources_of(task));
+      return bytes <= most && reserve(bytes, memory, resources_of(task));
     };
     FoldTable<> table(*fold);
     std::vector<Record> unfolded;
@@ -71,11 +75,9 @@ class PartlyFolded final : public SourceFilter {
   }
 
   // A small hash table fits the worker's own buffers, and the rest comes from the shared pool.
-  // Above 16 MiB, too many look-ups would miss the caches.
   static bool reserve(std::size_t bytes, MemoryReservation& memory, const Resources& resources) {
     const std::size_t held = std::min(resources.chunk * 2, 128 * kib) + memory.bytes();
-    if (bytes <= held) return true;
-    return bytes <= 16 * mib && memory.grow(bytes - held, resources.shared / 2);
+    return bytes <= held || memory.grow(bytes - held, resources.shared / 2);
   }
 
   const FoldLoopMaker& make_fold_;
@@ -92,61 +94,97 @@ class FoldedSource final : public SourceFilter {
     const std::unique_ptr<FoldLoop> fold = make_fold_();
     FoldTable<> table(*fold);
     while (const auto partition = task.next_split(splits())) {
-      fold_partition({*fold, table, task, sink}, *stored_, *partition, 0);
+      SpillingFold<> keys(table, task, resources_of(task).read_memory);
+      stored_->read_partition(*partition, task, [&](Batch batch) { keys.add(batch); });
+      keys.finish([&] {
+        table.drain(task, sink, [&](Record& record, const void* state, ByteBuffer& to) {
+          record.null = std::exchange(record.tag, 0) != 0;
+          fold->write_result(record, state, to);
+        });
+      });
       task.count("shuffled_records", stored_->extent(*partition).records);
       task.advance(stored_->extent(*partition).bytes);
     }
   }
 
  private:
-  struct Worker {
-    FoldLoop& fold;
-    FoldTable<>& table;
-    Task& task;
-    const Sink& sink;
-  };
-
-  // Keys that the hash table has no room for spill, into parts that are then folded in turn. If the
-  // states outgrow their memory, all keys spill.
-  // NOLINTNEXTLINE(*-recursion): a few levels
-  static void fold_partition(Worker worker, const Dataset& dataset, std::size_t partition,
-                             std::uint64_t depth) {
-    constexpr std::size_t parts = 32;
-    Task& task = worker.task;
-    const Resources& resources = resources_of(task);
-    std::vector<std::unique_ptr<PageWriter>> rest;
-    const auto put_aside = [&](const Record& record) {
-      if (rest.empty()) {
-        task.count("resplit_partitions");
-        rest.push_back(
-            std::make_unique<PageWriter>(environment_of(task), parts, resources.read_memory / 4));
-        rest[0]->spill();
-      }
-      rest[0]->add({&record, 1}, [&](const Record& each) {
-        return partition_of(rehash(each.hash, depth + 1), parts);
-      });
-    };
-    const auto may_grow = [&](std::size_t bytes) { return bytes <= resources.read_memory / 4 * 3; };
-    dataset.read_partition(partition, task,
-                           [&](Batch batch) { worker.table.add(batch, may_grow, put_aside); });
-    if (worker.table.is_overgrown() && !rest.empty()) {
-      worker.table.drain_states(task, [&](Batch states) {
-        for (const Record& record : states) put_aside(record);
-      });
-    }
-    worker.table.drain(task, worker.sink, [&](Record& record, const void* state, ByteBuffer& to) {
-      record.null = std::exchange(record.tag, 0) != 0;
-      worker.fold.write_result(record, state, to);
-    });
-    if (rest.empty()) return;
-    rest[0]->finish();
-    const PagedDataset aside(environment_of(task), parts, std::move(rest));
-    for (std::size_t part = 0; part < parts; ++part) fold_partition(worker, aside, part, depth + 1);
-  }
-
   const Dataset* stored_;
   const FoldLoopMaker& make_fold_;
 };
+
+// The second step of a fold that gathers values. Its stage is sorted, so that one key at a time has
+// all the memory, and can spill.
+template <OnDemand...>
+class FoldedInOrder final : public SourceFilter {
+ public:
+  FoldedInOrder(const DatasetPtr& sorted, const FoldLoopMaker& make_fold)
+      : SourceFilter(sorted), sorted_(sorted.get()), make_fold_(make_fold) {}
+
+  void read(Task& task, const Sink& sink) override {
+    const std::unique_ptr<FoldLoop> fold = make_fold_();
+    while (const auto partition = task.next_split(splits())) {
+      for (Cursor records(*sorted_, *partition, task); records;)
+        fold_key(*fold, records, task, sink);
+      task.count("shuffled_records", sorted_->extent(*partition).records);
+    }
+  }
+
+ private:
+  static bool has_null_key(const Record& record) { return (record.tag & FoldTag::null_key) != 0; }
+
+  // Gives the result of the cursor's key, and leaves the cursor at the next one.
+  static void fold_key(FoldLoop& fold, Cursor& records, Task& task, const Sink& sink) {
+    const std::string key(records->key);
+    Record result{.key = key, .value = {}, .hash = hash_bytes(key), .null = has_null_key(*records)};
+    const FoldState state(fold);
+    do {
+      fold.fold({&*records, 1}, state.address());
+      fold.set_aside(*state.address(), task, resources_of(task).read_memory / 2);
+      records.next();
+    } while (records && has_null_key(*records) == result.null && records->key == key);
+    std::array<char, 256> stack;  // NOLINT(*-member-init): only what is written is read
+    ByteBuffer value(stack);
+    fold.write_result(result, *state.address(), value);
+    result.value = value.view();
+    sink({&result, 1});
+  }
+
+  // One state, outside any hash table.
+  class FoldState {
+   public:
+    explicit FoldState(FoldLoop& fold)
+        : fold_(fold), memory_(fold.shape().size + fold.shape().alignment) {
+      state_ = memory_.data() +
+               -reinterpret_cast<std::uintptr_t>(memory_.data()) % fold.shape().alignment;
+      fold.construct(state_);
+    }
+    FoldState(const FoldState&) = delete;
+    FoldState& operator=(const FoldState&) = delete;
+    ~FoldState() { fold_.destroy(state_); }
+
+    void* const* address() const { return &state_; }
+
+   private:
+    FoldLoop& fold_;
+    Buffer memory_;
+    void* state_;
+  };
+
+  const Dataset* sorted_;
+  const FoldLoopMaker& make_fold_;
+};
+
+// Runs the first step, and returns the second. `make_fold` must outlive the run.
+template <OnDemand...>
+SourcePtr folded(SourcePtr records, const FoldLoopMaker& make_fold, EngineRunner& runner) {
+  records = std::make_shared<PartlyFolded<>>(std::move(records), make_fold);
+  if (!make_fold()->shape().gathers) {
+    return std::make_shared<FoldedSource<>>(store_side(runner, std::move(records)), make_fold);
+  }
+  Stage stage{.sorted = true};
+  stage.inputs.push_back(std::move(records));
+  return std::make_shared<FoldedInOrder<>>(runner.run(std::move(stage)), make_fold);
+}
 
 template <OnDemand...>
 class FoldNode final : public PlanNode {
@@ -157,15 +195,15 @@ class FoldNode final : public PlanNode {
   std::string name() const override { return "aggregation"; }
 
   NodeOutput open(std::span<NodeOutput> inputs, EngineRunner& runner) override {
-    const DatasetPtr stored = store_side(
-        runner, std::make_shared<PartlyFolded<>>(std::move(inputs[0].records), make_fold_));
-    return {.records = std::make_shared<FoldedSource<>>(stored, make_fold_),
+    return {.records = folded(std::move(inputs[0].records), make_fold_, runner),
             .phase = Phase::shuffle};
   }
 
   Forecast forecast(std::span<const Properties> inputs, EngineRunner& /*runner*/) const override {
     return {{.size = inputs[0].size},
-            "  fold: in a hash table for each worker, and then by partitions of the keys\n"};
+            message("  fold: in a hash table for each worker, and then ",
+                    make_fold_()->shape().gathers ? "sorted, with all values of one key at a time\n"
+                                                  : "by partitions of the keys\n")};
   }
 
  private:

@@ -8,6 +8,7 @@
 
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/join/lookup/lookup_side.hpp"
+#include "mrjoin/operators/output/stored_records_loop.hpp"
 #include "mrjoin/plan/node.hpp"
 #include "mrjoin/plan/nodes/lookup.hpp"
 #include "mrjoin/plan/steps.hpp"
@@ -29,6 +30,8 @@ class LookupNode final : public PlanNode {
     return message("a LookupTable of ", counted(table_->index.rows(), "row"));
   }
 
+  TextKeys text_keys() const override { return table_->text_keys; }
+
   void check_runner(EngineRunner& runner) const override {
     runner.require_shared_memory("join a LookupTable",
                                  "join its input, or have a mapper load it from the cache");
@@ -46,24 +49,6 @@ class LookupNode final : public PlanNode {
  private:
   BuiltLookupPtr table_;
   JoinSide side_;
-};
-
-// Passes a map-only job's records on as they are.
-template <OnDemand...>
-class StoredRecordsLoop final : public WriteLoop {
- public:
-  std::string header() override { return {}; }
-  ByteBuffer& seal() override { return bytes_; }
-
-  void write(ItemBatch& batch, std::size_t piece_size, FunctionRef<void()> send) override {
-    for (const Record& record : batch.as<const Batch>()) {
-      stored::append(bytes_, record);
-      if (bytes_.size() >= piece_size) send();
-    }
-  }
-
- private:
-  ByteBuffer bytes_;
 };
 
 // Receives the stored records of a `LookupTable`, and builds its index on commit.
@@ -107,12 +92,11 @@ MRJOIN_ON_DEMAND BuiltLookupPtr build_lookup(PlanInput input, std::unique_ptr<Lo
   const auto open = [&](Environment& /*environment*/, const Target& /*target*/) {
     return std::make_unique<LookupDestination<>>(table->index, runner);
   };
-  const auto write = [](const OutputContext& /*context*/) {
-    return std::make_unique<StoredRecordsLoop<>>();
-  };
   DoubtfulKeys doubtful_keys;
-  table->counters = run_plan(map_only_node(input({.side = 0, .doubtful_keys = &doubtful_keys})),
-                             {{Target::container, {}, open}, write}, runner);
+  const PlanPtr plan = map_only_node(input({.side = 0, .doubtful_keys = &doubtful_keys}));
+  table->counters =
+      run_plan(plan, {{Target::container, {}, open}, StoredRecordsLoop<>::make}, runner);
+  table->text_keys = plan->text_keys();
   table->has_doubtful_keys = doubtful_keys.is_seen(JoinSide::left);
   return table;
 }

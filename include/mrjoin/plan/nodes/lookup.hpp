@@ -15,6 +15,7 @@ struct BuiltLookup {
   LookupIndex<> index;
   Counters counters{};
   bool has_doubtful_keys = false;  // a key is spelled NULL, which may be a null or a name
+  TextKeys text_keys{};
 };
 
 using BuiltLookupPtr = std::shared_ptr<const BuiltLookup>;

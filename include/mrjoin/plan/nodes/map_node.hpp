@@ -16,6 +16,7 @@ class MapperNode final : public PlanNode {
       : PlanNode({std::move(items)}), mapper_(std::move(mapper)), form_(form) {}
 
   NodeOutput open(std::span<NodeOutput> inputs, EngineRunner& runner) override {
+    if (form_.doubtful_keys != nullptr) form_.text_keys = text_keys();
     return {.records = shared_as<Source, MappedSource>(inputs[0].take_as_items(), label, *skipped(),
                                                        mapper_, runner.cache(), form_)};
   }

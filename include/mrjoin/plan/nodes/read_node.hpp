@@ -15,6 +15,8 @@ class ReadNode final : public PlanNode {
 
   std::string name() const override { return input_.name; }
 
+  TextKeys text_keys() const override { return input_.text_keys; }
+
   void check_runner(EngineRunner& runner) const override {
     if (!input_.is_local) return;
     runner.require_shared_memory(
@@ -24,7 +26,7 @@ class ReadNode final : public PlanNode {
   }
 
   void prepare(EngineRunner& runner) override {
-    reader_ = input_.open(runner.storage());
+    reader_ = open_reader(runner);
     skipped_ = skipped_by(*reader_);
   }
 
@@ -32,13 +34,22 @@ class ReadNode final : public PlanNode {
     return {.items = std::move(reader_)};
   }
 
+  void verify() const override {
+    if (input_.verify) input_.verify();
+  }
+
   // A stream is left unopened, since that would consume its first bytes.
   Forecast forecast(std::span<const Properties> /*inputs*/, EngineRunner& runner) const override {
     if (input_.is_stream) return {{.ordered = true, .in_input_order = true}};
-    return {properties_of(*input_.open(runner.storage()))};
+    return {properties_of(*open_reader(runner))};
   }
 
  private:
+  ReaderPtr open_reader(EngineRunner& runner) const {
+    formats::InputContext context(runner.storage());
+    return input_.open(context);
+  }
+
   Readable input_;
   ReaderPtr reader_;
 };

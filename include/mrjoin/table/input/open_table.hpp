@@ -68,7 +68,7 @@ class TextTable final : public TableSource {
       storage.require_local(message("read parts with ", Option::union_columns));
     }
     const auto reader = std::make_shared<DelimitedReader>(
-        storage, InputLocation{table.path}, std::move(options), side,
+        formats::InputContext(storage), InputLocation{table.path}, std::move(options), side,
         [peek = std::make_shared<TextPeek>(table, questions)](TopLines& lines, Layout& layout,
                                                               const InputFile& file) {
           return (*peek)(lines, layout, file);

@@ -90,9 +90,8 @@ PlanPtr plan_table(const OpenedFormat<Format>& format, const SideSettings& setti
                    RecordForm form) {
   const TableMapper<typename Format::Item> mapper(settings);
   // The mapper counts as stateless, since its row ids may restart at any split.
-  return mapper_node(node_of(format),
-                     {map_loop_maker<FormatLoop<OpenedFormat<Format>>, TableContext>(mapper), true},
-                     form);
+  const auto [nodes, loop] = plan_of(format);
+  return mapper_node(nodes, {map_loop_maker<TableContext>(loop, mapper), true}, form);
 }
 
 }  // namespace mrjoin::detail

@@ -31,9 +31,7 @@ struct SideSettings {
   NullTexts nulls{};
   std::vector<KeyColumn> key_columns{};  // those that must be equal, and then the ordered ones
   const std::vector<Segment>* segments = nullptr;  // owned by the output plan
-  std::string delimiter{};                         // the output's delimiter
   bool with_row_id = false;
-  bool writes_cells = false;
 };
 
 inline constexpr std::uint8_t long_cell = 255;
@@ -49,6 +47,14 @@ inline constexpr std::uint8_t long_cell = 255;
   to.set_end(copy_bytes(end, bytes));
 }
 
+// Returns the text of a cell, which is empty for a null, and moves `cell` past it.
+[[gnu::always_inline]] inline std::string_view take_text_cell(const char*& cell) {
+  std::size_t size = load<std::uint8_t>(cell++);
+  if (size == 0) return {};
+  size = size < long_cell ? size - 1 : load<std::uint32_t>(std::exchange(cell, cell + 4));
+  return {std::exchange(cell, cell + size), size};
+}
+
 // Writes a record for each row of a table. A typed `Row` must have `append_typed_cells`.
 template <AnyRow Row>
 class TableMapper {
@@ -56,8 +62,7 @@ class TableMapper {
   using Context = TableContext;
 
   // The settings must outlive the run.
-  explicit TableMapper(const SideSettings& settings)
-      : settings_(settings), separator_(settings.delimiter[0]), key_(settings.key) {
+  explicit TableMapper(const SideSettings& settings) : settings_(settings), key_(settings.key) {
     const std::vector<Segment>& segments = *settings.segments;
     for (const KeyColumn& column : settings.key_columns) key_readers_.emplace_back(column);
     for (const Segment& segment : segments) {
@@ -71,10 +76,11 @@ class TableMapper {
     notable_.add_all_that_start_with('\0');
     notable_.add(settings.key.doubtful_word);
 
-    if (settings.writes_cells || settings.delimiter.size() != 1 || segments.empty() ||
-        segments.back().form != Segment::output) {
+    if (segments.empty() || segments.back().form != Segment::text ||
+        segments.back().delimiter.size() != 1) {
       return;
     }
+    separator_ = segments.back().delimiter[0];
     const std::vector<ColumnRange>& ranges = segments.back().ranges;
     if (segments.size() > 1) {
       const auto is_plain_key = [](const Segment& each) {
@@ -180,11 +186,11 @@ class TableMapper {
     if (segment.form == Segment::presence) {
       return value.append(is_null(row, segment.ranges[0].first) ? "" : "1");
     }
-    if (settings_.writes_cells) return append_cells(row, segment, value);
-    const std::string_view delimiter = settings_.delimiter;
+    if (segment.form != Segment::text) return append_cells(row, segment, value);
+    const std::string_view delimiter = segment.delimiter;
     for (const ColumnRange& range : segment.ranges) {
       if (&range != segment.ranges.data()) {
-        delimiter.size() == 1 ? value.append_raw(separator_) : value.append_long(delimiter);
+        delimiter.size() == 1 ? value.append_raw(delimiter[0]) : value.append_long(delimiter);
       }
       value.append(row.text(range.first, range.count, delimiter));
     }
@@ -199,7 +205,7 @@ class TableMapper {
   void append_cells(const Row& row, const Segment& segment, ByteBuffer& value) const {
     for (const ColumnRange& range : segment.ranges) {
       if constexpr (requires { append_typed_cells(row, range.first, range.count, value); }) {
-        if (segment.form == Segment::output && settings_.nulls.named().empty()) {
+        if (segment.form == Segment::cells && settings_.nulls.named().empty()) {
           append_typed_cells(row, range.first, range.count, value);
           continue;
         }
@@ -214,13 +220,13 @@ class TableMapper {
                        ByteBuffer& value) const {
     if (is_null(row, column)) return value.append_raw('\0');
     if constexpr (requires { append_typed_cells(row, column, 1, value); }) {
-      if (form == Segment::output) return append_typed_cells(row, column, 1, value);
+      if (form == Segment::cells) return append_typed_cells(row, column, 1, value);
     }
     append_cell(value, row[column]);
   }
 
   const SideSettings& settings_;
-  char separator_;
+  char separator_ = ',';  // of the last segment
   // Most values are one column range, or the two on either side of the key. For any other value,
   // both of these are empty.
   ColumnRange before_{0, 0};

@@ -174,7 +174,8 @@ class TableValues {
 // Splits a joined row's values into their segments, for an output.
 class RowSegments {
  public:
-  explicit RowSegments(const OutputPlan& plan) : values_(plan, plan.tables().size()) {
+  RowSegments(const OutputPlan& plan, const OutputColumns& output)
+      : values_(plan, output.tables), has_row_ids_(output.has_row_ids) {
     for (const OutputPlan::TablePlan& table : plan.tables()) {
       starts_.push_back(starts_.back() + table.segments.size());
     }
@@ -183,6 +184,7 @@ class RowSegments {
 
   [[gnu::always_inline]] void load(const MaybeText& left, const MaybeText& right) {
     values_.load(left, right);
+    if (has_row_ids_) values_.drop_row_ids();
     for (std::size_t table = 0; table < values_.size(); ++table) {
       if (!values_.has(table)) continue;
       std::string_view rest = values_[table];
@@ -192,7 +194,7 @@ class RowSegments {
     }
   }
 
-  // Loads the values without splitting them, so `find` cannot be used.
+  // Loads the values without splitting them, so `find` cannot be used. They keep any row ids.
   [[gnu::always_inline]] const TableValues& load_values(const MaybeText& left,
                                                         const MaybeText& right) {
     values_.load(left, right);
@@ -202,7 +204,7 @@ class RowSegments {
   const TableValues& values() const { return values_; }
 
   // Returns the step's segment, or null if the row lacks it. The step must not be an indicator.
-  [[gnu::always_inline]] const std::string_view* find(const OutputPlan::Step& step) const {
+  [[gnu::always_inline]] const std::string_view* find(const OutputColumns::Step& step) const {
     MRJOIN_ASSERT(step.choices[0].segment != Choice::none);
     const Choice* const choice = values_.choose(step.choices, [&](const Choice& each) {
       return segments_[starts_[each.table] + each.presence];
@@ -212,6 +214,7 @@ class RowSegments {
 
  private:
   TableValues values_;
+  bool has_row_ids_;
   std::vector<std::size_t> starts_{0};  // the index of each table's first segment
   std::vector<std::string_view> segments_;
 };

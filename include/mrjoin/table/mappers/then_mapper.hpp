@@ -24,7 +24,8 @@ class ThenMapper {
   static MapLoopMaker loop_maker(const OutputPlan& plan, const ThenSettings& settings) {
     return [&](TaskState& state) {
       using Loop = TypedMapLoop<DecodeLoop<SameMatch>, ThenMapper, TableContext>;
-      return std::make_unique<Loop>(ThenMapper(plan, settings, state), state);
+      return std::make_unique<Loop>(DecodeLoop<SameMatch>(), ThenMapper(plan, settings, state),
+                                    state);
     };
   }
 

@@ -23,14 +23,16 @@ struct ColumnRange {
 // A part of the value that a table's mapper writes for a row.
 struct Segment {
   enum Form : std::uint8_t {
-    output,      // as the output has it: delimited text, or cells
+    text,        // delimited, as an output has it
+    cells,       // for an output with types
     text_cells,  // text, for an output of cells, whatever type the columns have
     key,         // one column, cleaned for a later join
     presence,    // one column: empty if it is null
   };
 
   std::vector<ColumnRange> ranges;
-  Form form = output;
+  Form form = text;
+  std::string delimiter = ",";                    // in the form `text`
   std::shared_ptr<const KeyColumn> key_column{};  // set only in the form `key`
 };
 
@@ -47,17 +49,25 @@ struct Choice {
 // A column's first choice, followed by its fallbacks.
 using Choices = std::vector<Choice>;
 
-// Maps the output's columns to segments. A mapper already writes its columns as output text, and
-// columns that are neighbours in the output form one segment. So the usual row is a slice of each
-// table, which is copied and never parsed.
-class OutputPlan {
- public:
-  // Some neighbouring fields of the output. A step with fallbacks is a single field.
+// Where the fields of one output come from.
+struct OutputColumns {
+  // Some neighbouring fields. A step with fallbacks is a single field.
   struct Step {
     Choices choices;
     std::size_t width = 1;
   };
 
+  std::vector<Step> steps{};
+  std::vector<std::string> header{};
+  std::size_t tables = 0;    // how many tables its rows have values of
+  bool has_row_ids = false;  // those values start with row ids
+};
+
+// Maps the outputs' columns to segments. A mapper already writes its columns as output text, and
+// columns that are neighbours in an output form one segment. So the usual row is a slice of each
+// table, which is copied and never parsed.
+class OutputPlan {
+ public:
   // The plan for one table.
   struct TablePlan {
     std::vector<Segment> segments{};
@@ -67,14 +77,11 @@ class OutputPlan {
 
   std::vector<TablePlan>& tables() { return tables_; }
   const std::vector<TablePlan>& tables() const { return tables_; }
-  const std::vector<Step>& steps() const { return steps_; }
-  // The header can be taken only once, since a copy may be large.
-  std::vector<std::string> take_header() { return std::move(header_); }
 
   // Adds the segments that a later join takes a key column from, and returns them. `read_as` has an
   // entry for the column and for each of its fallbacks.
   Choices carry_key(const ResultColumn& column, std::vector<KeyColumn> read_as) {
-    MRJOIN_ASSERT(steps_.empty() && read_as.size() == 1 + column.fallbacks.size());
+    MRJOIN_ASSERT(read_as.size() == 1 + column.fallbacks.size());
     Choices choices = choices_of(column, Segment::key);
     for (std::size_t i = 0; i < choices.size(); ++i) {
       tables_[choices[i].table].segments[choices[i].segment].key_column =
@@ -84,22 +91,39 @@ class OutputPlan {
     return choices;
   }
 
-  // Adds the output's segments and steps. Call it once, after all calls of `carry_key`.
-  void write(ResultColumns& result) {
-    MRJOIN_ASSERT(steps_.empty());
+  // Adds the segments of an output of the first `tables` tables. The run's own output should come
+  // last, since a table's last segment is the quickest to find.
+  OutputColumns write(ResultColumns result, std::size_t tables) {
+    OutputColumns output{.tables = tables};
+    std::vector<Step>& steps = output.steps;
     for (const ResultColumn& column : result.columns()) {
       if (column.is_indicator()) {
-        steps_.push_back({{{column.table}}});
-      } else if (continues_last_step(column)) {
-        extend_last_step(column.position);
+        steps.push_back({{{column.table}}});
+      } else if (!steps.empty() && continues(steps.back(), column)) {
+        extend(steps.back(), column.position);
       } else {
-        add_step(column);
+        Choices choices = choices_of(column, Segment::text);
+        add_presence(column, choices);
+        steps.push_back({std::move(choices)});
       }
     }
-    header_ = result.take_names();
+    output.header = result.take_names();
+    return output;
+  }
+
+  // Calls `change` with each segment that holds fields of the output.
+  template <class Change>
+  void for_each_segment(const OutputColumns& output, Change change) {
+    for (const Step& step : output.steps) {
+      for (const Choice& choice : step.choices) {
+        if (choice.segment != Choice::none) change(tables_[choice.table].segments[choice.segment]);
+      }
+    }
   }
 
  private:
+  using Step = OutputColumns::Step;
+
   Choices choices_of(const ResultColumn& column, Segment::Form form) {
     Choices choices;
     for (std::size_t i = 0; i <= column.fallbacks.size(); ++i) {
@@ -118,21 +142,15 @@ class OutputPlan {
     for (std::size_t i = 0; i < choices.size(); ++i) choices[i].presence = presence[i].segment;
   }
 
-  void add_step(const ResultColumn& column) {
-    Choices choices = choices_of(column, Segment::output);
-    add_presence(column, choices);
-    steps_.push_back({std::move(choices)});
-  }
-
-  bool continues_last_step(const ResultColumn& column) const {
-    if (steps_.empty() || !column.fallbacks.empty()) return false;
-    const Choices& last = steps_.back().choices;
+  static bool continues(const Step& step, const ResultColumn& column) {
+    if (!column.fallbacks.empty()) return false;
+    const Choices& last = step.choices;
     return last.size() == 1 && last[0].table == column.table && last[0].segment != Choice::none;
   }
 
-  void extend_last_step(std::size_t position) {
-    const Choice& choice = steps_.back().choices[0];
-    ++steps_.back().width;
+  void extend(Step& step, std::size_t position) {
+    const Choice& choice = step.choices[0];
+    ++step.width;
     std::vector<ColumnRange>& ranges = tables_[choice.table].segments[choice.segment].ranges;
     if (ranges.back().first + ranges.back().count == position) {
       ++ranges.back().count;
@@ -142,8 +160,6 @@ class OutputPlan {
   }
 
   std::vector<TablePlan> tables_;
-  std::vector<std::string> header_;
-  std::vector<Step> steps_;
 };
 
 }  // namespace mrjoin::detail

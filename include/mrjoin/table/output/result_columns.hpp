@@ -95,12 +95,14 @@ inline void make_unique_from(std::size_t first, std::vector<std::string>& names,
 
 class ResultColumns {
  public:
-  // Suffixes may not make the header longer than `longest_header` bytes.
-  ResultColumns(const Columns& first, const OutputChoices& choices, std::size_t longest_header)
-      : choices_(choices), longest_header_(longest_header), names_(first.names()) {
+  // It starts with all columns of the table number `table`. Suffixes may not make the header longer
+  // than `longest_header` bytes.
+  ResultColumns(const Columns& first, std::uint32_t table, const OutputChoices& choices,
+                std::size_t longest_header)
+      : choices_(choices), longest_header_(longest_header), table_(table), names_(first.names()) {
     if (choices.suffix.empty()) throw UsageError(message(Option::suffix, " cannot be empty"));
     columns_.reserve(first.size());
-    for (std::uint32_t i = 0; i < first.size(); ++i) columns_.push_back({{0, i}});
+    for (std::uint32_t i = 0; i < first.size(); ++i) columns_.push_back({{table, i}});
   }
 
   const std::vector<ResultColumn>& columns() const { return columns_; }
@@ -181,6 +183,21 @@ class ResultColumns {
     if (columns_.empty()) throw UsageError(message(Option::drop, " leaves no column"));
   }
 
+  // Removes the columns at these positions, and returns them in that order.
+  ResultColumns take(const std::vector<std::size_t>& positions) {
+    ResultColumns taken(Columns(), table_, choices_, longest_header_);
+    for (const std::size_t i : positions) {
+      taken.columns_.push_back(columns_[i]);
+      taken.names_.push_back(names_[i]);
+    }
+    for (std::size_t i = columns_.size(); i-- > 0;) {
+      if (std::find(positions.begin(), positions.end(), i) == positions.end()) continue;
+      columns_.erase(columns_.begin() + static_cast<std::ptrdiff_t>(i));
+      names_.erase(names_.begin() + static_cast<std::ptrdiff_t>(i));
+    }
+    return taken;
+  }
+
  private:
   static std::size_t find(const Columns& all, const std::string& name, const OptionName& option) {
     if (const std::optional<std::size_t> found = all.find(name)) return *found;
@@ -203,7 +220,7 @@ class ResultColumns {
 
   const OutputChoices& choices_;
   std::size_t longest_header_;
-  std::uint32_t table_ = 0;  // the number of the last table that has been joined
+  std::uint32_t table_;  // the number of the last table that has been joined
   std::vector<std::string> names_;
   std::vector<ResultColumn> columns_;
 };

@@ -27,26 +27,31 @@ class TableFormatter {
   // The header is made from the same plan, so no line needs to be checked against it.
   static constexpr bool fits_header = true;
 
-  // The plan must outlive the run.
-  TableFormatter(const OutputPlan& plan, const TextFormat& format, const std::string& fill)
-      : steps_(&plan.steps()), dialect_{format.delimiter}, quotes_(format.quotes), row_(plan) {
+  // The plan and the columns must outlive the run.
+  TableFormatter(const OutputPlan& plan, const OutputColumns& columns, const TextFormat& format,
+                 const std::string& fill)
+      : steps_(&columns.steps),
+        dialect_{format.delimiter},
+        quotes_(format.quotes),
+        row_(plan, columns) {
     ByteBuffer field;
     append_field(field, fill, format.delimiter);
-    for (const OutputPlan::Step& step : *steps_) {
+    for (const OutputColumns::Step& step : *steps_) {
       std::string& text = missing_.emplace_back(field.view());
       for (std::size_t i = 1; i < step.width; ++i) (text += format.delimiter) += field.view();
     }
-    is_one_slice_each_ = quotes_ && steps_->size() == plan.tables().size();
+    is_one_slice_each_ = quotes_ && !columns.has_row_ids && steps_->size() == columns.tables;
     for (std::size_t table = 0; is_one_slice_each_ && table < steps_->size(); ++table) {
       const Choices& choices = (*steps_)[table].choices;
-      is_one_slice_each_ =
-          choices.size() == 1 && choices[0].table == table && choices[0].segment != Choice::none;
+      is_one_slice_each_ = choices.size() == 1 && choices[0].table == table &&
+                           choices[0].segment + 1 == plan.tables()[table].segments.size();
+      is_one_slice_each_ &= choices[0].segment != Choice::none;
       keys_before_.push_back(choices[0].segment);
     }
-    is_both_values_ = is_one_slice_each_ && steps_->size() == 2;
+    is_both_values_ = is_one_slice_each_ && keys_before_ == std::vector<std::size_t>{0, 0};
   }
 
-  // Writes any item that has an optional `left` and `right` value, without row ids.
+  // Writes any item that has an optional `left` and `right` value.
   template <class Item>
   [[gnu::always_inline]] void operator()(const Item& item, TextWriter& out) {
     if (is_both_values_ && item.left) {
@@ -56,7 +61,7 @@ class TableFormatter {
     if (is_one_slice_each_) return write_slices(row_.load_values(item.left, item.right), out);
     row_.load(item.left, item.right);
     const std::string* missing = missing_.data();
-    for (const OutputPlan::Step& step : *steps_) {
+    for (const OutputColumns::Step& step : *steps_) {
       std::string_view text = *missing++;
       if (step.choices[0].segment == Choice::none) [[unlikely]] {
         text = indicator(step.choices[0].table, text);
@@ -103,15 +108,15 @@ class TableFormatter {
     return text_;
   }
 
-  const std::vector<OutputPlan::Step>* steps_;
+  const std::vector<OutputColumns::Step>* steps_;
   Dialect dialect_;
   bool quotes_;
   RowSegments row_;
   std::vector<std::string> missing_;  // each step's text if its table is absent
   bool is_one_slice_each_;            // a row is the last segment of each table in turn
-  // For each table, the count of key segments before that one.
+  // For each table, the count of segments before that one.
   std::vector<std::size_t> keys_before_;
-  bool is_both_values_;  // `is_one_slice_each_`, with just two tables
+  bool is_both_values_;  // `is_one_slice_each_`, with two tables of one segment each
   std::string text_;
 };
 

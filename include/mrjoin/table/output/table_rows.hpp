@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "mrjoin/io/output/output.hpp"
 #include "mrjoin/io/scanner/dialect.hpp"
+#include "mrjoin/mapreduce/output.hpp"
 
 namespace mrjoin::detail {
 

@@ -1,15 +1,19 @@
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <memory>
+#include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "mrjoin/core/memory/owned_memory.hpp"
-#include "mrjoin/mapreduce/folds.hpp"
+#include "mrjoin/mapreduce/folds/folds.hpp"
 #include "mrjoin/mapreduce/job.hpp"
 #include "mrjoin/mapreduce/joined.hpp"
-#include "mrjoin/mapreduce/summary.hpp"
+#include "mrjoin/mapreduce/verbs/summary_step.hpp"
 
 namespace mrjoin {
 
@@ -40,7 +44,9 @@ class TypedFoldLoop final : public FoldLoop {
  public:
   explicit TypedFoldLoop(const Fold& fold) : fold_(fold) {}  // NOLINT(*-pass-by-value)
 
-  StateShape shape() const override { return {sizeof(Entry), alignof(Entry), owns_memory}; }
+  StateShape shape() const override {
+    return {sizeof(Entry), alignof(Entry), growth_of<Fold>(), gatherers_in<Fold> > 0};
+  }
   void construct(void* state) override { new (state) Entry{}; }
   void destroy(void* state) noexcept override { std::destroy_at(static_cast<Entry*>(state)); }
 
@@ -60,6 +66,13 @@ class TypedFoldLoop final : public FoldLoop {
       if constexpr (owns_memory) growth += entry->gauge.update(entry->state, record.value.size());
     }
     return growth;
+  }
+
+  void set_aside([[maybe_unused]] void* state, [[maybe_unused]] Task& task,
+                 [[maybe_unused]] std::size_t memory) override {
+    if constexpr (gatherers_in<Fold> > 0) {
+      fold_.set_aside(static_cast<Entry*>(state)->state, task, memory);
+    }
   }
 
   void write_state(const void* state, ByteBuffer& to) override {
@@ -86,22 +99,28 @@ class TypedFoldLoop final : public FoldLoop {
   State other_{};
 };
 
-}  // namespace detail
+// Adds the names of a fold's result, such as sum_amount. `member` is what the fold takes, if known.
+template <class Value, class Fold>
+void name_results(const Fold& fold, std::string_view member, FieldNames& names) {
+  using Typed = decltype(fold_for<Value>(fold));
+  if constexpr (is_instance<Fold, Each>) {
+    using Fields = std::remove_cvref_t<decltype(as_tuple(std::declval<const Value&>()))>;
+    std::array<std::string_view, std::tuple_size_v<Fields>> members{};
+    if constexpr (!TupleLike<Value>) members = member_names<Value>();
+    for_each_index<members.size()>([&](auto i) {
+      name_results<Element<i, Fields>>(std::get<i>(fold.folds), members[i], names);
+    });
+  } else if constexpr (FoldOf<Typed, Value>) {
+    std::string name = "value";
+    if constexpr (requires { typename Fold::IsBuiltIn; }) name = fold.name;
+    member.empty() ? names.add_part<FoldResult<Typed>>(name)
+                   : names.add_member<FoldResult<Typed>>(message(name, "_", member));
+  }
+}
 
-// Folds the values of each key into one result. The step's items are pairs of a key and its result,
-// in no order. Null keys are grouped as others are.
-//
-// `fold` is one of `folds`, or an object like this, of which each worker has a copy. It must give
-// the same result in any order.
-//
-//   using State = ...;                          // has a Codec, and starts as State{}
-//   void add(State&, const Value&);
-//   void merge(State&, const State&);
-//   Result finish(const State&);                // optional: by default the result is the state
-template <class Format, class UserMapper, class Fold>
-auto aggregate(const Input<Format, UserMapper>& input, const Fold& fold) {
-  using namespace detail;
-  using Records = Input<Format, UserMapper>;
+// `name(names)` adds the names of the key and of the result.
+template <class Records, class Fold, class Name>
+auto aggregation_of(const Records& input, const Fold& fold, [[maybe_unused]] Name name) {
   auto typed = fold_for<typename Records::Value>(fold);
   using Typed = decltype(typed);
   static_assert(FoldOf<Typed, typename Records::Value>,
@@ -116,10 +135,41 @@ auto aggregate(const Input<Format, UserMapper>& input, const Fold& fold) {
                   "would be lost: list every member");
     static_assert(!holds_view<typename Typed::State>(),
                   "mrjoin: a view would dangle in a fold's State: declare std::string instead");
-    using TypedLoop = TypedFoldLoop<typename Records::Key, detail::CarriedValue<Records>, Typed>;
+    using TypedLoop = TypedFoldLoop<typename Records::Key, CarriedValue<Records>, Typed>;
     const FoldLoopMaker make_loop = [typed] { return unique_as<FoldLoop, TypedLoop>(typed); };
+    FieldNames names;
+    name(names);
     return SummaryStep<DecodePair<typename Records::Key, FoldResult<Typed>>>(
-        [input, make_loop] { return fold_node(records_of(input, {.side = 0}), make_loop); });
+        [input, make_loop] { return fold_node(records_of(input, {.side = 0}), make_loop); },
+        shared<const std::vector<std::string>>(names.take()));
+  }
+}
+
+}  // namespace detail
+
+// Folds the values of each key into one result. The step's items are pairs of a key and its result,
+// in no order. Null keys are grouped as others are.
+//
+// `fold` is one of `folds`, or an object like this, of which each worker has a copy. It must give
+// the same result in any order.
+//
+//   using State = ...;                          // has a Codec, and starts as State{}
+//   void add(State&, const Value&);
+//   void merge(State&, const State&);
+//   Result finish(const State&);                // optional: by default the result is the state
+template <class Format, class UserMapper, class Fold>
+auto aggregate(const Input<Format, UserMapper>& input, const Fold& fold) {
+  using Records = Input<Format, UserMapper>;
+  using Value = typename Records::Value;
+  constexpr bool names_member = detail::is_instance<Fold, detail::FoldOfMember>;
+  static_assert(!names_member,
+                "mrjoin: only group_by takes a fold of a member: for aggregate, have the mapper "
+                "write that member");
+  if constexpr (!names_member) {
+    return detail::aggregation_of(input, fold, [&](detail::FieldNames& names) {
+      names.add_part<typename Records::Key>("key");
+      detail::name_results<Value>(fold, "", names);
+    });
   }
 }
 

@@ -8,15 +8,11 @@
 #include "mrjoin/io/output/directory_destination.hpp"
 #include "mrjoin/io/output/file_destination.hpp"
 #include "mrjoin/io/output/file_names.hpp"
-#include "mrjoin/io/output/output.hpp"
+#include "mrjoin/mapreduce/output.hpp"
 
 namespace mrjoin::detail {
 
-MRJOIN_ON_DEMAND Target file_target(std::string path) {
-  return {Target::file, std::move(path), [](Environment& environment, const Target& target) {
-            return open_file(environment, target.path);
-          }};
-}
+MRJOIN_ON_DEMAND Target file_target(std::string path) { return file_at(std::move(path)); }
 
 MRJOIN_ON_DEMAND Target directory_target(std::string path) {
   return {Target::directory, std::move(path), [](Environment& environment, const Target& target) {
@@ -39,9 +35,10 @@ MRJOIN_INLINE FileOutput<FormattedText<AllFields>> file_output(Target target, Te
 MRJOIN_INLINE Target with_format(const Target& given, std::string_view extension, bool is_text,
                                  bool is_default) {
   Target target = given;
-  target.extension = extension;
+  target.extension =
+      given.compression != nullptr ? extension_of({.compression = given.compression}) : extension;
   if (target.kind == Target::file && is_text && target.extension.empty() &&
-      (target.path.ends_with(".gz") || target.path.ends_with(".zst"))) {
+      names_compression(target.path)) {
     throw UsageError(
         message(printable(target.path),
                 " would not be compressed: set TextFormat::compression, or give it another name"));
@@ -55,16 +52,16 @@ MRJOIN_INLINE Target with_format(const Target& given, std::string_view extension
 namespace mrjoin::formats {
 
 MRJOIN_ON_DEMAND std::size_t OutputContext::threads() const {
-  return destination_.separates_parts() ? 1 : environment_.resources().workers;
+  return state_.destination->separates_parts() ? 1 : state_.resources->workers;
 }
 
 // The other half is for pieces that wait for their turn.
 MRJOIN_ON_DEMAND std::size_t OutputContext::memory() const {
-  return environment_.resources().write_memory / 2 * threads();
+  return state_.resources->write_memory / 2 * threads();
 }
 
 MRJOIN_ON_DEMAND void OutputContext::warn(const std::string& text) const {
-  environment_.warn(text);
+  state_.environment->warn(text);
 }
 
 }  // namespace mrjoin::formats

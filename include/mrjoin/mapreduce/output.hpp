@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/io/output/callback_output.hpp"
@@ -27,6 +28,9 @@ Target with_format(const Target& given, std::string_view extension, bool is_text
 
 template <class Format, class Item>
 concept HasFileWriter = requires { &Format::template file_writer<Item>; };
+
+template <class Format>
+class PartitionedOutput;
 
 // An output in a file, in a directory or on standard output, with its format.
 template <class Format>
@@ -58,6 +62,16 @@ struct FileOutput {
     }
     location.many_parts = true;
     return std::move(*this);
+  }
+
+  // Writes a `name=value` folder for each value of those columns, which the files then lack. The
+  // output must be a directory.
+  PartitionedOutput<Format> partition_by(std::vector<std::string> columns) const {
+    if (location.kind != Target::directory || columns.empty()) {
+      throw UsageError(
+          message(Option::partition_by, " needs ", Option::output_dir, " and a column"));
+    }
+    return {*this, std::move(columns)};
   }
 
   template <class Item>
@@ -117,7 +131,8 @@ struct Output {
     return detail::file_output(detail::file_target(std::move(path)), std::move(format));
   }
 
-  // Writes delimited text. A name that promises another format, such as x.parquet, is a UsageError.
+  // Writes delimited text, with a header if the name is like x.csv or x.tsv. A name that promises
+  // another format, such as x.parquet, is a UsageError.
   template <std::same_as<TextFormat> Format = TextFormat>
   static auto file(std::string path) {
     auto output = file(std::move(path), Format{});
@@ -154,5 +169,5 @@ struct Output {
 }  // namespace mrjoin
 
 #ifndef MRJOIN_COMPILED
-#include "mrjoin/io/output/output-inl.hpp"
+#include "mrjoin/mapreduce/output-inl.hpp"
 #endif
