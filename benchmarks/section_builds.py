@@ -42,11 +42,15 @@ def compile_table(suite: Suite) -> str:
         engine = compilation("the engine, once", "-c", "-xc++", source, "-o", built)
         contest.hold(suite, "compiling", [engine], repeat=1)
         programs = [staff("header-only"), staff("compiled", "-DMRJOIN_COMPILED", built)]
+        source, program = REPOSITORY / "examples/paid_sales.cpp", suite.scratch / "sales"
+        programs.append(
+            compilation("compiled, structs", source, "-DMRJOIN_COMPILED", built, "-o", program)
+        )
         contest.hold(suite, "compiling", programs)
 
     return markdown.table(
         "Time to compile",
-        "`examples/staff.cpp`, compiled at -O2 and linked.",
+        "`examples/staff.cpp`, and for structs `paid_sales.cpp`, compiled at -O2 and linked.",
         ["Build", "Seconds", "Peak MiB"],
         [
             [each.name, markdown.seconds(each), markdown.mebibytes(each)]

@@ -76,6 +76,8 @@ struct Order {
 
 #ifdef MISTAKE_ENUM_WITH_GAP
 enum class Level : char { low = 1, high = 2 };
+#elif defined(MISTAKE_ENUM_WITH_MORE)
+enum class Level : char { low, middle, high };
 #else
 enum class Level : char { low, high };
 #endif
@@ -94,6 +96,10 @@ void use_structs() {
   mrjoin::read_as<Opaque>("a.csv");
 #elif defined(MISTAKE_FILTER_OF_OTHER_ITEM)
   orders.filter(&Opaque::id);
+#elif defined(MISTAKE_SECOND_KEY)
+  orders.group_by(&Order::id, &Order::id, mrjoin::folds::count);
+#elif defined(MISTAKE_INEXACT_DECIMAL)
+  return void(mrjoin::FixedDecimal<2>(1) > 0.5);
 #elif defined(MISTAKE_UNLIKE_STEPS)
   concat(orders, orders.transform(&Order::id));
 #elif defined(MISTAKE_CALLBACK_WITHOUT_CODEC)

@@ -1,5 +1,6 @@
 #include <catch2/catch.hpp>
 #include <cstdint>
+#include <limits>
 #include <mrjoin/join.hpp>
 #include <optional>
 #include <sstream>
@@ -86,6 +87,12 @@ TEST_CASE("the arithmetic of a FixedDecimal is exact, or an error") {
   CHECK(Cents::rounded(FixedDecimal<3>::from_units(-1005)) == Cents::from_units(-101));
   CHECK(Cents::rounded(FixedDecimal<3>::from_units(1004)) == 1);
   CHECK(Cents::rounded(0.1 + 0.2) == Cents::from_units(30));
+  for (int thousandths = -3000; thousandths <= 3000; ++thousandths) {
+    REQUIRE(Cents::rounded(thousandths / 1000.0) ==
+            Cents::rounded(FixedDecimal<3>::from_units(thousandths)));
+  }
+  CHECK(Cents::rounded(5e-324) == 0);
+  CHECK_THROWS_AS(Cents::rounded(std::numeric_limits<double>::quiet_NaN()), mrjoin::Error);
   CHECK(static_cast<double>(dime) == 0.1);
   const Cents most = Cents::from_units(INT64_MAX);
   CHECK_THROWS_AS(most + dime, mrjoin::Error);

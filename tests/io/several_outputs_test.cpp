@@ -147,6 +147,8 @@ TEST_CASE("two outputs cannot be one file, and none can be an input") {
   CHECK_THROWS_WITH(
       sales.tee(Output::directory(folder / "d/")).run(Output::directory(folder / "d")),
       Contains("two outputs are both"));
+  CHECK_THROWS_WITH(sales.tee(Output::file(folder / "d/a")).run(Output::directory(folder / "d/")),
+                    Contains("is inside the output"));
   CHECK_THROWS_WITH(sales.tee(Output::file(folder / "in.csv")).run(Output::file(folder / "a")),
                     Contains("it is the input"));
   CHECK(folder.names() == Strings{"in.csv"});

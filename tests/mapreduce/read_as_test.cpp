@@ -241,4 +241,24 @@ TEST_CASE("a container's elements that are not plain, or have views, reach a red
             .left.text.data() == header.data());
 }
 
+TEST_CASE(
+    "a bool and an int have the spellings that people type, and a report counts what was written") {
+  struct Answer {
+    int id;
+    bool agrees;
+  };
+  const test::Folder folder;
+  folder.write("in", "id,agrees\n1,Yes\n2,no\n3.0,Y\n4,f\n5.00,TRUE\n6,0\n");
+  const auto answers = mrjoin::read_as<Answer>(folder / "in");
+  const auto agreed = answers.filter(&Answer::agrees).transform(&Answer::id);
+  CHECK(agreed.collect() == std::vector{1, 3, 5});
+  const auto out = mrjoin::Output::file(folder / "out");
+  CHECK_THAT(agreed.run(out).summary(), Catch::StartsWith("3 rows written"));
+  const auto pairs = inner_join(keyed(answers, &Answer::id), keyed(answers, &Answer::id));
+  CHECK_THAT(pairs.filter([](const auto& row) { return row.key > 4; }).run(out).summary(),
+             Catch::StartsWith("6 rows out") && Catch::Contains("after the join, 2 rows written"));
+  folder.write("in", "id,consent\n1,Yes\n");
+  CHECK_THROWS_WITH(answers.collect(), Catch::Contains(R"(names "agrees"; the columns)"));
+}
+
 }  // namespace read_as_test

@@ -56,6 +56,8 @@ class PassLog {
     pass.spilled_bytes += environment_.count_of("spilled_bytes") - spilled_before;
   }
 
+  std::uint64_t rows_of_last_pass() const { return passes_.empty() ? 0 : passes_.back().rows; }
+
   std::vector<PassReport> take_passes() { return std::exchange(passes_, {}); }
 
  private:

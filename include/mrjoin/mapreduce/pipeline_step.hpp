@@ -63,54 +63,54 @@ class PipelineStep : public detail::bases::StepItems<Carried> {
   // These four keep the order, and run inside the loops of the steps beside them.
 
   template <class Predicate>
-  auto filter(Predicate keeps) const {
+  [[nodiscard]] auto filter(Predicate keeps) const {
     return detail::filter_of<Report>(self(), std::move(keeps));
   }
 
   template <class Function>
-  auto transform(Function function) const {
+  [[nodiscard]] auto transform(Function function) const {
     return detail::transform_of<Report>(self(), std::move(function));
   }
 
   // Gives the same items, and writes them to the output too.
   template <class Out>
-  auto tee(Out output) const {
+  [[nodiscard]] auto tee(Out output) const {
     return detail::divert_of<Report>(self(), detail::Tee{}, std::move(output));
   }
 
   // Writes the items for which `diverts` is true to the output, and gives the others.
   template <class Predicate, class Out>
-  auto divert(Predicate diverts, Out output) const {
+  [[nodiscard]] auto divert(Predicate diverts, Out output) const {
     return detail::divert_of<Report>(self(), std::move(diverts), std::move(output));
   }
 
   // Sorts by `key(item)`. Items with equal keys keep their order.
   template <class KeyFunction>
-  auto order_by(KeyFunction key) const {
+  [[nodiscard]] auto order_by(KeyFunction key) const {
     return detail::order_of(self(), std::move(key));
   }
 
   // Gives the first item of each `key(item)`, in the order that they had.
   template <class KeyFunction>
-  auto distinct(KeyFunction key) const {
+  [[nodiscard]] auto distinct(KeyFunction key) const {
     return detail::distinct_of(self(), std::move(key));
   }
 
   // Gives the `count` items with the largest `rank(item)`, the largest first.
   template <class Rank>
-  auto top(std::uint64_t count, Rank rank) const {
+  [[nodiscard]] auto top(std::uint64_t count, Rank rank) const {
     return detail::top_of(self(), count, std::move(rank));
   }
 
   // Gives a pair of each `key(item)` and the fold's result, or of a tuple of several folds'.
   template <class KeyFunction, class Fold, class... More>
-  auto group_by(KeyFunction key, const Fold& fold, const More&... more) const {
+  [[nodiscard]] auto group_by(KeyFunction key, const Fold& fold, const More&... more) const {
     return detail::groups_of(self(), std::move(key), fold, more...);
   }
 
   // Gives the same items. The first run that succeeds keeps them in a file with no name, for as
   // long as a copy of the result lives. The result's type depends only on `Item`.
-  auto cached() const { return detail::cached_of(self()); }
+  [[nodiscard]] auto cached() const { return detail::cached_of(self()); }
 
   // Adds a file to the distributed cache. It takes "path#name", or "path", which is then named by
   // its last part.

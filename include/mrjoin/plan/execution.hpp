@@ -1,6 +1,7 @@
 // The executor: one run of a plan, from opening its outputs to committing them.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <utility>
 #include <vector>
@@ -31,12 +32,14 @@ class Execution {
     runner_.passes().enter_step({});
     // The reader is gone after this, which frees memory that the outputs may need.
     write_items(runner_, *last.take_as_items(), *plan.skipped(), last.phase, outputs_.main());
+    const std::uint64_t rows = runner_.passes().rows_of_last_pass();
     for_each_node(plan, [&](PlanNode& node) { node.verify(); });
 
     std::vector<OutputReport> written = outputs_.finish();
     Counters counters{runner_.environment().counts(), runner_.environment().warnings()};
     counters.passes = runner_.passes().take_passes();
     counters.outputs = std::move(written);
+    counters.rows_written = rows;
     for_each_node(plan, [&](PlanNode& node) {
       if (node.join() != nullptr) counters.upstream.push_back(node.join()->report(node.title));
     });

@@ -163,7 +163,7 @@ MRJOIN_INLINE std::int64_t Counters::operator[](std::string_view name) const {
 
 MRJOIN_INLINE std::string Counters::summary(ReportDetail wanted) const {
   using namespace detail;
-  std::string text;
+  std::string text = message(counted(rows_written, "row"), " written\n");
   for (const auto& [name, amount] : values) {
     text += message(printable(name), ": ", std::to_string(amount), "\n");
   }
@@ -173,7 +173,8 @@ MRJOIN_INLINE std::string Counters::summary(ReportDetail wanted) const {
 MRJOIN_INLINE std::string Counters::json() const {
   using namespace detail;
   JsonObject object;
-  object.add("warnings", json_strings(warnings))
+  object.add("rows_written", rows_written)
+      .add("warnings", json_strings(warnings))
       .add("counters", counts_json(values))
       .add("upstream", upstream_json(upstream))
       .add("passes", message("[", json_list(passes, pass_json), "]"))
@@ -185,8 +186,11 @@ MRJOIN_INLINE std::string JoinReport::summary(ReportDetail wanted) const {
   using namespace detail;
   std::string text = message(counted(rows_out, "row"), " out (", printable(strategy));
   if (spilled_bytes > 0) text += message(", ", readable_size(spilled_bytes), " spilled");
-  text += message(")\n", summarize("left:  ", left), summarize("right: ", right),
-                  summarize(upstream, counters));
+  text += message(")\n", summarize("left:  ", left), summarize("right: ", right));
+  if (counters.rows_written != rows_out) {
+    text += message("after the join, ", counted(counters.rows_written, "row"), " written\n");
+  }
+  text += summarize(upstream, counters);
   for (const KeyDiagnosis& gain : diagnosis) text += summarize(gain);
   return text + summarize(counters.passes, wanted);
 }
@@ -197,6 +201,7 @@ MRJOIN_INLINE std::string JoinReport::json() const {
   object.add("strategy", json_string(strategy))
       .add("reason", json_string(reason))
       .add("rows_out", rows_out)
+      .add("rows_written", counters.rows_written)
       .add("shuffled_records", shuffled_records)
       .add("spilled_bytes", spilled_bytes)
       .add("left", side_json(left))

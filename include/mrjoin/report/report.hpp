@@ -79,6 +79,7 @@ struct Counters {
   std::vector<UpstreamJoin> upstream{};
   std::vector<PassReport> passes{};
   std::vector<OutputReport> outputs{};
+  std::uint64_t rows_written = 0;  // to the run's own output
 
   // Returns the counter with that name, or 0 if nothing was counted under it.
   std::int64_t operator[](std::string_view name) const;

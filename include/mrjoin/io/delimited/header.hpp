@@ -136,11 +136,15 @@ class HeaderFinder : HeaderScanner {
       lines_.skip_line();
     } while (!options_.force_header && ++titles <= most_lines && skip_to_content());
     if (!widest.empty()) refuse_zero_bytes(widest[0], 0);
+    std::vector<std::string> missing = known_names();
+    std::erase_if(missing, [&](const std::string& name) {
+      return !members_.empty() && any_fits(widest, name);
+    });
     throw InputError(
         file_, 0,
-        message("no header line names ", listed(known_names()), "; the columns seem to be ",
-                listed(widest), ". If they look wrong, see ", sided(Option::delimiter), ", ",
-                sided(Option::encoding), " and ",
+        message("no header line names ", listed(missing.empty() ? known_names() : missing),
+                "; the columns seem to be ", listed(widest), ". If they look wrong, see ",
+                sided(Option::delimiter), ", ", sided(Option::encoding), " and ",
                 sided(options_.skip_lines > 0 ? Option::skip_lines : Option::no_header)));
   }
 

@@ -57,7 +57,8 @@ inline std::string_view delimiter_named_by(std::string_view path) {
 // Throws if the name promises another format. It is for an output that is delimited text only
 // because no format was given.
 [[gnu::cold]] inline void refuse_name_of_other_format(
-    std::string_view path, std::string_view remedy = "a format such as TextFormat{}") {
+    std::string_view path,
+    std::string_view remedy = "a format, such as JsonLinesFormat{} or TextFormat{}") {
   if (!names_other_format(path)) return;
   throw UsageError(message(printable(path),
                            " would hold delimited text, unlike what its name says; "

@@ -42,6 +42,16 @@ inline bool name_same_file(FileSystem& files, std::string a, std::string b) {
          first->id == second->id;
 }
 
+// Returns true if the path is below the folder. Neither need exist yet.
+inline bool is_inside(FileSystem& files, std::string path, const std::string& folder) {
+  for (std::string above = folder_of(path); above != path; above = folder_of(path)) {
+    if (name_same_file(files, above, folder)) return true;
+    if (above.substr(above.rfind('/') + 1) == "..") break;
+    path = std::move(above);
+  }
+  return false;
+}
+
 struct NamedDescriptor {
   int number = 0;
   bool is_own = false;  // rather than another process's

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
@@ -43,6 +44,22 @@ MRJOIN_ON_DEMAND std::optional<std::int64_t> parse_scaled(std::string_view text,
     if (!append(0)) return std::nullopt;
   }
   return units;
+}
+
+MRJOIN_ON_DEMAND std::int64_t round_scaled(double number, int scale) {
+  if (!(number > -1e19 && number < 1e19)) throw_decimal_overflow();
+  if (number > -1e-20 && number < 1e-20) return 0;
+  std::array<char, 64> digits{};
+  const char* const end =
+      std::to_chars(digits.begin(), digits.end(), number, std::chars_format::fixed).ptr;
+  const std::string_view text(digits.data(), end);
+  const std::size_t kept =
+      std::min(text.find('.'), text.size()) + 1 + static_cast<std::size_t>(scale);
+  const std::optional<std::int64_t> units = parse_scaled(text.substr(0, kept), scale);
+  if (!units) throw_decimal_overflow();
+  // With at most 17 digits, a number that loses some is far from an overflow.
+  const bool rounds_away = kept < text.size() && text[kept] >= '5';
+  return *units + (!rounds_away ? 0 : number < 0 ? -1 : 1);
 }
 
 }  // namespace mrjoin::detail

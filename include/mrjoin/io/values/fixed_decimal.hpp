@@ -28,6 +28,9 @@ constexpr std::int64_t power_of_ten(int exponent) {
 // Returns the number times 10 to the `scale`, if that is a whole number which fits.
 MRJOIN_ON_DEMAND std::optional<std::int64_t> parse_scaled(std::string_view text, int scale);
 
+// Returns the number times 10 to the `scale`, rounded. Throws if that does not fit.
+MRJOIN_ON_DEMAND std::int64_t round_scaled(double number, int scale);
+
 [[noreturn, gnu::cold]] inline void throw_decimal_overflow() {
   throw Error("a FixedDecimal does not fit 64 bits: use a smaller scale, or a double");
 }
@@ -55,6 +58,13 @@ class FixedDecimal {
   constexpr FixedDecimal(FixedDecimal<Fewer> other)  // NOLINT(*-explicit-*)
       : units_(product(other.units(), detail::power_of_ten(Scale - Fewer))) {}
 
+  template <std::floating_point Inexact>
+  FixedDecimal(Inexact /*number*/) {  // NOLINT(*-explicit-*)
+    static_assert(sizeof(Inexact) == 0,
+                  "mrjoin: a double is not exact, so it is no FixedDecimal: write, for example, "
+                  "FixedDecimal<2>::rounded(99.99)");
+  }
+
   // With a scale of 2, 1999 units are 19.99.
   static constexpr FixedDecimal from_units(std::int64_t units) {
     FixedDecimal number;
@@ -63,7 +73,8 @@ class FixedDecimal {
   }
   constexpr std::int64_t units() const { return units_; }
 
-  // These two return the nearest number of this scale. Halves go away from zero.
+  // These two return the nearest number of this scale. Halves go away from zero. A double counts as
+  // the shortest decimal that reads back as it, so 1.005 is a half.
   template <int More>
     requires(More > Scale)
   static constexpr FixedDecimal rounded(FixedDecimal<More> other) {
@@ -71,9 +82,7 @@ class FixedDecimal {
     return from_units(other.units() / step + other.units() % step / (step / 2));
   }
   static FixedDecimal rounded(double number) {
-    const double units = __builtin_round(number * static_cast<double>(one));
-    if (!(units >= -0x1p63 && units < 0x1p63)) detail::throw_decimal_overflow();
-    return from_units(static_cast<std::int64_t>(units));
+    return from_units(detail::round_scaled(number, Scale));
   }
 
   constexpr explicit operator double() const {

@@ -83,6 +83,16 @@ struct ShortDecimal {
   std::size_t decimals = 0;
 };
 
+inline bool parse_boolean(std::string_view text, bool& value) {
+  static constexpr std::array<std::string_view, 10> words{"true", "false", "1",  "0", "t",
+                                                          "f",    "yes",   "no", "y", "n"};
+  const auto* const found = std::find_if(words.begin(), words.end(), [&](std::string_view word) {
+    return text.size() == word.size() && loosely_equal(text, word);
+  });
+  value = (found - words.begin()) % 2 == 0;
+  return found != words.end();
+}
+
 // True for the types that one field of a row can be read as.
 template <class T>
 concept FieldValue = HasTextForm<T> || Text<T> || ChronoTime<T> || std::is_enum_v<T> ||
@@ -98,8 +108,7 @@ template <class T>
     std::underlying_type_t<T> number{};
     return parse_exactly(text, number) && (value = static_cast<T>(number), true);
   } else if constexpr (std::same_as<T, bool>) {
-    value = text == "1" || loosely_equal(text, "true");
-    return value || text == "0" || loosely_equal(text, "false");
+    return parse_boolean(text, value);
   } else if constexpr (ChronoTime<T>) {
     if constexpr (TimeTraits<T>::kind == TimeKind::duration) {
       if (typename T::rep count{}; parse_exactly(text, count)) return value = T(count), true;
@@ -138,13 +147,18 @@ template <class T>
   }
 }
 
-// Parses as `parse_exactly` does, but also accepts surrounding spaces and a plus sign. A user's
-// `TextForm` gets the text as it is.
+// Parses as `parse_exactly` does, but also accepts surrounding spaces, a plus sign, and an integer
+// that ends in ".0". A user's `TextForm` gets the text as it is.
 template <class T>
 bool parse_loosely(std::string_view text, T& value) {
   if constexpr (HasTextForm<T> && !is_fixed_decimal<T>) return parse_exactly(text, value);
   text = trim(text);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  if constexpr (std::integral<T>) {
+    const std::size_t point = text.find_last_not_of('0');
+    if (point != text.npos && text[point] == '.' && !text.ends_with('.'))
+      text = text.substr(0, point);
+  }
   return parse_exactly(text, value);
 }
 
@@ -161,7 +175,7 @@ std::string describe_type() {
   } else if constexpr (Text<T>) {
     return "a string";
   } else if constexpr (std::same_as<T, bool>) {
-    return "true, false, 1 or 0";
+    return "true, false, yes, no, 1 or 0";
   } else if constexpr (ChronoTime<T>) {
     return describe_time<T>();
   } else if constexpr (std::integral<T>) {

@@ -44,13 +44,22 @@ struct Literal {
   std::array<char, Size> letters{};
 };
 
-// Returns true if the enum names each of these values. The compiler spells any other as a cast.
+// Returns true if an enumerator has this value. The compiler spells any other as a cast.
+template <auto Value>
+constexpr bool is_enumerator() {
+  constexpr std::string_view text = spelling_of<Value>();
+  return text[text.find_last_not_of("0123456789]")] != ')';
+}
+
+// Returns true if the enum has each of these values, and not the one after them.
 template <class Enum, std::size_t... Value>
-constexpr bool has_enumerators(std::index_sequence<Value...> /*values*/) {
-  const auto is_name = [](std::string_view text) {
-    return text[text.find_last_not_of("0123456789]")] != ')';
-  };
-  return (is_name(spelling_of<static_cast<Enum>(Value)>()) && ...);
+constexpr bool has_just(std::index_sequence<Value...> /*values*/) {
+  constexpr std::size_t next = sizeof...(Value);
+  // Only an enum with a fixed type can hold a value that it does not name.
+  if constexpr (requires { Enum{next}; }) {
+    if (is_enumerator<Enum{next}>()) return false;
+  }
+  return (is_enumerator<static_cast<Enum>(Value)>() && ...);
 }
 
 using NameList = std::span<const std::string_view>;
@@ -70,9 +79,9 @@ class EnumNames {
 
   template <class Enum>
   static constexpr void check() {
-    static_assert(detail::has_enumerators<Enum>(std::make_index_sequence<sizeof...(Names)>()),
-                  "mrjoin: EnumNames names the values 0, 1, 2 and so on, and this enum lacks one "
-                  "of those: write its TextForm with parse and print");
+    static_assert(detail::has_just<Enum>(std::make_index_sequence<sizeof...(Names)>()),
+                  "mrjoin: EnumNames names the values 0, 1, 2 and so on, and this enum has others: "
+                  "list a name for each, or write its TextForm with parse and print");
   }
 
   // The result of `parse`, which does not know the enum.

@@ -90,7 +90,13 @@ auto groups_of_members(const Step& step, const KeyFunction& key,
 
 template <class Step, class KeyFunction, class... Folds>
 auto groups_of(const Step& step, KeyFunction key, const Folds&... folds) {
-  return groups_of_members(step, key, with_its_function<typename Step::Item>(folds)...);
+  constexpr bool are_folds = (!std::is_member_pointer_v<Folds> && ...);
+  static_assert(are_folds,
+                "mrjoin: group_by takes one key, and then folds: for several columns, give a "
+                "function that returns a struct or a tuple");
+  if constexpr (are_folds) {
+    return groups_of_members(step, key, with_its_function<typename Step::Item>(folds)...);
+  }
 }
 
 }  // namespace mrjoin::detail

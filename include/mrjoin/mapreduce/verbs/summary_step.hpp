@@ -102,7 +102,7 @@ auto cached_of(const Step& step) {
 
 // Returns a step with the items of each step in turn. They must have the same `Item`.
 template <detail::IsStep First, detail::IsStep... More>
-auto concat(const First& first, const More&... more) {
+[[nodiscard]] auto concat(const First& first, const More&... more) {
   using namespace detail;
   constexpr bool are_alike = (std::same_as<typename First::Item, typename More::Item> && ...);
   static_assert(are_alike,

@@ -44,7 +44,11 @@ class RunOutputs {
   // Does nothing if the output is open already.
   [[gnu::cold]] void open(RunOutputPtr output, Role role) {
     if (output->is_open()) return;
-    for (const Entry& earlier : all_) refuse_if_same(earlier.output->target(), output->target());
+    for (const Entry& earlier : all_) {
+      refuse_if_same(earlier.output->target(), output->target());
+      refuse_if_inside(earlier.output->target(), output->target());
+      refuse_if_inside(output->target(), earlier.output->target());
+    }
     all_.push_back({std::move(output), role});
     all_.back().output->open(runner_);
   }
@@ -113,6 +117,17 @@ class RunOutputs {
     }
     throw UsageError(message(b.kind == Target::report ? "the report and the output" : "two outputs",
                              " are both ", printable(name_of(b))));
+  }
+
+  // Readers of the directory would take the other output for a part.
+  void refuse_if_inside(const Target& inner, const Target& outer) const {
+    if (outer.kind != Target::directory || inner.kind == Target::report || inner.path.empty() ||
+        !is_inside(runner_.environment().files(), without_last_slashes(inner.path),
+                   without_last_slashes(outer.path))) {
+      return;
+    }
+    throw UsageError(message("the output ", printable(inner.path), " is inside the output ",
+                             printable(outer.path), ": put it beside that"));
   }
 
   EngineRunner& runner_;

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "mrjoin/config.hpp"
+#include "mrjoin/io/values/parse.hpp"
 #include "mrjoin/platform/conversions.hpp"
 #include "mrjoin/table/keys/position.hpp"
 #include "mrjoin/table/keys/time_format.hpp"
@@ -148,14 +149,10 @@ class ValueReader {
   }
 
   bool read_boolean(std::string_view text) {
-    static constexpr std::array<std::string_view, 10> words{"true", "false", "1",  "0", "t",
-                                                            "f",    "yes",   "no", "y", "n"};
-    for (std::size_t i = 0; i < words.size(); ++i) {
-      if (text.size() != words.at(i).size() || !loosely_equal(text, words.at(i))) continue;
-      word_ = words.at(i % 2);
-      return true;
-    }
-    return false;
+    bool value = false;
+    if (!parse_boolean(text, value)) return false;
+    word_ = value ? "true" : "false";
+    return true;
   }
 
   // Accepts either letter case, with or without dashes and braces.
