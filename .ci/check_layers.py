@@ -12,6 +12,7 @@ IMPLEMENTATION = "implementation"
 STOPS_COMPILATION = "mrjoin needs exceptions"  # No such file exists.
 BASE_FILES = ("version.hpp", "config.hpp")
 LAYER_OF_FILE = {
+    "lookup_file.hpp": "join.hpp",
     "test_bench.hpp": "join.hpp",
     "table_join.hpp": "table",
     "implementation.hpp": IMPLEMENTATION,

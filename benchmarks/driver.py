@@ -23,6 +23,7 @@ import section_in_program
 import section_memory
 import section_peers
 import section_pipelines
+import section_prepared
 import section_scaling
 import section_strategies
 from suite import REPOSITORY, Suite, log
@@ -40,6 +41,7 @@ SECTIONS = {
     "in-program": section_in_program.run,
     "formats": section_formats.run,
     "pipelines": section_pipelines.run,
+    "prepared": section_prepared.run,
     "builds": section_builds.run,
     "clusters": section_clusters.run,
 }

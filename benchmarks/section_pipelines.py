@@ -47,7 +47,7 @@ def ours(suite: Suite, name: str, *command: str | Path) -> Entrant:
 
 def peer(suite: Suite, name: str, work: str, data: Path, limits: tuple[int, ...] = ()) -> Entrant:
     """With `limits`, it gets the first of those budgets, in MiB, that it can work in."""
-    script = [
+    script: list[str | Path] = [
         "env",
         "-C",
         suite.scratch,

@@ -3,7 +3,7 @@
 #include <string>
 
 // clang-format off
-enum class Status { open, paid, refunded };
+enum class Status : char { open, paid, refunded };
 template <> struct mrjoin::TextForm<Status> : mrjoin::EnumNames<"open", "paid", "refunded"> {};
 
 struct Order { long id; int customer; Status status; mrjoin::FixedDecimal<2> amount; };

@@ -109,8 +109,9 @@ mrjoin::JoinReport run_watched(const mrjoin::TableJoin& join, const cli::Request
   }
   return with_format(own_output(request), request.format, [&](const auto& format) {
     mrjoin::Runner& runner = launch.runner(options);
-    if (request.output_dir.empty())
+    if (request.output_dir.empty()) {
       return join.run(file_output(request.output_file, format), runner);
+    }
     auto directory = mrjoin::Output::directory(request.output_dir, format);
     if (request.many_parts) directory = directory.many_parts();
     if (request.partition_columns.empty()) return join.run(directory, runner);
@@ -126,6 +127,7 @@ mrjoin::TableJoin join_of(const cli::Request& request) {
     if (step.is_cross) join.cross();
     if (step.as_of) join.as_of(*step.as_of);
     if (step.between) join.between(*step.between);
+    if (step.overlap) join.overlap(*step.overlap);
     for (const auto& call : step.calls) call(join);
     const auto write_unmatched = [&](mrjoin::JoinSide side, const std::string& file) {
       if (file.empty()) return;
@@ -135,8 +137,13 @@ mrjoin::TableJoin join_of(const cli::Request& request) {
     write_unmatched(mrjoin::JoinSide::left, step.left_unmatched);
     write_unmatched(mrjoin::JoinSide::right, step.right_unmatched);
   }
-  join.order(request.order).diagnose(request.diagnose).also_read(cli::other_table_format());
+  join.order(request.order).diagnose(request.diagnose);
+  join.also_read(cli::other_table_format()).also_read(mrjoin::lookup_tables());
   return join;
+}
+
+void tell_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) tell("warning: " + warning + "\n");
 }
 
 void run(mrjoin::cluster::Launch& launch, const std::stop_token& stop) {
@@ -145,18 +152,24 @@ void run(mrjoin::cluster::Launch& launch, const std::stop_token& stop) {
   if (std::string warning = warning_of_name(own_output(request)); !warning.empty()) {
     request.warnings.push_back(std::move(warning));
   }
-  for (const std::string& warning : request.warnings) tell("warning: " + warning + "\n");
+  tell_warnings(request.warnings);
   request.options.stop = stop;
   request.options.names_flags = true;
   request.options.compressions = cli::compressions();
   const mrjoin::TableJoin join = join_of(request);
+  if (!request.lookup_file.empty()) {
+    if (!launch.runner(request.options).shares_memory()) {
+      throw mrjoin::UsageError("--make-lookup runs only locally");
+    }
+    const mrjoin::Counters stored = join.make_lookup(request.lookup_file, request.options);
+    return request.quiet ? tell_warnings(stored.warnings)
+                         : tell(stored.summary(request.report_detail));
+  }
   if (request.explain) return print(join.explain(launch.runner(request.options)));
 
   const mrjoin::JoinReport report = run_watched(join, request, launch);
   if (!request.quiet || request.diagnose) return tell(report.summary(request.report_detail));
-  for (const std::string& warning : report.counters.warnings) {
-    tell("warning: " + warning + "\n");
-  }
+  tell_warnings(report.counters.warnings);
 }
 
 }  // namespace

@@ -47,7 +47,13 @@ void set_kind(const Use& use) {
 void set_between(const Use& use) {
   const std::vector<std::string> three = names(use.text);
   if (three.size() != 3) throw BadValue{"three columns, POINT,LOW,HIGH"};
-  use.step.between = {three[0], three[1], three[2], made(use.step.between).half_open};
+  use.step.between = {three[0], three[1], three[2]};
+}
+
+void set_overlap(const Use& use) {
+  const std::vector<std::string> four = names(use.text);
+  if (four.size() != 4) throw BadValue{"four columns, FROM,TO,LOW,HIGH"};
+  use.step.overlap = {four[0], four[1], four[2], four[3]};
 }
 
 template <class Strategy>
@@ -60,7 +66,8 @@ void set_strategy(const Use& use) {
       use.text, {{"auto", choose<mrjoin::AutoJoin>},
                  {"map-side", choose<mrjoin::MapSideJoin>},
                  {"reduce-side", choose<mrjoin::ReduceSideJoin>},
-                 {"semi-join", choose<mrjoin::SemiJoin>}}));
+                 {"semi-join", choose<mrjoin::SemiJoin>},
+                 {"merge", choose<mrjoin::MergeJoin>}}));
 }
 
 OptionGroup keys() {
@@ -121,11 +128,15 @@ OptionGroup inexact() {
            }},
           {"within", "N", "no farther than that; times take a unit: ns, us, ms, s, m, h or d", join,
            [](const Use& use) { made(use.step.as_of).within = word(use.text); }},
+          {"strict", "", "an equal value is no partner", join,
+           [](const Use& use) { made(use.step.as_of).strict = true; }},
           {"between", "POINT,LOW,HIGH",
            "a left column between two right ones; an empty end is unbounded", join,
            [](const Use& use) { set_between(use); }},
-          {"half-open", "", "HIGH is not included", join,
-           [](const Use& use) { made(use.step.between).half_open = true; }},
+          {"overlap", "FROM,TO,LOW,HIGH", "a left range that shares a value with a right one", join,
+           [](const Use& use) { set_overlap(use); }},
+          {"half-open", "", "TO and HIGH are not included", join,
+           [](const Use& use) { use.step.half_open = true; }},
           {"keep", "first|last",
            "at most one partner for each left row, by the right input's order", join,
            [](const Use& use) {
@@ -178,6 +189,8 @@ OptionGroup output() {
            [](const Use& use) { use.step.left_unmatched = word(use.text); }},
           {"right-unmatched", "FILE", "the same for the right rows", join,
            [](const Use& use) { use.step.right_unmatched = word(use.text); }},
+          {"make-lookup", "FILE", "store the one input with an index of its key, for later joins",
+           run, [](const Use& use) { use.request.lookup_file = word(use.text); }},
           {"rejects", "FILE", "skip bad rows, and write them there with their lines and causes",
            run, [](const Use& use) { use.request.options.rejects = word(use.text); }},
           {"output-format", "FORMAT",
@@ -259,7 +272,8 @@ OptionGroup resources() {
   return {
       "Resources (on a cluster, give --output-dir; --memory and --split-size are then each task's)",
       {
-          {"strategy", "NAME", "auto (default), map-side, reduce-side or semi-join", run,
+          {"strategy", "NAME",
+           "auto (default), map-side, reduce-side, semi-join, or merge if sorted", run,
            [](const Use& use) { set_strategy(use); }},
           {"memory", "SIZE", "such as 64M or 2G; default: a quarter of the machine's", run,
            [](const Use& use) { use.request.options.memory = size(use.text); }},

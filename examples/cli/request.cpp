@@ -96,7 +96,9 @@ class Parser {
       add_step(step);
     }
     if (request_.page != nullptr) return std::move(request_);
-    if (inputs.size() != 2) {
+    if (!request_.lookup_file.empty()) {
+      check_lookup(inputs.size());
+    } else if (inputs.size() != 2) {
       throw UsageError(
           inputs.size() < 2
               ? "give two inputs, LEFT and RIGHT"
@@ -104,7 +106,7 @@ class Parser {
                         ": put a glob in quotes, and join a further table with --then FILE"));
     }
     request_.steps[0].left.path = inputs[0];
-    request_.steps[0].right.path = inputs[1];
+    request_.steps[0].right.path = inputs.back();
     for (const Step& step : request_.steps) check(step);
     if (!request_.output_file.empty() && !request_.output_dir.empty()) {
       throw UsageError("give -o or --output-dir, not both");
@@ -138,6 +140,8 @@ class Parser {
         }
       }
     }
+    if (step.between) step.between->half_open = step.half_open;
+    if (step.overlap) step.overlap->half_open = step.half_open;
     const auto has = [&](std::size_t in_step, std::string_view name) {
       return std::any_of(given_.begin(), given_.end(), [&](const Given& each) {
         return each.step == in_step && each.spelling.name == name;
@@ -179,13 +183,31 @@ class Parser {
           "name the columns of an as-of join with --asof, or with --left-asof and --right-asof" +
           which);
     }
-    if (step.between && step.between->point.empty()) {
-      throw UsageError("--half-open goes with --between" + which);
+    const bool has_ranges = step.between || step.overlap;
+    if (step.half_open && !has_ranges) {
+      throw UsageError("--half-open goes with --between or --overlap" + which);
     }
-    if (!step.is_cross && !step.as_of && !step.between &&
+    if (step.between && step.overlap) {
+      throw UsageError("give --between or --overlap, not both" + which);
+    }
+    if (!step.is_cross && !step.as_of && !has_ranges &&
         (step.left.key.empty() || step.right.key.empty())) {
       throw UsageError("name the key columns with --on, or with --left-on and --right-on" + which +
                        (which.empty() ? "" : "; a join with --right-on passes no key on"));
+    }
+  }
+
+  void check_lookup(std::size_t inputs) const {
+    if (inputs != 1) throw UsageError("--make-lookup takes one input");
+    if (request_.lookup_file == "-") throw UsageError("--make-lookup needs the name of a file");
+    for (const Given& each : given_) {
+      for (const std::string_view name :
+           {"output", "output-dir", "select", "drop", "validate", "max-rows", "compress",
+            "strategy", "report", "explain", "left-unmatched", "right-unmatched"}) {
+        if (!each.is(name)) continue;
+        throw UsageError(
+            message("--", name, " is for a join, and --make-lookup only stores a whole table"));
+      }
     }
   }
 

@@ -18,6 +18,8 @@ struct Step {
   mrjoin::KeyComparison comparison;
   std::optional<mrjoin::TableAsOf> as_of;
   std::optional<mrjoin::TableBetween> between;
+  std::optional<mrjoin::TableOverlap> overlap;
+  bool half_open = false;
   std::string left_unmatched;
   std::string right_unmatched;
   std::vector<std::function<void(mrjoin::TableJoin&)>> calls;
@@ -32,6 +34,7 @@ struct Request {
   std::optional<bool> writes_parquet;  // by default, as the name of the file says
   std::string output_file;
   std::string output_dir;
+  std::string lookup_file;
   std::vector<std::string> partition_columns;
   bool many_parts = false;
   bool explain = false;

@@ -9,6 +9,7 @@
 #include "mrjoin/join/partitioned.hpp"
 #include "mrjoin/join/strategies/auto_join.hpp"
 #include "mrjoin/join/strategies/map_side_join.hpp"
+#include "mrjoin/join/strategies/merge_join.hpp"
 #include "mrjoin/join/strategies/reduce_side_join.hpp"
 #include "mrjoin/join/strategies/semi_join.hpp"
 #include "mrjoin/mapreduce/descending.hpp"

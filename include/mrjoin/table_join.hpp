@@ -31,6 +31,9 @@ auto table_output(const PartitionedOutput<Format>& output)
   return partitioned(table_output(files_of(output)), columns_of(output));
 }
 
+MRJOIN_ON_DEMAND Counters store_table(const TableSettings& settings, const std::string& path,
+                                      Runner& runner);
+MRJOIN_ON_DEMAND TableFormat lookup_format();
 JoinReport run_table_join(const TableSettings& settings, std::shared_ptr<TableOutput> output,
                           Runner& runner);
 std::string explain_table_join(const TableSettings& settings, Runner& runner);
@@ -82,9 +85,15 @@ class TableJoin {
     return set(step().numeric_columns, std::move(columns));
   }
 
-  // With `as_of` or `between`, the tables need no key. The kinds `right` and `full` are refused.
+  // With one of these three, the tables need no key.
   TableJoin& as_of(TableAsOf columns) { return set(step().as_of, {std::move(columns)}); }
-  TableJoin& between(TableBetween columns) { return set(step().between, {std::move(columns)}); }
+  TableJoin& between(const TableBetween& range) {
+    return set(step().ranges, {{{{range.point}, {range.low, range.high}}, range.half_open}});
+  }
+  TableJoin& overlap(const TableOverlap& ranges) {
+    return set(step().ranges,
+               {{{{ranges.from, ranges.to}, {ranges.low, ranges.high}}, ranges.half_open}});
+  }
 
   // Pairs every left row with every right one. The tables must have no key.
   TableJoin& cross() { return set(step().is_cross, true); }
@@ -161,6 +170,14 @@ class TableJoin {
     return detail::run_table_join(settings_, detail::table_output(output), runner);
   }
 
+  // Joins nothing, but writes the right table as a lookup file with the index that this join needs.
+  // The left table is not opened.
+  template <detail::OnDemand...>
+  Counters make_lookup(const std::string& path, Options options = {}) const {
+    options.durable = true;
+    return detail::store_table(settings_, path, *detail::local_runner(std::move(options)));
+  }
+
   // Returns the fields of each row that `run` would write, the header first if there is one.
 
   std::vector<std::vector<std::string>> collect(Options options = {}) const {
@@ -204,6 +221,12 @@ class TableJoin {
 
   detail::TableSettings settings_;
 };
+
+// For `TableJoin::also_read`: the files that `TableJoin::make_lookup` writes.
+template <detail::OnDemand...>
+TableFormat lookup_tables() {
+  return detail::lookup_format();
+}
 
 }  // namespace mrjoin
 

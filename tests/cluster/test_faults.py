@@ -218,6 +218,8 @@ def test_what_cannot_run_is_refused_and_a_dry_run_only_prints(engine, tmp_path):
         ([output, "--how=full", "--strategy=map-side", both, both], "cannot cache"),
         ([output, f"--left-unmatched={tmp_path / 'more'}", both, both], "a second output"),
         ([output, f"--rejects={tmp_path / 'more'}", both, both], "a second output"),
+        ([output, "--strategy=merge", both, both], "cannot merge"),
+        ([output, "--keep=last", "--how=full", "--strategy=map-side", both, both], "cannot cache"),
         ([output, "--partition-by=k", both, both], "cannot write folders"),
     ):
         refused = engine.run([MRJOIN, "--on=k", *arguments], check=False)

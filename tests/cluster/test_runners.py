@@ -226,6 +226,14 @@ def test_pipelines(engine, tmp_path, pipeline):
         assert medians == sorted(medians)
 
 
+@on(HADOOP_IN_ONE_JVM, slow=[SPARK])
+def test_a_full_join_with_one_partner_gives_the_other_right_rows(engine, tmp_path):
+    (tmp_path / "left").write_bytes(table(500, 300, 1))
+    (tmp_path / "right").write_bytes(table(500, 300, 2))
+    report, _ = compare_tables(engine, tmp_path, "left", "right", "--how=full", "--keep=last")
+    assert report["right"]["null_keys"] > 0
+
+
 @on(slow=[HADOOP_IN_ONE_JVM, SPARK])
 @pytest.mark.parametrize("strategy", ["auto", "map-side", "reduce-side", "semi-join"])
 @pytest.mark.parametrize("kind", ["inner", "left", "right", "full", "left-semi", "left-anti"])

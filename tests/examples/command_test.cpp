@@ -102,7 +102,10 @@ TEST_CASE("a join on more than equality says what is wrong", "[command]") {
   shell.folder.write("times.csv", "k,t\n1,\n1,2024-03-01T08:00:00.5+01:00\n");
   shell.folder.write("spans.csv", "lo,hi\n2,1\n");
   const auto [arguments, status, said] = GENERATE(table<std::string, int, std::string>({
-      {"--asof k --how full left.csv right.csv", 2, "not a full one"},
+      {"--asof k --direction nearest --strategy merge left.csv right.csv", 2, "is not backward"},
+      {"--on k --make-lookup x left.csv right.csv", 2, "takes one input"},
+      {"--on k --make-lookup x --select k left.csv", 2, "--select is for a join"},
+      {"--on k --make-lookup left.csv left.csv", 1, "it is the input"},
       {"--asof k --within -1 left.csv right.csv", 2, "--within takes a number from 0"},
       {"--asof k --within 1s left.csv right.csv", 2, "no unit where the column has numbers"},
       {"--asof t --within 1 times.csv times.csv", 2, "a unit where the column has times"},
@@ -113,7 +116,7 @@ TEST_CASE("a join on more than equality says what is wrong", "[command]") {
       {"--left-asof t --right-asof k - right.csv <times.csv", 1,
        R"(right.csv:2: "1" in column "k" is not a date or a time)"},
       {"--asof k left.csv <(printf 'k\\nNaN')", 1, R"(:2: "NaN" in column "k" is not a number)"},
-      {"--between k,lo,hi left.csv spans.csv", 0, "wrong way round in 1 right row"},
+      {"--between k,lo,hi left.csv spans.csv", 0, "wrong way round in 1 row"},
       {"--on k --asof t times.csv <(echo k,t)", 0, R"(include "1,2024-03-01T07:00:00.500Z")"},
       {"--on k --bad-rows skip --diagnose left.csv right.csv", 0, "more rows would match"},
   }));

@@ -48,8 +48,8 @@ TEST_CASE("all C++ in the manual is taken from the examples", "[docs]") {
 }
 
 TEST_CASE("each recipe prints what the manual shows", "[docs]") {
-  const test::Strings programs{"enrich_log", "reconcile",   "as_of",
-                               "locate",     "star_totals", "service"};
+  const test::Strings programs{"enrich_log",  "reconcile", "as_of",     "locate",
+                               "star_totals", "service",   "reloading", "snapshots"};
   const test::Strings outputs = code_blocks(root + "/docs/recipes.md", "text");
   REQUIRE(outputs.size() == programs.size());
   for (std::size_t i = 0; i < programs.size(); ++i) {

@@ -27,13 +27,15 @@ def mrjoin(folder, arguments):
     command = [MRJOIN, "-q", "--select=l,r", "--how=left", *arguments.split()]
     text = subprocess.run(command, cwd=folder, capture_output=True, check=True, text=True).stdout
     _, *rows = csv.reader(io.StringIO(text))
-    return sorted((int(left), int(right or -1)) for left, right in rows)
+    return sorted((int(left or -1), int(right or -1)) for left, right in rows)
 
 
 def by_duckdb(folder, join):
     connection = duckdb.connect(config={"asof_loop_join_threshold": 0})
     tables = {name: f"'{folder}/{name}.csv' as {name}" for name in "ab"}
-    query = f"select l, coalesce(r, -1) from {tables['a']} {join.format(b=tables['b'])}"
+    query = (
+        f"select coalesce(l, -1), coalesce(r, -1) from {tables['a']} {join.format(b=tables['b'])}"
+    )
     return sorted(connection.sql(query).fetchall())
 
 
@@ -48,8 +50,16 @@ def key(pick):
 
 
 @WAYS
-@pytest.mark.parametrize(("direction", "operator"), [("backward", ">="), ("forward", "<=")])
-def test_as_of_is_duckdbs(tmp_path, way, direction, operator):
+@pytest.mark.parametrize(
+    ("direction", "operator", "how"),
+    [
+        ("backward", ">=", "left"),
+        ("forward", "<=", "left"),
+        ("backward --strict", ">", "full"),
+        ("forward --strict", "<", "right"),
+    ],
+)
+def test_as_of_is_duckdbs(tmp_path, way, direction, operator, how):
     pick = random.Random(1)
     # DuckDB takes any of several right rows of one time.
     times = pick.sample(range(2 * 10**15), 30_000) + [10**15 * 2 + n * 10**4 for n in range(99)]
@@ -60,9 +70,10 @@ def test_as_of_is_duckdbs(tmp_path, way, direction, operator):
     write(
         tmp_path / "a.csv", "k,t,l", [(key(pick), instant(pick, t), n) for n, t in enumerate(near)]
     )
-    expected = by_duckdb(tmp_path, f"asof left join {{b}} on a.k = b.k and a.t {operator} b.t")
+    expected = by_duckdb(tmp_path, f"asof {how} join {{b}} on a.k = b.k and a.t {operator} b.t")
     assert (
-        mrjoin(tmp_path, f"--on k --asof t --direction {direction} {way} a.csv b.csv") == expected
+        mrjoin(tmp_path, f"--on k --asof t --direction {direction} --how {how} {way} a.csv b.csv")
+        == expected
     )
 
 
@@ -77,6 +88,19 @@ def test_between_is_duckdbs(tmp_path, way):
     )
     expected = by_duckdb(tmp_path, "left join {b} on x between lo and hi")
     assert mrjoin(tmp_path, f"--between x,lo,hi {way} a.csv b.csv") == expected
+
+
+@WAYS
+@pytest.mark.parametrize(("how", "below"), [("full", "<="), ("right --half-open", "<")])
+def test_overlap_is_duckdbs(tmp_path, way, how, below):
+    pick = random.Random(3)
+    for name, header, rows in (("a", "k,p,q,l", 5000), ("b", "k,lo,hi,r", 20_000)):
+        lows = [pick.randrange(200_000) for _ in range(rows)]
+        spans = [(key(pick), low, low + pick.choice([-1, 0, 1, 9, 200])) for low in lows]
+        write(tmp_path / f"{name}.csv", header, [(*span, n) for n, span in enumerate(spans)])
+    meet = " and ".join(f"{low} {below} {high}" for low in ("p", "lo") for high in ("q", "hi"))
+    expected = by_duckdb(tmp_path, f"{how.split()[0]} join {{b}} on a.k = b.k and {meet}")
+    assert mrjoin(tmp_path, f"--on k --overlap p,q,lo,hi --how {how} {way} a.csv b.csv") == expected
 
 
 def test_parquet_gives_the_same_rows(tmp_path):

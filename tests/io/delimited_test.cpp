@@ -164,7 +164,7 @@ TEST_CASE("fields are parsed as people type them", "[delimited]") {
 TEST_CASE("a field of another type, or an unknown column, names its place", "[delimited]") {
   for (const char* row :
        {"x,1,1,1", "2147483648,1,1,1", "1.5,1,1,1", ",1,1,1", "1,\"1,5\",1,1", "1,0x10,1,1",
-        "1,.,1,1", "1,1,yes,1", "1,1,1,256", "1,1,1,-1", "1:,1,1,1"}) {
+        "1,.,1,1", "1,1,maybe,1", "1,1,1,256", "1,1,1,-1", "1:,1,1,1"}) {
     CAPTURE(row);
     const std::string text = "i,d,b,o\n1,1,1,1\n"s + row + "\n";
     CHECK_THROWS_WITH(read_typed(text), Contains("a.csv:3: column") && Contains("which is not"));

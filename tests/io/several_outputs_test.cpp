@@ -102,7 +102,9 @@ TEST_CASE("a side that is not from keyed gives its unmatched keys and values") {
                     Contains("cannot take the left side's items"));
   CHECK(join.unmatched_to<JoinSide::right>(Output::container(unused)).collect().size() == 1);
   CHECK(unused == decltype(unused){{2, regions[1]}});
-  CHECK_THROWS_WITH(join.as_of().collect(), Contains("only its unmatched left rows"));
+  unused.clear();
+  CHECK(join.keep(mrjoin::KeepMatch::first).collect().size() == 1);
+  CHECK(unused == decltype(unused){{2, regions[1]}});
 }
 
 TEST_CASE("every skipped row is in the file of rejects, with its line, its text and its cause") {

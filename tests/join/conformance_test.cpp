@@ -1,10 +1,12 @@
 // Every strategy, a user's too, must give a nested-loop join's rows and counts.
 
+#include <algorithm>
 #include <array>
 #include <catch2/catch.hpp>
 #include <cstdint>
+#include <iterator>
 #include <map>
-#include <mrjoin/join.hpp>
+#include <mrjoin/lookup_file.hpp>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -125,10 +127,12 @@ Outcome nested_loops(const Trial& trial) {
 }
 
 using Side = mrjoin::Input<decltype(mrjoin::in_memory(Table())), Encode>;
-using AnyJoin = mrjoin::Join<JoinKind::full, Side, Side>;
+
+Side side(const Table& table) { return {mrjoin::in_memory(table), {}}; }
 
 // Returns the ways that the run took.
-mrjoin::JoinReport check_trial(AnyJoin join, const Trial& trial) {
+template <class AnyJoin>
+mrjoin::JoinReport check_trial(AnyJoin join, const Trial& trial, Pairs* in_order = nullptr) {
   if (trial.with_predicate) {
     join.on([](const Value& left, const Value& right) { return agree(left.first, right.first); });
   }
@@ -141,10 +145,12 @@ mrjoin::JoinReport check_trial(AnyJoin join, const Trial& trial) {
               value->second == std::string(item.padding, static_cast<char>(item.id));
     return item.id;
   };
-  const auto collect = [&](const AnyJoin::Item& row) {
+  const auto collect = [&](const typename AnyJoin::Item& row) {
     rows.emplace_back(id_of(row.left, trial.left, row.key), id_of(row.right, trial.right, row.key));
   };
   mrjoin::JoinReport report = join.run(mrjoin::Output::callback(collect), trial.options);
+
+  if (in_order != nullptr) *in_order = rows;
 
   const Outcome model = nested_loops(trial);
   CHECK(intact);
@@ -165,7 +171,6 @@ std::map<std::string, std::int64_t> check_strategy(const Strategy& strategy,
   for (unsigned seed = 0; seed < 48; ++seed) {
     CAPTURE(seed);
     const Trial trial = make_trial(seed);
-    const auto side = [](const Table& table) { return Side(mrjoin::in_memory(table), {}); };
     try {
       const mrjoin::JoinReport report = check_trial(
           mrjoin::join(trial.kind, side(trial.left), side(trial.right), strategy), trial);
@@ -205,6 +210,61 @@ TEST_CASE("SemiJoin conforms", "[conformance]") {
 TEST_CASE("AutoJoin conforms", "[conformance]") {
   check_taken(check_strategy(mrjoin::AutoJoin{}),
               {"map-side", "reduce-side", "spilled_bytes", "resplit_partitions", "block_joins"});
+}
+
+// Null keys stay where they are.
+void sort_by_key(Table& table) {
+  Table keyed;
+  std::copy_if(table.begin(), table.end(), std::back_inserter(keyed),
+               [](const Item& item) { return item.key != none; });
+  std::sort(keyed.begin(), keyed.end(),
+            [](const Item& a, const Item& b) { return key_of(a.key) > key_of(b.key); });
+  for (int id = 0; Item & item : table) {
+    if (item.key != none) {
+      item = keyed.back();
+      keyed.pop_back();
+    }
+    item.id = id++;
+  }
+}
+
+TEST_CASE("MergeJoin conforms, and keeps the order of both sides", "[conformance]") {
+  std::int64_t spilled_groups = 0;
+  for (unsigned seed = 0; seed < 48; ++seed) {
+    CAPTURE(seed);
+    Trial trial = make_trial(seed);
+    sort_by_key(trial.left);
+    sort_by_key(trial.right);
+    Pairs rows;
+    const mrjoin::JoinReport report = check_trial(
+        mrjoin::join(trial.kind, side(trial.left), side(trial.right), mrjoin::MergeJoin{}), trial,
+        &rows);
+    std::erase_if(rows, [](const auto& row) { return row.first == none || row.second == none; });
+    CHECK(std::is_sorted(rows.begin(), rows.end()));
+    CHECK(report.shuffled_records == 0);
+    spilled_groups += report.counters["spilled_groups"];
+  }
+  CHECK(spilled_groups > 0);
+}
+
+TEST_CASE("a LookupFile conforms, on either side", "[conformance]") {
+  const test::Folder folder;
+  const auto stored = [&](const Table& table, const mrjoin::Options& options) {
+    mrjoin::write_lookup_file(side(table), folder / "table", options);
+    return mrjoin::LookupFile<Key, Value>(folder / "table");
+  };
+  for (unsigned seed = 0; seed < 24; ++seed) {
+    CAPTURE(seed);
+    const Trial trial = make_trial(seed);
+    const auto left = stored(trial.left, trial.options);
+    const auto right = stored(trial.right, trial.options);
+    for (const auto& join :
+         {mrjoin::join(trial.kind, left, right, mrjoin::MapSideJoin(mrjoin::JoinSide::left)),
+          mrjoin::join(trial.kind, left, right, mrjoin::MapSideJoin(mrjoin::JoinSide::right))}) {
+      CHECK(check_trial(join, trial).shuffled_records == 0);
+    }
+    check_trial(mrjoin::join(trial.kind, left, right, mrjoin::ReduceSideJoin{}), trial);
+  }
 }
 
 TEST_CASE("a strategy from the examples conforms", "[conformance]") {

@@ -1,13 +1,15 @@
 // As-of joins, intervals and `keep` must give a nested loop's rows and counts.
 
+#include <algorithm>
 #include <array>
 #include <catch2/catch.hpp>
 #include <chrono>
 #include <cstdint>
 #include <limits>
-#include <mrjoin/join.hpp>
+#include <mrjoin/lookup_file.hpp>
 #include <optional>
 #include <random>
+#include <ranges>
 #include <set>
 #include <string>
 #include <tuple>
@@ -37,7 +39,9 @@ struct Item {
   bool is_half_open;
 };
 
-enum class Shape : std::uint8_t { equal, as_of, point_in_interval, overlap };
+enum class Shape : std::uint8_t { equal, as_of, point_in_interval, interval_of_points, overlap };
+
+enum class Way : std::uint8_t { any, map_side, reduce_side, semi, prepared, merge };
 
 struct Trial {
   Shape shape;
@@ -48,7 +52,8 @@ struct Trial {
   std::optional<std::int64_t> within{};
   std::optional<KeepMatch> keep{};
   bool has_predicate = false;
-  std::size_t strategy = 0;
+  bool is_strict = false;
+  Way way = Way::any;
   mrjoin::Options options{};
 };
 
@@ -81,8 +86,7 @@ Trial make_trial(Shape shape, unsigned seed, bool has_groups, bool can_measure) 
   };
   Trial trial{shape, table(is_large ? 1500 : random.below(200)),
               table(is_large ? 9000 : random.below(200))};
-  trial.kind =
-      random.pick({JoinKind::inner, JoinKind::left, JoinKind::left_semi, JoinKind::left_anti});
+  trial.kind = static_cast<JoinKind>(random.below(6));
   trial.direction = random.pick({AsOfDirection::backward, AsOfDirection::forward,
                                  can_measure ? AsOfDirection::nearest : AsOfDirection::backward});
   if (can_measure && random.one_in(2)) {
@@ -92,9 +96,10 @@ Trial make_trial(Shape shape, unsigned seed, bool has_groups, bool can_measure) 
     trial.keep = random.pick({KeepMatch::first, KeepMatch::last});
   }
   trial.has_predicate = random.one_in(3);
-  trial.strategy = random.below(4);
+  trial.is_strict = random.one_in(3);
+  trial.way = is_large && seed % 32 == 0 ? Way::prepared : static_cast<Way>(random.below(5));
   trial.options = {
-      .memory = trial.strategy != 1 && random.one_in(2) ? test::least_memory : 64 << 20,
+      .memory = trial.way != Way::map_side && random.one_in(2) ? test::least_memory : 64 << 20,
       .threads = random.pick<std::size_t>({1, 2, 5}),
       .split_size = random.pick<std::size_t>({0, 700})};
   return trial;
@@ -122,6 +127,9 @@ std::optional<__int128_t> rank(const Trial& trial, const Item& left, const Item&
     return holds ? std::optional<__int128_t>(0) : std::nullopt;
   };
   if (trial.shape == Shape::overlap) return zero_if(overlap(left, right));
+  if (trial.shape == Shape::interval_of_points) {
+    return zero_if(overlap(left, {0, 0, right.low, right.low, false}));
+  }
   if (!left.low) return std::nullopt;
   if (trial.shape == Shape::point_in_interval) {
     return zero_if(overlap({0, 0, left.low, left.low, false}, right));
@@ -131,7 +139,7 @@ std::optional<__int128_t> rank(const Trial& trial, const Item& left, const Item&
   const __int128_t distance = ahead < 0 ? -ahead : ahead;
   if ((trial.direction == AsOfDirection::backward && ahead > 0) ||
       (trial.direction == AsOfDirection::forward && ahead < 0) ||
-      (trial.within && distance > *trial.within)) {
+      (trial.within && distance > *trial.within) || (trial.is_strict && distance == 0)) {
     return std::nullopt;
   }
   return 2 * distance + (ahead > 0 ? 1 : 0);
@@ -172,7 +180,13 @@ Outcome nested_loop(const Trial& trial) {
       pairs.emplace_back(left.id, none);
     }
   }
-  return {pairs,
+  for (const Item& right : trial.right) {
+    if (mrjoin::gives_alone(trial.kind, mrjoin::JoinSide::right,
+                            matched_right.contains(right.id))) {
+      pairs.emplace_back(none, right.id);
+    }
+  }
+  return {test::sorted(pairs),
           {matched_left, trial.left.size() - matched_left, matched_right.size(),
            trial.right.size() - matched_right.size()}};
 }
@@ -236,56 +250,145 @@ struct Encode {
   static void map(const Item& item, Context& context) { context.write(key_of(item), item.id); }
 };
 
-template <class Keys, bool LeftInterval, bool RightInterval>
-Outcome run(const Trial& trial) {
-  const auto join_by = [&](const auto& strategy) {
-    return mrjoin::join(
-        trial.kind, mrjoin::Input(mrjoin::in_memory(trial.left), Encode<Keys, LeftInterval>{}),
-        mrjoin::Input(mrjoin::in_memory(trial.right), Encode<Keys, RightInterval>{}), strategy);
-  };
-  auto join = trial.strategy == 0   ? join_by(mrjoin::AutoJoin{})
-              : trial.strategy == 1 ? join_by(mrjoin::MapSideJoin{})
-              : trial.strategy == 2 ? join_by(mrjoin::ReduceSideJoin{})
-                                    : join_by(mrjoin::SemiJoin{});
+template <class Keys, bool LeftInterval, bool RightInterval, class Join>
+Outcome outcome_of(Join join, const Trial& trial) {
   if (trial.keep) join.keep(*trial.keep);
-  if constexpr (!RightInterval) {
-    if (trial.shape == Shape::as_of) {
-      join.as_of({.direction = trial.direction, .within = trial.within});
-    }
+  if constexpr (!LeftInterval && !RightInterval) {
+    if (trial.shape == Shape::as_of) join.as_of({trial.direction, trial.within, trial.is_strict});
   }
   if (trial.has_predicate) join.on(agree);
   Pairs pairs;
   std::size_t wrong_keys = 0;
   const auto take = [&](const auto& row) {
-    pairs.emplace_back(*row.left, row.right.value_or(none));
-    wrong_keys += row.key == Encode<Keys, LeftInterval>::key_of(
-                                 trial.left.at(static_cast<std::size_t>(*row.left)))
-                      ? 0U
-                      : 1U;
+    pairs.emplace_back(row.left.value_or(none), row.right.value_or(none));
+    const Item& item = (row.left ? trial.left : trial.right)
+                           .at(static_cast<std::size_t>(row.left ? *row.left : *row.right));
+    if constexpr (LeftInterval != RightInterval) {
+      if (!row.left) return void(wrong_keys += row.key ? 1U : 0U);
+    }
+    wrong_keys += row.key == Encode<Keys, LeftInterval>::key_of(item) ? 0U : 1U;
   };
   const mrjoin::JoinReport report = join.run(mrjoin::Output::callback(take), trial.options);
   CHECK(wrong_keys == 0);
   CHECK(report.rows_out == pairs.size());
+  CHECK((trial.way == Way::prepared) == report.reason.ends_with("has an index"));
   return {
       test::sorted(pairs),
       {report.left.matched, report.left.unmatched, report.right.matched, report.right.unmatched}};
 }
 
+// With groups, the prepared side is a file, and otherwise a table.
+template <class Keys, class Input>
+auto prepared(const Input& input, const mrjoin::Options& options) {
+  if constexpr (Keys::has_groups) {
+    const test::Folder folder;
+    mrjoin::write_lookup_file(input, folder / "right", options);
+    return mrjoin::LookupFile<typename Input::Key, int>(folder / "right");
+  } else {
+    return mrjoin::LookupTable(input);
+  }
+}
+
+// Checks `find_as_of` or `find_containing` for each left row.
+template <class Keys, bool RightInterval>
+void check_finds(const auto& right, Trial trial) {
+  trial.has_predicate = false;
+  trial.keep.reset();
+  trial.left.resize(std::min<std::size_t>(trial.left.size(), 200));
+  std::size_t wrong = 0;
+  for (const Item& left : trial.left) {
+    if (!left.low) continue;
+    const auto found = [&] {
+      if constexpr (RightInterval) {
+        return right.find_containing(Keys::key(left, Keys::point(*left.low)));
+      } else {
+        return right.find_as_of(Keys::key(left, Keys::point(*left.low)),
+                                {trial.direction, trial.within, trial.is_strict});
+      }
+    }();
+    wrong += std::ranges::equal(found, partners_of(trial, left)) ? 0U : 1U;
+  }
+  CHECK(wrong == 0);
+}
+
+template <class Keys, bool LeftInterval, bool RightInterval>
+Outcome run(const Trial& trial) {
+  const mrjoin::Input left(mrjoin::in_memory(trial.left), Encode<Keys, LeftInterval>{});
+  const mrjoin::Input right(mrjoin::in_memory(trial.right), Encode<Keys, RightInterval>{});
+  if (trial.way == Way::prepared) {
+    const auto index = prepared<Keys>(right, trial.options);
+    if constexpr (!LeftInterval) {
+      if (trial.shape != Shape::equal) check_finds<Keys, RightInterval>(index, trial);
+    }
+    return outcome_of<Keys, LeftInterval, RightInterval>(mrjoin::join(trial.kind, left, index),
+                                                         trial);
+  }
+  const auto join_by = [&](const auto& strategy) {
+    return mrjoin::join(trial.kind, left, right, strategy);
+  };
+  return outcome_of<Keys, LeftInterval, RightInterval>(
+      trial.way == Way::any           ? join_by(mrjoin::AutoJoin{})
+      : trial.way == Way::map_side    ? join_by(mrjoin::MapSideJoin{})
+      : trial.way == Way::reduce_side ? join_by(mrjoin::ReduceSideJoin{})
+      : trial.way == Way::semi        ? join_by(mrjoin::SemiJoin{})
+                                      : join_by(mrjoin::MergeJoin{}),
+      trial);
+}
+
 TEMPLATE_TEST_CASE("Joins on more than equality give a nested loop's rows", "", GroupAndNumber,
                    BareText) {
-  const Shape shape =
-      GENERATE(Shape::equal, Shape::as_of, Shape::point_in_interval, Shape::overlap);
+  const Shape shape = GENERATE(Shape::equal, Shape::as_of, Shape::point_in_interval,
+                               Shape::interval_of_points, Shape::overlap);
   for (unsigned seed = 1; seed <= 32; ++seed) {
     CAPTURE(shape, seed);
     const Trial trial = make_trial(shape, seed + 32 * static_cast<unsigned>(shape),
                                    TestType::has_groups, TestType::has_groups);
     const Outcome expected = nested_loop(trial);
-    const Outcome found = shape == Shape::overlap             ? run<TestType, true, true>(trial)
-                          : shape == Shape::point_in_interval ? run<TestType, false, true>(trial)
-                                                              : run<TestType, false, false>(trial);
+    const Outcome found = shape == Shape::overlap              ? run<TestType, true, true>(trial)
+                          : shape == Shape::point_in_interval  ? run<TestType, false, true>(trial)
+                          : shape == Shape::interval_of_points ? run<TestType, true, false>(trial)
+                                                               : run<TestType, false, false>(trial);
     REQUIRE(found.counts == expected.counts);
     REQUIRE((found.pairs == expected.pairs));
   }
+}
+
+TEMPLATE_TEST_CASE("A merge gives a nested loop's rows with keep, and as of a time", "",
+                   GroupAndNumber, BareText) {
+  const Shape shape = GENERATE(Shape::equal, Shape::as_of);
+  for (unsigned seed = 1; seed <= 24; ++seed) {
+    CAPTURE(shape, seed);
+    Trial trial = make_trial(shape, seed, TestType::has_groups, TestType::has_groups);
+    trial.way = Way::merge;
+    trial.direction = AsOfDirection::backward;
+    trial.has_predicate &= shape == Shape::equal;
+    for (std::vector<Item>* const items : {&trial.left, &trial.right}) {
+      std::stable_sort(items->begin(), items->end(), [&](const Item& a, const Item& b) {
+        constexpr auto key_of = Encode<TestType, false>::key_of;
+        return shape == Shape::as_of ? a.low < b.low : key_of(a) < key_of(b);
+      });
+      for (int id = 0; Item & item : *items) item.id = id++;
+    }
+    const Outcome expected = nested_loop(trial);
+    const Outcome found = run<TestType, false, false>(trial);
+    REQUIRE(found.counts == expected.counts);
+    REQUIRE((found.pairs == expected.pairs));
+  }
+}
+
+TEST_CASE("An as-of merge runs on inputs that never end") {
+  const auto every = [](std::int64_t step) {
+    return mrjoin::keyed(std::views::iota(std::int64_t{0}) |
+                             std::views::transform([step](std::int64_t n) { return n * step; }),
+                         std::identity());
+  };
+  auto join = inner_join(every(7), every(10), mrjoin::MergeJoin{});
+  std::int64_t time = 0;
+  for (const auto& row : join.as_of().rows()) {
+    if (row.left != time || row.right != time / 10 * 10 || time == 700'000) break;
+    time += 7;
+  }
+  CHECK(time == 700'000);
 }
 
 using Spans = std::vector<KeyInterval<int>>;
@@ -429,8 +532,8 @@ TEST_CASE("NaN is a bad row, where keys must have an order") {
 TEST_CASE("What cannot be joined in that way is refused with the reason") {
   const test::Folder folder;
   const std::vector points{1};
-  CHECK_THROWS_WITH(mrjoin::join(JoinKind::full, points_of(points), spans_of({})),
-                    Catch::Contains("not a full one"));
+  CHECK_THROWS_WITH(inner_join(points_of(points), spans_of({}), mrjoin::MergeJoin{}).explain(),
+                    Catch::Contains("a merge cannot run a join on intervals"));
   CHECK_THROWS_WITH(join_files<double>(folder, {}, SortMergeJoin{}).as_of(),
                     Catch::Contains("knows only equal keys"));
   CHECK_THROWS_WITH(join_files<double>(folder, {}, mrjoin::MapSideJoin(mrjoin::JoinSide::left))

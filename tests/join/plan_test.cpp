@@ -47,7 +47,7 @@ TEST_CASE("a strategy reads the properties of its sides", "[plan]") {
       inner_join(by_first(left), table, Inspector(seen)).run(Output::container(rows));
 
   CHECK(rows.size() == (repeats ? 3 : 2));
-  CHECK_THAT(report.reason, Contains("the right side is a LookupTable"));
+  CHECK_THAT(report.reason, Contains("the right side has an index"));
   CHECK(seen.at(0).has_index);
   CHECK(seen[0].unique_keys == !repeats);
   CHECK_FALSE(seen[0].sorted);

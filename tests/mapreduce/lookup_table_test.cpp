@@ -195,7 +195,7 @@ TEST_CASE("guards and explain know of a table", "[lookup]") {
   CHECK_THROWS_AS(joined(twice).collect(), mrjoin::GuardError);
   std::vector<Row> rows;
   const mrjoin::JoinReport report = joined(once).run(mrjoin::Output::container(rows));
-  CHECK_THAT(report.reason, Contains("LookupTable"));
+  CHECK_THAT(report.reason, Contains("has an index"));
   CHECK_THAT(joined(once).explain(), Contains(report.strategy + ": " + report.reason));
 }
 

@@ -154,7 +154,7 @@ TEST_CASE("members name the columns of an output") {
 TEST_CASE("text has a header only if its name or its format asks for one that is known") {
   const test::Folder folder;
   const auto regions = mrjoin::in_memory(std::vector<Region>{{"north", 1}});
-  const auto written = [&](const std::string& name, auto... format) {
+  const auto written = [&](const std::string& name, const auto&... format) {
     regions.run(Output::file(folder / name, format...));
     return folder.read(name);
   };

@@ -163,8 +163,9 @@ TEST_CASE("concat gives the items of each step in turn, also to an output on the
       concat(mrjoin::read_as<Sale>(folder / "none"),
              test::through_file(second, folder / "in.csv").tee(Output::container(copy)));
   Sales expected = first;
-  for (const Sales* more : {&second, &first})
+  for (const Sales* more : {&second, &first}) {
     expected.insert(expected.end(), more->begin(), more->end());
+  }
   CHECK(concat(in_memory(first), inner, in_memory(first)).collect(options) == expected);
   CHECK(copy == second);
 }

@@ -46,10 +46,14 @@ namespace mrjoin::detail {
 template <OnDemand...>
 class PulledPages final : public PageReader {
  public:
-  PulledPages(Source& source, Environment& environment)
-      : channel_(environment, [&source, &environment](PullChannel<>& channel) {
+  // With `is_live`, a slow reader passes on its rows before it waits.
+  PulledPages(Source& source, Environment& environment, bool is_live)
+      : channel_(environment, [&source, &environment, is_live](PullChannel<>& channel) {
           SharedPass pass;
           Task task(environment, pass, 0);
+          Unbuffered output;
+          output.is_live = is_live;
+          outputs_of(task).first = &output;
           ByteBuffer page;
           source.read(task, [&](Batch batch) {
             page.clear();
@@ -67,6 +71,11 @@ class PulledPages final : public PageReader {
   std::string_view next(char* /*memory*/) override { return page_; }
 
  private:
+  struct Unbuffered final : TaskOutput {
+    void end_split() override {}
+    void flush() override {}
+  };
+
   PullChannel<> channel_;
   std::string_view page_;
 };
@@ -74,7 +83,7 @@ class PulledPages final : public PageReader {
 MRJOIN_ON_DEMAND std::unique_ptr<PageReader> pull_pages(Source& source, Task& task) {
   Environment& environment = environment_of(task);
   environment.budget().ask_machine();  // the resources must not change under a second thread
-  return std::make_unique<PulledPages<>>(source, environment);
+  return std::make_unique<PulledPages<>>(source, environment, outputs_of(task).has_live());
 }
 
 }  // namespace mrjoin::detail

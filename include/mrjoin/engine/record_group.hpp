@@ -71,6 +71,9 @@ class RecordGroup {
   static Iterator end() { return {}; }
 
  private:
+  // Until the group has spilled, its records stay where they are.
+  friend bool has_spilled(const RecordGroup& group) { return group.log_.spilled() > 0; }
+
   Task& task_;
   detail::RecordLog log_;
   std::size_t size_ = 0;

@@ -91,14 +91,7 @@ class ParquetTable final : public TableSource {
         context, table.path,
         ParquetOptions{.bad_rows = table.options.bad_rows,
                        .union_columns = table.options.union_columns});
-    const std::vector<std::string>& given = table.options.names;
-    if (!given.empty() && given.size() != parquet().names().size()) {
-      throw InputError(table.path, 0,
-                       message("it has ", parquet().names().size(), " columns, but ", given.size(),
-                               " names are given for them"));
-    }
-    shape.columns =
-        std::make_shared<const Columns>(given.empty() ? parquet().names().names() : given);
+    shape.columns = std::make_shared<const Columns>(renamed(parquet().names().names(), table));
     for (std::size_t column = 0; column < shape.columns->size(); ++column) {
       shape.types.push_back(widest_format(column));
     }

@@ -20,6 +20,14 @@ namespace detail {
 
 class InexactJoin;
 
+// The order in which a merge expects keys. Each user has its own copy.
+struct KeyOrder {
+  // If it is empty, keys are in the order of their bytes.
+  std::function<int(std::string_view a, std::string_view b)> compare{};
+  // If it is set, it ends the message about two keys that are out of order.
+  std::function<std::string(std::string_view earlier, std::string_view later)> advice{};
+};
+
 struct JoinSettings {
   JoinKind kind = JoinKind::inner;
   std::shared_ptr<const JoinStrategy> strategy{};
@@ -30,6 +38,7 @@ struct JoinSettings {
   std::function<bool(std::string_view left, std::string_view right)> predicate{};
   // Turns an encoded key into text for people.
   std::function<std::string(JoinSide side, std::string_view key)> key_text{};
+  KeyOrder key_order{};
   // This is null unless partners depend on more than equal keys.
   std::shared_ptr<const InexactJoin> inexact{};
   // Tells whether a key has a NaN where the join needs an order. It is null if no key can.

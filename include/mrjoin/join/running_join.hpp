@@ -50,6 +50,8 @@ class RunningJoin final : public JoinState, public TallyKeeper {
     return gives_alone(kind(), side, false) || settings_.sets_unmatched_aside[side];
   }
   DoubtfulKeys& doubtful_keys() { return doubtful_keys_; }
+  // A strategy may set this before it reads the side.
+  KeyCheck& key_check(JoinSide side) { return key_checks_[side]; }
 
   // The report will include the lines that a side's reader has skipped.
   void watch(JoinSide side, std::shared_ptr<const SkippedRows> skipped) {
@@ -143,6 +145,7 @@ class RunningJoin final : public JoinState, public TallyKeeper {
 
   JoinSettings settings_;
   DoubtfulKeys doubtful_keys_;
+  Sides<KeyCheck> key_checks_;
   Sides<std::shared_ptr<const SkippedRows>> skipped_;
   std::atomic<std::uint64_t> rows_out_ = 0;
   std::mutex mutex_;

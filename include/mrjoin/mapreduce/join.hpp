@@ -18,14 +18,6 @@
 
 namespace mrjoin {
 
-// `Distance` is a number, or for keys that end in a time any `std::chrono::duration`.
-template <class Distance>
-struct AsOfOptions {
-  AsOfDirection direction = AsOfDirection::backward;
-  // A right row that is farther away is no partner.
-  std::optional<Distance> within{};
-};
-
 // Two inputs, joined on their keys. `inner_join` and its siblings below make one. Its items are
 // `Joined`. Their order is not defined, except that a map-side join keeps that of its streamed
 // side.
@@ -39,16 +31,13 @@ class Join : public PipelineStep<Join<Kind, LeftInput, RightInput>,
   using LeftKey = typename Decode::LeftKey;
   using RightKey = typename Decode::RightKey;
   using Layout = detail::TypedKeyLayout<LeftKey, RightKey>;
-  using Position = typename detail::KeyShape<RightKey>::Position;
-  static constexpr bool has_intervals = detail::KeyShape<RightKey>::is_interval;
+  static constexpr bool has_intervals =
+      detail::KeyShape<LeftKey>::is_interval || detail::KeyShape<RightKey>::is_interval;
   static_assert(!has_intervals || detail::meets_interval<LeftKey, RightKey>(),
-                "mrjoin: the right key ends in a KeyInterval<T>, so the left one must have the "
-                "same fields before that, and end in a T or a KeyInterval<T>");
-  static_assert(has_intervals || !detail::KeyShape<LeftKey>::is_interval,
-                "mrjoin: the KeyInterval must be in the right key: swap the two sides");
+                "mrjoin: one key ends in a KeyInterval<T>, so the other must have the same fields "
+                "before that, and end in a T or a KeyInterval<T>");
   static_assert(
-      has_intervals || detail::KeyShape<LeftKey>::is_interval ||
-          std::same_as<detail::Owning<LeftKey>, detail::Owning<RightKey>>,
+      has_intervals || std::same_as<detail::Owning<LeftKey>, detail::Owning<RightKey>>,
       "mrjoin: the two sides have different key types: give both the same Key in Mapper<Record, "
       "Key, Value> or Context<Key, Value>, or cast it in keyed's function");
 
@@ -66,19 +55,10 @@ class Join : public PipelineStep<Join<Kind, LeftInput, RightInput>,
   // Makes this an as-of join. All fields of the key but the last must be equal. Of the right rows
   // for which they are, a left row gets the one that is closest to it in that last field. Ties go
   // to the last in the right input, but for `forward` to the first.
-  Join& as_of(AsOfOptions<typename detail::Measure<Position>::Distance> options = {}) {
+  Join& as_of(typename Layout::Options options = {}) {
     static_assert(!has_intervals,
                   "mrjoin: as_of needs keys that end in a point, and not in a KeyInterval");
-    const bool measures = options.within || options.direction == AsOfDirection::nearest;
-    if (measures && !detail::Measurable<Position>) {
-      throw UsageError("as_of: `within` and `nearest` need keys that end in a number or a time");
-    }
-    using Distance = typename decltype(options.within)::value_type;
-    const long double within = options.within.value_or(Distance(0)) / Distance(1);
-    if (!(within >= 0)) throw UsageError("as_of: `within` must be 0 or more");
-    Layout::add_to(settings_,
-                   {.as_of = options.direction, .has_tolerance = options.within.has_value()},
-                   within);
+    Layout::add_to(settings_, Layout::rule_for(options), Layout::tolerance_of(options));
     return *this;
   }
 

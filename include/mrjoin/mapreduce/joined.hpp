@@ -56,7 +56,7 @@ template <class Key>
     decoder.key(bytes, false, key);
     LineBuffer line(",", false);
     append_line(key, line);
-    return std::string(line.bytes.data(), line.bytes.size() - 1);
+    return std::string(line.bytes.view().substr(0, line.bytes.size() - 1));
   } else {
     return std::string(bytes);
   }
@@ -97,9 +97,13 @@ struct DecodeMatch {
   using LeftKey = WithoutOptional<typename LeftInput::Key>;
   using RightKey = WithoutOptional<typename RightInput::Key>;
   using PlainKey = std::conditional_t<std::is_same_v<LeftKey, RightKey>, LeftKey, Owning<LeftKey>>;
-  using Key = std::conditional_t<(keeps_left && Optional<typename LeftInput::Key>) ||
-                                     (keeps_right && Optional<typename RightInput::Key>),
-                                 std::optional<PlainKey>, PlainKey>;
+  // A right row by itself has no key of the left one's type, if just one of them is an interval.
+  static constexpr bool may_lack_key =
+      keeps_right && !std::is_same_v<Owning<LeftKey>, Owning<RightKey>>;
+  using Key =
+      std::conditional_t<may_lack_key || (keeps_left && Optional<typename LeftInput::Key>) ||
+                             (keeps_right && Optional<typename RightInput::Key>),
+                         std::optional<PlainKey>, PlainKey>;
   using Left = DecodeSide<detail::CarriedValue<LeftInput>, keeps_right>;
   using Right = std::conditional_t<gives_pairs(Kind),
                                    DecodeSide<detail::CarriedValue<RightInput>, keeps_left>,
@@ -107,7 +111,11 @@ struct DecodeMatch {
   using Item = Joined<Key, typename Left::Type, typename Right::Type>;
 
   [[gnu::always_inline]] const Item& operator()(RecordDecoder& decoder, const Match& match) {
-    decoder.key(match.key, match.null, item.key);
+    if constexpr (may_lack_key) {
+      match.has_left ? decoder.key(match.key, match.null, item.key) : item.key.reset();
+    } else {
+      decoder.key(match.key, match.null, item.key);
+    }
     left(decoder, match.left, match.has_left, item.left);
     right(decoder, match.right, match.has_right, item.right);
     return item;

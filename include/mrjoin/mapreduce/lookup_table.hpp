@@ -13,6 +13,7 @@
 #include "mrjoin/config.hpp"
 #include "mrjoin/io/output/item_block.hpp"
 #include "mrjoin/mapreduce/input.hpp"
+#include "mrjoin/mapreduce/lookups.hpp"
 #include "mrjoin/plan/nodes/lookup.hpp"
 
 namespace mrjoin {
@@ -56,7 +57,8 @@ class TypedLookupValues final : public LookupValues {
 // threads, with `find` or as a side of joins. It owns its rows and never changes. Copies share the
 // rows.
 template <class KeyType, class ValueType>
-class LookupTable {
+class LookupTable : public detail::bases::OrderedLookups<LookupTable<KeyType, ValueType>, KeyType,
+                                                         detail::Address<ValueType>> {
  public:
   using Key = KeyType;
   using Value = ValueType;
@@ -80,23 +82,11 @@ class LookupTable {
   // key has no values.
   template <class From = detail::Braced<detail::WithoutOptional<Key>>>
   std::span<const Value> find(const From& key) const {
-    using Plain = detail::WithoutOptional<Key>;
-    if constexpr (std::same_as<From, std::nullopt_t>) {
-      return {};
-    } else if constexpr (detail::Optional<From>) {
-      return key ? find(*key) : std::span<const Value>();
-    } else if constexpr (detail::Text<Plain>) {
-      return find_encoded(key);
-    } else if constexpr (std::integral<Plain> && std::integral<From> &&
-                         !detail::Widens<From, Plain>) {
-      const auto narrowed = static_cast<Plain>(key);
-      return std::cmp_equal(+narrowed, +key) ? find(narrowed) : std::span<const Value>();
-    } else {
-      std::array<char, 256> stack;  // NOLINT(*-member-init): only what is written is read
-      detail::ByteBuffer bytes(stack);
-      const bool is_null = detail::encode_key<Plain>(bytes, key);
-      return is_null ? std::span<const Value>() : find_encoded(bytes.view());
-    }
+    return detail::find_encoded<Key>(
+        key, [this](std::string_view bytes) __attribute__((always_inline)) {
+          const detail::FoundValues found = built_->index.find(bytes);
+          return std::span(static_cast<const Value*>(found.first), found.count);
+        });
   }
 
   // Returns the number of rows, including those with a null key.
@@ -111,9 +101,9 @@ class LookupTable {
   friend struct detail::CarriedBy<LookupTable>;
   using Carried = detail::Address<Value>;
 
-  [[gnu::always_inline]] std::span<const Value> find_encoded(std::string_view key) const {
-    const detail::FoundValues found = built_->index.find(key);
-    return {static_cast<const Value*>(found.first), found.count};
+  friend typename LookupTable::OrderedLookups;
+  const detail::prepared::Image& image_for(const detail::InexactRule& rule) const {
+    return built_->ordered.for_rule(rule);
   }
 
   detail::BuiltLookupPtr built_;

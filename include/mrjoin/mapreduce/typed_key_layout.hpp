@@ -17,6 +17,20 @@
 #include "mrjoin/join/inexact/rule.hpp"
 #include "mrjoin/mapreduce/key_interval.hpp"
 
+namespace mrjoin {
+
+// `Distance` is a number, or for keys that end in a time any `std::chrono::duration`.
+template <class Distance>
+struct AsOfOptions {
+  AsOfDirection direction = AsOfDirection::backward;
+  // A right row that is farther away is no partner.
+  std::optional<Distance> within{};
+  // A right row of the same time is no partner.
+  bool strict = false;
+};
+
+}  // namespace mrjoin
+
 namespace mrjoin::detail {
 
 // Gives a key's type as a tuple. A key that is not a composite is its only field.
@@ -147,6 +161,26 @@ class TypedKeyLayout final : public KeyLayout {
   using Position = typename Right::Position;
 
  public:
+  using Options = AsOfOptions<typename Measure<Position>::Distance>;
+
+  // The rule has no layout yet.
+  static InexactRule rule_for(const Options& options) {
+    const bool measures = options.within || options.direction == AsOfDirection::nearest;
+    if (measures && !Measurable<Position>) {
+      throw UsageError("as_of: `within` and `nearest` need keys that end in a number or a time");
+    }
+    return {.as_of = options.direction,
+            .has_tolerance = options.within.has_value(),
+            .is_strict = options.strict};
+  }
+
+  static long double tolerance_of(const Options& options) {
+    using Distance = typename Measure<Position>::Distance;
+    const long double within = options.within.value_or(Distance(0)) / Distance(1);
+    if (!(within >= 0)) throw UsageError("as_of: `within` must be 0 or more");
+    return within;
+  }
+
   static void add_to(JoinSettings& settings, InexactRule rule, long double tolerance = 0) {
     rule.layout = shared_as<const KeyLayout, TypedKeyLayout>(tolerance);
     add_rule(settings, rule);
@@ -166,6 +200,21 @@ class TypedKeyLayout final : public KeyLayout {
       key = scratch.view();
     }
     Left::split(key, parts);
+    if constexpr (Right::is_bare_text && !Left::is_bare_text) {
+      // The ends of the interval lose their terminators, which the right keys do not have.
+      scratch.clear();
+      scratch.reserve(key.size() + 1);
+      for (std::string_view* const end : {&parts.low, &parts.high}) {
+        const std::size_t start = scratch.size();
+        if (!end->empty()) scratch.append(Left::decode(*end));
+        *end = scratch.view().substr(start);
+      }
+    }
+  }
+
+  bool is_unordered(std::string_view right_key) const override {
+    if constexpr (std::floating_point<Position>) return Right::has_nan(right_key);
+    return false;
   }
 
   bool positions_end_themselves() const override { return !Right::is_bare_text; }
@@ -203,12 +252,12 @@ class TypedKeyLayout final : public KeyLayout {
   long double tolerance_;
 };
 
-// Returns whether `RightKey` ends in an interval that a `LeftKey` can be compared with.
+// Returns whether two keys, of which at least one ends in an interval, can be compared.
 template <class LeftKey, class RightKey>
 constexpr bool meets_interval() {
   using Left = KeyShape<LeftKey>;
   using Right = KeyShape<RightKey>;
-  return Right::is_interval && std::same_as<typename Left::Group, typename Right::Group> &&
+  return std::same_as<typename Left::Group, typename Right::Group> &&
          std::same_as<typename Left::Position, typename Right::Position>;
 }
 

@@ -16,6 +16,16 @@ namespace mrjoin::detail {
 MRJOIN_INLINE RecordWriter::RecordWriter(const Task& task, const Sink& sink, RecordForm form)
     : task_(task), sink_(sink), form_(form) {
   for (Record& record : records_) record.tag = form.side.value_or(0);
+  if (form.key_check != nullptr) check_key_ = *form.key_check;
+  reset_limit();
+}
+
+[[gnu::noinline]] MRJOIN_INLINE void RecordWriter::reach_limit() {
+  if (const Record& last = next_[-1]; check_key_ && !last.null) {
+    const std::string fault = check_key_(last.key);
+    if (!fault.empty()) throw InputError(origin_->file(), origin_->line(), fault);
+  }
+  if (next_ == records_.data() + batch_size || bytes_.size() >= batch_bytes || !check_key_) flush();
 }
 
 [[gnu::noinline]] MRJOIN_INLINE void RecordWriter::flush() {
@@ -26,7 +36,7 @@ MRJOIN_INLINE RecordWriter::RecordWriter(const Task& task, const Sink& sink, Rec
   if (!are_keys_hashed_) {
     for (Record& record : batch) record.hash = hash_bytes(record.key);
   }
-  limit_ = records_.data() + batch_size;
+  reset_limit();
   sink_(batch);
   bytes_.clear();
 }

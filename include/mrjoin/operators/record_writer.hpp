@@ -29,7 +29,8 @@ struct RecordForm {
   bool (*has_nan)(std::string_view key) = nullptr;  // a record with such a key is refused
   // This is set for a side of a join, where null fields make null keys.
   DoubtfulKeys* doubtful_keys = nullptr;
-  TextKeys text_keys{};  // likewise
+  TextKeys text_keys{};                 // likewise
+  const KeyCheck* key_check = nullptr;  // likewise, though the check may be empty
 };
 
 template <class T>
@@ -114,7 +115,7 @@ class RecordWriter {
     }
     next_ = &record + 1;
     if (next_ >= limit_) [[unlikely]] {
-      flush();
+      reach_limit();
     }
     return true;
   }
@@ -161,6 +162,10 @@ class RecordWriter {
     return room;
   }
 
+  // If keys are checked, every record reaches the limit. So no other pays for the check.
+  void reach_limit();
+  void reset_limit() { limit_ = records_.data() + (check_key_ ? 0 : batch_size); }
+
   void make_room(std::size_t size);
   void apply(Nullness nullness, bool is_key_optional, Record& record);
 
@@ -171,6 +176,7 @@ class RecordWriter {
   const Task& task_;
   const Sink& sink_;
   RecordForm form_;
+  KeyCheck check_key_;
   Origin nowhere_;
   Origin* origin_ = &nowhere_;
   const TextFilter* null_filter_ = &nowhere_.null_filter();
@@ -182,7 +188,7 @@ class RecordWriter {
   bool are_keys_hashed_ = false;
   std::array<Record, batch_size> records_;
   Record* next_ = records_.data();
-  Record* limit_ = records_.data() + batch_size;
+  Record* limit_ = nullptr;
 };
 
 }  // namespace mrjoin::detail

@@ -34,7 +34,7 @@ class TableRun {
     if (!table.unmatched_.empty()) require_side_outputs(runner, message(Option::unmatched));
     Execution execution(runner, own.run_output());
     for (const auto& [where, unmatched] : table.unmatched_) {
-      execution.outputs().open(unmatched.run_output(), RunOutputs::side);
+      execution.outputs().open(unmatched.run_output(), RunOutputs::Role::side);
     }
     const RunOutputPtr report_file = open_report(settings.report_file, execution.outputs());
 
@@ -95,7 +95,7 @@ class TableRun {
     Target target = file_target(path);
     target.kind = Target::report;
     auto report = std::make_shared<RunOutput>(OutputCode{std::move(target)});
-    outputs.open(report, RunOutputs::own);
+    outputs.open(report, RunOutputs::Role::own);
     return report;
   }
 
@@ -157,11 +157,10 @@ class TableRun {
         {.nulls = tables_.back()->nulls, .with_row_id = settings_.order != RowOrder::any});
   }
 
-  // One part of a join's key.
+  // One part of a join's key: a column of each side, or all columns of a range join.
   struct KeyPart {
     ValueKind kind;
-    std::vector<KeyColumn> left;  // the column of the result so far, and then its fallbacks
-    std::vector<KeyColumn> right;
+    std::vector<KeyColumn> columns;  // each left one with its fallbacks, and then the right ones
   };
 
   void add_step(std::size_t number, ResultColumns& result) {
@@ -172,33 +171,53 @@ class TableRun {
     ThenSettings then{.tables = number + 1, .with_row_ids = settings_.order != RowOrder::any};
     Sides<bool> doubts_null_word;
     Sides<bool> is_typed;
-    const auto add_part = [&](std::size_t left_column,
+    const auto add_part = [&](const std::vector<std::size_t>& left_columns,
                               const std::vector<std::size_t>& right_columns, bool is_ordered) {
-      const ResultColumn& column = result.columns()[left_column];
-      const bool is_numeric = std::count(numeric.begin(), numeric.end(), left_column) > 0 ||
-                              (step.comparison.numeric && !is_ordered);
-      KeyPart part = plan_part(number, column, right_columns, is_ordered, is_numeric);
-      for (const JoinSide side : both_sides) {
-        for (const KeyColumn& each : side == JoinSide::left ? part.left : part.right) {
-          doubts_null_word[side] |= each.nulls.doubts_null_word();
-          is_typed[side] |= !each.is_delimited;
+      bool is_numeric = step.comparison.numeric && !is_ordered;
+      std::vector<KeySource> sources;
+      for (const std::size_t column : left_columns) {
+        is_numeric |= std::count(numeric.begin(), numeric.end(), column) > 0;
+        const ResultColumn& own = result.columns()[column];
+        sources.push_back(source_of(own.table, own.position));
+        for (const TableColumn& each : own.fallbacks) {
+          sources.push_back(source_of(each.table, each.position));
         }
       }
-      for (KeyColumn& each : part.right) sides_[number + 1].key_columns.push_back(std::move(each));
-      if (number == 0) {
-        sides_[0].key_columns.push_back(std::move(part.left[0]));
-      } else {
-        then.columns.push_back(output_.carry_key(column, std::move(part.left)));
+      for (const std::size_t column : right_columns) {
+        sources.push_back(source_of(number + 1, column));
+      }
+      const KeyPart part = plan_part(number, sources, is_ordered, is_numeric);
+
+      auto next = part.columns.begin();
+      const auto take = [&](JoinSide side, std::size_t count) {
+        std::vector<KeyColumn> some;
+        for (; some.size() < count; some.push_back(*next++)) {
+          doubts_null_word[side] |= next->nulls.doubts_null_word();
+          is_typed[side] |= !next->is_delimited;
+        }
+        return some;
+      };
+      for (const std::size_t column : left_columns) {
+        const ResultColumn& own = result.columns()[column];
+        std::vector<KeyColumn> read_as = take(JoinSide::left, 1 + own.fallbacks.size());
+        if (number == 0) {
+          sides_[0].key_columns.push_back(std::move(read_as[0]));
+        } else {
+          then.columns.push_back(output_.carry_key(own, std::move(read_as)));
+        }
+      }
+      for (KeyColumn& each : take(JoinSide::right, right_columns.size())) {
+        sides_[number + 1].key_columns.push_back(std::move(each));
       }
       return part.kind;
     };
     std::vector<ValueKind> kinds;
     kinds.reserve(left.key.size());
     for (std::size_t i = 0; i < left.key.size(); ++i) {
-      kinds.push_back(add_part(left.key[i], {right.key[i]}, false));
+      kinds.push_back(add_part({left.key[i]}, {right.key[i]}, false));
     }
     const ValueKind ordered_kind =
-        left.ordered.empty() ? ValueKind::unknown : add_part(left.ordered[0], right.ordered, true);
+        left.ordered.empty() ? ValueKind::unknown : add_part(left.ordered, right.ordered, true);
 
     const TableStepPlan& step_plan =
         steps_.emplace_back(settings_, number, std::move(kinds), ordered_kind);
@@ -213,27 +232,22 @@ class TableRun {
     result.join(step, left.key, right);
   }
 
-  // Decides how one column of the result so far and its right partners are read and compared.
-  KeyPart plan_part(std::size_t step, const ResultColumn& left,
-                    const std::vector<std::size_t>& right, bool is_ordered, bool is_numeric) {
-    std::vector<KeySource> sources;
-    const auto add = [&](std::size_t table, std::size_t position) {
-      sources.push_back({&settings_.table(table), tables_[table].get(), position, side_of(table)});
-    };
-    add(left.table, left.position);
-    for (const TableColumn& fallback : left.fallbacks) add(fallback.table, fallback.position);
-    for (const std::size_t position : right) add(step + 1, position);
+  KeySource source_of(std::size_t table, std::size_t position) const {
+    return {&settings_.table(table), tables_[table].get(), position, side_of(table)};
+  }
 
+  // Decides how the columns of one part are read and compared.
+  KeyPart plan_part(std::size_t step, const std::vector<KeySource>& sources, bool is_ordered,
+                    bool is_numeric) {
     const KeyKindChooser chooser(settings_.steps[step], sources, is_ordered, is_numeric);
-    KeyPart part{chooser.kind(), {}, {}};
+    KeyPart part{chooser.kind(), {}};
     for (const KeySource& source : sources) {
       KeyColumn column = chooser.column_for(source);
       column.kind_counter = TableStepPlan::kind_counter(step);
       uses_time_format_ |= !column.notation.time_format.empty();
       uses_decimal_comma_ |=
           column.notation.decimal_comma && (is_ordered || part.kind == ValueKind::number);
-      (part.left.size() <= left.fallbacks.size() ? part.left : part.right)
-          .push_back(std::move(column));
+      part.columns.push_back(std::move(column));
     }
     return part;
   }
@@ -311,7 +325,7 @@ class TableRun {
   bool may_skip_sort() const {
     const auto loses_order = [](const TableStep& step) {
       return gives_alone(step.join.kind, JoinSide::right, false) ||
-             (step.between && !step.keep && gives_pairs(step.join.kind));
+             (step.ranges && !step.keep && gives_pairs(step.join.kind));
     };
     return settings_.order == RowOrder::left &&
            std::none_of(settings_.steps.begin(), settings_.steps.end(), loses_order);
@@ -353,10 +367,7 @@ class TableRun {
     for (std::size_t table = 0; table < tables_.size(); ++table) {
       refuse_if_spaced(table, counters.upstream[table == 0 ? 0 : table - 1]);
     }
-    if (const auto reversed = static_cast<std::uint64_t>(counters["reversed_intervals"])) {
-      environment.warn(message("the ends of ", Option::between, " are the wrong way round in ",
-                               counted(reversed, "right row"), ", which can match nothing"));
-    }
+    warn_of_reversed(counters, environment);
     std::vector<KeyDiagnosis> diagnosis;
     for (std::size_t step = 0; step < steps_.size(); ++step) {
       steps_[step].report(*joins_[step], environment, counters, diagnosis);

@@ -58,9 +58,9 @@ enum class RowOrder : std::uint8_t {
   key,   // by the key's bytes, column by column, or by value if it is numeric; nulls first
 };
 
-// The columns of `TableAsOf` and `TableBetween` hold numbers, which are compared exactly, times or
-// IP addresses. Their types or their first values say which. Each is a name or a position, as a key
-// column is.
+// The columns of `TableAsOf`, `TableBetween` and `TableOverlap` hold numbers, which are compared
+// exactly, times or IP addresses. Their types or their first values say which. Each is a name or a
+// position, as a key column is.
 
 // Each left row gets the one right row with its key that is closest to it in these columns.
 struct TableAsOf {
@@ -69,6 +69,7 @@ struct TableAsOf {
   AsOfDirection direction = AsOfDirection::backward;
   // The greatest distance of a match, such as "5", or for times "250ms", "5s", "1m", "2h" or "7d".
   std::string within{};
+  bool strict = false;  // an equal value is no partner
 };
 
 // The left column `point` lies between two right ones. An empty end is unbounded, but a range with
@@ -80,7 +81,22 @@ struct TableBetween {
   bool half_open = false;  // `high` is not included
 };
 
+// The left range, from `from` to `to`, shares a value with the right one.
+struct TableOverlap {
+  std::string from{};
+  std::string to{};
+  std::string low{};
+  std::string high{};
+  bool half_open = false;  // `to` and `high` are not included
+};
+
 namespace detail {
+
+// The columns of a range join. The left side has a point, or two ends.
+struct TableRanges {
+  Sides<std::vector<std::string>> columns;
+  bool half_open = false;
+};
 
 class TableOutput;
 
@@ -106,7 +122,7 @@ struct TableStep {
   bool coalesce = false;
   std::string indicator{};
   std::optional<TableAsOf> as_of{};
-  std::optional<TableBetween> between{};
+  std::optional<TableRanges> ranges{};
   std::optional<KeepMatch> keep{};
   bool is_cross = false;
   Sides<TableOutputMaker> unmatched{};

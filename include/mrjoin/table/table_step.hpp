@@ -19,6 +19,7 @@
 #include "mrjoin/table/input/table_source.hpp"
 #include "mrjoin/table/keys/row_key.hpp"
 #include "mrjoin/table/keys/table_key_layout.hpp"
+#include "mrjoin/table/order/key_order.hpp"
 
 namespace mrjoin::detail {
 
@@ -26,22 +27,20 @@ namespace mrjoin::detail {
 inline std::vector<std::string> ordered_columns(const TableStep& step, JoinSide side) {
   const bool is_left = side == JoinSide::left;
   if (step.as_of) return {is_left ? step.as_of->left : step.as_of->right};
-  if (!step.between) return {};
-  if (is_left) return {step.between->point};
-  return {step.between->low, step.between->high};
+  return step.ranges ? step.ranges->columns[side] : std::vector<std::string>();
 }
 
 inline bool has_only_equal_keys(const TableStep& step) {
-  return !step.as_of && !step.between && !step.is_cross;
+  return !step.as_of && !step.ranges && !step.is_cross;
 }
 
 inline void check_keys(const TableSettings& settings) {
   for (const TableStep& step : settings.steps) {
     const std::size_t left = step.left_key.size();
     const std::size_t right = step.right.key.size();
-    const bool has_positions = step.as_of || step.between;
-    if (step.as_of && step.between) {
-      throw UsageError(message("give ", Option::asof, " or ", Option::between, ", not both"));
+    const bool has_positions = step.as_of || step.ranges;
+    if (step.as_of && step.ranges) {
+      throw UsageError(message("give ", Option::asof, " or a range, not both"));
     }
     if (step.is_cross && (left + right > 0 || has_positions)) {
       throw UsageError("a cross join pairs all rows, so it takes no columns to join on");
@@ -89,6 +88,13 @@ inline std::vector<ColumnQuestions> questions_for(const TableSettings& settings,
   return all;
 }
 
+inline void warn_of_reversed(const Counters& counters, Environment& environment) {
+  if (const auto reversed = static_cast<std::uint64_t>(counters["reversed_intervals"])) {
+    environment.warn(message("the ends of the range are the wrong way round in ",
+                             counted(reversed, "row"), ", which can match nothing"));
+  }
+}
+
 class TableStepPlan {
  public:
   // The settings must outlive this object. `kinds` has an entry for each column that must be equal.
@@ -97,7 +103,7 @@ class TableStepPlan {
       : settings_(&settings),
         step_(&settings.steps[number]),
         number_(number),
-        key_form_(step_->left_key.size(), step_->as_of || step_->between),
+        key_form_(step_->left_key.size(), step_->as_of || step_->ranges),
         kinds_(std::move(kinds)),
         ordered_kind_(ordered_kind) {
     MRJOIN_ASSERT(kinds_.size() == key_form_.columns);
@@ -112,9 +118,9 @@ class TableStepPlan {
     TextCleaner clean({.ignore_case = step_->comparison.ignore_case});
     return {.kinds = kinds_,
             .ordered = ordered_columns(*step_, side).size(),
-            .nulls_equal =
-                // Which needs the bytes of null keys.
-            step_->comparison.nulls_equal || diagnoser_ != nullptr,
+            .is_half_open = step_->ranges && step_->ranges->half_open,
+            // A diagnosis needs the bytes of null keys.
+            .nulls_equal = step_->comparison.nulls_equal || diagnoser_ != nullptr,
             .doubtful_word = std::string(doubts_null_word ? *clean(null_word) : ""),
             .null_counter = null_counter(side)};
   }
@@ -125,9 +131,11 @@ class TableStepPlan {
     join.key_text = [columns = key_form_.columns](JoinSide /*side*/, std::string_view key) {
       return table_key_text(key, columns);
     };
-    InexactRule rule{.has_intervals = step_->between.has_value(), .keep = step_->keep};
+    join.key_order = table_key_order(key(JoinSide::left, false));
+    InexactRule rule{.has_intervals = step_->ranges.has_value(), .keep = step_->keep};
     if (step_->as_of) {
       rule.as_of = step_->as_of->direction;
+      rule.is_strict = step_->as_of->strict;
       rule.has_tolerance = !step_->as_of->within.empty();
     }
     if (key_form_.has_positions) {

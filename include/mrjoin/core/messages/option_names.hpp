@@ -32,6 +32,7 @@ struct Option {
   static constexpr OptionName force_header{"DelimitedOptions::force_header", "--header"};
   static constexpr OptionName ignore_case{"KeyComparison::ignore_case", "--ignore-case"};
   static constexpr OptionName indicator{"TableJoin::indicator", "--indicator"};
+  static constexpr OptionName make_lookup{"TableJoin::make_lookup", "--make-lookup"};
   static constexpr OptionName max_rows{"max_rows", "--max-rows"};
   static constexpr OptionName memory{"Options::memory", "--memory"};
   static constexpr OptionName no_header{"DelimitedOptions::header = false", "--no-header"};

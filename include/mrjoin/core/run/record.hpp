@@ -4,7 +4,9 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "mrjoin/core/bytes.hpp"
@@ -32,6 +34,10 @@ namespace detail {
 inline constexpr std::size_t batch_size = 256;
 inline constexpr std::size_t max_tags = 128;
 
+// Sees a mapper's keys as they are written, while their file and line are known. It returns what is
+// wrong with one, or an empty string. Each task has its own copy.
+using KeyCheck = std::function<std::string(std::string_view key)>;
+
 // A stored record, in memory and on disk:
 //
 //   bits 0        8            24    31     32
@@ -39,6 +45,7 @@ inline constexpr std::size_t max_tags = 128;
 //   long  |   255    |   unused   | tag | null | key size (64) | value size (64) | key | value |
 //
 // The hash is left out: computing it again costs less than writing and reading eight more bytes.
+// Lookup files have such records too, so the layout cannot change.
 namespace stored {
 
 inline constexpr std::size_t short_header = 4;

@@ -223,8 +223,9 @@ class JsonRow : public detail::bases::RowAccessors<JsonRow> {
   }
 
   std::string why_not(const Cell& cell, std::string (*wanted)()) const {
-    if (cell.is_missing)
+    if (cell.is_missing) {
       return detail::FittingNames().why_not(detail::message(cell.column), names());
+    }
     const bool is_null = holds_null(cell);
     return detail::message("the field ", detail::in_quotes(detail::message(cell.column)),
                            is_null

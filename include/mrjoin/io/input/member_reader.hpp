@@ -98,8 +98,9 @@ class StructLoop {
       const std::array cells{find_member(row, members_->names()[Index], positions_[Index])...};
       const auto found =
           (std::uint64_t{0} | ... | (std::uint64_t{!cells[Index].is_missing} << Index));
-      if ((found & ~found_) != 0)
+      if ((found & ~found_) != 0) {
         members_->note_found(found_ |= found, [&] { return row.names(); });
+      }
       return (MemberReader::read(row, cells[Index], std::get<Index>(members)) && ...);
     }
   }

@@ -94,8 +94,9 @@ class FieldNames {
  private:
   template <class T>
   void add() {
+    // NOLINTNEXTLINE(*-branch-clone): a text may also be a collection or a struct
     if constexpr (HasTextForm<T> || std::convertible_to<const T&, std::string_view>) {
-      add_unnamed(1);  // NOLINT(*-branch-clone)
+      add_unnamed(1);
     } else if constexpr (fields_count<T> > 0) {
       add_unnamed(fields_count<T>);
     } else if constexpr (Optional<T>) {

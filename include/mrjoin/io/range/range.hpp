@@ -19,8 +19,7 @@
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/input/input_format.hpp"
 
-namespace mrjoin {
-namespace detail {
+namespace mrjoin::detail {
 
 // `std::begin` takes hand-written iterators that lack some of the concepts.
 template <class Elements>
@@ -281,8 +280,7 @@ class Range {
   std::shared_ptr<RangeHistory> history_ = shared<RangeHistory>();
 };
 
-}  // namespace detail
-}  // namespace mrjoin
+}  // namespace mrjoin::detail
 
 #ifndef MRJOIN_COMPILED
 #include "mrjoin/io/range/range-inl.hpp"

@@ -40,11 +40,16 @@ inline std::string_view compression_of(std::string_view first_bytes, std::string
 
 inline constexpr std::string_view parquet_magic = "PAR1\x15";  // with the start of the first page
 
+inline constexpr std::string_view lookup_magic = "\x89mrjoin-lookup\r\n";
+
 // Throws for binary formats that would give wrong rows or a puzzling error if read as text.
 [[gnu::cold]] inline void refuse_other_formats(std::string_view first_bytes, bool is_unpacked,
                                                const std::string& file) {
   using namespace std::string_view_literals;
-  static constexpr std::array<std::array<std::string_view, 2>, 13> known{{
+  static constexpr std::array<std::array<std::string_view, 2>, 14> known{{
+      {lookup_magic,
+       "a lookup file, which cannot be piped or compressed; a program reads one with LookupFile or "
+       "lookup_tables()"},
       {"\xd0\xcf\x11\xe0", "an Excel workbook; save it as CSV"},
       {"ARROW1\0"sv, "an Arrow file; save it as Parquet or CSV"},
       {"\xff\xff\xff\xff", "an Arrow stream; save it as Parquet or CSV"},

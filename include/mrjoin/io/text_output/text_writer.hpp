@@ -32,6 +32,7 @@ template <class T>
 constexpr std::size_t text_width() {
   if constexpr (fields_count<T> > 0) {
     return fields_count<T>;
+    // NOLINTNEXTLINE(*-branch-clone): a type with a text form may also be a struct
   } else if constexpr (HasTextForm<T> || std::convertible_to<const T&, std::string_view>) {
     return 1;
   } else if constexpr (Optional<T>) {

@@ -47,7 +47,7 @@ MRJOIN_ON_DEMAND std::optional<std::int64_t> parse_scaled(std::string_view text,
 }
 
 MRJOIN_ON_DEMAND std::int64_t round_scaled(double number, int scale) {
-  if (!(number > -1e19 && number < 1e19)) throw_decimal_overflow();
+  if (__builtin_isnan(number) || number <= -1e19 || number >= 1e19) throw_decimal_overflow();
   if (number > -1e-20 && number < 1e-20) return 0;
   std::array<char, 64> digits{};
   const char* const end =

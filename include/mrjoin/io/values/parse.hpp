@@ -156,8 +156,9 @@ bool parse_loosely(std::string_view text, T& value) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   if constexpr (std::integral<T>) {
     const std::size_t point = text.find_last_not_of('0');
-    if (point != text.npos && text[point] == '.' && !text.ends_with('.'))
+    if (point != text.npos && text[point] == '.' && !text.ends_with('.')) {
       text = text.substr(0, point);
+    }
   }
   return parse_exactly(text, value);
 }

@@ -20,6 +20,14 @@ inline bool can_cache(JoinSide side, JoinKind kind, const Runner& runner) {
          !(gives_alone(kind, side, false) || gives_alone(kind, side, true));
 }
 
+inline void require_cacheable(JoinSide side, JoinKind kind, EngineRunner& runner) {
+  if (can_cache(side, kind, runner)) return;
+  runner.require_shared_memory(
+      message("cache the ", name_of(side), " side of a map-side ", name_of(kind),
+              " join, since no task knows which of its rows found a partner in another"),
+      message("use ", Option::shuffling_strategy));
+}
+
 [[noreturn]] inline void refuse_to_cache(JoinSide side, const Resources& resources) {
   throw BudgetError(message("a map-side join keeps the ", name_of(side),
                             " side in memory, and it does not fit the budget of ",
@@ -152,7 +160,8 @@ class IndexedSide : public Source {
     properties_ = {.is_repeatable = true, .has_index = true, .holder = static_cast<Source*>(this)};
   }
 
-  // Returns the last step of a map-side join, in which the other side streams past the index.
+  // Returns the last step of a map-side join, in which the other side streams past the index. In an
+  // inexact join, the index is on the right.
   virtual MatchSourcePtr probe_with(SourcePtr stream, RunningJoin& state) const = 0;
 };
 

@@ -10,6 +10,7 @@
 
 #include "mrjoin/join/hash/map_side_matches.hpp"
 #include "mrjoin/join/inexact/memory_index.hpp"
+#include "mrjoin/join/inexact/numbered_rows.hpp"
 
 namespace mrjoin::detail {
 
@@ -114,8 +115,9 @@ class CachedIndexMatches final : public MapSideMatches {
     }
   }
 
-  void settle_table(std::size_t part, Task& /*task*/, MatchWriter& out) override {
+  void settle_table(std::size_t part, Task& task, MatchWriter& out) override {
     settle_right_rows(index_, index_.rows_of(part), out);
+    settle_never_matching(*right_, part, task, out);
   }
 
   DatasetPtr right_;

@@ -14,6 +14,7 @@
 #include "mrjoin/engine/block_cache.hpp"
 #include "mrjoin/engine/dataset.hpp"
 #include "mrjoin/join/inexact/disk_marks.hpp"
+#include "mrjoin/join/lasting_records.hpp"
 
 namespace mrjoin::detail {
 
@@ -43,14 +44,17 @@ class DiskIndex {
     while (const auto room = pages->room()) {
       task.check_stop();
       const std::string_view page = pages->next(memory.at_least(*room));
-      for (std::size_t at = 0; at < page.size(); ++part.rows.end) {
+      for (std::size_t at = 0; at < page.size();) {
         const Record record = stored::read(page.data() + at);
+        const std::string_view bytes = page.substr(at, stored::size(record));
+        at += bytes.size();
+        if (record.tag == never_matches) continue;
         KeyParts key;
         rule_.layout->split_right(record.key, key);
-        files.entries.append(as_bytes(Entry{low_prefix(key), records.size() + at}));
-        at += stored::size(record);
+        files.entries.append(as_bytes(Entry{low_prefix(key), records.size()}));
+        records.append(bytes);
+        ++part.rows.end;
       }
-      records.append(page);
     }
     files.entries.append(as_bytes(Entry{0, records.size()}));  // the last record's end
     records.flush();
@@ -98,7 +102,7 @@ class DiskIndex {
 template <OnDemand... Later>
 class DiskIndex<Later...>::Rows {
  public:
-  // `out` may be null if `lasting` is never called.
+  // `out` may be null if `result` is never called.
   Rows(DiskIndex& index, Task& task, MatchWriter* out)
       : index_(index),
         out_(out),
@@ -127,16 +131,9 @@ class DiskIndex<Later...>::Rows {
     return stored::read(blocks_.read(part_->files->records, offset, end - offset).data());
   }
 
-  // Returns a copy of the bytes that is valid until the writer is next flushed.
-  std::string_view lasting(std::string_view bytes) {
+  Record result(std::size_t row) {
     MRJOIN_ASSERT(out_ != nullptr);
-    if (lasting_.size() + bytes.size() >= lasting_.capacity()) {
-      out_->flush();
-      lasting_.clear();
-      lasting_.reserve(std::max(8 * kib, bytes.size()));
-    }
-    lasting_.append(bytes);
-    return lasting_.view().substr(lasting_.size() - bytes.size());
+    return lasting_.keep(unnumbered(record(row)), *out_);
   }
 
   bool is_marked(std::size_t row, RowMark bit) { return marks_.is_marked(row, bit); }
@@ -169,7 +166,7 @@ class DiskIndex<Later...>::Rows {
   BlockCache<> blocks_;
   MarkCache<> marks_;
   std::vector<RecentNode> recent_nodes_;
-  ByteBuffer lasting_;
+  LastingRecords lasting_;
 };
 
 template <OnDemand... Later>
@@ -180,7 +177,7 @@ void DiskIndex<Later...>::finish(Task& task) {
   }
   if (!rule_.has_intervals) return;
   Rows rows(*this, task, nullptr);
-  EndTreeBuilder<> tree(rule_);
+  EndTreeBuilder<> tree;
   std::string group;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const Record record = rows.record(row);

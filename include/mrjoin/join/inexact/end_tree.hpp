@@ -30,11 +30,20 @@ struct EndNode {
   std::uint64_t earlier_end = 0;  // the latest end among the group's rows before this one
   std::uint64_t latest_end = 0;
   std::uint64_t second_end = 0;  // the second latest end under this node
-  // These count back from the node's own row, to the row that ends last and to the row that `keep`
-  // would choose.
+  // These count back from the node's own row, to the row that ends last, and to the rows that are
+  // first and last in the input.
   std::uint32_t latest_back = 0;
-  std::uint32_t kept_back = 0;
+  std::uint32_t first_back = 0;
+  std::uint32_t last_back = 0;
+  std::uint32_t unused = 0;  // so that a stored node has no padding
 };
+
+inline constexpr std::uint32_t unknown_back = UINT32_MAX;
+
+// Points need no stored tree, since none of the rows before one ends later.
+inline EndNode node_of_point(std::uint64_t prefix) {
+  return {prefix, prefix, prefix, prefix, 0, unknown_back, unknown_back};
+}
 
 inline constexpr int tallest_node = 31;
 
@@ -46,8 +55,6 @@ inline std::size_t rows_under(std::size_t node) {
 template <OnDemand...>
 class EndTreeBuilder {
  public:
-  explicit EndTreeBuilder(const InexactRule& rule) : takes_last_(rule.takes_last()) {}
-
   void start_group() {
     rows_ = depth_ = 0;
     earlier_end_ = 0;
@@ -58,8 +65,8 @@ class EndTreeBuilder {
     Summary& own = roots_.at(depth_++);
     own.end.assign(key.high);
     own.end_kind = !key.has_high ? unbounded : key.is_half_open ? open : closed;
-    own.row_id.assign(row_id);
-    own.latest = own.kept = rows_;
+    own.first_id = own.last_id = row_id;
+    own.latest = own.first = own.last = rows_;
     own.latest_end = high_prefix(key);
     own.second_end = 0;
     const int height = std::min(std::countr_zero(rows_), tallest_node);
@@ -73,7 +80,8 @@ class EndTreeBuilder {
             all.latest_end,
             all.second_end,
             static_cast<std::uint32_t>(rows_ - all.latest),
-            static_cast<std::uint32_t>(rows_ - all.kept)};
+            static_cast<std::uint32_t>(rows_ - all.first),
+            static_cast<std::uint32_t>(rows_ - all.last)};
   }
 
  private:
@@ -85,11 +93,13 @@ class EndTreeBuilder {
     std::size_t latest = 0;
     std::uint64_t latest_end = 0;
     std::uint64_t second_end = 0;
-    std::string row_id;
-    std::size_t kept = 0;
+    std::string first_id;
+    std::string last_id;
+    std::size_t first = 0;
+    std::size_t last = 0;
   };
 
-  void merge(Summary& into, Summary& next) const {
+  static void merge(Summary& into, Summary& next) {
     into.second_end =
         std::max({into.second_end, next.second_end, std::min(into.latest_end, next.latest_end)});
     into.latest_end = std::max(into.latest_end, next.latest_end);
@@ -100,13 +110,16 @@ class EndTreeBuilder {
       into.end_kind = next.end_kind;
       into.latest = next.latest;
     }
-    if ((next.row_id > into.row_id) == takes_last_) {
-      into.row_id.swap(next.row_id);
-      into.kept = next.kept;
+    if (next.first_id < into.first_id) {
+      into.first_id.swap(next.first_id);
+      into.first = next.first;
+    }
+    if (next.last_id > into.last_id) {
+      into.last_id.swap(next.last_id);
+      into.last = next.last;
     }
   }
 
-  bool takes_last_;
   std::size_t rows_ = 0;
   std::uint64_t earlier_end_ = 0;
   std::array<Summary, tallest_node + 1> roots_;  // the nodes that no later one covers yet

@@ -20,12 +20,6 @@
 
 namespace mrjoin::detail {
 
-inline std::string_view name_of(const InexactRule& rule) {
-  return rule.as_of           ? "an as-of join"
-         : rule.has_intervals ? "a join on intervals"
-                              : "a join that keeps one partner";
-}
-
 template <OnDemand...>
 class IndexJoin final : public InexactJoin {
  public:
@@ -38,12 +32,13 @@ class IndexJoin final : public InexactJoin {
   MatchSourcePtr join(Sides<SourcePtr> sides, Caching caching, RunningJoin& state,
                       EngineRunner& runner) const override {
     auto [left, right] = std::move(sides);
+    caching = allowed(caching, state.kind(), runner);
     if (caching.when == Caching::if_it_fits) sample(runner, right);
     const bool is_stored = may_cache(right->size_hint(), caching, runner);
     right = std::make_shared<NumberedRows<>>(std::move(right), rule_, state);
     if (!is_stored) {
       state.describe("reduce-side", caching.when == Caching::never
-                                        ? "as asked, so both sides are sorted"
+                                        ? "no side is to be cached, so both are sorted"
                                         : far_too_large);
       return sort_and_merge(std::move(left), std::move(right), rule_, state, runner);
     }
@@ -71,20 +66,21 @@ class IndexJoin final : public InexactJoin {
     return sort_and_merge(std::move(left), std::move(stored), rule_, state, runner);
   }
 
-  std::string explain(std::uint64_t right_bytes, Caching caching,
+  std::string explain(std::uint64_t right_bytes, Caching caching, JoinKind kind,
                       EngineRunner& runner) const override {
     constexpr std::array directions{"backward", "forward", "nearest"};
     std::string partners =
         rule_.has_intervals ? "those whose intervals meet" : "those with equal keys";
     if (rule_.as_of) {
-      partners = message("as of the key's last field, ",
-                         directions.at(static_cast<std::size_t>(*rule_.as_of)),
-                         rule_.has_tolerance ? ", within a limit" : "");
+      partners = message(
+          "as of the key's last field, ", directions.at(static_cast<std::size_t>(*rule_.as_of)),
+          rule_.is_strict ? ", strictly" : "", rule_.has_tolerance ? ", within a limit" : "");
     }
     if (rule_.keep) {
       partners += rule_.keep == KeepMatch::first ? "; only the first" : "; only the last";
     }
-    return message(explain_way(right_bytes, caching, runner), "\n  partners: ", partners);
+    return message(explain_way(right_bytes, allowed(caching, kind, runner), runner),
+                   "\n  partners: ", partners);
   }
 
  private:
@@ -94,11 +90,16 @@ class IndexJoin final : public InexactJoin {
     constexpr std::string_view sorted = "both sides are sorted and merged";
     const bool is_stored = may_cache(right_bytes, caching, runner);
     if (caching.when == Caching::always) return message("map-side, as asked: ", cached);
-    if (caching.when == Caching::never) return message("reduce-side, as asked: ", sorted);
+    if (caching.when == Caching::never) return message("reduce-side: ", sorted);
     if (!is_stored) {
       return message("reduce-side, probably: ", far_too_large, ", so ", sorted);
     }
     return message("decided while it runs: if it fits, ", cached, "; otherwise ", sorted);
+  }
+
+  static Caching allowed(Caching caching, JoinKind kind, EngineRunner& runner) {
+    if (caching.when == Caching::always) require_cacheable(JoinSide::right, kind, runner);
+    return can_cache(JoinSide::right, kind, runner) ? caching : Caching{Caching::never};
   }
 
   static constexpr const char* far_too_large = "the right side is far too large for memory";
@@ -117,11 +118,6 @@ class IndexJoin final : public InexactJoin {
 MRJOIN_ON_DEMAND void add_rule(JoinSettings& settings, const InexactRule& rule) {
   InexactRule sum = settings.inexact && !rule.layout ? settings.inexact->rule() : rule;
   sum.keep = rule.keep || !settings.inexact ? rule.keep : settings.inexact->rule().keep;
-  if (gives_alone(settings.kind, JoinSide::right, false)) {
-    throw UsageError(message(name_of(sum),
-                             " is an inner, left, left-semi or left-anti join, and not a ",
-                             name_of(settings.kind), " one"));
-  }
   if (!settings.strategy->supports_inexact()) {
     throw UsageError(message(
         "this strategy knows only equal keys, so it cannot run ", name_of(sum),

@@ -107,12 +107,13 @@ class MemoryIndex {
         begin += std::exchange(group.size, 0);
       }
     }
+    shard.rows.end = begin;
     for_each_row(pages, task, [&](const Record& record, const KeyParts& key) {
       Group& group = group_at(*find_slot(shard, key.group, hash_bytes(key.group)));
       entries()[group.begin + group.size++] = {
           detail::low_prefix(key), reinterpret_cast<std::uintptr_t>(stored::start_of(record))};
     });
-    EndTreeBuilder<> tree(rule_);
+    EndTreeBuilder<> tree;
     for (const std::span<Group> some : groups) {
       for (Group& group : some) {
         sort(group, task);
@@ -182,7 +183,7 @@ class MemoryIndex {
   [[gnu::always_inline]] Record record(std::size_t row) const {
     return stored::read(address_of(row));
   }
-  static std::string_view lasting(std::string_view bytes) { return bytes; }
+  [[gnu::always_inline]] Record result(std::size_t row) const { return unnumbered(record(row)); }
 
   bool is_marked(std::size_t row, RowMark bit) const { return (word_of(row) & flag_of(bit)) != 0; }
   void mark(std::size_t row, RowMark bit) const {
@@ -298,7 +299,7 @@ class MemoryIndex {
       for (const char* at = page.data(); at != page.data() + page.size();) {
         prefetch(at + 16 * cache_line);
         const Record right = stored::read(at);
-        visit(right, key_of(right));
+        if (right.tag != never_matches) visit(right, key_of(right));
         at = stored::end_of(right);
       }
     }

@@ -30,12 +30,12 @@ struct SoughtPosition {
 //
 //   low_prefix(row), node(row)
 //   record(row)                    which is valid until any of these three is called again
-//   lasting(bytes)                the same bytes, valid until `out` is next flushed
+//   result(row)                    the record without its row id, valid until `out` is next flushed
 //   mark(row, bit), is_marked(row, bit)
-template <class Rows>
+template <class Rows, class Out = MatchWriter>
 class PartnerSearch {
  public:
-  PartnerSearch(const InexactRule& rule, Rows& rows, MatchWriter& out)
+  PartnerSearch(const InexactRule& rule, Rows& rows, Out& out)
       : rule_(rule),
         layout_(*rule.layout),
         rows_(rows),
@@ -49,8 +49,9 @@ class PartnerSearch {
   // the first that does not start too early. The rows with the key's prefix must be among `near`.
   [[gnu::always_inline]] std::size_t boundary(const KeyParts& key, RowRange group, RowRange near) {
     if (!key.has_high) return group.end;
-    const bool excludes_equal =
-        rule_.has_intervals ? key.is_half_open : direction_ == AsOfDirection::forward;
+    const bool excludes_equal = rule_.has_intervals
+                                    ? key.is_half_open
+                                    : (direction_ == AsOfDirection::forward) != rule_.is_strict;
     return bound(near, key, excludes_equal);
   }
 
@@ -113,7 +114,7 @@ class PartnerSearch {
   [[gnu::always_inline]] void pair(std::size_t row) {
     rows_.mark(row, RowMark::matched);
     if (!gives_pairs(out_.kind())) return;
-    out_.add_pair(left_->key, left_->value, rows_.lasting(without_row_id(rows_.record(row).value)));
+    out_.add_pair(left_->key, left_->value, rows_.result(row).value);
   }
 
   // These serve as-of joins, and `keep` with equal keys, whose rows all have the same empty
@@ -122,7 +123,9 @@ class PartnerSearch {
   [[gnu::always_inline]] std::size_t closest(std::size_t boundary) {
     if (direction_ == AsOfDirection::forward) return closest_after(boundary);
     const std::size_t before = closest_before(boundary);
-    return direction_ == AsOfDirection::backward ? before : nearer(before, closest_after(boundary));
+    if (direction_ == AsOfDirection::backward) return before;
+    if (rule_.is_strict) boundary = bound({boundary, group_.end}, *key_, false);
+    return nearer(before, closest_after(boundary));
   }
 
   [[gnu::always_inline]] std::size_t closest_before(std::size_t boundary) {
@@ -263,9 +266,11 @@ class PartnerSearch {
       return true;
     };
     for_each_node(boundary, [&](std::size_t row, const EndNode& node, std::size_t /*rows*/) {
-      const std::size_t best = row - node.kept_back;
-      if (!is_better(best) || keep_if_partner(best)) return true;
-      if (best != row && is_better(row)) keep_if_partner(row);
+      const std::uint32_t back = takes_last_ ? node.last_back : node.first_back;
+      if (back != unknown_back && (!is_better(row - back) || keep_if_partner(row - back))) {
+        return true;
+      }
+      if (back != 0 && is_better(row)) keep_if_partner(row);
       return false;
     });
     return kept;
@@ -274,7 +279,7 @@ class PartnerSearch {
   const InexactRule& rule_;
   const KeyLayout& layout_;
   Rows& rows_;
-  MatchWriter& out_;
+  Out& out_;
   bool takes_last_;
   bool prefix_is_whole_;  // a position of up to eight bytes is known from its prefix alone
   AsOfDirection direction_;
@@ -293,7 +298,7 @@ void settle_right_rows(Rows& rows, RowRange range, MatchWriter& out) {
   for (std::size_t row = range.begin; row < range.end; ++row) {
     const bool matched = rows.is_marked(row, RowMark::matched);
     if (out.needs_record(JoinSide::right, matched)) {
-      out.settle(rows.record(row), matched);
+      out.settle(rows.result(row), matched);
     } else {
       out.count(JoinSide::right, matched ? 1 : 0, matched ? 0 : 1);
     }

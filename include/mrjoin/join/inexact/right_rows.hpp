@@ -5,12 +5,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
-#include <utility>
-#include <vector>
 
 #include "mrjoin/core/run/record.hpp"
 #include "mrjoin/core/run/row_id.hpp"
-#include "mrjoin/core/run/source.hpp"
+#include "mrjoin/core/run/task.hpp"
 #include "mrjoin/join/inexact/rule.hpp"
 #include "mrjoin/join/match_writer.hpp"
 
@@ -45,49 +43,12 @@ struct RowRange {
   return true;
 }
 
-// Puts the row id before each right value, and gives the row the hash of its group. Rows that can
-// have no partner are settled here.
-template <OnDemand...>
-class NumberedRows final : public SourceFilter {
- public:
-  // The rule must outlive this object.
-  NumberedRows(SourcePtr right, const InexactRule& rule, RunningJoin& state)
-      : SourceFilter(std::move(right)), rule_(rule), state_(state) {}
+[[gnu::always_inline]] inline Record unnumbered(Record record) {
+  record.value = without_row_id(record.value);
+  return record;
+}
 
-  void read(Task& task, const Sink& sink) override {
-    const MatchSink no_rows;  // no kind here gives a right row alone
-    MatchWriter out(state_, task, no_rows);
-    std::vector<Record> numbered;
-    Buffer values;
-    RowIdWriter ids;
-    input().read(task, [&](Batch batch) {
-      std::size_t bytes = 0;
-      for (const Record& record : batch) bytes += longest_row_id + record.value.size();
-      char* end = values.at_least(bytes);
-      numbered.clear();
-      for (const Record& record : batch) {
-        KeyParts key;
-        if (!record.null) rule_.layout->split_right(record.key, key);
-        if (can_never_match(record, key, rule_.has_intervals, task)) {
-          out.settle(record, false);
-          continue;
-        }
-        char* const value = end;
-        end = copy_bytes(ids.write(end, split_in_input(task)), record.value);
-        Record& row = numbered.emplace_back();
-        row.key = record.key;
-        row.value = {value, end};
-        row.hash = hash_bytes(key.group);
-        row.tag = record.tag;
-      }
-      sink(numbered);
-    });
-    out.finish();
-  }
-
- private:
-  const InexactRule& rule_;
-  RunningJoin& state_;
-};
+// The tag of a stored right row that can have no partner. An index leaves it out.
+inline constexpr std::uint8_t never_matches = 2;
 
 }  // namespace mrjoin::detail

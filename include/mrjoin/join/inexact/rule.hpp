@@ -62,6 +62,9 @@ class KeyLayout : public Interface {
     split_right(key, parts);
   }
 
+  // Returns true for a key that has a NaN where it needs an order.
+  virtual bool is_unordered(std::string_view /*right_key*/) const { return false; }
+
   // Returns true if no position is a prefix of another.
   virtual bool positions_end_themselves() const { return true; }
 
@@ -86,7 +89,14 @@ struct InexactRule {
   std::optional<AsOfDirection> as_of{};
   bool has_tolerance = false;
   std::optional<KeepMatch> keep{};
+  bool is_strict = false;  // in an as-of join, an equal position is no partner
 };
+
+inline std::string_view name_of(const InexactRule& rule) {
+  return rule.as_of           ? "an as-of join"
+         : rule.has_intervals ? "a join on intervals"
+                              : "a join that keeps one partner";
+}
 
 struct Caching;
 class EngineRunner;
@@ -100,7 +110,7 @@ class InexactJoin : public Interface {
   virtual std::shared_ptr<BasicSource<Match>> join(Sides<SourcePtr> sides, Caching caching,
                                                    RunningJoin& state,
                                                    EngineRunner& runner) const = 0;
-  virtual std::string explain(std::uint64_t right_bytes, Caching caching,
+  virtual std::string explain(std::uint64_t right_bytes, Caching caching, JoinKind kind,
                               EngineRunner& runner) const = 0;
 };
 

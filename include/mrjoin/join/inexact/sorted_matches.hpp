@@ -12,6 +12,7 @@
 #include "mrjoin/engine/engine_runner.hpp"
 #include "mrjoin/join/hash/map_side_matches.hpp"
 #include "mrjoin/join/inexact/disk_index.hpp"
+#include "mrjoin/join/inexact/numbered_rows.hpp"
 #include "mrjoin/join/partitioned.hpp"
 
 namespace mrjoin::detail {
@@ -132,9 +133,13 @@ class SpreadRows final : public SourceFilter {
 template <OnDemand...>
 class SortedIndexMatches final : public MapSideMatches {
  public:
-  SortedIndexMatches(SourcePtr left, std::shared_ptr<DiskIndex<>> index, std::size_t parts,
-                     const InexactRule& rule, RunningJoin& state)
-      : MapSideMatches(std::move(left), parts, state), rule_(rule), index_(std::move(index)) {
+  // `right` is what the index was made of. It is null unless the join gives its unmatched rows.
+  SortedIndexMatches(SourcePtr left, DatasetPtr right, std::shared_ptr<DiskIndex<>> index,
+                     std::size_t parts, const InexactRule& rule, RunningJoin& state)
+      : MapSideMatches(std::move(left), parts, state),
+        rule_(rule),
+        right_(std::move(right)),
+        index_(std::move(index)) {
     properties_.ordered = false;  // to keep the order would make workers wait for each other
   }
 
@@ -149,13 +154,15 @@ class SortedIndexMatches final : public MapSideMatches {
   }
 
   void settle_table(std::size_t part, Task& task, MatchWriter& out) override {
-    DiskIndex<>::Rows rows(*index_, task, nullptr);
+    if (right_) settle_never_matching(*right_, part, task, out);
+    DiskIndex<>::Rows rows(*index_, task, &out);
     const RowRange range = index_->rows_of(part);
     settle_right_rows(rows, range, out);
     task.count("shuffled_records", range.end - range.begin);
   }
 
   const InexactRule& rule_;
+  DatasetPtr right_;
   std::shared_ptr<DiskIndex<>> index_;
 };
 
@@ -175,12 +182,12 @@ MatchSourcePtr sort_and_merge(SourcePtr left, SourcePtr right, const InexactRule
     auto index = std::make_shared<DiskIndex<>>(runner.environment(), rule, parts, workers);
     runner.parallel_for(
         parts, [&](Task& task, std::size_t part) { index->add_part(part, *ranges, part, task); });
-    ranges.reset();
+    if (!state.gives_unmatched(JoinSide::right)) ranges.reset();
     runner.parallel_for(1, [&](Task& task, std::size_t /*only*/) { index->finish(task); });
     left = sorted(std::make_shared<SpreadRows<>>(std::move(left)),
                   {.partitions = workers == 1 ? 1 : 8 * workers, .by_range = true});
-    return std::make_shared<SortedIndexMatches<>>(std::move(left), std::move(index), parts, rule,
-                                                  state);
+    return std::make_shared<SortedIndexMatches<>>(std::move(left), std::move(ranges),
+                                                  std::move(index), parts, rule, state);
   }
   // Otherwise each partition has whole groups, and an index of its own. Each process then has only
   // one worker, so the copies of `by_group` can share their scratch buffer.
@@ -188,7 +195,7 @@ MatchSourcePtr sort_and_merge(SourcePtr left, SourcePtr right, const InexactRule
       runner.fewest_partitions(add_sizes(left->size_hint(), right->size_hint()));
   const auto by_group = [&rule, scratch = std::make_shared<ByteBuffer>()](const Record& record,
                                                                           std::size_t count) {
-    if (record.null) return partition_of(record.hash, count);
+    if (record.null || record.tag == never_matches) return partition_of(record.hash, count);
     KeyParts key;
     JoinSide{record.tag} == JoinSide::right
         ? rule.layout->split_right(record.key, key)
@@ -212,7 +219,8 @@ MatchSourcePtr sort_and_merge(SourcePtr left, SourcePtr right, const InexactRule
                                                       [&](Batch batch) { probe.join(batch); });
                              probe.finish();
                            }
-                           DiskIndex<>::Rows rows(index, task, nullptr);
+                           settle_never_matching(right_rows, partition, task, out);
+                           DiskIndex<>::Rows rows(index, task, &out);
                            settle_right_rows(rows, index.rows_of(0), out);
                          });
 }

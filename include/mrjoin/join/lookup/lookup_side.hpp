@@ -12,6 +12,8 @@
 
 #include "mrjoin/join/hash/map_side_matches.hpp"
 #include "mrjoin/join/lookup/lookup_index.hpp"
+#include "mrjoin/join/lookup/ordered_index.hpp"
+#include "mrjoin/join/prepared/side.hpp"
 #include "mrjoin/join/run_marks.hpp"
 
 namespace mrjoin::detail {
@@ -112,13 +114,18 @@ class LookupMatches final : public MapSideMatches {
 template <OnDemand...>
 class LookupSide final : public IndexedSide {
  public:
-  LookupSide(const LookupIndex<>& index, JoinSide side) : index_(index), side_(side) {
+  LookupSide(const LookupIndex<>& index, const OrderedIndexes<>& ordered, JoinSide side)
+      : index_(index), ordered_(ordered), side_(side) {
     properties_.size = index.record_bytes();
     properties_.ordered = true;
     properties_.unique_keys = index.is_unique();
   }
 
   MatchSourcePtr probe_with(SourcePtr stream, RunningJoin& state) const override {
+    if (const auto& inexact = state.settings().inexact) {
+      return prepared::Side<>(ordered_.for_rule(inexact->rule()), side_, {})
+          .probe_with(std::move(stream), state);
+    }
     return std::make_shared<LookupMatches<>>(index_, side_, std::move(stream), state);
   }
 
@@ -140,6 +147,7 @@ class LookupSide final : public IndexedSide {
 
  private:
   const LookupIndex<>& index_;
+  const OrderedIndexes<>& ordered_;
   JoinSide side_;
 };
 

@@ -12,7 +12,9 @@
 namespace mrjoin::detail {
 
 // Returns the side whose index is probed, if any. Of two that have one, the smaller is streamed.
-inline std::optional<JoinSide> side_to_probe(const Sides<Properties>& sides, Caching caching) {
+inline std::optional<JoinSide> side_to_probe(const Sides<Properties>& sides, Caching caching,
+                                             const RunningJoin& join) {
+  if (join.settings().inexact) caching.side = JoinSide::right;
   const JoinSide larger = sides.left.size > sides.right.size ? JoinSide::left : JoinSide::right;
   for (const JoinSide side : {larger, other(larger)}) {
     if (sides[side].has_index && caching.when != Caching::never &&
@@ -24,7 +26,7 @@ inline std::optional<JoinSide> side_to_probe(const Sides<Properties>& sides, Cac
 }
 
 inline std::string why_probed(JoinSide side) {
-  return message("the ", name_of(side), " side is a LookupTable");
+  return message("the ", name_of(side), " side has an index");
 }
 
 namespace bases {
@@ -35,8 +37,7 @@ MRJOIN_INLINE MatchSourcePtr BuiltInStrategy::join(SourcePtr left, SourcePtr rig
   Sides<SourcePtr> sides{std::move(left), std::move(right)};
   RunningJoin& join = running(state);
   const InexactJoin* const inexact = join.settings().inexact.get();
-  if (const std::optional<JoinSide> side = side_to_probe(known, caching_);
-      side && inexact == nullptr) {
+  if (const std::optional<JoinSide> side = side_to_probe(known, caching_, join)) {
     join.describe("map-side", why_probed(*side));
     return static_cast<const IndexedSide&>(*sides[*side])
         .probe_with(std::move(sides[other(*side)]), join);
@@ -59,11 +60,11 @@ MRJOIN_INLINE std::string BuiltInStrategy::explain_for(const Properties& left,
                                                        const JoinState& state,
                                                        Runner& runner) const {
   const Sides<Properties> sides{left, right};
-  if (const auto& inexact = running(state).settings().inexact) {
-    return inexact->explain(right.size, caching_, engine_of(runner));
-  }
-  if (const std::optional<JoinSide> side = side_to_probe(sides, caching_)) {
+  if (const std::optional<JoinSide> side = side_to_probe(sides, caching_, running(state))) {
     return "map-side: " + why_probed(*side);
+  }
+  if (const auto& inexact = running(state).settings().inexact) {
+    return inexact->explain(right.size, caching_, state.kind(), engine_of(runner));
   }
   return explain_hash_join(sides, running(state), engine_of(runner));
 }

@@ -41,12 +41,7 @@ class CacheLimit final : public SourceFilter {
 inline JoinSide side_to_cache(Caching caching, std::uint64_t left_bytes, std::uint64_t right_bytes,
                               JoinKind kind, EngineRunner& runner) {
   const JoinSide side = caching.side.value_or(smaller_side(left_bytes, right_bytes));
-  if (!can_cache(side, kind, runner)) {
-    runner.require_shared_memory(
-        message("cache the ", name_of(side), " side of a map-side ", name_of(kind),
-                " join, since no task knows which of its rows found a partner in another"),
-        message("use ", Option::shuffling_strategy));
-  }
+  require_cacheable(side, kind, runner);
   return side;
 }
 

@@ -26,7 +26,7 @@ inline void require_side_outputs(EngineRunner& runner, std::string_view feature)
 
 class RunOutputs {
  public:
-  enum Role : std::uint8_t {
+  enum class Role : std::uint8_t {
     own,   // it has the write memory of its pass, or needs none
     side,  // it is written during a pass that has another output, and shows in the report
   };
@@ -35,8 +35,8 @@ class RunOutputs {
       : runner_(runner), memory_(runner.reservation()) {
     const bool has_rejects = !runner.environment().options().rejects.empty();
     if (has_rejects) require_side_outputs(runner, message(Option::rejects));
-    open(std::move(main), own);
-    if (has_rejects) open(rejects_.emplace(runner.environment()).output(), side);
+    open(std::move(main), Role::own);
+    if (has_rejects) open(rejects_.emplace(runner.environment()).output(), Role::side);
   }
 
   RunOutput& main() const { return *all_[0].output; }
@@ -57,7 +57,7 @@ class RunOutputs {
   // open, before any pass.
   [[gnu::cold]] void divide_memory() {
     std::size_t count = 0;
-    for (const Entry& each : all_) count += each.role == side ? 1 : 0;
+    for (const Entry& each : all_) count += each.role == Role::side ? 1 : 0;
     if (count == 0) return;
     const std::size_t available = memory_.available();
     side_resources_ = runner_.resources();
@@ -68,7 +68,7 @@ class RunOutputs {
     const std::size_t bytes = count * each.workers * (each.write_memory + 6 * each.chunk);
     static_cast<void>(memory_.grow(std::min(bytes, available / 2)));
     for (const Entry& entry : all_) {
-      if (entry.role == side) entry.output->limit_to(side_resources_);
+      if (entry.role == Role::side) entry.output->limit_to(side_resources_);
     }
   }
 
@@ -79,7 +79,7 @@ class RunOutputs {
     std::vector<OutputReport> reports;
     for (const auto& [output, role] : all_) {
       if (output->target().kind != Target::report) output->finish(runner_);
-      if (role == side) reports.push_back({name_of(output->target()), output->rows()});
+      if (role == Role::side) reports.push_back({name_of(output->target()), output->rows()});
     }
     return reports;
   }

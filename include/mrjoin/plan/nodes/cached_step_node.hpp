@@ -89,7 +89,7 @@ class CachedStepNode final : public PlanNode {
     };
     output_ = std::make_shared<RunOutput>(
         OutputCode{{Target::container, {}, open}, StoredRecordsLoop<None...>::make});
-    outputs.open(output_, RunOutputs::own);
+    outputs.open(output_, RunOutputs::Role::own);
   }
 
   NodeOutput open(std::span<NodeOutput> inputs, EngineRunner& runner) override {

@@ -123,8 +123,9 @@ class FoldedInOrder final : public SourceFilter {
   void read(Task& task, const Sink& sink) override {
     const std::unique_ptr<FoldLoop> fold = make_fold_();
     while (const auto partition = task.next_split(splits())) {
-      for (Cursor records(*sorted_, *partition, task); records;)
+      for (Cursor records(*sorted_, *partition, task); records;) {
         fold_key(*fold, records, task, sink);
+      }
       task.count("shuffled_records", sorted_->extent(*partition).records);
     }
   }

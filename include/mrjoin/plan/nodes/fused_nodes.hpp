@@ -59,7 +59,7 @@ class SideOutputNode final : public FusedNode<None...> {
   void check_runner(EngineRunner& runner) const override {
     require_side_outputs(runner, this->name());
   }
-  void open_outputs(RunOutputs& outputs) override { outputs.open(output_, RunOutputs::side); }
+  void open_outputs(RunOutputs& outputs) override { outputs.open(output_, RunOutputs::Role::side); }
 
   NodeOutput open(std::span<NodeOutput> inputs, EngineRunner& /*runner*/) override {
     ReaderPtr items = inputs[0].take_as_items();

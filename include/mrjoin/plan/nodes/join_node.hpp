@@ -52,7 +52,8 @@ class JoinNode final : public PlanNode {
   static RecordForm form_for(JoinSide side, RunningJoin& join) {
     return {.side = static_cast<std::uint8_t>(side),
             .has_nan = join.settings().has_nan[side],
-            .doubtful_keys = &join.doubtful_keys()};
+            .doubtful_keys = &join.doubtful_keys(),
+            .key_check = &join.key_check(side)};
   }
 
   const JoinStrategy& strategy() const { return *join_->settings().strategy; }

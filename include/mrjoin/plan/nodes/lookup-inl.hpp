@@ -38,12 +38,12 @@ class LookupNode final : public PlanNode {
   }
 
   NodeOutput open(std::span<NodeOutput> /*inputs*/, EngineRunner& /*runner*/) override {
-    return {.records = std::make_shared<LookupSide<>>(table_->index, side_)};
+    return {.records = std::make_shared<LookupSide<>>(table_->index, table_->ordered, side_)};
   }
 
   Forecast forecast(std::span<const Properties> /*inputs*/,
                     EngineRunner& /*runner*/) const override {
-    return {LookupSide<>(table_->index, side_).properties()};
+    return {LookupSide<>(table_->index, table_->ordered, side_).properties()};
   }
 
  private:
@@ -87,7 +87,7 @@ MRJOIN_ON_DEMAND PlanPtr lookup_node(BuiltLookupPtr table, RecordForm form) {
 
 MRJOIN_ON_DEMAND BuiltLookupPtr build_lookup(PlanInput input, std::unique_ptr<LookupValues> values,
                                              Options options) {
-  const std::shared_ptr<BuiltLookup> table(new BuiltLookup{LookupIndex<>(std::move(values))});
+  const auto table = std::make_shared<BuiltLookup>(std::move(values), options);
   EngineRunner runner(std::move(options));
   const auto open = [&](Environment& /*environment*/, const Target& /*target*/) {
     return std::make_unique<LookupDestination<>>(table->index, runner);

@@ -2,17 +2,23 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/run/options.hpp"
 #include "mrjoin/join/lookup/lookup_index.hpp"
+#include "mrjoin/join/lookup/ordered_index.hpp"
 #include "mrjoin/plan/plan.hpp"
 #include "mrjoin/report/report.hpp"
 
 namespace mrjoin::detail {
 
 struct BuiltLookup {
+  BuiltLookup(std::unique_ptr<LookupValues> values, const Options& options)
+      : index(std::move(values)), ordered(index, options) {}
+
   LookupIndex<> index;
+  OrderedIndexes<> ordered;
   Counters counters{};
   bool has_doubtful_keys = false;  // a key is spelled NULL, which may be a null or a name
   TextKeys text_keys{};

@@ -52,13 +52,8 @@ class UnmatchedNode final : public PlanNode {
 
   void check_runner(EngineRunner& runner) const override {
     require_side_outputs(runner, message(Option::unmatched));
-    if (side_ == JoinSide::right && own_join().settings().inexact) {
-      throw UsageError(
-          "a join with one partner for each left row, or on ranges, can write only its unmatched "
-          "left rows");
-    }
   }
-  void open_outputs(RunOutputs& outputs) override { outputs.open(output_, RunOutputs::side); }
+  void open_outputs(RunOutputs& outputs) override { outputs.open(output_, RunOutputs::Role::side); }
 
   NodeOutput open(std::span<NodeOutput> inputs, EngineRunner& /*runner*/) override {
     MatchSourcePtr matches = std::move(inputs[0].matches);

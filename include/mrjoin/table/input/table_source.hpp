@@ -35,6 +35,16 @@ inline Notation notation_of(const Table& table) {
   return {TimeFormat(table.time_format), table.decimal_comma};
 }
 
+// Returns the names that the user has given in place of a table's own, if any.
+inline std::vector<std::string> renamed(const std::vector<std::string>& own, const Table& table) {
+  const std::vector<std::string>& given = table.options.names;
+  if (given.empty()) return own;
+  if (given.size() == own.size()) return given;
+  throw InputError(
+      table.path, 0,
+      message("it has ", own.size(), " columns, but ", given.size(), " names are given for them"));
+}
+
 // An open table, whose columns are known.
 class TableSource : public Interface {
  public:

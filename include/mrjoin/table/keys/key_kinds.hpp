@@ -76,7 +76,7 @@ class KeyKindChooser {
   }
 
  private:
-  bool has_ordered_columns() const { return step_.as_of || step_.between; }
+  bool has_ordered_columns() const { return step_.as_of || step_.ranges; }
 
   // A time format applies to the ordered columns if the join has any, and otherwise to the key.
   bool may_use_format(const KeySource& source) const {

@@ -27,6 +27,7 @@ struct KeySettings {
   std::vector<ValueKind> kinds{};  // one for each column that must be equal
   // The number of columns after those: 1 for a point, 2 for an interval's ends, or 0.
   std::size_t ordered = 0;
+  bool is_half_open = false;
   bool nulls_equal = false;
   // `null_word` after cleaning, or empty if this side has no doubt of it.
   std::string doubtful_word{};

@@ -22,26 +22,18 @@ class TableKeyLayout final : public KeyLayout {
   TableKeyLayout(const TableStep& settings, ValueKind kind)
       : columns_(settings.left_key.size()),
         kind_(kind),
-        has_intervals_(settings.between.has_value()),
-        is_half_open_(settings.between && settings.between->half_open) {
+        has_intervals_{settings.ranges && settings.ranges->columns.left.size() == 2,
+                       settings.ranges.has_value()},
+        is_half_open_(settings.ranges && settings.ranges->half_open) {
     if (settings.as_of && !settings.as_of->within.empty()) set_tolerance(settings.as_of->within);
   }
 
   void split_left(std::string_view key, KeyParts& parts, ByteBuffer& /*scratch*/) const override {
-    parts.set_point(split_group(key, parts));
+    split(JoinSide::left, key, parts);
   }
 
   void split_right(std::string_view key, KeyParts& parts) const override {
-    std::string_view rest = split_group(key, parts);
-    if (!has_intervals_) return parts.set_point(rest);
-    const auto take_end = [&](std::string_view& position, bool& is_bounded) {
-      is_bounded = rest[0] != 0;
-      if (is_bounded) position = Position::first_of(rest.substr(1));
-      rest.remove_prefix(1 + (is_bounded ? position.size() : 0));
-    };
-    take_end(parts.low, parts.has_low);
-    take_end(parts.high, parts.has_high);
-    parts.is_half_open = is_half_open_;
+    split(JoinSide::right, key, parts);
   }
 
   bool is_within(std::string_view earlier, std::string_view later) const override {
@@ -63,14 +55,27 @@ class TableKeyLayout final : public KeyLayout {
   // Returns the key for a message: its columns and positions, with commas between.
   std::string text_of(JoinSide side, std::string_view key) const {
     KeyParts parts;
-    side == JoinSide::right ? split_right(key, parts) : parts.set_point(split_group(key, parts));
+    split(side, key, parts);
     std::string text = message(table_key_text(key, {columns_, true}), columns_ > 0 ? "," : "",
                                parts.has_low ? position_text(parts.low) : "");
-    if (side == JoinSide::left || !has_intervals_) return text;
+    if (!has_intervals_[side]) return text;
     return message(text, ",", parts.has_high ? position_text(parts.high) : "");
   }
 
  private:
+  [[gnu::always_inline]] void split(JoinSide side, std::string_view key, KeyParts& parts) const {
+    std::string_view rest = split_group(key, parts);
+    if (!has_intervals_[side]) return parts.set_point(rest);
+    const auto take_end = [&](std::string_view& position, bool& is_bounded) {
+      is_bounded = rest[0] != 0;
+      if (is_bounded) position = Position::first_of(rest.substr(1));
+      rest.remove_prefix(1 + (is_bounded ? position.size() : 0));
+    };
+    take_end(parts.low, parts.has_low);
+    take_end(parts.high, parts.has_high);
+    parts.is_half_open = is_half_open_;
+  }
+
   std::string position_text(std::string_view position) const {
     ValueReader value;
     value.read_position(position, kind_);
@@ -135,7 +140,7 @@ class TableKeyLayout final : public KeyLayout {
 
   std::size_t columns_;
   ValueKind kind_;
-  bool has_intervals_;
+  Sides<bool> has_intervals_;
   bool is_half_open_;
   Decimal tolerance_;
   std::int64_t tolerance_unit_ = 1;  // in seconds

@@ -138,6 +138,21 @@ class TableMapper {
     }
   }
 
+  // Appends the value after its row id. Returns false if a segment is too long for its size.
+  bool append_segments(const Row& row, ByteBuffer& value) const {
+    const std::vector<Segment>& segments = *settings_.segments;
+    const std::string_view* carried = carried_.data();
+    for (const Segment& segment : segments) {
+      if (&segment == &segments.back()) return append_segment(row, segment, carried, value), true;
+      value.append_raw(std::uint32_t{0});
+      const std::size_t start = value.size();
+      append_segment(row, segment, carried, value);
+      if (value.size() - start > UINT32_MAX) return false;
+      store(value.data() + start - 4, static_cast<std::uint32_t>(value.size() - start));
+    }
+    return true;
+  }
+
  private:
   [[gnu::always_inline]] std::string_view text(const Row& row, ColumnRange range) const {
     return row.text(range.first, range.count, {&separator_, 1});
@@ -167,16 +182,7 @@ class TableMapper {
 
   void append_value(const Row& row, const Context& context, ByteBuffer& value) {
     append_row_id(context, value);
-    const std::vector<Segment>& segments = *settings_.segments;
-    const std::string_view* carried = carried_.data();
-    for (const Segment& segment : segments) {
-      if (&segment == &segments.back()) return append_segment(row, segment, carried, value);
-      value.append_raw(std::uint32_t{0});
-      const std::size_t start = value.size();
-      append_segment(row, segment, carried, value);
-      if (value.size() - start > UINT32_MAX) context.reject("its output would be over 4 GiB long");
-      store(value.data() + start - 4, static_cast<std::uint32_t>(value.size() - start));
-    }
+    if (!append_segments(row, value)) context.reject("its output would be over 4 GiB long");
   }
 
   [[gnu::always_inline]] void append_segment(const Row& row, const Segment& segment,

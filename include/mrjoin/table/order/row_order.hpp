@@ -14,6 +14,7 @@
 
 #include "mrjoin/plan/node.hpp"
 #include "mrjoin/table/mappers/table_values.hpp"
+#include "mrjoin/table/order/key_order.hpp"
 
 namespace mrjoin::detail {
 
@@ -21,19 +22,15 @@ namespace mrjoin::detail {
 // its tables.
 class SortKey {
  public:
-  // `key` is that of one side of the last join, and must outlive this object.
-  SortKey(RowOrder order, const KeySettings& key)
-      : order_(order),
-        key_(key),
-        key_form_(key.form()),
-        has_values_(std::any_of(key.kinds.begin(), key.kinds.end(), sorts_by_value)) {}
+  // `key` is that of one side of the last join.
+  SortKey(RowOrder order, const KeySettings& key) : order_(order), key_(key) {}
 
   // `values` are those of `row`, with their row ids. The result is valid until the next call.
   std::string_view of(const Match& row, const TableValues& values) {
     bytes_.clear();
     if (order_ == RowOrder::key) {
       bytes_.append_raw(!row.null);
-      if (!row.null) append_key(row.key);
+      if (!row.null) key_.append(row.key, bytes_);
     }
     for (std::size_t table = 0; table < values.size(); ++table) {
       if (values.has(table)) {
@@ -46,33 +43,9 @@ class SortKey {
   }
 
  private:
-  static bool sorts_by_value(ValueKind kind) { return kind == ValueKind::number || is_time(kind); }
-
-  void append_key(std::string_view key) {
-    if (!has_values_) {
-      key_form_.is_bare() ? Encoder(bytes_, Encoding::key)(key) : bytes_.append(key);
-      return;
-    }
-    const ValueKind* kind = key_.kinds.data();
-    const std::string_view positions =
-        for_each_key_column(key, key_form_, [&](std::string_view column) {
-          const ValueKind own = *kind++;
-          if (sorts_by_value(own) && value_.read_canonical(column, own)) {
-            return value_.append_ordered(bytes_);
-          }
-          // Nulls come before all values, and text that does not parse comes after them.
-          if (sorts_by_value(own)) bytes_.append_raw(column.empty() ? '\0' : '\xff');
-          Encoder(bytes_, Encoding::key)(column);
-        });
-    bytes_.append(positions);
-  }
-
   RowOrder order_;
-  const KeySettings& key_;
-  KeyForm key_form_;
-  bool has_values_;
+  OrderedKey key_;
   ByteBuffer bytes_;
-  ValueReader value_;
 };
 
 // These copy a struct member by member, for the reason that `stored::read` gives.
