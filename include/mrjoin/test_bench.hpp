@@ -1,8 +1,8 @@
 // `TestBench`, which tries a mapper or a reducer by itself. It includes <mrjoin/join.hpp>.
 #pragma once
 
-#include <algorithm>
 #include <deque>
+#include <list>
 #include <sstream>
 #include <string>
 #include <string_view>
@@ -53,8 +53,10 @@ class TestBench {
     using Key = typename Traits::Key;
     using Value = typename Traits::Value;
     if constexpr (detail::is_instance<Value, Tagged>) {
-      std::stable_sort(values.begin(), values.end(),
-                       [](const Value& a, const Value& b) { return a.index() < b.index(); });
+      // Clang warns about libstdc++ 12's `stable_sort`.
+      std::list<Value> sorted(values.begin(), values.end());
+      sorted.sort([](const Value& a, const Value& b) { return a.index() < b.index(); });
+      values.assign(sorted.begin(), sorted.end());
     }
     const Input input(in_memory(values), [&key](const Value& value, Context<Key, Value>& out) {
       out.write(key, value);

@@ -259,8 +259,8 @@ TEST_CASE("partition_by keeps each folder's order and few open files, with any n
       .run(Output::directory(folder / "d", {.header = true}).partition_by({"region"}),
            {.memory = test::least_memory, .threads = 3, .file_system = &system});
   CHECK(most < 20);
-  std::stable_sort(sales.begin(), sales.end(),
-                   [](auto& a, auto& b) { return a.region < b.region; });
+  test::sort_stably(sales.begin(), sales.end(),
+                    [](auto& a, auto& b) { return a.region < b.region; });
   CHECK(read_as<Sale>(folder / "d").collect() == sales);
 }
 

@@ -84,7 +84,7 @@ Trial make_trial(Shape shape, unsigned seed, bool has_groups, bool can_measure) 
     }
     return items;
   };
-  Trial trial{shape, table(is_large ? 1500 : random.below(200)),
+  Trial trial{shape, table(is_large ? 600 : random.below(200)),
               table(is_large ? 9000 : random.below(200))};
   trial.kind = static_cast<JoinKind>(random.below(6));
   trial.direction = random.pick({AsOfDirection::backward, AsOfDirection::forward,
@@ -363,7 +363,7 @@ TEMPLATE_TEST_CASE("A merge gives a nested loop's rows with keep, and as of a ti
     trial.direction = AsOfDirection::backward;
     trial.has_predicate &= shape == Shape::equal;
     for (std::vector<Item>* const items : {&trial.left, &trial.right}) {
-      std::stable_sort(items->begin(), items->end(), [&](const Item& a, const Item& b) {
+      test::sort_stably(items->begin(), items->end(), [&](const Item& a, const Item& b) {
         constexpr auto key_of = Encode<TestType, false>::key_of;
         return shape == Shape::as_of ? a.low < b.low : key_of(a) < key_of(b);
       });

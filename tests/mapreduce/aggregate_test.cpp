@@ -176,8 +176,8 @@ TEST_CASE("top gives the largest first, and the same of equal ones at any thread
   const auto found = mrjoin::Job(pairs_of(pairs))
                          .top(count, [](const auto& item) { return item.first; })
                          .collect({.memory = test::least_memory, .threads = threads});
-  std::stable_sort(pairs.begin(), pairs.end(),
-                   [](const auto& a, const auto& b) { return a.first > b.first; });
+  test::sort_stably(pairs.begin(), pairs.end(),
+                    [](const auto& a, const auto& b) { return a.first > b.first; });
   pairs.resize(std::min(count, pairs.size()));
   CHECK((found == pairs));
 }

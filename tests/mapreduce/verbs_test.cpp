@@ -47,8 +47,8 @@ TEST_CASE("filter, order_by and distinct give what the standard algorithms do") 
   Sales expected;
   std::copy_if(sales.begin(), sales.end(), std::back_inserter(expected), is_paid);
   const auto dropped = static_cast<std::int64_t>(sales.size() - expected.size());
-  std::stable_sort(expected.begin(), expected.end(),
-                   [&](const Sale& a, const Sale& b) { return by_text(a) < by_text(b); });
+  test::sort_stably(expected.begin(), expected.end(),
+                    [&](const Sale& a, const Sale& b) { return by_text(a) < by_text(b); });
   const auto sorted =
       test::through_file(sales, folder / "in.csv").filter(is_paid).order_by(by_text);
   CHECK(sorted.collect(options) == expected);
@@ -100,7 +100,7 @@ TEST_CASE("group_by gives what a map of each key's items does") {
       amounts.insert(sale.amount);
       if (sale.note) notes.insert(*sale.note);
     }
-    std::stable_sort(own.begin(), own.end(), [](auto& a, auto& b) { return a.amount < b.amount; });
+    test::sort_stably(own.begin(), own.end(), [](auto& a, auto& b) { return a.amount < b.amount; });
     const Cents middles = own[own.size() / 2].amount + own[(own.size() - 1) / 2].amount;
     expected.emplace_back(
         region, Totals(own.size(), sum, amounts.size(), static_cast<double>(middles.units()) / 200,

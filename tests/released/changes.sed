@@ -4,8 +4,12 @@
 s|CHECK_THAT(run(folder, "classic_employees employees depts other").err,|run(folder, "classic_employees employees depts other");|
 s|Contains("depts:2: column \\"dept_no\\""));|CHECK_THAT(folder.shell("cat other/part*").out, Contains("TSD"));|
 
-# A message has new wording.
+# Messages have new wording.
 s|is not an ISO 8601|is not a date or a time|
+s|wrong way round in 1 right row|wrong way round in 1 row|
+
+# An as-of join may be a full one.
+s|, 2, "not a full one"|, 0, "3 rows out"|
 
 # TableJoin has a header of its own.
 s|<mrjoin/join.hpp>|<mrjoin/table_join.hpp>|

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <list>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -38,6 +39,14 @@ template <class T>
 std::vector<T> sorted(std::vector<T> items) {
   std::sort(items.begin(), items.end());
   return items;
+}
+
+// Clang warns about libstdc++ 12's `std::stable_sort`.
+template <class Iterator, class Less>
+void sort_stably(Iterator first, Iterator last, Less less) {
+  std::list<std::iter_value_t<Iterator>> items(first, last);
+  items.sort(less);
+  std::move(items.begin(), items.end(), first);
 }
 
 inline Strings names_in(const std::string& folder) {
