@@ -32,7 +32,7 @@ def with_duckdb(work: str, left: str, right: str, output: str) -> None:
         for path in (left, right)
     )
     query = (
-        f"FROM {a} FULL JOIN {b} USING (n)"
+        f"FROM {a} a FULL JOIN {b} b USING (n)"
         if work == "full"
         else f"SELECT a.*, b.n AS n_right, quote FROM {a} a ASOF LEFT JOIN {b} b USING (symbol, n)"
     )
