@@ -58,7 +58,7 @@ int main(int argc, char** argv) {
   if (argc < 5) return 2;
   const Text job = argv[1];
   const int operands = argc - 4;
-  const auto output = mrjoin::Output::file(argv[argc - 2]);
+  const auto output = mrjoin::Output::file(argv[argc - 2], mrjoin::TextFormat{});
   const mrjoin::Options options{.memory = std::stoul(argv[argc - 1])};
   const auto by_first = [](const char* path) { return Input(Delimited(path), ByFirst{}); };
   if (job == "chain" && operands == 3) {

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "mrjoin/engine/join_tally.hpp"
+#include "mrjoin/io/input/item_batch.hpp"
 #include "mrjoin/io/input/skipped_rows.hpp"
 #include "mrjoin/join/doubtful_keys.hpp"
 #include "mrjoin/join/inexact/rule.hpp"

@@ -21,10 +21,7 @@ MRJOIN_INLINE RecordWriter::RecordWriter(const Task& task, const Sink& sink, Rec
 }
 
 [[gnu::noinline]] MRJOIN_INLINE void RecordWriter::reach_limit() {
-  if (const Record& last = next_[-1]; check_key_ && !last.null) {
-    const std::string fault = check_key_(last.key);
-    if (!fault.empty()) throw InputError(origin_->file(), origin_->line(), fault);
-  }
+  if (const Record& last = next_[-1]; check_key_ && !last.null) check_key_(last.key, *origin_);
   if (next_ == records_.data() + batch_size || bytes_.size() >= batch_bytes || !check_key_) flush();
 }
 

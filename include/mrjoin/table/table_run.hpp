@@ -290,21 +290,6 @@ class TableRun {
     return shape;
   }
 
-  static std::vector<std::size_t> numeric_columns(const TableStep& step, const TableShape& left) {
-    std::vector<std::size_t> columns;
-    for (const std::string& name : step.numeric_columns) {
-      const std::size_t column =
-          columns.emplace_back(key_column(*left.columns, name).value_or(SIZE_MAX));
-      if (std::count(left.key.begin(), left.key.end(), column) +
-              std::count(left.ordered.begin(), left.ordered.end(), column) ==
-          0) {
-        throw UsageError(message(Option::numeric_on, " takes key columns by their left names, and ",
-                                 in_quotes(name), " is none"));
-      }
-    }
-    return columns;
-  }
-
   // Throws if nothing matched and the table may be delimited by spaces. Whole lines as keys match
   // nothing, and would make an outer or an anti join look right.
   void refuse_if_spaced(std::size_t table, const UpstreamJoin& join) const {

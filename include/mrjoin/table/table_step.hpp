@@ -88,6 +88,22 @@ inline std::vector<ColumnQuestions> questions_for(const TableSettings& settings,
   return all;
 }
 
+// Returns the positions of the left key columns that the user has named as numeric.
+inline std::vector<std::size_t> numeric_columns(const TableStep& step, const TableShape& left) {
+  std::vector<std::size_t> columns;
+  for (const std::string& name : step.numeric_columns) {
+    const std::size_t column =
+        columns.emplace_back(key_column(*left.columns, name).value_or(SIZE_MAX));
+    if (std::count(left.key.begin(), left.key.end(), column) +
+            std::count(left.ordered.begin(), left.ordered.end(), column) ==
+        0) {
+      throw UsageError(message(Option::numeric_on, " takes key columns by their left names, and ",
+                               in_quotes(name), " is none"));
+    }
+  }
+  return columns;
+}
+
 inline void warn_of_reversed(const Counters& counters, Environment& environment) {
   if (const auto reversed = static_cast<std::uint64_t>(counters["reversed_intervals"])) {
     environment.warn(message("the ends of the range are the wrong way round in ",

@@ -4,9 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <span>
-#include <string>
 #include <string_view>
 
 #include "mrjoin/core/bytes.hpp"
@@ -33,10 +31,6 @@ namespace detail {
 // A batch is large enough to hide memory latency behind prefetches, and small enough for the cache.
 inline constexpr std::size_t batch_size = 256;
 inline constexpr std::size_t max_tags = 128;
-
-// Sees a mapper's keys as they are written, while their file and line are known. It returns what is
-// wrong with one, or an empty string. Each task has its own copy.
-using KeyCheck = std::function<std::string(std::string_view key)>;
 
 // A stored record, in memory and on disk:
 //
@@ -124,6 +118,16 @@ inline const char* start_of(const Record& record) {
 
 inline const char* end_of(const Record& record) {
   return record.value.data() + record.value.size();
+}
+
+// Calls `visit` with each of some stored records, whose hashes are unset.
+template <class Visit>
+[[gnu::always_inline]] inline void for_each(std::string_view records, Visit visit) {
+  for (const char* at = records.data(); at != records.data() + records.size();) {
+    const Record record = read(at);
+    at = end_of(record);
+    visit(record);
+  }
 }
 
 }  // namespace stored

@@ -42,6 +42,10 @@ struct ItemBatch {
   std::string_view lent;
 };
 
+// Sees a mapper's keys as they are written, while their file and line are known, and throws for one
+// that is wrong. Each task has its own copy.
+using KeyCheck = std::function<void(std::string_view key, Origin& origin)>;
+
 // An input that is not open yet.
 struct Readable {
   std::string name;        // for `explain` and reports, ready to print

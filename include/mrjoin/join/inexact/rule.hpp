@@ -79,6 +79,8 @@ class KeyLayout : public Interface {
 };
 
 struct InexactRule {
+  bool has_positions() const { return as_of || has_intervals; }
+
   // Returns true if ties go to the last right row.
   bool takes_last() const {
     return keep ? keep == KeepMatch::last : as_of != AsOfDirection::forward;

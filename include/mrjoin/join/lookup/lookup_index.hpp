@@ -55,7 +55,7 @@ class LookupIndex {
     if (records.empty()) return 0;
     std::size_t needed = records.size();
     copy_bytes(staged_.emplace_back(records.size()).data(), records);
-    for_each_record(records, [&](const Record& record) {
+    stored::for_each(records, [&](const Record& record) {
       const std::size_t size = stored::size({record.key, {}}) + sizeof(void*);
       ++rows_;
       null_keys_ += record.null ? 1 : 0;
@@ -110,15 +110,6 @@ class LookupIndex {
  private:
   static constexpr std::size_t entry_bytes = 32;  // bounds `JoinTable::index_bytes` for a row
 
-  template <class Visit>
-  static void for_each_record(std::string_view records, Visit visit) {
-    for (const char* at = records.data(); at != records.data() + records.size();) {
-      const Record record = stored::read(at);
-      at = stored::end_of(record);
-      visit(record);
-    }
-  }
-
   [[gnu::noinline]] FoundValues find_from(Entry* slot, std::string_view key) const {
     slot = table_.confirm(slot, {.key = key, .value = {}, .hash = hash_bytes(key)});
     if (*slot == 0) return {};
@@ -139,7 +130,7 @@ class LookupIndex {
     char* end = records_.data();
     for (const Buffer& staged : staged_) {
       const char* const page = end;
-      for_each_record({staged.data(), staged.size()}, [&](Record record) {
+      stored::for_each({staged.data(), staged.size()}, [&](Record record) {
         const char* const address = stored::start_of(record);
         record.value = {reinterpret_cast<const char*>(&address), sizeof address};
         end = stored::write(end, record);

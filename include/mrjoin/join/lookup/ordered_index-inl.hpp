@@ -13,16 +13,14 @@ namespace mrjoin::detail {
 MRJOIN_ON_DEMAND std::unique_ptr<prepared::Image> image_of(const LookupIndex<>& table,
                                                            const InexactRule& rule,
                                                            const Options& options) {
-  const bool by_position = rule.as_of || rule.has_intervals;
+  const bool by_position = rule.has_positions();
   std::string bytes;
   EngineRunner runner(options);
   prepared::Writer<> writer(runner,
                             {!by_position, by_position ? rule.layout : nullptr, rule.has_intervals},
                             [&](std::string_view more) { bytes.append(more); });
   for (const std::string_view page : table.table().pages()) {
-    BatchReader().read(page, [&](Batch batch) {
-      for (const Record& record : batch) writer.add(record);
-    });
+    stored::for_each(page, [&](const Record& record) { writer.add(record); });
   }
   writer.finish({});
   const auto kept = std::make_shared<Buffer>(bytes.size());  // which may get huge pages

@@ -29,7 +29,7 @@ class OrderedIndexes {
             .memory = options.memory, .threads = options.threads, .temp_dir = options.temp_dir} {}
 
   [[gnu::always_inline]] const prepared::Image& for_rule(const InexactRule& rule) const {
-    Lazy& index = rule.as_of || rule.has_intervals ? by_position_ : by_key_;
+    Lazy& index = rule.has_positions() ? by_position_ : by_key_;
     if (!index.is_built.load(std::memory_order_acquire)) build(index, rule);
     return *index.image;
   }

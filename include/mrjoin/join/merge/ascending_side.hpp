@@ -29,9 +29,12 @@ class MergeOrder {
     order_ = {};
   }
 
+  bool is_by_time() const { return layout_ != nullptr; }
+  std::string_view subject() const { return is_by_time() ? "times" : "keys"; }
+
   // Both sides of a merge have keys of one form.
   [[gnu::always_inline]] void split(std::string_view key, KeyParts& parts) const {
-    layout_ != nullptr ? layout_->split_right(key, parts) : parts.set_point(key);
+    is_by_time() ? layout_->split_right(key, parts) : parts.set_point(key);
   }
 
   // Takes the `low` of two keys' parts.
@@ -42,9 +45,8 @@ class MergeOrder {
 
   [[gnu::cold]] std::string disorder(JoinSide side, std::string_view earlier,
                                      std::string_view later) const {
-    return message("a merge needs the ", name_of(side), " side in the order of its ",
-                   layout_ != nullptr ? "times" : "keys", ", but ",
-                   in_quotes(settings_->key_text(side, later)), " comes after ",
+    return message("a merge needs the ", name_of(side), " side in the order of its ", subject(),
+                   ", but ", in_quotes(settings_->key_text(side, later)), " comes after ",
                    in_quotes(settings_->key_text(side, earlier)),
                    order_.advice ? order_.advice(earlier, later) : "");
   }
@@ -55,21 +57,22 @@ class MergeOrder {
 
   // Returns the check for a side's mapper, which can name the file and the line.
   KeyCheck key_check(JoinSide side) const {
-    return [order = *this, side, last = std::vector<char>(), size = std::size_t{0},
-            low_at = std::size_t{0}, has_last = false](std::string_view key) mutable {
-      KeyParts parts;
-      order.split(key, parts);
-      const std::string_view low = parts.low;
-      if (has_last && order.compare({last.data() + low_at, size - low_at}, low) > 0) {
-        return order.disorder(side, {last.data(), size}, key);
-      }
-      size = key.size();
-      if (last.size() <= size) last.resize(2 * size + 1);
-      copy_bytes(last.data(), key);
-      low_at = key.size() - low.size();
-      if (!std::exchange(has_last, true)) (*order.is_checked_)[side] = true;
-      return std::string();
-    };
+    return
+        [order = *this, side, last = std::vector<char>(), size = std::size_t{0},
+         low_at = std::size_t{0}, has_last = false](std::string_view key, Origin& origin) mutable {
+          KeyParts parts;
+          order.split(key, parts);
+          const std::string_view low = parts.low;
+          if (has_last && order.compare({last.data() + low_at, size - low_at}, low) > 0) {
+            throw InputError(origin.file(), origin.line(),
+                             order.disorder(side, {last.data(), size}, key));
+          }
+          size = key.size();
+          if (last.size() <= size) last.resize(2 * size + 1);
+          copy_bytes(last.data(), key);
+          low_at = key.size() - low.size();
+          if (!std::exchange(has_last, true)) (*order.is_checked_)[side] = true;
+        };
   }
 
  private:

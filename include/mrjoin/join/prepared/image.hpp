@@ -5,8 +5,10 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <functional>
 #include <memory>
+#include <new>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -61,7 +63,9 @@ class Image {
         end - footer_.checksums != 8 * blocks) {
       fail("it is cut short, or its footer is damaged");
     }
-    is_checked_ = std::vector<std::atomic<std::uint64_t>>(blocks / 64 + 1);
+    // The system zeroes the pages of a large allocation only when they are first used.
+    is_checked_.reset(static_cast<Bits*>(std::calloc(blocks / 64 + 1, sizeof(Bits))));
+    if (!is_checked_) throw std::bad_alloc();
   }
 
   const std::string& name() const { return name_; }
@@ -130,14 +134,17 @@ class Image {
 
   // Returns rows of the group among which are all that have the prefix. Those before are lower.
   [[gnu::always_inline]] RowRange rows_near(RowRange group, std::uint64_t prefix) const {
-    std::size_t first = group.begin;
-    for (std::size_t count = group.end - first; count > 0;) {
-      const std::size_t half = count / 2;
-      prefetch(bytes_ + entry_at(first + half / 2));
-      prefetch(bytes_ + entry_at(first + count - half + half / 2));
-      first += (count - half) & (0 - std::size_t{low_prefix(first + half) < prefix});
-      count = half;
+    // The fences are few enough to stay in the cache. The entries between two then load at once.
+    const auto fence_from = [](std::size_t row) { return (row + fence_step - 1) / fence_step; };
+    const std::size_t fence = first_not_below(
+        prefix, {fence_from(group.begin), fence_from(group.end)}, footer_.by_position.fences, 8);
+    const RowRange between{std::max(group.begin + fence_step, fence * fence_step) - fence_step,
+                           std::min(group.end, fence * fence_step)};
+    for (std::size_t row = between.begin; row <= between.end; row += cache_line / sizeof(Entry)) {
+      prefetch(bytes_ + entry_at(row));
     }
+    const std::size_t first =
+        first_not_below(prefix, between, footer_.by_position.entries, sizeof(Entry));
     // The partner is most often the row just before. Its node and its record can load at once.
     if (first > group.begin) {
       prefetch(bytes_ + footer_.by_position.nodes + (first - 1) * sizeof(EndNode));
@@ -154,7 +161,7 @@ class Image {
   [[gnu::always_inline]] std::uint64_t record_of(std::size_t row) const {
     return word(entry_at(row) + 8);
   }
-  EndNode node(std::size_t row) const {
+  [[gnu::always_inline]] EndNode node(std::size_t row) const {
     if (footer_.by_position.nodes == footer_.by_position.slots) {
       return node_of_point(low_prefix(row));
     }
@@ -162,8 +169,25 @@ class Image {
   }
 
  private:
+  using Bits = std::atomic<std::uint64_t>;
+  struct Free {
+    void operator()(Bits* bits) const { std::free(bits); }
+  };
+
+  // Searches ascending numbers, of which the first is at `offset` and each is `stride` bytes on.
+  [[gnu::always_inline]] std::size_t first_not_below(std::uint64_t sought, RowRange range,
+                                                     std::uint64_t offset,
+                                                     std::size_t stride) const {
+    std::size_t first = range.begin;
+    for (std::size_t count = range.end - first; count > 0; count /= 2) {
+      const bool is_below = word(offset + (first + count / 2) * stride) < sought;
+      first += (count - count / 2) & (0 - std::size_t{is_below});
+    }
+    return first;
+  }
+
   [[gnu::always_inline]] bool is_checked(std::uint64_t block) const {
-    return (is_checked_[block / 64].load(std::memory_order_relaxed) >> block % 64 & 1U) != 0;
+    return (is_checked_.get()[block / 64].load(std::memory_order_relaxed) >> block % 64 & 1U) != 0;
   }
 
   [[gnu::always_inline]] const char* at(std::uint64_t offset, std::uint64_t size) const {
@@ -184,11 +208,12 @@ class Image {
     for (std::uint64_t block = offset / block_bytes; block * block_bytes < offset + size; ++block) {
       if (is_checked(block)) continue;
       const std::uint64_t start = block * block_bytes;
-      if (hash({bytes_ + start, std::min(block_bytes, end - start)}, block) !=
+      if (checksum_of({bytes_ + start, std::min(block_bytes, end - start)}, block) !=
           load<std::uint64_t>(bytes_ + end + 8 * block)) {
         fail(message("it is damaged: the block at byte ", start, " does not match its checksum"));
       }
-      is_checked_[block / 64].fetch_or(std::uint64_t{1} << block % 64, std::memory_order_relaxed);
+      is_checked_.get()[block / 64].fetch_or(std::uint64_t{1} << block % 64,
+                                             std::memory_order_relaxed);
     }
   }
 
@@ -222,7 +247,7 @@ class Image {
   const char* bytes_;
   std::shared_ptr<const void> owner_;
   Footer footer_;
-  mutable std::vector<std::atomic<std::uint64_t>> is_checked_;  // a bit for each block
+  std::unique_ptr<Bits, Free> is_checked_;  // a bit for each block
 };
 
 }  // namespace mrjoin::detail::prepared

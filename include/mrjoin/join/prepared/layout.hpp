@@ -5,6 +5,7 @@
 //   | checksums | footer |
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -20,18 +21,31 @@ namespace mrjoin::detail::prepared {
 inline constexpr std::uint64_t version = 1;
 inline constexpr std::uint64_t first_record = 24;
 inline constexpr std::uint64_t block_bytes = 4096;  // each has a checksum
+inline constexpr std::uint64_t fence_step = 16;     // every such entry's prefix is also a fence
 
-// It hashes keys with the seed 0, and a block with its number.
+[[gnu::always_inline]] inline std::uint64_t mix(std::uint64_t word) {
+  const __uint128_t product = __uint128_t{word} * 0x9e3779b97f4a7c15;
+  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
+}
+
 [[gnu::always_inline]] inline std::uint64_t hash(std::string_view bytes, std::uint64_t seed = 0) {
-  const auto mix = [](std::uint64_t word) {
-    const __uint128_t product = __uint128_t{word} * 0x9e3779b97f4a7c15;
-    return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
-  };
   std::uint64_t state = mix(mix(~seed) + bytes.size());
   for (; bytes.size() >= 8; bytes.remove_prefix(8)) {
     state = mix(state ^ load<std::uint64_t>(bytes.data()));
   }
   return mix(mix(state ^ load_short(bytes)));
+}
+
+// Four lanes take the words in turn, so that their multiplications overlap.
+inline std::uint64_t checksum_of(std::string_view block, std::uint64_t number) {
+  std::array<std::uint64_t, 4> lanes{1, 2, 3, 4};
+  for (; block.size() >= sizeof lanes; block.remove_prefix(sizeof lanes)) {
+    const auto next = [&](std::size_t lane) __attribute__((always_inline)) {
+      return mix(lanes[lane] ^ load<std::uint64_t>(block.data() + 8 * lane));
+    };
+    lanes = {next(0), next(1), next(2), next(3)};
+  }
+  return hash(block, hash({reinterpret_cast<const char*>(lanes.data()), sizeof lanes}, number));
 }
 
 // Returns the slot at which the search for a hash starts. Homes ascend with their hashes.
@@ -55,7 +69,8 @@ struct Entry {
 // The offsets of an index's sections.
 struct Index {
   std::uint64_t entries = 0;
-  std::uint64_t nodes = 0;  // an `EndNode` for each entry, if the keys end in intervals
+  std::uint64_t fences = 0;  // only in the index by position
+  std::uint64_t nodes = 0;   // an `EndNode` for each entry, if the keys end in intervals
   std::uint64_t slots = 0;
   std::uint64_t homes = 0;  // the number of slots that a search may start at, or 0 for no index
 };

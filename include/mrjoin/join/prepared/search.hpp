@@ -16,7 +16,7 @@ struct OrderedRows {
   [[gnu::always_inline]] std::uint64_t low_prefix(std::size_t row) const {
     return image.low_prefix(row);
   }
-  EndNode node(std::size_t row) const { return image.node(row); }
+  [[gnu::always_inline]] EndNode node(std::size_t row) const { return image.node(row); }
   [[gnu::always_inline]] Record record(std::size_t row) const {
     return image.record(image.record_of(row));
   }

@@ -89,8 +89,8 @@ class Matches final : public MapSideMatches {
 
   void probe_table(Source& stream, Task& task, MatchWriter& out) override {
     Rows rows(image_, side_, map_value_, marks_, out);
-    rule_.as_of || rule_.has_intervals ? probe_positions(stream, rows, task, out)
-                                       : probe_keys(stream, rows, task, out);
+    rule_.has_positions() ? probe_positions(stream, rows, task, out)
+                          : probe_keys(stream, rows, task, out);
     matched_ += rows.newly_matched();
   }
 
@@ -206,12 +206,10 @@ class Side final : public IndexedSide {
     while (const auto split = task.next_split(splits())) {
       const std::string_view records = image_.split(*split);
       page.clear();
-      batches.read(records, [&](Batch batch) {
-        for (Record row : batch) {
-          row.value = map_value ? map_value(row.value) : without_row_id(row.value);
-          row.tag = static_cast<std::uint8_t>(side_);
-          stored::append(page, row);
-        }
+      stored::for_each(records, [&](Record row) {
+        row.value = map_value ? map_value(row.value) : without_row_id(row.value);
+        row.tag = static_cast<std::uint8_t>(side_);
+        stored::append(page, row);
       });
       batches.read(page.view(), sink);
       task.advance(records.size());

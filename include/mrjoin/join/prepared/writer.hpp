@@ -70,7 +70,8 @@ class CheckedOutput {
     const std::string_view bytes = waiting_.view().substr(0, size);
     ByteBuffer checksums;
     for (std::size_t at = 0; at < size; at += block_bytes) {
-      checksums.append_raw(hash(bytes.substr(at, block_bytes), (written_ + at) / block_bytes));
+      checksums.append_raw(
+          checksum_of(bytes.substr(at, block_bytes), (written_ + at) / block_bytes));
     }
     checksums_.append_entry(checksums.view());
     write_(bytes);
@@ -194,6 +195,13 @@ class Writer {
     std::uint64_t slot;
   };
 
+  // The parts of an index that follow its entries.
+  struct Sections {
+    RecordLog fences;
+    RecordLog nodes;
+    RecordLog slots;
+  };
+
   // A log's buffer may grow to twice what it holds.
   RecordLog new_log() {
     runner_.budget().ask_machine();
@@ -211,24 +219,26 @@ class Writer {
   }
 
   Index write_index(const KeyLayout& layout, bool by_position) {
-    RecordLog slots = new_log();
-    RecordLog nodes = new_log();
+    Sections later{new_log(), new_log(), new_log()};
     runner_.passes().enter_step(by_position ? "index by position" : "index by key");
     Stage stage{.sorted = true, .sort_values = true, .by_range = true};
     stage.inputs.push_back(std::make_shared<HashedKeys<None...>>(keys_, pages_, layout));
     const DatasetPtr sorted = runner_.run(std::move(stage));
     Index index{.entries = out_.align()};
     runner_.execute(1, [&](Task& task) {
-      index.homes = 2 * write_entries(*sorted, layout, by_position, slots, nodes, task) + 1;
+      index.homes = 2 * write_entries(*sorted, layout, by_position, later, task) + 1;
     });
-    index.nodes = out_.size();
-    drain(nodes, [&](std::string_view node) { out_.append(node); });
+    const auto copy = [&](std::string_view bytes) { out_.append(bytes); };
+    index.fences = out_.size();
+    drain(later.fences, copy);
+    index.nodes = out_.align();
+    drain(later.nodes, copy);
     index.slots = out_.size();
     std::uint64_t count = 0;
     const auto fill_to = [&](std::uint64_t end) {
       for (; count < end; ++count) out_.append(bytes_of(std::uint64_t{0}));
     };
-    drain(slots, [&](std::string_view bytes) {
+    drain(later.slots, [&](std::string_view bytes) {
       const auto [group_hash, slot] = load<HashedSlot>(bytes.data());
       fill_to(home_of(group_hash, index.homes));
       out_.append(bytes_of(slot));
@@ -240,23 +250,30 @@ class Writer {
 
   // Returns the number of groups. In the index by key, one of a single row has no entries.
   std::uint64_t write_entries(const Dataset& sorted, const KeyLayout& layout, bool by_position,
-                              RecordLog& slots, RecordLog& nodes, Task& task) {
+                              Sections& later, Task& task) {
     const bool has_nodes = by_position && indexes_.has_intervals;
     EndTreeBuilder<> tree;
     std::uint64_t groups = 0;
     std::string group;  // after its hash
     Entry last{};
     std::uint64_t rows = 0;
+    std::uint64_t entries = 0;
+    const auto add_entry = [&](const Entry& entry) {
+      if (by_position && entries++ % fence_step == 0) {
+        later.fences.append_entry(bytes_of(entry.prefix));
+      }
+      out_.append(bytes_of(entry));
+    };
     const auto end_group = [&] {
       const std::uint64_t group_hash = reverse_bytes(load<std::uint64_t>(group.data()));
       std::uint64_t target = last.record;
       if (by_position || rows > 1) {
-        out_.append(bytes_of(last));
+        add_entry(last);
         target = group_bit | out_.size();
-        out_.append(bytes_of(Entry{rows, last.record}));
+        add_entry({rows, last.record});
       }
-      if (has_nodes) nodes.append_entry(bytes_of(EndNode{}));
-      slots.append_entry(bytes_of(HashedSlot{group_hash, tag_of(group_hash) | target}));
+      if (has_nodes) later.nodes.append_entry(bytes_of(EndNode{}));
+      later.slots.append_entry(bytes_of(HashedSlot{group_hash, tag_of(group_hash) | target}));
       tree.start_group();
       ++groups;
       rows = 0;
@@ -266,10 +283,10 @@ class Writer {
         KeyParts key;
         layout.split_right(keys->key.substr(8), key);
         const std::string_view own = keys->key.substr(0, 8 + key.group.size());
-        if (rows > 0) equal_bytes(own, group) ? out_.append(bytes_of(last)) : end_group();
+        if (rows > 0) equal_bytes(own, group) ? add_entry(last) : end_group();
         if (rows++ == 0) assign_text(group, own);
         last = {low_prefix(key), reverse_bytes(load<std::uint64_t>(keys->value.data()))};
-        if (has_nodes) nodes.append_entry(bytes_of(tree.add(key, keys->value)));
+        if (has_nodes) later.nodes.append_entry(bytes_of(tree.add(key, keys->value)));
       }
     }
     if (rows > 0) end_group();

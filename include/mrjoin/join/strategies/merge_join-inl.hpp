@@ -14,10 +14,6 @@
 
 namespace mrjoin::detail {
 
-inline bool is_as_of(const JoinSettings& settings) {
-  return settings.inexact && settings.inexact->rule().as_of;
-}
-
 // One worker merges, and each side has a thread of its own.
 template <OnDemand... None>
 class MergedMatches final : public MatchSource {
@@ -43,7 +39,7 @@ class MergedMatches final : public MatchSource {
   void read(Task& task, const MatchSink& sink) override {
     while (task.next_split(1)) {
       MatchWriter out(state_, task, sink);
-      if (is_as_of(state_.settings())) {
+      if (order_.is_by_time()) {
         merge<TimeMerge<None...>>(task, out);
       } else {
         merge<KeyMerge<None...>>(task, out);
@@ -97,7 +93,7 @@ MRJOIN_ON_DEMAND std::string explain_merge(const JoinState& state, Runner& runne
   const JoinSettings& settings = running(state).settings();
   require_mergeable(settings, engine_of(runner));
   return message("merge, as asked: both sides must ascend by their ",
-                 is_as_of(settings) ? "times" : "keys");
+                 MergeOrder(settings).subject());
 }
 
 }  // namespace mrjoin::detail

@@ -77,12 +77,10 @@ class LookupFileDestination final : public Destination {
   }
 
   void write(std::size_t /*part*/, std::string_view piece) override {
-    for (const char* at = piece.data(); at != piece.data() + piece.size();) {
-      Record record = stored::read(at);
-      at = stored::end_of(record);
+    stored::for_each(piece, [&](Record record) {
       if (settings_.map_value) record.value = settings_.map_value(record.value);
       writer_->add(record);
-    }
+    });
   }
 
   void prepare() override {

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "mrjoin/core/memory/buffer.hpp"
+#include "mrjoin/io/values/digits.hpp"
 
 namespace mrjoin::detail {
 
@@ -21,7 +22,8 @@ inline constexpr auto is_digit = [](char byte) { return byte >= '0' && byte <= '
 class Decimal {
  public:
   // Returns true if `append_canonical` would give this very text. Most keys thus need no parsing.
-  static bool is_canonical_integer(std::string_view text) {
+  [[gnu::always_inline]] static bool is_canonical_integer(std::string_view text) {
+    if (std::uint64_t value = 0; parse_digits(text, value)) return text[0] != '0';
     return !text.empty() && text.size() <= most_plain_digits && text[0] != '0' &&
            std::all_of(text.begin(), text.end(), is_digit);
   }

@@ -46,7 +46,9 @@ class KeyBytes {
   }
 
   // The result may point into the column that was added.
-  std::string_view view() const { return form_.is_bare() ? only_column_ : bytes_.view(); }
+  [[gnu::always_inline]] std::string_view view() const {
+    return form_.is_bare() ? only_column_ : bytes_.view();
+  }
   // Returns the buffer, so that positions can be appended.
   ByteBuffer& encoded() { return bytes_; }
   bool has_null() const { return has_null_; }

@@ -13,6 +13,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -69,9 +70,6 @@ class TableMapper {
       if (segment.form == Segment::key) carried_readers_.emplace_back(*segment.key_column);
     }
     carried_.resize(carried_readers_.size());
-    if (settings.key_columns.size() == 1 && settings.key_columns[0].is_plain()) {
-      plain_column_ = settings.key_columns[0].position;
-    }
     notable_ = settings.nulls.filter();
     notable_.add_all_that_start_with('\0');
     notable_.add(settings.key.doubtful_word);
@@ -82,29 +80,31 @@ class TableMapper {
     }
     separator_ = segments.back().delimiter[0];
     const std::vector<ColumnRange>& ranges = segments.back().ranges;
-    if (segments.size() > 1) {
-      const auto is_plain_key = [](const Segment& each) {
-        return each.form == Segment::key && each.key_column->is_plain();
-      };
-      if (ranges.size() != 1 || !std::all_of(segments.begin(), segments.end() - 1, is_plain_key)) {
-        return;
-      }
-      for (std::size_t i = 0; i + 1 < segments.size(); ++i) {
-        carried_columns_.push_back(segments[i].ranges[0].first);
-      }
+    for (const Segment& segment : std::span(segments).first(segments.size() - 1)) {
+      const bool is_key = segment.form == Segment::key && segment.key_column->is_plain();
+      const bool is_slice = segment.form == Segment::text && segment.ranges.size() == 1 &&
+                            segment.delimiter == segments.back().delimiter;
+      if (!is_key && !is_slice) return;
+      if (is_key) carried_columns_.push_back(segment.ranges[0].first);
+      leading_.push_back(is_key ? ColumnRange{0, 0} : segment.ranges[0]);
     }
-    has_prefix_ = settings.with_row_id || !carried_columns_.empty();
+    has_prefix_ = settings.with_row_id || !leading_.empty();
     if (ranges.size() == 1 || ranges.size() == 2) before_ = ranges[0];
     if (ranges.size() == 2) after_ = ranges[1];
-    is_quick_ = plain_column_ != none && before_.count > 0;
+    if (settings.key_columns.size() != 1 || before_.count == 0) return;
+    const KeyColumn& key = settings.key_columns[0];
+    key_column_ = key.position;
+    is_quick_ = key.is_plain() || (key.kind == ValueKind::number && key.role != KeyColumn::ordered);
+    needs_integer_ = !key.is_plain();
   }
 
   TableMapper(const TableMapper& other) : TableMapper(other.settings_) {}
 
   [[gnu::always_inline]] void map(const Row& row, Context& context) {
     if (!is_quick_) return map_any(row, context);
-    const std::string_view key = row[plain_column_];
-    if (notable_.may_hold(key)) [[unlikely]] {
+    const std::string_view key = row[key_column_];
+    if (notable_.may_hold(key) || (needs_integer_ && !Decimal::is_canonical_integer(key)))
+        [[unlikely]] {
       map_any(row, context);
     } else if (has_prefix_) {
       for (std::size_t i = 0; i < carried_columns_.size(); ++i) {
@@ -115,10 +115,13 @@ class TableMapper {
       }
       write_table_record(context, key, [&](ByteBuffer& value) __attribute__((always_inline)) {
         append_row_id(context, value);
-        for (const std::string_view carried : carried_) {
-          char* const size = value.room(4 + carried.size());
-          store(size, static_cast<std::uint32_t>(carried.size()));
-          value.set_end(copy_bytes(size + 4, carried));
+        const std::string_view* carried = carried_.data();
+        for (const ColumnRange range : leading_) {
+          const std::string_view segment = range.count == 0 ? *carried++ : text(row, range);
+          if (segment.size() > UINT32_MAX) reject_as_too_long(context);
+          char* const size = value.room(4 + segment.size());
+          store(size, static_cast<std::uint32_t>(segment.size()));
+          value.set_end(copy_bytes(size + 4, segment));
         }
         value.append(text(row, before_));
         if (after_.count == 0) return;
@@ -182,7 +185,11 @@ class TableMapper {
 
   void append_value(const Row& row, const Context& context, ByteBuffer& value) {
     append_row_id(context, value);
-    if (!append_segments(row, value)) context.reject("its output would be over 4 GiB long");
+    if (!append_segments(row, value)) reject_as_too_long(context);
+  }
+
+  [[gnu::cold]] static void reject_as_too_long(const Context& context) {
+    context.reject("its output would be over 4 GiB long");
   }
 
   [[gnu::always_inline]] void append_segment(const Row& row, const Segment& segment,
@@ -237,12 +244,15 @@ class TableMapper {
   // both of these are empty.
   ColumnRange before_{0, 0};
   ColumnRange after_{0, 0};
-  std::vector<std::size_t> carried_columns_;  // those that precede such a range, for later joins
-  bool has_prefix_ = false;                   // the value starts with those or with a row id
+  // The segments before that one. An empty range stands for the next of `carried_columns_`.
+  std::vector<ColumnRange> leading_;
+  std::vector<std::size_t> carried_columns_;  // the keys of later joins
+  bool has_prefix_ = false;                   // the value starts with such segments or a row id
 
-  // Most keys are one column, which is clean as it stands unless `notable_` may hold it.
-  static constexpr std::size_t none = SIZE_MAX;
-  std::size_t plain_column_ = none;
+  // Most keys are one column, which is clean as it stands unless `notable_` may hold it. A number
+  // must also be a plain integer.
+  std::size_t key_column_ = 0;
+  bool needs_integer_ = false;
   TextFilter notable_;
   bool is_quick_ = false;  // both the key and the value are of the usual sort
 

@@ -54,12 +54,17 @@ class KeysByValue {
       : key_(key), is_number_(key.form().is_bare() && key.kinds[0] == ValueKind::number) {}
   KeysByValue(const KeysByValue& other) : key_(other.key_), is_number_(other.is_number_) {}
 
-  int operator()(std::string_view a, std::string_view b) {
+  [[gnu::always_inline]] int operator()(std::string_view a, std::string_view b) {
     std::uint64_t first = 0;
     std::uint64_t second = 0;
     if (is_number_ && parse_digits(a, first) && parse_digits(b, second)) {
       return first < second ? -1 : first > second ? 1 : 0;
     }
+    return compare_encoded(a, b);
+  }
+
+ private:
+  [[gnu::noinline]] int compare_encoded(std::string_view a, std::string_view b) {
     bytes_.clear();
     key_.append(a, bytes_);
     const std::size_t size = bytes_.size();
@@ -67,7 +72,6 @@ class KeysByValue {
     return bytes_.view().substr(0, size).compare(bytes_.view().substr(size));
   }
 
- private:
   OrderedKey key_;
   bool is_number_;
   ByteBuffer bytes_;

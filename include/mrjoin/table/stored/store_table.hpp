@@ -51,13 +51,9 @@ class TableStore {
     const TableShape& shape = source_->shape;
     std::vector<ValueKind> kinds;
     kinds.reserve(shape.key.size());
-    for (std::size_t i = 0; i < shape.key.size(); ++i) {
-      kinds.push_back(add_part(step_.left_key[i], {shape.key[i]}, false));
-    }
+    for (const std::size_t column : shape.key) kinds.push_back(add_part({column}, false));
     const bool is_ordered = !shape.ordered.empty();
-    const ValueKind ordered_kind =
-        is_ordered ? add_part(ordered_columns(step_, JoinSide::left)[0], shape.ordered, true)
-                   : ValueKind::unknown;
+    const ValueKind ordered_kind = is_ordered ? add_part(shape.ordered, true) : ValueKind::unknown;
     segments_.push_back({{{0, shape.columns->size()}}});
     side_.key = TableStepPlan(settings_, 0, std::move(kinds), ordered_kind)
                     .key(JoinSide::right, source_->nulls.doubts_null_word());
@@ -84,12 +80,10 @@ class TableStore {
     return source_->plan(step_.right.path, side_, form);
   }
 
-  ValueKind add_part(const std::string& left_name, const std::vector<std::size_t>& columns,
-                     bool is_ordered) {
-    const bool is_numeric =
-        (step_.comparison.numeric && !is_ordered) ||
-        std::any_of(step_.numeric_columns.begin(), step_.numeric_columns.end(),
-                    [&](const std::string& name) { return loosely_equal(name, left_name); });
+  ValueKind add_part(const std::vector<std::size_t>& columns, bool is_ordered) {
+    const std::vector<std::size_t> numeric = numeric_columns(step_, source_->shape);
+    const bool is_numeric = (step_.comparison.numeric && !is_ordered) ||
+                            std::ranges::find_first_of(numeric, columns) != numeric.end();
     std::vector<KeySource> sources;
     sources.reserve(columns.size());
     for (const std::size_t column : columns) {

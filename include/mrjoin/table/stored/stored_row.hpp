@@ -8,6 +8,7 @@
 
 #include "mrjoin/io/input/nulls.hpp"
 #include "mrjoin/io/input/row_accessors.hpp"
+#include "mrjoin/io/scanner/dialect.hpp"
 #include "mrjoin/io/text/quoting.hpp"
 
 namespace mrjoin::detail {
@@ -58,9 +59,7 @@ class StoredRow : public bases::RowAccessors<StoredRow> {
     const std::string_view field = slice(column, 1);
     if (!field.starts_with('"')) return field;
     ByteBuffer& text = scratch_.emplace_back();
-    for (std::size_t at = 1; at + 1 < field.size(); at += field[at] == '"' ? 2U : 1U) {
-      text.append_raw(field[at]);
-    }
+    unescape(inside_quotes(field), Dialect{","}, text);
     return text.view();
   }
 

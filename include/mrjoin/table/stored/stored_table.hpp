@@ -126,14 +126,11 @@ class StoredTable final : public TableSource {
 
     template <class Visit>
     static void for_each(Batch& batch, ReadTask& task, Visit&& visit) {
-      for (const char* at = batch.records.data();
-           at != batch.records.data() + batch.records.size();) {
-        const Record record = stored::read(at);
-        at = stored::end_of(record);
+      stored::for_each(batch.records, [&](const Record& record) {
         task.set_line(prepared::number_of(record.value) + 1);
         batch.row.load(without_row_id(record.value));
         visit(std::as_const(batch.row));
-      }
+      });
     }
 
    private:
