@@ -44,6 +44,39 @@ target_compile_definitions(mrjoin::compiled INTERFACE MRJOIN_COMPILED)
 target_link_libraries(mrjoin::compiled INTERFACE mrjoin_engine mrjoin::mrjoin)
 ]])
 
+# Defines mrjoin::parquet likewise, with the codecs that the user's own build finds.
+set(parquet_target ${PROJECT_BINARY_DIR}/mrjoin-parquet.cmake)
+file(CONFIGURE OUTPUT ${parquet_target} @ONLY CONTENT [[
+function(mrjoin_link_if_found target name header)
+  find_path(MRJOIN_${name}_HEADERS ${header})
+  set(libraries "")
+  foreach(library IN LISTS ARGN)
+    find_library(MRJOIN_LIBRARY_${library} ${library})
+    list(APPEND libraries "${MRJOIN_LIBRARY_${library}}")
+  endforeach()
+  if(MRJOIN_${name}_HEADERS AND NOT libraries MATCHES "-NOTFOUND")
+    target_compile_definitions(${target} INTERFACE MRJOIN_WITH_${name})
+    target_include_directories(${target} SYSTEM INTERFACE "${MRJOIN_${name}_HEADERS}")
+    target_link_libraries(${target} INTERFACE ${libraries})
+  elseif(PROJECT_NAME STREQUAL "mrjoin" AND PROJECT_IS_TOP_LEVEL)
+    message(STATUS "mrjoin: no ${header}, so the command is built without that library")
+  endif()
+endfunction()
+
+if(TARGET mrjoin::parquet OR NOT CMAKE_CXX_COMPILER_LOADED)
+  return()
+endif()
+
+add_library(mrjoin::parquet INTERFACE IMPORTED GLOBAL)
+target_link_libraries(mrjoin::parquet INTERFACE mrjoin::mrjoin)
+mrjoin_link_if_found(mrjoin::parquet SNAPPY snappy-c.h snappy)
+mrjoin_link_if_found(mrjoin::parquet ZSTD zstd.h zstd)
+mrjoin_link_if_found(mrjoin::parquet ZLIB zlib.h z)
+mrjoin_link_if_found(mrjoin::parquet LZ4 lz4.h lz4)
+mrjoin_link_if_found(mrjoin::parquet BROTLI brotli/decode.h brotlienc brotlidec)
+]])
+include(${parquet_target})
+
 if(NOT PROJECT_IS_TOP_LEVEL)
   include(${compiled_target})
   return()
@@ -86,6 +119,7 @@ include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 include("${CMAKE_CURRENT_LIST_DIR}/mrjoin-targets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/mrjoin-compiled.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/mrjoin-parquet.cmake")
 ]])
 file(RELATIVE_PATH headers ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 file(CONFIGURE OUTPUT mrjoin.pc @ONLY CONTENT [[
@@ -107,7 +141,7 @@ Cflags: -DMRJOIN_COMPILED
 install(DIRECTORY include/mrjoin TYPE INCLUDE)
 install(TARGETS mrjoin EXPORT mrjoin-targets)
 install(EXPORT mrjoin-targets NAMESPACE mrjoin:: DESTINATION ${package_dir})
-install(FILES ${PROJECT_BINARY_DIR}/mrjoin-config.cmake ${compiled_target}
+install(FILES ${PROJECT_BINARY_DIR}/mrjoin-config.cmake ${compiled_target} ${parquet_target}
               ${PROJECT_BINARY_DIR}/mrjoin-config-version.cmake DESTINATION ${package_dir})
 install(FILES ${PROJECT_BINARY_DIR}/mrjoin.pc ${PROJECT_BINARY_DIR}/mrjoin-compiled.pc
         DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig)

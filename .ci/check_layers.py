@@ -36,7 +36,7 @@ LAYERS = (
 )
 MAY_USE = {layer: LAYERS[: rank + 1] for rank, layer in enumerate(LAYERS)} | {
     "compression": ("base", "platform", "core", "io", "compression"),
-    "formats": (*LAYERS[:-1], "formats"),
+    "formats": (*LAYERS[:-1], "compression", "formats"),
     IMPLEMENTATION: (*LAYERS, "compression", IMPLEMENTATION),
 }
 
@@ -54,8 +54,8 @@ SYSTEM_CALL = re.compile(
     re.VERBOSE,
 )
 COMPRESSION_CALL = re.compile(r"::(?:ZSTD_|LZ4|snappy_|isal_|inflate|deflate|crc32|adler32|zError)")
-COMPRESSION_HEADER = re.compile(r"zlib|zstd|lz4|snappy|isa-l|archive")
-FORMAT_HEADER = re.compile(r"arrow/|parquet/|simdjson")
+COMPRESSION_HEADER = re.compile(r"zlib|zstd|lz4|snappy|brotli|isa-l|archive")
+FORMAT_HEADER = re.compile(r"simdjson")
 PROCESSOR_HEADER = re.compile(r"\w*intrin\.h|arm_\w+\.h")
 CLUSTER_WORD = re.compile(r"\w*(?:cluster|remote|spark|yarn)\w*", re.IGNORECASE)
 NAMES_TABLES = "io/folders/whole_table.hpp"  # It refuses the output of a Spark stream.

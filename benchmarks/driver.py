@@ -75,7 +75,6 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--repeat", type=int, default=3, help="default: %(default)s")
     for option, default in (
         ("--build-dir", "build/release"),
-        ("--parquet-build-dir", "build/parquet"),
         ("--data-dir", "build/benchmark-data"),
         ("--out", "build/benchmark-results"),
     ):
@@ -116,7 +115,6 @@ def main() -> int:
             check=not args.no_check,
             rebuild=not args.no_build,
             build=args.build_dir.resolve(),
-            parquet_build=args.parquet_build_dir.resolve(),
             data_root=args.data_dir.resolve(),
             results=args.out,
             scratch=Path(scratch),

@@ -1,11 +1,11 @@
 // Work on Parquet and JSON Lines. It prints its result, and then the seconds of the work alone.
 //
-//   formats parquet|json LEFT RIGHT          joins three columns of one with two of the other
-//   formats floor LEFT RIGHT JOINED OUTPUT   libparquet alone reads both, and writes the join
+//   formats parquet|json LEFT RIGHT   joins three columns of one with two of the other
 
 #include <chrono>
 #include <cstdint>
 #include <iostream>
+#include <mrjoin/formats/parquet.hpp>
 #include <mrjoin/join.hpp>
 #include <stdexcept>
 #include <string>
@@ -14,12 +14,6 @@
 
 #ifdef MRJOIN_WITH_JSON
 #include <mrjoin/formats/json_lines.hpp>
-#endif
-#ifdef MRJOIN_WITH_PARQUET
-#include <arrow/io/file.h>
-#include <arrow/table.h>
-
-#include <mrjoin/formats/parquet.hpp>
 #endif
 
 namespace {
@@ -59,50 +53,7 @@ std::int64_t sum_of_join(const Format& left, const Format& right) {
   return sum;
 }
 
-#ifdef MRJOIN_WITH_PARQUET
-
-std::shared_ptr<arrow::RecordBatchReader> open_batches(
-    const std::string& path, std::unique_ptr<parquet::arrow::FileReader>& file) {
-  file = parquet::arrow::OpenFile(arrow::io::ReadableFile::Open(path).ValueOrDie(),
-                                  arrow::default_memory_pool())
-             .ValueOrDie();
-  file->set_use_threads(true);
-  return file->GetRecordBatchReader().ValueOrDie();
-}
-
-// On the library's own threads, and with the settings that mrjoin writes with.
-void read_and_write(const std::vector<std::string>& paths) {
-  std::unique_ptr<parquet::arrow::FileReader> file;
-  const arrow::RecordBatchVector joined =
-      open_batches(paths.at(2), file)->ToRecordBatches().ValueOrDie();
-  time([&] {
-    std::int64_t rows = 0;
-    for (const std::string& input : {paths[0], paths[1]}) {
-      const auto batches = open_batches(input, file);
-      while (const auto batch = batches->Next().ValueOrDie()) rows += batch->num_rows();
-    }
-    parquet::WriterProperties::Builder pages;
-    pages.compression(arrow::Compression::SNAPPY)
-        ->disable_dictionary()
-        ->dictionary_pagesize_limit(256 << 10);
-    for (const auto& field : joined.at(0)->schema()->fields()) {
-      if (field->type()->Equals(arrow::utf8())) pages.enable_dictionary(field->name());
-    }
-    const auto writer =
-        parquet::arrow::FileWriter::Open(
-            *joined[0]->schema(), arrow::default_memory_pool(),
-            arrow::io::FileOutputStream::Open(paths.at(3)).ValueOrDie(), pages.build(),
-            parquet::ArrowWriterProperties::Builder().set_use_threads(true)->build())
-            .ValueOrDie();
-    for (const auto& batch : joined) PARQUET_THROW_NOT_OK(writer->WriteRecordBatch(*batch));
-    PARQUET_THROW_NOT_OK(writer->Close());
-    return rows;
-  });
-}
-
-#endif
-
-void run(const std::string& work, [[maybe_unused]] const std::vector<std::string>& paths) {
+void run(const std::string& work, const std::vector<std::string>& paths) {
 #ifdef MRJOIN_WITH_JSON
   if (work == "json") {
     return time([&] {
@@ -110,15 +61,12 @@ void run(const std::string& work, [[maybe_unused]] const std::vector<std::string
     });
   }
 #endif
-#ifdef MRJOIN_WITH_PARQUET
-  if (work == "floor") return read_and_write(paths);
   if (work == "parquet") {
     return time([&] {
       return sum_of_join(mrjoin::Parquet(paths.at(0), {.columns = {"id1", "id2", "v1"}}),
                          mrjoin::Parquet(paths.at(1), {.columns = {"id2", "v2"}}));
     });
   }
-#endif
   throw std::invalid_argument("this build has no " + work);
 }
 
@@ -126,7 +74,7 @@ void run(const std::string& work, [[maybe_unused]] const std::vector<std::string
 
 int main(int argc, char** argv) try {
   if (argc < 4) {
-    throw std::invalid_argument("usage: formats parquet|json|floor LEFT RIGHT [JOINED OUTPUT]");
+    throw std::invalid_argument("usage: formats parquet|json LEFT RIGHT");
   }
   run(argv[1], {argv + 2, argv + argc});
 } catch (const std::exception& error) {

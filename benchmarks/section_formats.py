@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import duckdb
@@ -16,9 +15,8 @@ from measure import RunError
 from suite import REPOSITORY, Suite
 from workloads import BIG, MEDIUM, X
 
-GZIP_GAIN = 2
-FLOOR_LIMIT = 1.25
-NO_LIBRARY = "this build has no|libparquet"
+NO_LIBRARY = "this build has no|built without"
+MOST_SIZE = 1.05
 PEERS = ("duckdb", "polars")
 
 
@@ -34,31 +32,34 @@ def converted(csv: Path, suffix: str) -> Path:
     elif suffix == ".jsonl":
         duckdb.execute(f"copy (from '{csv}') to '{draft}' (format json)")
     else:
-        pyarrow.parquet.write_table(pyarrow.csv.read_csv(csv), draft)
+        table = pyarrow.csv.read_csv(csv)
+        table = table.sort_by("id3") if suffix.startswith(".sorted") else table
+        pyarrow.parquet.write_table(table, draft, compression=suffix.split(".")[-2])
     return draft.rename(path)
 
 
-def peers(key: str, *paths: Path) -> list[Entrant]:
+def peers(key: str, left: Path, *more: str | Path) -> list[Entrant]:
     script = [sys.executable, str(REPOSITORY / "benchmarks/format_peers.py")]
-    variants = ("", "-text") if ".csv" in paths[0].name else ("",)
+    variants = ("", "-text") if ".csv" in left.name else ("",)
     return [
         Entrant(
             name,
-            [[Variant([*script, name + each, key, *paths], each, True) for each in variants]],
+            [[Variant([*script, name + each, key, left, *more], each, True) for each in variants]],
             is_peer=True,
         )
         for name in PEERS
     ]
 
 
-def compare_joins(suite: Suite, key: str, left: Path, right: Path) -> list[Entrant]:
+def compare_joins(suite: Suite, key: str, left: Path, right: Path, how: str) -> list[Entrant]:
     """The command and the peers, each of whose outputs must have the same rows."""
     is_parquet = left.suffix == ".parquet"
-    options = ["-q", "--on", key, "--output-format", "parquet" if is_parquet else "text"]
+    options = ["-q", "--on", key, "--how", how, "--output-format"]
+    options += ["parquet" if is_parquet else "text"] + ["--compress=zstd"] * (".zstd." in left.name)
     command = Variant([suite.build / "mrjoin", *options, "-o", suite.output, left, right])
     entrants = [
         Entrant("mrjoin", [[command]], refusal=NO_LIBRARY),
-        *peers(key, left, right, suite.output),
+        *peers(key, left, right, how, suite.output),
     ]
     digests = set()
 
@@ -70,24 +71,7 @@ def compare_joins(suite: Suite, key: str, left: Path, right: Path) -> list[Entra
 
     for entrant in entrants:
         entrant.check = check
-    if is_parquet:
-        joined = left.with_name(f"joined-on-{key}.parquet")
-        if not joined.exists():
-            subprocess.run(
-                [suite.build / "mrjoin", *options, "-o", joined, left, right],
-                check=False,
-                capture_output=True,
-            )
-        floor: list[str | Path] = [
-            suite.program("formats"),
-            "floor",
-            left,
-            right,
-            joined,
-            suite.output,
-        ]
-        entrants.append(Entrant("floor", [[Variant(floor, times_itself=True)]], refusal=NO_LIBRARY))
-    contest.hold(suite, f"{left.name} with {right.name}", entrants)
+    contest.hold(suite, f"{left.name}, {how} join with {right.name}", entrants)
     return entrants
 
 
@@ -101,36 +85,55 @@ def compare_sums(suite: Suite, work: str, left: Path, right: Path) -> list[Entra
     return entrants
 
 
-def row(title: str, entrants: list[Entrant], rivals: list[Entrant], gain: float) -> list[str]:
-    ours, *others = entrants
-    floor = others[2] if len(others) > len(PEERS) else None
-    ratios = [ratio for each in rivals if (ratio := markdown.ratio(each, ours))]
+def row(title: str, entrants: list[Entrant], gain: float, shows_size: bool = False) -> list[str]:
+    ours, _, polars = entrants
+    ratios = [ratio for each in entrants[1:] if (ratio := markdown.ratio(each, ours))]
+    size = ours.output_bytes / polars.output_bytes if shows_size and polars.output_bytes else None
     return [
         title,
-        *(markdown.seconds(each) for each in (*entrants[:3], floor)),
-        f"{gain:g}x {' and '.join(each.name for each in rivals)}",
+        *map(markdown.seconds, entrants),
+        f"{gain:g}x",
         markdown.at_least(min(ratios, default=None), gain),
-        markdown.at_most(markdown.ratio(ours, floor), FLOOR_LIMIT),
+        f"{size:.2f}x, {markdown.verdict(size <= MOST_SIZE)}" if size else "",
     ]
 
 
+def close_keys(table: Path) -> Path:
+    """Ten neighbouring keys from the middle of a table that is sorted by id3."""
+    keys = pyarrow.parquet.read_table(table, columns=["id3"])
+    path = table.with_name(f"keys-of-{table.name}")
+    pyarrow.parquet.write_table(keys.slice(len(keys) // 2, 10), path)
+    return path
+
+
+def parquet_rows(suite: Suite, codec: str, tables: list[Path]) -> list[list[str]]:
+    x, medium, big = (converted(table, f".{codec}.parquet") for table in tables)
+    rows = [
+        row(f"{codec}: {title}", compare_joins(suite, key, x, right, how), gain, True)
+        for title, key, right, how, gain in (
+            ("a left join with a small table", "id2", medium, "left", 3),
+            ("an inner join, which drops a tenth", "id2", medium, "inner", 1.5),
+            ("two big sides", "id3", big, "inner", 1.5),
+        )
+    ]
+    rows.append(row(f"{codec}: three columns, typed", compare_sums(suite, "parquet", x, medium), 2))
+    ordered = converted(tables[0], f".sorted.{codec}.parquet")
+    ran = compare_joins(suite, "id3", ordered, close_keys(ordered), "inner")
+    return [*rows, row(f"{codec}: ten close keys in a sorted file", ran, 1)]
+
+
 def run(suite: Suite) -> str:
-    if (with_parquet := replace(suite, build=suite.parquet_build)).program("formats").exists():
-        suite = with_parquet
     data = suite.data((X, MEDIUM, BIG))
     x, medium, big = (data / f"{name}.csv" for name in ("x", "medium", "big"))
-    ran = compare_joins(suite, "id2", converted(x, ".csv.gz"), medium)
-    rows = [row("gzip CSV with a small table", ran, ran[1:], GZIP_GAIN)]
-    for title, key, right in (("small side", "id2", medium), ("two big sides", "id3", big)):
-        ran = compare_joins(suite, key, converted(x, ".parquet"), converted(right, ".parquet"))
-        rows.append(row(f"Parquet to Parquet, {title}", ran, ran[1:2], 1))
-    for work, suffix in (("parquet", ".parquet"), ("json", ".jsonl")):
-        ran = compare_sums(suite, work, converted(x, suffix), converted(medium, suffix))
-        rows.append(row(f"Three columns of {suffix}, typed", ran, ran[1:2], 1))
+    ran = compare_joins(suite, "id2", converted(x, ".csv.gz"), medium, "inner")
+    rows = [row("gzip CSV with a small table", ran, 2)]
+    ran = compare_sums(suite, "json", converted(x, ".jsonl"), converted(medium, ".jsonl"))
+    rows.append(row("Three columns of JSON Lines, typed", ran, 1))
+    for codec in ("snappy", "zstd"):
+        rows += parquet_rows(suite, codec, [x, medium, big])
     return markdown.table(
         "Formats",
-        "Seconds. The floor is libparquet's own read and write, and the command should take at"
-        f" most {FLOOR_LIMIT} times as long.",
-        ["Work", "mrjoin", "DuckDB", "Polars", "Floor", "Target", "Speed-up", "Over the floor"],
+        "Seconds, and the speed-up over the faster peer. A row that names a codec is of Parquet.",
+        ["Work", "mrjoin", "DuckDB", "Polars", "Target", "Speed-up", "Size against Polars'"],
         rows,
     )

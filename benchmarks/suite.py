@@ -21,7 +21,6 @@ class Suite:
     check: bool
     rebuild: bool
     build: Path
-    parquet_build: Path  # Apart, since loading libparquet adds to every run's time and memory.
     data_root: Path
     results: Path
     scratch: Path

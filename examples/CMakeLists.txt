@@ -1,33 +1,9 @@
 # The small libraries that are installed, each with a MRJOIN_WITH_ macro.
 add_library(mrjoin_libraries INTERFACE)
-foreach(format IN ITEMS "ZLIB;zlib.h;z" "ISAL;isa-l/igzip_lib.h;isal" "ZSTD;zstd.h;zstd"
-                        "SNAPPY;snappy-c.h;snappy" "LZ4;lz4.h;lz4" "ARCHIVE;archive.h;archive"
-                        "UTF8PROC;utf8proc.h;utf8proc")
-  list(POP_FRONT format name header library)
-  find_path(MRJOIN_${name}_HEADERS ${header})
-  find_library(MRJOIN_${name}_LIBRARY ${library})
-  if(MRJOIN_${name}_HEADERS AND MRJOIN_${name}_LIBRARY)
-    target_compile_definitions(mrjoin_libraries INTERFACE MRJOIN_WITH_${name})
-    target_include_directories(mrjoin_libraries SYSTEM INTERFACE ${MRJOIN_${name}_HEADERS})
-    target_link_libraries(mrjoin_libraries INTERFACE ${MRJOIN_${name}_LIBRARY})
-  else()
-    message(STATUS "mrjoin: no ${header}, so the command is built without that library")
-  endif()
-endforeach()
-
-# Apart from those, since it takes a while to load.
-add_library(mrjoin_parquet INTERFACE)
-find_package(Parquet QUIET)
-if(Parquet_FOUND)
-  target_compile_definitions(mrjoin_parquet INTERFACE MRJOIN_WITH_PARQUET)
-  target_link_libraries(mrjoin_parquet INTERFACE Parquet::parquet_shared)
-  # conda-forge's needs the newer libstdc++ that lies beside it.
-  get_target_property(library Parquet::parquet_shared LOCATION)
-  cmake_path(GET library PARENT_PATH folder)
-  target_link_directories(mrjoin_parquet INTERFACE ${folder})
-else()
-  message(STATUS "mrjoin: no libparquet (see Parquet_ROOT), so the command is built without it")
-endif()
+target_link_libraries(mrjoin_libraries INTERFACE mrjoin::parquet)
+mrjoin_link_if_found(mrjoin_libraries ISAL isa-l/igzip_lib.h isal)
+mrjoin_link_if_found(mrjoin_libraries ARCHIVE archive.h archive)
+mrjoin_link_if_found(mrjoin_libraries UTF8PROC utf8proc.h utf8proc)
 
 add_library(mrjoin_json INTERFACE)
 find_package(simdjson QUIET)
@@ -40,7 +16,7 @@ if(MRJOIN_BUILD_COMMAND)
   add_executable(mrjoin_cli cli/main.cpp cli/options.cpp cli/pages.cpp cli/request.cpp)
   # As one file, so that the headers are compiled once.
   set_target_properties(mrjoin_cli PROPERTIES UNITY_BUILD ON)
-  target_link_libraries(mrjoin_cli PRIVATE ${mrjoin_library} mrjoin_libraries mrjoin_parquet)
+  target_link_libraries(mrjoin_cli PRIVATE ${mrjoin_library} mrjoin_libraries)
   set_target_properties(mrjoin_cli PROPERTIES OUTPUT_NAME mrjoin
                                               RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                                               INSTALL_RPATH_USE_LINK_PATH ON)

@@ -4,10 +4,15 @@ add_library(catch2_main STATIC main.cpp)
 target_include_directories(catch2_main SYSTEM PUBLIC ${CATCH2_HEADERS})
 target_compile_options(catch2_main PRIVATE -O0)
 
+set(MRJOIN_TEST_FILES "." CACHE STRING "A pattern for the files of library_tests to build")
+
 # A program's files are compiled as one, so that the headers are parsed and instantiated once.
 function(add_test_program name)
   list(TRANSFORM ARGN APPEND "/*_test.cpp")
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  if(name STREQUAL "library_tests")
+    list(FILTER sources INCLUDE REGEX "${MRJOIN_TEST_FILES}")
+  endif()
   add_executable(${name} ${sources})
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(${name} PRIVATE . ../examples)
@@ -29,7 +34,7 @@ if(NOT CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize")
 endif()
 add_test_program(program_tests examples)
 add_test_program(format_tests formats)
-target_link_libraries(format_tests PRIVATE mrjoin_json mrjoin_parquet)
+target_link_libraries(format_tests PRIVATE mrjoin_json)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_test_program(small_run_tests small_runs)
   target_link_libraries(small_run_tests PRIVATE ${CMAKE_DL_LIBS})
@@ -87,7 +92,7 @@ target_compile_options(without_rtti PRIVATE -fno-rtti)
 # For formats/test_arrow_streams.py.
 add_library(arrow_bridge MODULE EXCLUDE_FROM_ALL formats/arrow_bridge.cpp)
 target_include_directories(arrow_bridge PRIVATE .)
-target_link_libraries(arrow_bridge PRIVATE ${mrjoin_library} mrjoin_parquet)
+target_link_libraries(arrow_bridge PRIVATE ${mrjoin_library} mrjoin::parquet)
 
 # For cluster/run.
 foreach(name IN ITEMS pipelines sequence_files)

@@ -23,11 +23,15 @@
 #ifdef MRJOIN_WITH_ARCHIVE
 #include <mrjoin/compression/libarchive.hpp>
 #endif
-#ifdef MRJOIN_WITH_PARQUET
-#include <mrjoin/formats/parquet.hpp>
-#endif
 
 namespace cli {
+
+// The codec of a Parquet output.
+#ifdef MRJOIN_WITH_SNAPPY
+inline constexpr const char* usual_codec = "snappy";
+#else
+inline constexpr const char* usual_codec = "uncompressed";
+#endif
 
 // Of two with one name, the first is used.
 inline std::vector<mrjoin::Compression> compressions() {
@@ -66,30 +70,21 @@ inline std::string describe_libraries() {
          "with libzstd, for zstd\n"
 #endif
 #ifdef MRJOIN_WITH_SNAPPY
-         "with libsnappy, for Hadoop's Snappy\n"
+         "with libsnappy, for Parquet and Hadoop's Snappy\n"
 #endif
 #ifdef MRJOIN_WITH_LZ4
-         "with liblz4, for Hadoop's LZ4\n"
+         "with liblz4, for Parquet and Hadoop's LZ4\n"
 #endif
 #ifdef MRJOIN_WITH_ARCHIVE
          "with libarchive, for zip, bzip2 and xz input\n"
 #endif
-#ifdef MRJOIN_WITH_PARQUET
-         "with libparquet, for Parquet\n"
+#ifdef MRJOIN_WITH_BROTLI
+         "with libbrotli, for Parquet\n"
 #endif
 #ifdef MRJOIN_WITH_UTF8PROC
          "with utf8proc, for --unicode\n"
 #endif
       ;
-}
-
-// Null if there is none.
-inline mrjoin::TableFormat other_table_format() {
-#ifdef MRJOIN_WITH_PARQUET
-  return mrjoin::parquet_tables();
-#else
-  return nullptr;
-#endif
 }
 
 // "gzip" or "zstd".

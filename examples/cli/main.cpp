@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <initializer_list>
 #include <mrjoin/cluster/main.hpp>
+#include <mrjoin/formats/parquet.hpp>
 #include <mrjoin/io/output/file_names.hpp>
 #include <optional>
 #include <stop_token>
@@ -62,13 +63,7 @@ auto file_output(const std::string& file, const Format& format) {
 template <class Use>
 auto with_format(const OutputChoice& output, mrjoin::TextFormat text, Use use) {
   if (output.writes_parquet()) {
-#ifdef MRJOIN_WITH_PARQUET
-    return use(mrjoin::ParquetFormat{.compression = output.compress.value_or("snappy")});
-#else
-    throw mrjoin::Error(
-        "this program was built without Parquet: install libparquet and build again, or write text "
-        "with --output-format text");
-#endif
+    return use(mrjoin::ParquetFormat{.compression = output.compress.value_or(cli::usual_codec)});
   }
   if (!output.is_parquet) {
     mrjoin::detail::refuse_name_of_other_format(output.file, "--output-format");
@@ -138,7 +133,7 @@ mrjoin::TableJoin join_of(const cli::Request& request) {
     write_unmatched(mrjoin::JoinSide::right, step.right_unmatched);
   }
   join.order(request.order).diagnose(request.diagnose);
-  join.also_read(cli::other_table_format()).also_read(mrjoin::lookup_tables());
+  join.also_read(mrjoin::parquet_tables()).also_read(mrjoin::lookup_tables());
   return join;
 }
 

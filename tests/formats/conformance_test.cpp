@@ -3,6 +3,7 @@
 #include <catch2/catch.hpp>
 #include <cstdint>
 #include <filesystem>
+#include <mrjoin/formats/parquet.hpp>
 #include <mrjoin/join.hpp>
 #include <string>
 #include <utility>
@@ -15,9 +16,6 @@
 
 #ifdef MRJOIN_WITH_JSON
 #include <mrjoin/formats/json_lines.hpp>
-#endif
-#ifdef MRJOIN_WITH_PARQUET
-#include <mrjoin/formats/parquet.hpp>
 #endif
 
 namespace format_conformance_test {
@@ -70,14 +68,10 @@ struct AsJsonLines : ByName {
 using AsJsonLines = AsText;
 #endif
 
-#ifdef MRJOIN_WITH_PARQUET
 struct AsParquet : ByName {
   static mrjoin::ParquetFormat output() { return {}; }
   static auto input(const std::string& path) { return mrjoin::Parquet(path); }
 };
-#else
-using AsParquet = AsText;
-#endif
 
 Points random_points(std::size_t count) {
   test::Random random(1);

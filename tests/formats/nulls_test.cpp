@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <mrjoin/formats/arrow.hpp>
+#include <mrjoin/formats/parquet.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,9 +17,6 @@
 
 #ifdef MRJOIN_WITH_JSON
 #include <mrjoin/formats/json_lines.hpp>
-#endif
-#ifdef MRJOIN_WITH_PARQUET
-#include <mrjoin/formats/parquet.hpp>
 #endif
 
 namespace format_nulls_test {
@@ -64,11 +62,7 @@ using FromJsonLines = FromFile<mrjoin::JsonLines, mrjoin::JsonLinesFormat>;
 #else
 using FromJsonLines = FromArrow;
 #endif
-#ifdef MRJOIN_WITH_PARQUET
 using FromParquet = FromFile<mrjoin::Parquet, mrjoin::ParquetFormat>;
-#else
-using FromParquet = FromArrow;
-#endif
 
 template <class Format>
 using Read = std::function<std::string(const typename Format::Item&)>;

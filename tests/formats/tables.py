@@ -1,4 +1,4 @@
-"""Runs the command on two small tables. MRJOIN_BUILD names a build with Parquet."""
+"""Runs the command on two small tables. MRJOIN_BUILD names a build."""
 
 import os
 import subprocess

@@ -1,6 +1,6 @@
 """The command on Parquet files, to and from pyarrow, DuckDB and Polars.
 
-MRJOIN_BUILD names a build with Parquet, which has the target `mrjoin_cli`.
+MRJOIN_BUILD names a build that has the target `mrjoin_cli`.
 """
 
 import csv
@@ -101,15 +101,27 @@ def test_times_as_spark_and_others_store_them(tmp_path):
     assert [row[3] for row in rows] == ["1970-01-01T00:00:01", "", "1969-12-31T23:59:59"]
 
     pq.write_table(pa.table({"k": [1, 2, 3], "t": column("local")}), tmp_path / "a", flavor="spark")
-    mrjoin(tmp_path, "--on k --report r.json a b")
-    assert "finer than a microsecond" in (tmp_path / "r.json").read_text()
+    assert [row[1] or None for row in mrjoin(tmp_path, "--on k a b")[1:]] == [
+        text and text + "Z" for text in texts_of("local")
+    ]
+    close = pa.array([-2, None, 0], pa.timestamp("ns", "UTC"))
+    pq.write_table(pa.table({"t": close}), tmp_path / "c", flavor="spark")
+    mrjoin(tmp_path, "--on t -o o.parquet a c")
+    assert pq.read_table(tmp_path / "o.parquet") == pq.read_table(tmp_path / "a").slice(2)
+    pq.write_table(pa.table({"t": pa.array([7], pa.timestamp("ms", "UTC"))}), tmp_path / "c")
+    mrjoin(tmp_path, "--on t --how full --order left -o o.parquet a c")
+    times = pq.read_table(tmp_path / "o.parquet")["t"].cast(pa.int64())
+    assert times.to_pylist() == [-1, None, 0, 7_000_000]
 
-    duckdb.sql("select 1 as k, interval 3 day as span").write_parquet(str(tmp_path / "a"))
-    assert 'column "span" is nested, or of another' in mrjoin(tmp_path, "--on k a b", status=1)
+    span = "interval '14 months 3 days 1.5 seconds'"
+    duckdb.sql(f"select 1 as k, {span} as span").write_parquet(str(tmp_path / "a"))
+    assert mrjoin(tmp_path, "--on k --select span a b")[1] == ["P14M3DT1.500S"]
+    mrjoin(tmp_path, "--on k -o o.parquet a b")
+    assert duckdb.sql(f"select span = {span} from '{tmp_path}/o.parquet'").fetchall() == [(True,)]
 
 
 def test_names_of_columns(tmp_path):
-    table = pa.table({"k": [1], "a": [2], "A": ["x"]})
+    table = pa.table({"k": [1], "a": [2], "A": ["x"], "a\0b": [3]})
     pq.write_table(table, tmp_path / "a")
     mrjoin(tmp_path, "--on k --how left-semi -o o.parquet a a")
     assert pq.read_table(tmp_path / "o.parquet") == table
@@ -186,11 +198,10 @@ def test_look_alikes_are_named_and_the_version_lists_libraries(tmp_path):
     assert all(name in version for name in ("parquet", "gzip", "zip", "zstd"))
 
 
-def test_empty_cut_nested_and_damaged_files(tmp_path):
+def test_empty_cut_and_damaged_files(tmp_path):
     table = pa.table({"k": range(5000), "list": [[1]] * 5000, "v": [f"v{n}" for n in range(5000)]})
     pq.write_table(table, tmp_path / "a", write_page_checksum=True)
     pq.write_table(table.select(["k"]).slice(0, 0), tmp_path / "empty")
-    assert 'column "list" is nested' in mrjoin(tmp_path, "--on k a empty", status=1)
     assert mrjoin(tmp_path, "--on k --select v,k empty a") == [["v", "k"]]
     mrjoin(tmp_path, "--on k --select v,k -o o.parquet empty a")
     assert pq.read_table(tmp_path / "o.parquet") == table.select(["v", "k"]).slice(0, 0)
@@ -229,7 +240,7 @@ def peak_mib(folder, arguments):
 @pytest.mark.parametrize(
     ("which", "cause"),
     [
-        ({"column_keys": {"secret": ["v"]}, "plaintext_footer": True}, "Cannot decrypt"),
+        ({"column_keys": {"secret": ["v"]}, "plaintext_footer": True}, "a column is encrypted"),
         ({"uniform_encryption": True, "plaintext_footer": True}, "encrypted Parquet"),
         ({"uniform_encryption": True}, "encrypted Parquet"),
     ],
@@ -263,3 +274,47 @@ def test_one_huge_row_group_keeps_to_the_budget_or_is_refused(tmp_path, page_siz
 
     pq.write_table(table, tmp_path / "a", data_page_size=2**30, max_rows_per_page=rows, **options)
     assert "raise --memory" in mrjoin(tmp_path, join + "a b", status=1)
+
+
+def test_more_threads_do_not_make_large_pages_unreadable(tmp_path):
+    rows = 20_000
+    texts = [f"{n:0100}" for n in range(rows)]
+    table = pa.table({"k": range(rows), **{f"v{n}": texts for n in range(20)}})
+    pq.write_table(table, tmp_path / "a", row_group_size=5000, use_dictionary=False)
+    (tmp_path / "b").write_text("k\n1\n")
+    for threads in (1, 4):
+        join = f"--on k --how left --memory 48M --threads {threads} -o o.csv a b"
+        assert peak_mib(tmp_path, join) < 48 + 16
+        assert pl.read_csv(tmp_path / "o.csv")["k"].to_list() == list(range(rows))
+
+
+@pytest.mark.parametrize(("columns", "rows"), [(200, 10_000), (2000, 500)])
+def test_a_wide_output_keeps_to_the_budget(tmp_path, columns, rows):
+    table = pa.table({f"c{c}": [f"{c}-{n * n}" for n in range(rows)] for c in range(columns)})
+    pl.DataFrame(table).write_csv(tmp_path / "a")
+    (tmp_path / "b").write_text("c0\n1\n")
+    assert peak_mib(tmp_path, "--on c0 --how left --memory 4M -o o.parquet a b") < 4 + 24
+    assert pq.read_table(tmp_path / "o.parquet") == table
+    assert peak_mib(tmp_path, "--on c0 --how left --memory 32M -o o.csv o.parquet b") < 32 + 24
+    assert (tmp_path / "o.csv").read_bytes() == (tmp_path / "a").read_bytes()
+
+
+@pytest.mark.parametrize("codec", ["none", "snappy", "gzip", "zstd", "lz4", "brotli"])
+@pytest.mark.parametrize("version", ["1.0", "2.0"])
+def test_every_codec_and_encoding(tmp_path, codec, version):
+    rows = range(1500)
+    some = {
+        "DELTA_BINARY_PACKED": [(-3) ** (n % 40) for n in rows],
+        "DELTA_LENGTH_BYTE_ARRAY": ["x" * (n % 70) for n in rows],
+        "DELTA_BYTE_ARRAY": [f"front {n // 7}" for n in rows],
+        "BYTE_STREAM_SPLIT": [n / 7 for n in rows],
+        "RLE": [n % 100 < 60 or n % 3 == 0 for n in rows],
+    }
+    nulls = [n % 11 == 0 or 500 < n < 900 for n in rows]
+    table = pa.table({"k": rows, **{name: pa.array(some[name], mask=nulls) for name in some}})
+    options = {"use_dictionary": False, "data_page_size": 500, "write_batch_size": 150}
+    options |= {"column_encoding": {name: name for name in some}, "data_page_version": version}
+    pq.write_table(table, tmp_path / "a", compression=codec, **options)
+    (tmp_path / "b").write_text("k\n1\n")
+    mrjoin(tmp_path, "--on k --how left --order left -o o.parquet a b")
+    assert pq.read_table(tmp_path / "o.parquet") == table

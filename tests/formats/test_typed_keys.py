@@ -115,7 +115,8 @@ def test_a_refusal_names_a_remedy_that_works(tmp_path, left, right, cause, remed
 def test_int96_is_an_instant(tmp_path):
     options = {"use_deprecated_int96_timestamps": True, "store_schema": False}
     pq.write_table(pa.table(side([NOON], "l")), tmp_path / "a", **options)
-    assert Tables(tmp_path, None, side([INSTANT], "r")).parquet("--on k")["k"][0].as_py() == INSTANT
+    joined = Tables(tmp_path, None, side([INSTANT], "r")).parquet("--on k")
+    assert joined["k"] == pq.read_table(tmp_path / "a")["k"]
     tables = Tables(tmp_path, None, side([NOON], "r"))
     assert "--assume-utc" in tables.error("--on k")
     assert pairs(tables, "--on k --assume-utc") == [(0, 0)]

@@ -18,8 +18,13 @@ if(TARGET mrjoin_cli)
   message(FATAL_ERROR "mrjoin adds its own programs to a user's build")
 endif()
 
+get_target_property(codecs mrjoin::parquet INTERFACE_COMPILE_DEFINITIONS)
+if(NOT MRJOIN_WITH_SNAPPY IN_LIST codecs)
+  message(FATAL_ERROR "mrjoin::parquet has not found Snappy")
+endif()
+
 add_executable(consumer consumer.cpp)
-target_link_libraries(consumer PRIVATE mrjoin::mrjoin)
+target_link_libraries(consumer PRIVATE mrjoin::mrjoin mrjoin::parquet)
 
 add_executable(compiled_consumer EXCLUDE_FROM_ALL consumer.cpp)
 target_link_libraries(compiled_consumer PRIVATE user_library)

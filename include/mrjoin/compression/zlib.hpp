@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <memory>
 #include <new>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -52,6 +53,30 @@ void zlib_compress(std::string_view bytes, ByteBuffer& to) {
   }
   to.set_end(room.data());
 }
+
+// The functions that compression/hadoop_framing.hpp describes, for any number of members.
+struct RawGzip {
+  static std::size_t bound(std::size_t size) { return size + size / 8 + 64; }
+
+  static std::size_t compress(std::string_view from, std::span<char> to) {
+    ByteBuffer packed;
+    zlib_compress<gzip_window>(from, packed);
+    return packed.view().copy(to.data(), to.size());
+  }
+
+  static std::optional<std::size_t> decompress(std::string_view from, std::span<char> to) {
+    constexpr int either_header = MAX_WBITS + 32;
+    z_stream stream{};
+    if (inflateInit2(&stream, either_header) != Z_OK) throw std::bad_alloc();
+    const std::unique_ptr<z_stream, int (*)(z_streamp)> owner(&stream, inflateEnd);
+    for (std::span<char> room = to;;) {
+      const int result = zlib_step(stream, inflate, Z_NO_FLUSH, from, room);
+      if (result == Z_MEM_ERROR) throw std::bad_alloc();
+      if (result == Z_STREAM_END && from.empty()) return to.size() - room.size();
+      if ((result == Z_STREAM_END ? inflateReset(&stream) : result) != Z_OK) return {};
+    }
+  }
+};
 
 template <int WindowBits>
 class ZlibStream final : public PackedStream {

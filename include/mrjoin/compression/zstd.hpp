@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <memory>
 #include <new>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -28,6 +29,25 @@ inline void zstd_compress(std::string_view bytes, ByteBuffer& to) {
   if (ZSTD_isError(size) != 0) throw Error(message("zstd: ", ZSTD_getErrorName(size)));
   to.set_end(room + size);
 }
+
+// The functions that compression/hadoop_framing.hpp describes, for one frame.
+struct RawZstd {
+  static std::size_t bound(std::size_t size) { return ZSTD_compressBound(size); }
+
+  static std::size_t compress(std::string_view from, std::span<char> to) {
+    const std::size_t size =
+        ZSTD_compress(to.data(), to.size(), from.data(), from.size(), ZSTD_CLEVEL_DEFAULT);
+    if (ZSTD_isError(size) != 0) throw std::bad_alloc();
+    return size;
+  }
+
+  static std::optional<std::size_t> decompress(std::string_view from, std::span<char> to) {
+    const std::size_t size = ZSTD_decompress(to.data(), to.size(), from.data(), from.size());
+    if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation) throw std::bad_alloc();
+    if (ZSTD_isError(size) != 0) return {};
+    return size;
+  }
+};
 
 class ZstdStream final : public PackedStream {
  public:

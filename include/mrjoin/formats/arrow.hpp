@@ -14,6 +14,8 @@
 #include <system_error>
 #include <utility>
 #include <vector>
+
+#include "mrjoin/formats/columns/arrow_export.hpp"
 #include "mrjoin/formats/columns/column_row.hpp"
 #include "mrjoin/formats/columns/item_columns.hpp"
 #include "mrjoin/join.hpp"
@@ -203,10 +205,8 @@ struct GivenStream {
 // An Arrow stream as an input. Its mapper gets a `ColumnRow`. It takes the stream over, and
 // releases it when its last copy is destroyed. It can be read once, and any worker may call the
 // stream, but never two at once.
-class ArrowStream {
+class ArrowStream : public detail::bases::ColumnFormat {
  public:
-  using Item = ColumnRow;
-
   explicit ArrowStream(ArrowArrayStream* stream, ArrowStreamOptions options = {})
       : options_(options) {
     if (stream == nullptr || stream->release == nullptr) {
@@ -220,13 +220,6 @@ class ArrowStream {
   static bool is_read_once() { return true; }
   std::unique_ptr<formats::Reader> open(formats::InputContext& /*context*/) const {
     return std::make_unique<detail::ArrowStreamReader>(taken_, options_);
-  }
-
-  using Batch = const detail::ColumnBatch;
-  template <class Visit>
-  [[gnu::always_inline]] static void for_each(Batch& batch, formats::ReadTask& task,
-                                              Visit&& visit) {
-    detail::ColumnLoop::for_each(batch, task, visit);
   }
 
  private:

@@ -185,7 +185,7 @@ class TypedWriteLoop final : public WriteLoop {
     loop_.for_each(batch, [&](const Item& item) __attribute__((always_inline)) {
       ++count;
       writer_.append(item);
-      if (writer_.size() >= piece_size) [[unlikely]] {
+      if (is_full(writer_, piece_size)) [[unlikely]] {
         send();
       }
     });
@@ -197,10 +197,15 @@ class TypedWriteLoop final : public WriteLoop {
     auto& writer = static_cast<TypedWriteLoop&>(*port.loop).writer_;
     ++port.rows;
     writer.append(item);
-    if (writer.size() >= port.piece_size) port.send();
+    if (is_full(writer, port.piece_size)) port.send();
   }
 
  private:
+  [[gnu::always_inline]] static bool is_full(auto& writer, std::size_t usual_size) {
+    if constexpr (requires { writer.piece_size(); }) return writer.size() >= writer.piece_size();
+    return writer.size() >= usual_size;
+  }
+
   Loop loop_;
   decltype(std::declval<const Out&>().template writer<Item>(std::declval<OutputContext>())) writer_;
 };

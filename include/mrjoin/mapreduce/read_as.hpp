@@ -61,10 +61,11 @@ auto read_as(Format format) {
                 "mrjoin: read_as needs a plain struct: an aggregate of up to 64 members, with no "
                 "base class and no array, union, bit-field, reference or const member");
   if constexpr (is_plain && has_rows) {
-    static_assert(has_only_field_values<T>(),
+    static_assert(has_only_field_values<T, typename Format::Item>(),
                   "mrjoin: read_as reads members that are numbers, bool, times, strings, enums or "
                   "optionals of those: give any other type a mrjoin::TextForm");
-    if constexpr (has_only_field_values<T>()) return ReadStep<T, Format>(std::move(format));
+    if constexpr (has_only_field_values<T, typename Format::Item>())
+      return ReadStep<T, Format>(std::move(format));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+
 #include "mrjoin/operators/read_items.hpp"
 #include "mrjoin/operators/typed_loops.hpp"
 
@@ -36,7 +37,10 @@ class MappedSource final : public Source {
   }
 
  private:
-  void expect_no_storing() override { may_be_stored_ = false; }
+  void expect_probing(ProbedTable& table) override {
+    may_be_stored_ = false;
+    announce_probing(*reader_, table);
+  }
 
   // Each file gets a new copy of the mapper.
   class Mapping final : public BatchVisitor {

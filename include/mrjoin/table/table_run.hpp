@@ -103,7 +103,7 @@ class TableRun {
   ResultColumns open_tables(Storage& storage) {
     for (std::size_t number = 0; number <= settings_.steps.size(); ++number) open(number, storage);
     const auto columns_of = [&](std::size_t table) {
-      return ResultColumns(*tables_[table]->shape.columns, static_cast<std::uint32_t>(table),
+      return ResultColumns(tables_[table]->shape, static_cast<std::uint32_t>(table),
                            settings_.output, storage.environment().resources().record_limit);
     };
     ResultColumns result = columns_of(0);
@@ -123,6 +123,7 @@ class TableRun {
   }
 
   void plan_unmatched(std::size_t step, JoinSide side, ResultColumns columns) {
+    columns.drop_hidden();
     unmatched_.at({step, side})
         .add_columns(std::move(columns), step + 2, settings_.order != RowOrder::any, output_);
   }
@@ -133,13 +134,22 @@ class TableRun {
       const std::span tables = std::span(tables_).subspan(first, count);
       const auto has_header = [](const auto& table) { return table->has_header; };
       output.make_writer(tables_, output_, count > 1 ? settings_.output.fill : std::string(),
-                         std::any_of(tables.begin(), tables.end(), has_header));
+                         std::any_of(tables.begin(), tables.end(), has_header),
+                         &output == &own && streams_to_output());
     };
     make(own, 0, tables_.size());
     for (auto& [where, output] : unmatched_) {
       const auto [step, side] = where;
       side == JoinSide::left ? make(output, 0, step + 1) : make(output, step + 1, 1);
     }
+  }
+
+  // Returns true if rows that stream past a hash table reach the output at once, and in their
+  // order.
+  bool streams_to_output() const {
+    const TableStep& step = settings_.steps[0];
+    return settings_.steps.size() == 1 && !step.as_of && !step.ranges && !step.keep &&
+           settings_.order == RowOrder::any;
   }
 
   static InputSide side_of(std::size_t table) {

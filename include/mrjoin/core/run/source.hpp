@@ -20,6 +20,23 @@ namespace mrjoin {
 template <class Item>
 using BasicSink = std::function<void(std::span<const Item>)>;
 
+namespace detail {
+
+// The side of a map-side join that another is streamed past.
+class ProbedTable : public Interface {
+ public:
+  // Calls `visit` with each key that is not null, and returns true. It returns false instead if
+  // there are more than `most`, or if the join needs the streamed rows that have no partner.
+  virtual bool for_each_key(std::size_t most, FunctionRef<void(std::string_view)> visit) const = 0;
+  // Counts streamed rows that were not read, since they have none of those keys.
+  virtual void count_unmatched(std::uint64_t rows, std::uint64_t null_keys) = 0;
+  // Returns true if each of its values keeps one address throughout the pass, and so is known by
+  // it.
+  virtual bool pins_values() const = 0;
+};
+
+}  // namespace detail
+
 // A source of items that have yet to be produced. It is read once, unless it `is_repeatable`.
 template <class Item>
 class BasicSource : public detail::Interface {
@@ -51,10 +68,12 @@ class BasicSource : public detail::Interface {
   Properties properties_;
 
  private:
-  // Tells the source, before `read`, that no item will be stored or sent away. An item may then
-  // hold addresses that last only as long as its batch.
-  virtual void expect_no_storing() {}
-  friend void promise_no_storing(BasicSource& source) { source.expect_no_storing(); }
+  // Tells the source, before `read`, that its items only probe that table, which outlives the pass.
+  // As none is stored or sent away, an item may hold addresses that last only as long as its batch.
+  virtual void expect_probing(detail::ProbedTable& /*table*/) {}
+  friend void announce_probing(BasicSource& source, detail::ProbedTable& table) {
+    source.expect_probing(table);
+  }
 
   friend void add_step(BasicSource& source, std::string_view name) {
     source.properties_.lineage.steps.push_back(name);

@@ -10,7 +10,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -27,7 +26,51 @@ namespace mrjoin::detail {
 struct ColumnSchema {
   std::vector<std::string> names;
   std::vector<std::string> formats;
+  std::vector<std::string> origins{};  // as in `TableShape`; it may be empty
 };
+
+// The three parts of one column of a piece.
+struct ColumnParts {
+  static ColumnParts take(std::string_view& piece) {
+    const auto take_front = [&](std::size_t size) {
+      return std::exchange(piece, piece.substr(size)).substr(0, size);
+    };
+    using Sizes = std::array<std::size_t, 3>;
+    const Sizes sizes = load<Sizes>(take_front(sizeof(Sizes)).data());
+    return {take_front(sizes[0]), take_front(sizes[1]), take_front(sizes[2])};
+  }
+
+  [[gnu::always_inline]] std::string_view text(std::size_t row) const {
+    const std::size_t begin = row == 0 ? 0 : load<std::uint32_t>(values.data() + 4 * row - 4);
+    return {data.data() + begin, load<std::uint32_t>(values.data() + 4 * row) - begin};
+  }
+
+  std::string_view nulls;
+  std::string_view values;
+  std::string_view data;
+};
+
+// Other readers would refuse a string or a name that is not UTF-8.
+
+inline void require_utf8(const ColumnSchema& schema, std::size_t column, const ColumnParts& parts) {
+  if (schema.formats[column] != "u" || is_ascii(parts.data)) return;
+  for (std::size_t row = 0; row < parts.values.size() / 4; ++row) {
+    if (is_utf8(parts.text(row))) continue;
+    throw Error(
+        message("column ", in_quotes(schema.names[column]),
+                " holds text that is not UTF-8, as strings in Parquet and Arrow must be (see ",
+                Option::encoding, ")"));
+  }
+}
+
+inline void require_utf8_names(const ColumnSchema& schema) {
+  for (const std::string& name : schema.names) {
+    if (is_utf8(name)) continue;
+    throw Error(message("the column name ", in_quotes(name),
+                        " is not UTF-8, as names in Parquet and Arrow must be (see ",
+                        Option::encoding, ")"));
+  }
+}
 
 // Collects the values of one column.
 class ColumnBuilder {
@@ -59,40 +102,27 @@ class ColumnBuilder {
     values_.set_end(std::fill_n(values_.room(type_.width), type_.width, 0));
   }
 
-  // Appends the column to a piece, and starts a new one.
-  void move_to(ByteBuffer& piece) {
-    const std::string_view values = values_.view().substr(is_text() ? sizeof(std::uint32_t) : 0);
-    piece.append_raw(std::array{nulls_.size(), values.size(), data_.size()});
-    for (const std::string_view part : {nulls_.view(), values, data_.view()}) piece.append(part);
-    clear();
+  ColumnParts parts() const {
+    return {nulls_.view(), values_.view().substr(is_text() ? sizeof(std::uint32_t) : 0),
+            data_.view()};
   }
 
-  // Takes a column from the front of a piece, and puts it after the `rows` that it has.
-  void add_from(std::string_view& piece, std::size_t rows) {
-    const auto take = [&](std::size_t size) {
-      return std::exchange(piece, piece.substr(size)).substr(0, size);
-    };
-    using Sizes = std::array<std::size_t, 3>;
-    const auto [nulls, values, data] = load<Sizes>(take(sizeof(Sizes)).data());
-    if (data_.size() + data > INT32_MAX) {
+  // Appends the column to a piece.
+  void append_to(ByteBuffer& piece) const {
+    const auto [nulls, values, data] = parts();
+    piece.append_raw(std::array{nulls.size(), values.size(), data.size()});
+    for (const std::string_view part : {nulls, values, data}) piece.append(part);
+  }
+
+  // Puts a column of a piece after the `rows` that it has.
+  void add_parts(const ColumnParts& more, std::size_t rows) {
+    if (data_.size() + more.data.size() > INT32_MAX) {
       throw Error("a value is larger than 2 GiB, which a column cannot hold");
     }
-    append_shifted(nulls_, take(nulls), rows);
-    is_text() ? append_shifted(values_, take(values), static_cast<std::uint32_t>(data_.size()))
-              : values_.append(take(values));
-    data_.append(take(data));
-  }
-
-  // Returns true if each of its strings is UTF-8 by itself.
-  bool has_only_utf8() const {
-    if (is_ascii(data_.view())) return true;
-    for (std::size_t at = 4; at < values_.size(); at += 4) {
-      const auto begin = load<std::uint32_t>(values_.data() + at - 4);
-      if (!is_utf8(data_.view().substr(begin, load<std::uint32_t>(values_.data() + at) - begin))) {
-        return false;
-      }
-    }
-    return true;
+    append_shifted(nulls_, more.nulls, rows);
+    is_text() ? append_shifted(values_, more.values, static_cast<std::uint32_t>(data_.size()))
+              : values_.append(more.values);
+    data_.append(more.data);
   }
 
   // Makes `array` point into this builder. It is valid until the builder changes.
@@ -148,19 +178,27 @@ class ColumnPieces {
       : columns_(schema.formats.begin(), schema.formats.end()) {}
 
   std::size_t size() const { return size_; }
+  std::size_t rows() const { return rows_; }
+  std::span<ColumnBuilder> columns() { return columns_; }
+
+  // Appends the rows to a piece, and starts again.
+  void move_to(ByteBuffer& piece) {
+    piece.append_raw(rows_);
+    for (const ColumnBuilder& column : columns_) column.append_to(piece);
+    clear();
+  }
 
   ByteBuffer& seal() {
-    if (rows_ == 0) return piece_;
-    piece_.append_raw(rows_);
-    for (ColumnBuilder& column : columns_) column.move_to(piece_);
-    rows_ = size_ = 0;
+    if (rows_ > 0) move_to(piece_);
     return piece_;
   }
 
- protected:
-  ColumnBuilder* columns() { return columns_.data(); }
-  std::size_t row() const { return rows_; }
+  void clear() {
+    for (ColumnBuilder& column : columns_) column.clear();
+    rows_ = size_ = 0;
+  }
 
+ protected:
   // `bytes` is roughly what the row has added.
   void end_row(std::size_t bytes) {
     ++rows_;
@@ -172,120 +210,6 @@ class ColumnPieces {
   std::size_t rows_ = 0;
   std::size_t size_ = 0;
   ByteBuffer piece_;
-};
-
-// The memory that an exported struct and its children point into. Each of them keeps it alive,
-// since a consumer may move a child out and release the rest.
-template <class Struct, class More>
-struct Exported {
-  static void hold(Struct& target, const std::shared_ptr<Exported>& all) {
-    target.private_data = new std::shared_ptr(all);
-    target.release = [](Struct* released) {
-      for (Struct* child :
-           std::span(released->children, static_cast<std::size_t>(released->n_children))) {
-        if (child->release != nullptr) child->release(child);
-      }
-      released->release = nullptr;
-      delete static_cast<std::shared_ptr<Exported>*>(released->private_data);
-    };
-  }
-
-  static void hand_over(const std::shared_ptr<Exported>& all, Struct& parent) {
-    all->pointers.reserve(all->children.size());
-    for (Struct& child : all->children) {
-      all->pointers.push_back(&child);
-      hold(child, all);
-    }
-    parent.n_children = static_cast<std::int64_t>(all->children.size());
-    parent.children = all->pointers.data();
-    hold(parent, all);
-  }
-
-  More more;
-  std::vector<Struct> children;
-  std::vector<Struct*> pointers;
-};
-
-inline void export_schema(const ColumnSchema& schema, ArrowSchema& to) {
-  static constexpr char uuid_metadata[] =  // NOLINT(*-c-arrays)
-      "\1\0\0\0\x14\0\0\0"
-      "ARROW:extension:name"
-      "\x0a\0\0\0"
-      "arrow.uuid";
-  for (const std::string& name : schema.names) {
-    if (is_utf8(name)) continue;
-    throw Error(message("the column name ", in_quotes(name),
-                        " is not UTF-8, as names in Parquet and Arrow must be (see ",
-                        Option::encoding, ")"));
-  }
-  const auto all = std::make_shared<Exported<ArrowSchema, ColumnSchema>>();
-  all->more = schema;
-  all->children.resize(schema.names.size());
-  for (std::size_t i = 0; ArrowSchema & field : all->children) {
-    const bool is_uuid = schema.formats[i] == uuid_format;
-    field.format = is_uuid ? "w:16" : all->more.formats[i].c_str();
-    field.metadata = is_uuid ? uuid_metadata : nullptr;
-    field.name = all->more.names[i++].c_str();
-    field.flags = ARROW_FLAG_NULLABLE;
-  }
-  to = {};
-  to.format = "+s";
-  to.name = "";
-  all->hand_over(all, to);
-}
-
-// Several pieces, laid end to end in each column.
-class JoinedPieces {
- public:
-  explicit JoinedPieces(const ColumnSchema& schema)
-      : columns_(schema.formats.begin(), schema.formats.end()) {}
-
-  std::size_t rows() const { return rows_; }
-
-  // Takes one piece from the front of `pieces`.
-  void add_from(std::string_view& pieces) {
-    const auto rows = load<std::size_t>(pieces.data());
-    pieces.remove_prefix(sizeof rows);
-    for (ColumnBuilder& column : columns_) column.add_from(pieces, rows_);
-    rows_ += rows;
-  }
-
-  // Other readers would refuse a string that is not UTF-8.
-  void require_utf8(const ColumnSchema& schema) const {
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-      if (schema.formats[i] != "u" || columns_[i].has_only_utf8()) continue;
-      throw Error(
-          message("column ", in_quotes(schema.names[i]),
-                  " holds text that is not UTF-8, as strings in Parquet and Arrow must be (see ",
-                  Option::encoding, ")"));
-    }
-  }
-
-  // Removes all rows, but keeps the memory. No exported array may still be in use.
-  void clear() {
-    for (ColumnBuilder& column : columns_) column.clear();
-    rows_ = 0;
-  }
-
-  // Exports the pieces as an array, which keeps them alive and copies nothing.
-  static void export_to(const std::shared_ptr<JoinedPieces>& pieces, ArrowArray& to) {
-    const auto all = std::make_shared<Exported<ArrowArray, std::shared_ptr<JoinedPieces>>>();
-    all->more = pieces;
-    all->children.resize(pieces->columns_.size());
-    for (std::size_t i = 0; i < all->children.size(); ++i) {
-      pieces->columns_[i].lend(pieces->rows_, all->children[i]);
-    }
-    to = {};
-    to.length = static_cast<std::int64_t>(pieces->rows_);
-    to.n_buffers = 1;
-    to.buffers = &pieces->no_validity_;
-    all->hand_over(all, to);
-  }
-
- private:
-  std::vector<ColumnBuilder> columns_;
-  std::size_t rows_ = 0;
-  const void* no_validity_ = nullptr;
 };
 
 }  // namespace mrjoin::detail

@@ -7,9 +7,11 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "mrjoin/config.hpp"
+#include "mrjoin/core/handles.hpp"
 #include "mrjoin/formats/columns/column_type.hpp"
 #include "mrjoin/io/text_output/text_writer.hpp"
 
@@ -87,6 +89,18 @@ inline std::string_view decimal_text(std::string_view number, std::int64_t scale
   return {first, end};
 }
 
+class ColumnData;
+
+// Reads the values of a nested column, each of which is some bytes.
+class NestedType : public Interface {
+ public:
+  virtual void append_json(std::string_view value, ByteBuffer& to) const = 0;
+  // Calls `visit` with each element, as a column of one row. Returns false if `visit` does, or if
+  // the value is no list of flat elements.
+  virtual bool for_each_element(std::string_view value,
+                                FunctionRef<bool(const ColumnData&)> visit) const = 0;
+};
+
 class ColumnData {
  public:
   static constexpr std::size_t no_value = SIZE_MAX;
@@ -114,10 +128,10 @@ class ColumnData {
     find_plain_values();
   }
 
-  // The column starts at the row `first`. If some rows are null, only the others have values, and
-  // `indices` has the index of each row's value.
+  // The column starts at the row `first`. If `indices` has the index of each row's value, then
+  // `validity` may say which rows have none.
   ColumnData(ColumnType type, const char* values, std::size_t first, const char* validity = nullptr,
-             const std::uint16_t* indices = nullptr)
+             const std::uint32_t* indices = nullptr)
       : type_(type), values_{nullptr, values, indices == nullptr ? first : 0} {
     if (indices != nullptr) {
       indices_ = {validity, reinterpret_cast<const char*>(indices), first};
@@ -126,6 +140,10 @@ class ColumnData {
     find_plain_values();
   }
 
+  // The values have the layout of `bytes_pointer`. The type must outlive the column.
+  ColumnData(const NestedType& nested, const char* values, std::size_t first, const char* validity)
+      : type_{ColumnType::bytes_pointer, 16}, values_{validity, values, first}, nested_(&nested) {}
+
   static ColumnData unreadable() {
     ColumnData column;
     column.type_ = {};
@@ -133,6 +151,7 @@ class ColumnData {
   }
 
   const ColumnType& type() const { return type_; }
+  const NestedType* nested() const { return nested_; }
 
   // Returns the column's kind if it is of the commonest sort, an array of 8-byte numbers with no
   // null, and otherwise `unreadable`.
@@ -190,7 +209,9 @@ class ColumnData {
   }
 
   DaysAndNanoseconds time(std::size_t at) const {
-    return split_days(signed_number(at), type_.unit);
+    if (type_.width < 12) return split_days(signed_number(at), type_.unit);
+    return days_and_nanoseconds(load<std::int32_t>(bytes(at).data() + 8) - julian_day_of_1970,
+                                signed_number(at));
   }
 
   // Returns 1 or -1 for the values that DuckDB writes for infinite dates and timestamps, and
@@ -251,6 +272,8 @@ class ColumnData {
         return decimal_text(bytes(at), type_.unit, text);
       case ColumnType::uuid:
         return print_uuid(bytes(at), text);
+      case ColumnType::interval:
+        return print_interval(bytes(at), text);
       default:
         if (const int sign = infinity(at)) return sign < 0 ? "-infinity" : "infinity";
         return print_time(time(at), text);
@@ -266,6 +289,15 @@ class ColumnData {
       }
     }
     return {text.data(), end};
+  }
+
+  static std::string_view print_interval(std::string_view interval, ValueText& text) {
+    const auto [months, days, milliseconds] = load<std::array<std::uint32_t, 3>>(interval.data());
+    const std::string fraction = message(1000 + std::size_t{milliseconds % 1000}).substr(1);
+    const std::string shown =
+        message("P", std::size_t{months}, "M", std::size_t{days}, "DT",
+                std::size_t{milliseconds / 1000}, fraction == "000" ? "" : "." + fraction, "S");
+    return {text.data(), shown.copy(text.data(), text.size())};
   }
 
   // Prints 0, 3, 6 or 9 digits after the seconds, as few as the time needs.
@@ -285,6 +317,7 @@ class ColumnData {
   const char* plain_values_ = nullptr;
   ColumnType type_{ColumnType::null};
   Layer values_;
+  const NestedType* nested_ = nullptr;
   const void* const* more_buffers_ = nullptr;
   Layer indices_;
   std::size_t index_width_ = 0;  // 0 if it has no dictionary

@@ -21,15 +21,52 @@
 namespace mrjoin {
 namespace detail {
 
+// Rows of which some columns are not decoded, since an output will take those from their file.
+struct LentRows {
+  std::vector<bool> is_lent;  // for each column
+  bool has_all = true;        // every column that the output could borrow is lent
+};
+
+// A segment in the form `reference` is the last of its value, and is read from the end:
+//
+//   | lender | row (32) | 1 |   or   | 0 |
+struct RowReference {
+  // Returns false, and changes nothing, if the value has no reference.
+  [[gnu::always_inline]] bool load_from_end(std::string_view value) {
+    if (value.back() == 0) return false;
+    lender = load<const LentRows*>(&value.back() - 12);
+    row = load<std::uint32_t>(&value.back() - 4);
+    return true;
+  }
+
+  [[gnu::always_inline]] void append_to(ByteBuffer& to) const {
+    if (lender == nullptr) return to.append_raw('\0');
+    char* const room = to.room(13);
+    store(room, lender);
+    store(room + 8, row);
+    room[12] = 1;
+    to.set_end(room + 13);
+  }
+
+  const LentRows* lender;
+  std::uint32_t row;
+};
+
 // Some rows of a batch of columns.
 struct ColumnBatch {
   const Columns& names;
   std::span<const ColumnData> columns;
   std::size_t first;
   std::size_t count;
+  // Further columns, after those of `names`, that are found only by their names.
+  const Columns* hidden = nullptr;
+  const LentRows* lender = nullptr;
+  std::uint64_t first_lent = 0;  // the lender's number for row 0
 };
 
-struct ColumnLoop;
+namespace bases {
+struct ColumnFormat;
+}
 
 }  // namespace detail
 
@@ -37,8 +74,10 @@ struct ColumnLoop;
 // until `map` returns. A null is empty text, and any other value has the text that it prints as.
 class ColumnRow : public detail::bases::RowAccessors<ColumnRow> {
  public:
-  std::size_t size() const { return columns_.size(); }
+  std::size_t size() const { return names_.size(); }
   const std::vector<std::string>& names() const { return names_.names(); }
+
+  static constexpr bool has_lists = true;
 
   using RowAccessors::get;
 
@@ -53,7 +92,7 @@ class ColumnRow : public detail::bases::RowAccessors<ColumnRow> {
       }
       return detail::load<T>(known.values + sizeof(T) * row_);
     } else {
-      return get<T>(find(name));
+      return value_of<T>(find(name));
     }
   }
 
@@ -62,11 +101,33 @@ class ColumnRow : public detail::bases::RowAccessors<ColumnRow> {
   }
 
  private:
-  friend struct detail::ColumnLoop;
+  friend struct detail::bases::ColumnFormat;
   friend RowAccessors;
   friend void append_typed_cells(const ColumnRow& row, std::size_t first, std::size_t count,
                                  detail::ByteBuffer& to) {
     row.append_cells(first, count, to);
+  }
+  [[gnu::always_inline]] friend bool lends_all(const ColumnRow& row) {
+    return row.batch_.lender != nullptr && row.batch_.lender->has_all;
+  }
+  [[gnu::always_inline]] friend void append_unlent_cells(const ColumnRow& row, std::size_t first,
+                                                         std::size_t count,
+                                                         detail::ByteBuffer& to) {
+    if (!lends_all(row)) row.append_unlent(first, count, to);
+  }
+  [[gnu::always_inline]] friend void append_reference(const ColumnRow& row,
+                                                      detail::ByteBuffer& to) {
+    detail::RowReference{row.batch_.lender,
+                         static_cast<std::uint32_t>(row.batch_.first_lent + row.row_)}
+        .append_to(to);
+  }
+
+  [[gnu::noinline]] void append_unlent(std::size_t first, std::size_t count,
+                                       detail::ByteBuffer& to) const {
+    if (batch_.lender == nullptr) return append_cells(first, count, to);
+    for (std::size_t column = first; column < first + count; ++column) {
+      if (!batch_.lender->is_lent[column]) append_cells(column, 1, to);
+    }
   }
 
   // Appends the values as table/mappers/table_mapper.hpp draws them.
@@ -123,36 +184,67 @@ class ColumnRow : public detail::bases::RowAccessors<ColumnRow> {
       known = KnownNumbers::named<T>(name);
       known.values = columns_[column].plain_values();
     }
-    return get<T>(column);
+    return value_of<T>(column);
   }
 
   ColumnRow(const detail::ColumnBatch& batch, formats::ReadTask& task)
-      : names_(batch.names),
+      : batch_(batch),
+        names_(batch.names),
         columns_(batch.columns),
         task_(task),
-        memory_(size() * sizeof(detail::ValueText)),
+        memory_(columns_.size() * sizeof(detail::ValueText)),
         printed_(memory_.as<detail::ValueText>()) {}
 
   [[gnu::always_inline]] std::string_view text_of(std::size_t column) const {
+    if (const detail::ColumnData& plain = columns_[column];
+        plain.plain_kind() == detail::ColumnType::signed_integer) {
+      char* const start = printed_[column].data();
+      char* digits = start;
+      const std::uint64_t size = detail::write_sign(digits, plain.plain_value<std::int64_t>(row_));
+      return {start, detail::write_digits(digits, size)};
+    }
     const detail::ColumnData& data = data_of(column);
     const std::size_t at = data.locate(row_);
-    return at == data.no_value ? detail::null_view : data.text(at, printed_[column]);
+    return at == data.no_value ? detail::null_view : text_at(data, at, printed_[column]);
+  }
+
+  [[gnu::always_inline]] std::string_view text_at(const detail::ColumnData& data, std::size_t at,
+                                                  detail::ValueText& room) const {
+    if (data.nested() == nullptr) [[likely]] {
+      return data.text(at, room);
+    }
+    detail::ByteBuffer& json = scratch_.next();
+    data.nested()->append_json(data.bytes(at), json);
+    return json.view();
   }
 
   bool holds_null(std::size_t column) const {
     return data_of(column).locate(row_) == detail::ColumnData::no_value;
   }
 
-  static std::size_t find(std::size_t column) { return column; }
+  [[gnu::always_inline]] std::size_t find(std::size_t column) const {
+    if (column >= size()) [[unlikely]] {
+      refuse_position(column);
+    }
+    return column;
+  }
   [[gnu::always_inline]] std::size_t find(std::string_view name) const {
     const std::size_t column = names_.position(name);
-    return column < size() ? column : origin_of(task_).column(name);  // which throws
+    return column < size() ? column : find_hidden(name);
+  }
+
+  [[gnu::noinline]] std::size_t find_hidden(std::string_view name) const {
+    const auto hidden = batch_.hidden != nullptr ? batch_.hidden->find(name) : std::nullopt;
+    return hidden ? size() + *hidden : origin_of(task_).column(name);  // which throws
+  }
+
+  const std::string& name_of(std::size_t column) const {
+    return column < size() ? names()[column] : batch_.hidden->names()[column - size()];
   }
 
   [[gnu::always_inline]] const detail::ColumnData& data_of(std::size_t column) const {
-    if (column >= size() || columns_[column].type().kind == detail::ColumnType::unreadable)
-        [[unlikely]] {
-      refuse(column);
+    if (columns_[column].type().kind == detail::ColumnType::unreadable) [[unlikely]] {
+      refuse_type(column);
     }
     return columns_[column];
   }
@@ -161,7 +253,7 @@ class ColumnRow : public detail::bases::RowAccessors<ColumnRow> {
   [[gnu::always_inline]] bool convert(std::size_t column, T& value) const {
     if constexpr (std::is_arithmetic_v<T> && !std::same_as<T, bool> && !std::same_as<T, char>) {
       using enum detail::ColumnType::Kind;
-      const auto kind = column < size() ? columns_[column].plain_kind() : unreadable;
+      const auto kind = columns_[column].plain_kind();
       if constexpr (std::floating_point<T>) {
         if (kind == floating) {
           return detail::convert_number(columns_[column].plain_value<double>(row_), value);
@@ -172,22 +264,36 @@ class ColumnRow : public detail::bases::RowAccessors<ColumnRow> {
       }
     }
     T any{};  // so that `value` can stay in a register
-    const bool is_converted = convert_any(column, any);
+    const bool is_converted = convert_any(data_of(column), row_, printed_[column], any);
     value = std::move(any);
     return is_converted;
   }
 
   template <class T>
-  [[gnu::noinline]] bool convert_any(std::size_t column, T& value) const {
+  [[gnu::noinline]] bool convert_any(const detail::ColumnData& data, std::size_t row,
+                                     detail::ValueText& room, T& value) const {
     using Type = detail::ColumnType;
     using Plain = detail::WithoutOptional<T>;
-    const detail::ColumnData& data = data_of(column);
-    const std::size_t at = data.locate(row_);
+    const std::size_t at = data.locate(row);
     if (at == data.no_value) return detail::Optional<T>;
     const Type::Kind kind = data.type().kind;
     if constexpr (detail::Optional<T>) {
       return (!detail::Text<Plain> && kind >= Type::bytes && data.bytes(at).empty()) ||
-             convert(column, value.emplace());
+             convert_any(data, row, room, value.emplace());
+    } else if constexpr (detail::Vector<T>) {
+      const auto add = [&](const detail::ColumnData& element) {
+        // A view must outlive the next element.
+        constexpr bool is_view =
+            std::same_as<detail::WithoutOptional<typename T::value_type>, std::string_view>;
+        auto* const own =
+            is_view ? reinterpret_cast<detail::ValueText*>(scratch_.next().room(sizeof room))
+                    : &room;
+        typename T::value_type converted{};
+        const bool fits = convert_any(element, 0, *own, converted);
+        value.push_back(std::move(converted));
+        return fits;
+      };
+      return data.nested() != nullptr && data.nested()->for_each_element(data.bytes(at), add);
     } else {
       if constexpr (std::is_arithmetic_v<T> && !std::same_as<T, bool>) {
         if (kind == Type::signed_integer) {
@@ -209,7 +315,7 @@ class ColumnRow : public detail::bases::RowAccessors<ColumnRow> {
           return detail::convert_time(data.time(at), value);
         }
       }
-      const std::string_view text = data.text(at, printed_[column]);
+      const std::string_view text = text_at(data, at, room);
       if (detail::convert_text(text, value)) return true;
       return std::integral<T> && (kind == Type::decimal || kind == Type::floating) &&
              detail::convert_text(plain_number(text), value);
@@ -225,26 +331,29 @@ class ColumnRow : public detail::bases::RowAccessors<ColumnRow> {
     return plain.view();
   }
 
-  [[noreturn]] void refuse(std::size_t column) const {
-    using detail::message;
+  [[noreturn]] void refuse_position(std::size_t column) const {
     throw InputError(origin_of(task_).file(), 0,
-                     column < size()
-                         ? message("column ", detail::in_quotes(names()[column]),
-                                   " is nested, or of another type that cannot be read")
-                         : message("there is no column at position ", column,
-                                   " (from 0); the columns are ", detail::listed(names())));
+                     detail::message("there is no column at position ", column,
+                                     " (from 0); the columns are ", detail::listed(names())));
+  }
+
+  [[noreturn]] void refuse_type(std::size_t column) const {
+    throw InputError(origin_of(task_).file(), 0,
+                     detail::message("column ", detail::in_quotes(name_of(column)),
+                                     " is nested, or of another type that cannot be read"));
   }
 
   std::string why_not(std::size_t column, std::string (*wanted)()) const {
-    const bool null = is_null(column);
-    return detail::message("column ", detail::in_quotes(names()[column]), " holds ",
-                           null ? "a null" : detail::in_quotes((*this)[column]), ", which is not ",
+    const bool null = holds_null(column);
+    return detail::message("column ", detail::in_quotes(name_of(column)), " holds ",
+                           null ? "a null" : detail::in_quotes(text_of(column)), ", which is not ",
                            wanted(), null ? detail::how_to_read_nulls : "");
   }
 
   detail::Origin& origin() const { return origin_of(task_); }
   static char own_delimiter() { return ','; }
 
+  const detail::ColumnBatch& batch_;
   const detail::Columns& names_;
   std::span<const detail::ColumnData> columns_;
   formats::ReadTask& task_;
@@ -255,9 +364,13 @@ class ColumnRow : public detail::bases::RowAccessors<ColumnRow> {
   mutable std::array<KnownNumbers, 64> known_{};
 };
 
-namespace detail {
+namespace detail::bases {
 
-struct ColumnLoop {
+// The base of an input format whose reader emits a `ColumnBatch`.
+struct ColumnFormat {
+  using Item = ColumnRow;
+  using Batch = const ColumnBatch;
+
   template <class Visit>
   [[gnu::always_inline]] static void for_each(const ColumnBatch& batch, ReadTask& task,
                                               Visit&& visit) {
@@ -272,6 +385,6 @@ struct ColumnLoop {
   }
 };
 
-}  // namespace detail
+}  // namespace detail::bases
 
 }  // namespace mrjoin

@@ -1,4 +1,4 @@
-// What Arrow's format strings mean, for the flat types.
+// What Arrow's format strings mean.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +17,7 @@ namespace mrjoin::detail {
 
 struct ColumnType {
   enum Kind : std::uint8_t {
-    unreadable,  // nested, or unknown
+    unreadable,
     null,
     boolean,
     signed_integer,
@@ -28,6 +28,7 @@ struct ColumnType {
     time_of_day,
     duration,
     uuid,
+    interval,  // months, days and milliseconds
     fixed_bytes,
     // These four are text or binary.
     bytes,  // with offsets of `width`
@@ -56,12 +57,19 @@ void pack_bits(std::span<const Flag> flags, ByteBuffer& to) {
   }
 }
 
-// This format stands for "w:16" with Arrow's extension for UUIDs.
-inline constexpr std::string_view uuid_format = "uuid";
+// These formats are not Arrow's own.
+inline constexpr std::string_view uuid_format = "uuid";  // "w:16", with the extension for UUIDs
+inline constexpr std::string_view interval_format = "interval";
+inline constexpr std::string_view int96_format = "ts96:UTC";  // nanoseconds, and then a Julian day
+inline constexpr std::string_view nested_format = "+p";  // a Parquet column's schema follows it
+inline constexpr std::string_view unreadable_format = "?";
+
+inline constexpr std::int64_t julian_day_of_1970 = 2'440'588;
 
 inline ColumnType time_type(std::string_view format) {
   using enum ColumnType::Kind;
   if (format == "tdD") return {timestamp, 4, nanoseconds_per_day};
+  if (format == int96_format) return {timestamp, 12, 1, true};
   if (format == "tdm") return {timestamp, 8, 1'000'000};
   const std::size_t unit =
       format.size() < 3 ? format.npos : std::string_view("smun").find(format[2]);
@@ -75,6 +83,8 @@ inline ColumnType time_type(std::string_view format) {
 inline ColumnType column_type(std::string_view format) {
   using enum ColumnType::Kind;
   if (format == uuid_format) return {uuid, 16};
+  if (format == interval_format) return {interval, 12};
+  if (format.starts_with(nested_format)) return {bytes, 4};
   if (format == "vu" || format == "vz") return {bytes_view, 16};
   if (format.starts_with('t')) return time_type(format);
   if (std::size_t width = 0; format.starts_with("w:") && parse_exactly(format.substr(2), width)) {

@@ -10,6 +10,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "mrjoin/formats/columns/column_data.hpp"
@@ -47,6 +48,8 @@ inline std::string name_of_format(std::string_view format) {
   if (type.kind == ColumnType::unsigned_integer) return message("uint", 8 * type.width);
   if (type.kind == ColumnType::floating) return message("float", 8 * type.width);
   if (type.kind == ColumnType::decimal) return message("decimal(", format.substr(2), ")");
+  if (format.starts_with(nested_format)) return "nested values";
+  if (type.kind == ColumnType::interval) return "intervals";
   if (type.kind >= ColumnType::fixed_bytes && written_format(format) != "u") return "binary";
   return std::string(plural_of(kind_of_format(format)));
 }
@@ -97,7 +100,9 @@ inline std::string common_format(std::string_view a, std::string_view b) {
   if (kind == ValueKind::number) return common_number_format(a, b);
   const ColumnType x = column_type(a);
   const ColumnType y = column_type(b);
-  return is_time(kind) && x.kind == y.kind ? std::string(x.unit < y.unit ? a : b) : "";
+  return is_time(kind) && x.kind == y.kind
+             ? std::string(x.unit < y.unit || a == int96_format ? a : b)
+             : "";
 }
 
 // Converts batches of a column to a type that `common_format` gave.
@@ -113,7 +118,7 @@ class ColumnWidener {
     has_value_.resize(rows);
     for (std::size_t row = 0; row < rows; ++row) {
       const std::size_t at = from.locate(row);
-      indices_[row] = static_cast<std::uint16_t>(values_.size() / type_.width);
+      indices_[row] = static_cast<std::uint32_t>(values_.size() / type_.width);
       has_value_[row] = at != ColumnData::no_value ? 1 : 0;
       if (at != ColumnData::no_value && !append(from, at)) return std::nullopt;
     }
@@ -132,6 +137,12 @@ class ColumnWidener {
       type_.width == 8 ? values_.append_raw(number)
                        : values_.append_raw(static_cast<float>(number));
       return true;
+    }
+    if (type_.width == 12) {
+      const DaysAndNanoseconds time = from.time(at);
+      values_.append_raw(time.nanoseconds);
+      values_.append_raw(static_cast<std::int32_t>(time.days + julian_day_of_1970));
+      return from.infinity(at) == 0 && std::in_range<std::int32_t>(time.days + julian_day_of_1970);
     }
     if (type_.kind == ColumnType::decimal) {
       number_.parse(from.text(at, scratch));
@@ -155,7 +166,7 @@ class ColumnWidener {
   ByteBuffer values_;
   ByteBuffer validity_;
   std::vector<std::uint8_t> has_value_;
-  std::vector<std::uint16_t> indices_;  // the index of each row's value
+  std::vector<std::uint32_t> indices_;  // the index of each row's value
   Decimal number_;
 };
 

@@ -98,12 +98,12 @@ class ItemColumnWriter : public ColumnPieces {
 
   template <class Item>
   [[gnu::always_inline]] void append(const Item& item) {
-    ColumnBuilder* next = columns();
+    ColumnBuilder* next = columns().data();
     std::size_t bytes = 0;
     for_each_field(&item, [&]<class T>(const T* field) __attribute__((always_inline)) {
       ColumnBuilder& column = *next++;
       bytes += Text<T> ? 4 : sizeof(T);
-      if (field == nullptr) return column.add_null(row());
+      if (field == nullptr) return column.add_null(rows());
       if constexpr (is_fixed_decimal<T>) {
         column.add_number(__int128_t{field->units()});
         bytes += 8;

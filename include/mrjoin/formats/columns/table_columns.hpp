@@ -39,10 +39,24 @@ inline void unite_types(const TableLayout& layout) {
         if (common.empty()) segment_of(choice).form = Segment::text_cells;
         if (common.empty() || are_written_alike(type_of(choice), common)) continue;
         type_of(choice) = common;
+        layout.tables[choice.table]->shape.origins[segment_of(choice).ranges[0].first].clear();
         has_changed = true;
       }
     }
   }
+}
+
+// Returns the origin of a typed column of the step's first choice, if all its choices have the
+// same.
+inline std::string origin_of(const TableLayout& layout, const OutputColumns::Step& step,
+                             std::size_t column) {
+  const std::string& first = layout.tables[step.choices[0].table]->shape.origins[column];
+  for (const Choice& other : std::span(step.choices).subspan(1)) {
+    const std::vector<std::string>& origins = layout.tables[other.table]->shape.origins;
+    const Segment& segment = layout.plan.tables()[other.table].segments[other.segment];
+    if (origins.empty() || origins[segment.ranges[0].first] != first) return {};
+  }
+  return first;
 }
 
 // Makes the tables' mappers write cells, and returns the schema of those.
@@ -58,6 +72,7 @@ inline ColumnSchema plan_cells(const TableLayout& layout) {
     const Choice& first = step.choices[0];
     if (first.segment == Choice::none) {
       schema.formats.emplace_back("u");
+      schema.origins.emplace_back();
       continue;
     }
     const std::vector<std::string>& types = layout.tables[first.table]->shape.types;
@@ -66,6 +81,7 @@ inline ColumnSchema plan_cells(const TableLayout& layout) {
     for (const ColumnRange range : segment.ranges) {
       for (std::size_t i = 0; i < range.count; ++i) {
         schema.formats.push_back(is_text ? "u" : written_format(types[range.first + i]));
+        schema.origins.push_back(is_text ? "" : origin_of(layout, step, range.first + i));
       }
     }
   }
@@ -76,37 +92,58 @@ inline ColumnSchema plan_cells(const TableLayout& layout) {
 class CellWriter : public ColumnPieces {
  public:
   CellWriter(const ColumnSchema& schema, const OutputPlan& plan, const OutputColumns& output)
-      : ColumnPieces(schema), output_(output), row_(plan, output) {}
+      : ColumnPieces(schema), output_(output), row_(plan, output) {
+    leave_out([](std::size_t /*column*/) { return false; });
+  }
 
-  void append(const TableRow& row) { add_row(row.left, row.right); }
-
- private:
-  void add_row(const MaybeText& left, const MaybeText& right) {
-    row_.load(left, right);
-    ColumnBuilder* column = columns();
-    std::size_t bytes = 0;
+  // Says which columns the rows have no cells for.
+  void leave_out(FunctionRef<bool(std::size_t)> is_left_out) {
+    targets_.clear();
+    std::size_t column = 0;
     for (const OutputColumns::Step& step : output_.steps) {
-      if (step.choices[0].segment == Choice::none) {
-        const std::string_view word = row_.values().indicator(step.choices[0].table);
-        word.empty() ? column->add_null(row()) : column->add(word);
+      Target target{&step};
+      for (std::size_t i = 0; i < step.width; ++i, ++column) {
+        if (!is_left_out(column)) target.columns.push_back(&columns()[column]);
+      }
+      if (!target.columns.empty()) targets_.push_back(std::move(target));
+    }
+  }
+
+  // Adds a row of which every column is left out.
+  void add_empty_row() { end_row(0); }
+
+  [[gnu::noinline]] void add(const MaybeText& left, const MaybeText& right) {
+    row_.load(left, right);
+    std::size_t bytes = 0;
+    for (const auto& [step, to] : targets_) {
+      if (step->choices[0].segment == Choice::none) {
+        const std::string_view word = row_.values().indicator(step->choices[0].table);
+        word.empty() ? to[0]->add_null(rows()) : to[0]->add(word);
         bytes += word.size();
-      } else if (const std::string_view* cells = row_.find(step)) {
-        add_cells(cells->data(), {column, step.width});
+      } else if (const std::string_view* cells = row_.find(*step)) {
+        add_cells(cells->data(), to);
         bytes += cells->size();
       } else {
-        for (ColumnBuilder& each : std::span(column, step.width)) each.add_null(row());
+        for (ColumnBuilder* const column : to) column->add_null(rows());
+        bytes += 12 * to.size();
       }
-      column += step.width;
-      bytes += 4 * step.width;
+      bytes += 4 * to.size();
     }
     end_row(bytes);
   }
 
-  [[gnu::always_inline]] void add_cells(const char* cell, std::span<ColumnBuilder> to) {
-    for (ColumnBuilder& column : to) {
+ private:
+  struct Target {
+    const OutputColumns::Step* step;
+    std::vector<ColumnBuilder*> columns{};
+  };
+
+  [[gnu::always_inline]] void add_cells(const char* cell, std::span<ColumnBuilder* const> to) {
+    for (ColumnBuilder* const each : to) {
+      ColumnBuilder& column = *each;
       if (*cell == 0) {
         ++cell;
-        column.add_null(row());
+        column.add_null(rows());
       } else if (column.type().kind == ColumnType::bytes) {
         column.add_text(take_text_cell(cell));
       } else if (column.type().width == 8) {
@@ -120,52 +157,7 @@ class CellWriter : public ColumnPieces {
 
   const OutputColumns& output_;
   RowSegments row_;
-};
-
-// A table join's output in a format with typed columns. `Format` must have `extension()`,
-// `columns`, and `file_writer_of(schema, context, sink)`.
-template <class Format>
-class ColumnTableOutput final : public TableOutput {
- public:
-  ColumnTableOutput(Target destination, Format format)
-      : output_{std::move(destination), {std::move(format)}} {}
-
-  Target target() const override { return output_.template target<TableRow>(); }
-
-  WriteLoopMaker writer(const TableLayout& layout) override {
-    Cells& cells = output_.format;
-    cells.schema = plan_cells(layout);
-    const std::vector<std::string>& names = cells.format.columns;
-    if (!names.empty()) {
-      require_one_name_each(names, cells.schema.names.size());
-      cells.schema.names = names;
-    }
-    cells.plan = &layout.plan;
-    cells.columns = &layout.columns;
-    return write_table_rows(output_, layout);
-  }
-
- private:
-  // An output format, which is told its schema before any writer is made.
-  struct Cells {
-    std::string extension() const { return format.extension(); }
-
-    template <class Item>
-    CellWriter writer(const OutputContext& /*context*/) const {
-      return {schema, *plan, *columns};
-    }
-    template <class Item>
-    auto file_writer(const OutputContext& context, formats::FileSink& sink) const {
-      return format.file_writer_of(schema, context, sink);
-    }
-
-    Format format;
-    ColumnSchema schema{};
-    const OutputPlan* plan = nullptr;
-    const OutputColumns* columns = nullptr;
-  };
-
-  FileOutput<Cells> output_;
+  std::vector<Target> targets_;
 };
 
 }  // namespace mrjoin::detail

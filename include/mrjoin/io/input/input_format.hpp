@@ -142,6 +142,12 @@ class Reader : public detail::Interface {
   Properties properties_{.ordered = true, .in_input_order = true};
 
  private:
+  // This is as for a `Source`, about the records that the reader's items are mapped to.
+  virtual void expect_probing(detail::ProbedTable& /*table*/) {}
+  friend void announce_probing(Reader& reader, detail::ProbedTable& table) {
+    reader.expect_probing(table);
+  }
+
   [[gnu::cold]] friend Properties properties_of(const Reader& reader) {
     Properties all = reader.properties_;
     all.size = reader.size_hint();

@@ -44,11 +44,11 @@ struct MemberReader {
   }
 };
 
-template <class T>
+template <class T, class Row>
 constexpr bool has_only_field_values() {
   bool all = true;
   for_each_index<std::tuple_size_v<FieldsOf<T>>>(
-      [&](auto i) { all &= FieldValue<WithoutOptional<Element<i, FieldsOf<T>>>>; });
+      [&](auto i) { all &= ReadableFrom<Element<i, FieldsOf<T>>, Row>; });
   return all;
 }
 

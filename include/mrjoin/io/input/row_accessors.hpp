@@ -15,8 +15,16 @@
 namespace mrjoin {
 
 namespace detail {
+
 struct MemberReader;
-}
+
+// A type that a field of that sort of row can be read as.
+template <class T, class Row>
+concept ReadableFrom = FieldValue<WithoutOptional<T>> ||
+                       (Row::has_lists && Vector<WithoutOptional<T>> &&
+                        FieldValue<WithoutOptional<typename WithoutOptional<T>::value_type>>);
+
+}  // namespace detail
 
 namespace detail::bases {
 
@@ -87,7 +95,7 @@ class RowAccessors {
 
   template <class T>
   [[gnu::always_inline]] bool read_field(const auto& cell, T& value) const {
-    static_assert(FieldValue<WithoutOptional<T>>,
+    static_assert(ReadableFrom<T, Subclass>,
                   "mrjoin: a field is read as a number, a bool, a time, a string, an enum or an "
                   "optional of one: for another type, specialise mrjoin::TextForm");
     return self().convert(cell, value);

@@ -9,6 +9,7 @@
 //   void append(const Item&);
 //   std::size_t size() const;        // about how many bytes it holds
 //   formats::Piece& seal();          // those items as a piece, which the caller leaves empty
+//   std::size_t piece_size() const;  // optional: the size at which it wants to be sealed
 //   std::string header();            // optional: what each file starts with, even an empty one
 //
 // If pieces do not make a file by being laid end to end, the format also has

@@ -71,8 +71,7 @@ inline constexpr std::string_view lookup_magic = "\x89mrjoin-lookup\r\n";
     refuse(is_unpacked
                ? "a Parquet file that has been compressed whole; unpack it first"
                : "a Parquet file. Parquet cannot come through a pipe, and one input cannot have "
-                 "parts of both. A program reads it with <mrjoin/formats/parquet.hpp>, and the "
-                 "command if it was built with libparquet");
+                 "parts of both. A program reads it with <mrjoin/formats/parquet.hpp>");
   }
   // The size of an encrypted header follows, in four bytes.
   if ((first_bytes.starts_with("PAR1") || first_bytes.starts_with("PARE")) &&

@@ -175,6 +175,10 @@ std::string describe_type() {
     return message("the number of a ", name_of(type_tag<T>), "; to read names, give it a TextForm");
   } else if constexpr (Text<T>) {
     return "a string";
+  } else if constexpr (Vector<T>) {
+    using Inner = typename T::value_type;
+    return message("a list in which each element is ", describe_type<WithoutOptional<Inner>>(),
+                   Optional<Inner> ? " or null" : "");
   } else if constexpr (std::same_as<T, bool>) {
     return "true, false, yes, no, 1 or 0";
   } else if constexpr (ChronoTime<T>) {

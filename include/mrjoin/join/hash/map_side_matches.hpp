@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <mutex>
+#include <string_view>
 #include <utility>
 
 #include "mrjoin/engine/engine_runner.hpp"
@@ -37,7 +39,7 @@ inline void require_cacheable(JoinSide side, JoinKind kind, EngineRunner& runner
 
 // The splits of the streamed side come first. Once every task has left the stream, each part of the
 // hash table is a split that settles its own records.
-class MapSideMatches : public MatchSource {
+class MapSideMatches : public MatchSource, private ProbedTable {
  public:
   MapSideMatches(SourcePtr stream, std::size_t table_parts, RunningJoin& state)
       : table_parts_(table_parts), state_(state) {
@@ -50,7 +52,7 @@ class MapSideMatches : public MatchSource {
     MatchWriter out(state_, task, sink);
     build_table(task);
     std::unique_lock lock(mutex_);
-    if (++streaming_ == 1 && !streamed_) promise_no_storing(*stream_);
+    if (++streaming_ == 1 && !streamed_) announce_probing(*stream_, *this);
     lock.unlock();
     probe_table(*stream_, task, out);
     lock.lock();
@@ -90,9 +92,19 @@ class MapSideMatches : public MatchSource {
            !gives_alone(state_.kind(), cached, false) && stream_->properties().in_input_order;
   }
 
+  RunningJoin& state() const { return state_; }
+
   SourcePtr stream_;
 
  private:
+  // Only a table that belongs to the run offers its keys.
+  bool for_each_key(std::size_t /*most*/,
+                    FunctionRef<void(std::string_view)> /*visit*/) const override {
+    return false;
+  }
+  void count_unmatched(std::uint64_t /*rows*/, std::uint64_t /*null_keys*/) override {}
+  bool pins_values() const override { return false; }
+
   // All tasks call these at once.
   virtual void build_table(Task& /*task*/) {}
   virtual void probe_table(Source& stream, Task& task, MatchWriter& out) = 0;
@@ -138,6 +150,28 @@ class StoredSideMatches final : public MapSideMatches {
       return shard.records_in(shard.candidate(record.hash)).size();
     }));
   }
+
+  bool for_each_key(std::size_t most, FunctionRef<void(std::string_view)> visit) const override {
+    if (cached_->total().records > most || state().gives_unmatched(other(cached_side_)))
+      return false;
+    for (const JoinTable& shard : table_.shards()) {
+      for (const std::string_view page : shard.pages()) {
+        stored::for_each(page, [&](const Record& record) {
+          if (!record.null) visit(record.key);
+        });
+      }
+    }
+    return true;
+  }
+
+  void count_unmatched(std::uint64_t rows, std::uint64_t null_keys) override {
+    SideTally tally;
+    tally.unmatched = rows;
+    tally.null_keys = null_keys;
+    state().add_tally(other(cached_side_), tally);
+  }
+
+  bool pins_values() const override { return true; }
 
   void build_table(Task& task) override { table_.build(task); }
   void probe_table(Source& stream, Task& task, MatchWriter& out) override {

@@ -53,6 +53,8 @@ class TableSource : public Interface {
   virtual PlanPtr plan(const std::string& path, const SideSettings& settings, RecordForm form) = 0;
 
   virtual bool is_delimited() const { return false; }
+  // Returns true if its rows can have segments in the forms `reference` and `unlent_cells`.
+  virtual bool can_lend() const { return false; }
   virtual ValueKind type_of(std::size_t /*column*/) const { return ValueKind::text; }
   virtual bool prints_canonically(std::size_t /*column*/) const { return false; }
 

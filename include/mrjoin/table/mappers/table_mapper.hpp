@@ -70,6 +70,18 @@ class TableMapper {
       if (segment.form == Segment::key) carried_readers_.emplace_back(*segment.key_column);
     }
     carried_.resize(carried_readers_.size());
+    if (settings.key_columns.size() == 1) {
+      const KeyColumn& key = settings.key_columns[0];
+      key_column_ = key.position;
+      has_plain_key_ = key.is_plain();
+      needs_integer_ =
+          !has_plain_key_ && key.kind == ValueKind::number && key.role != KeyColumn::ordered;
+    }
+    const auto is_lendable = [](const Segment& each) { return each.form == Segment::unlent_cells; };
+    if (has_plain_key_ && !segments.empty() &&
+        std::all_of(segments.begin(), segments.end() - 1, is_lendable)) {
+      lendable_ = segments.size() - 1;
+    }
     notable_ = settings.nulls.filter();
     notable_.add_all_that_start_with('\0');
     notable_.add(settings.key.doubtful_word);
@@ -91,17 +103,16 @@ class TableMapper {
     has_prefix_ = settings.with_row_id || !leading_.empty();
     if (ranges.size() == 1 || ranges.size() == 2) before_ = ranges[0];
     if (ranges.size() == 2) after_ = ranges[1];
-    if (settings.key_columns.size() != 1 || before_.count == 0) return;
-    const KeyColumn& key = settings.key_columns[0];
-    key_column_ = key.position;
-    is_quick_ = key.is_plain() || (key.kind == ValueKind::number && key.role != KeyColumn::ordered);
-    needs_integer_ = !key.is_plain();
+    is_quick_ = before_.count > 0 && (has_plain_key_ || needs_integer_);
   }
 
   TableMapper(const TableMapper& other) : TableMapper(other.settings_) {}
 
   [[gnu::always_inline]] void map(const Row& row, Context& context) {
-    if (!is_quick_) return map_any(row, context);
+    if constexpr (requires { lends_all(row); }) {
+      if (lendable_ > 0 && lends_all(row)) return map_lent(row, context);
+    }
+    if (!is_quick_) return map_other_value(row, context);
     const std::string_view key = row[key_column_];
     if (notable_.may_hold(key) || (needs_integer_ && !Decimal::is_canonical_integer(key)))
         [[unlikely]] {
@@ -161,6 +172,28 @@ class TableMapper {
     return row.text(range.first, range.count, {&separator_, 1});
   }
 
+  // The value is just some empty segments and the reference.
+  [[gnu::always_inline]] void map_lent(const Row& row, Context& context) {
+    const std::string_view key = row[key_column_];
+    if (notable_.may_hold(key)) [[unlikely]] {
+      return map_any(row, context);
+    }
+    write_table_record(context, key, [&](ByteBuffer& value) __attribute__((always_inline)) {
+      for (std::size_t i = 0; i < lendable_; ++i) value.append_raw(std::uint32_t{0});
+      append_reference(row, value);
+    });
+  }
+
+  // The key may still be of the usual sort.
+  [[gnu::noinline]] void map_other_value(const Row& row, Context& context) {
+    if (!has_plain_key_ || !carried_.empty()) return map_any(row, context);
+    const std::string_view key = row[key_column_];
+    if (notable_.may_hold(key)) return map_any(row, context);
+    write_table_record(context, key, [&](ByteBuffer& value) __attribute__((always_inline)) {
+      append_value(row, context, value);
+    });
+  }
+
   [[gnu::noinline]] void map_any(const Row& row, Context& context) {
     // Columns for later joins are cleaned here, where a bad row's file and line are known.
     for (std::size_t i = 0; i < carried_.size(); ++i) {
@@ -198,6 +231,14 @@ class TableMapper {
     if (segment.form == Segment::key) return value.append(*carried++);
     if (segment.form == Segment::presence) {
       return value.append(is_null(row, segment.ranges[0].first) ? "" : "1");
+    }
+    if constexpr (requires { append_reference(row, value); }) {
+      if (segment.form == Segment::reference) return append_reference(row, value);
+      if (segment.form == Segment::unlent_cells) {
+        for (const ColumnRange& range : segment.ranges)
+          append_unlent_cells(row, range.first, range.count, value);
+        return;
+      }
     }
     if (segment.form != Segment::text) return append_cells(row, segment, value);
     const std::string_view delimiter = segment.delimiter;
@@ -252,9 +293,13 @@ class TableMapper {
   // Most keys are one column, which is clean as it stands unless `notable_` may hold it. A number
   // must also be a plain integer.
   std::size_t key_column_ = 0;
+  bool has_plain_key_ = false;
   bool needs_integer_ = false;
   TextFilter notable_;
   bool is_quick_ = false;  // both the key and the value are of the usual sort
+
+  std::size_t lendable_ =
+      0;  // the segments before a reference, if the key is plain and all can be lent
 
   RowKey key_;
   std::vector<KeyColumnReader> key_readers_;

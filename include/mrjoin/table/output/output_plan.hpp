@@ -23,11 +23,13 @@ struct ColumnRange {
 // A part of the value that a table's mapper writes for a row.
 struct Segment {
   enum Form : std::uint8_t {
-    text,        // delimited, as an output has it
-    cells,       // for an output with types
-    text_cells,  // text, for an output of cells, whatever type the columns have
-    key,         // one column, cleaned for a later join
-    presence,    // one column: empty if it is null
+    text,          // delimited, as an output has it
+    cells,         // for an output with types
+    unlent_cells,  // cells, without those that the table's `reference` stands for
+    reference,     // where the output finds the row's lent columns
+    text_cells,    // text, for an output of cells, whatever type the columns have
+    key,           // one column, cleaned for a later join
+    presence,      // one column: empty if it is null
   };
 
   std::vector<ColumnRange> ranges;

@@ -32,8 +32,10 @@ class PlannedTableOutput {
 
   // Call it once all outputs have added their columns.
   void make_writer(const std::vector<std::unique_ptr<TableSource>>& tables, OutputPlan& plan,
-                   const std::string& fill, bool has_header) {
-    run_output_->set_loop(output_->writer({tables, plan, columns_, folders_, fill, has_header}));
+                   const std::string& fill, bool has_header, bool is_streamed) {
+    const bool may_borrow = is_streamed && folders_.steps.empty();
+    run_output_->set_loop(
+        output_->writer({tables, plan, columns_, folders_, fill, has_header, may_borrow}));
   }
 
  private:

@@ -26,6 +26,11 @@ struct TableShape {
   std::vector<std::size_t> key{};      // the positions of the key columns
   std::vector<std::string> types{};    // as Arrow's format strings; none if all columns are text
   std::vector<std::size_t> ordered{};  // the columns of an as-of or a range join
+  // For each type, how its format has stored the column, or empty if the parts differ in that.
+  std::vector<std::string> origins{};
+  // So many of the last columns are members of others. An output has them only if they are
+  // selected.
+  std::size_t hidden = 0;
 };
 
 // A column of one table, or the indicator of a join.
@@ -44,6 +49,7 @@ struct ResultColumn : TableColumn {
   bool is_indicator() const { return position == indicator; }
 
   std::vector<TableColumn> fallbacks{};  // in the order of their joins
+  bool is_hidden = false;
 };
 
 // Adds `suffix` to each name from `first` on, until no name before it is the same. Spreadsheets
@@ -97,12 +103,15 @@ class ResultColumns {
  public:
   // It starts with all columns of the table number `table`. Suffixes may not make the header longer
   // than `longest_header` bytes.
-  ResultColumns(const Columns& first, std::uint32_t table, const OutputChoices& choices,
+  ResultColumns(const TableShape& first, std::uint32_t table, const OutputChoices& choices,
                 std::size_t longest_header)
-      : choices_(choices), longest_header_(longest_header), table_(table), names_(first.names()) {
+      : choices_(choices),
+        longest_header_(longest_header),
+        table_(table),
+        names_(first.columns->names()) {
     if (choices.suffix.empty()) throw UsageError(message(Option::suffix, " cannot be empty"));
-    columns_.reserve(first.size());
-    for (std::uint32_t i = 0; i < first.size(); ++i) columns_.push_back({{table, i}});
+    columns_.reserve(names_.size());
+    for (std::uint32_t i = 0; i < names_.size(); ++i) add_column(first, i);
   }
 
   const std::vector<ResultColumn>& columns() const { return columns_; }
@@ -116,7 +125,8 @@ class ResultColumns {
     const std::size_t left_columns = columns_.size();
     std::vector<bool> left_out(right.columns->size(), !gives_pairs(step.join.kind));
     for (std::size_t i = 0; i < left_key.size(); ++i) {
-      left_out[right.key[i]] = true;
+      // A hidden key cannot stand for the right one.
+      if (!columns_[left_key[i]].is_hidden) left_out[right.key[i]] = true;
       std::vector<TableColumn>& fallbacks = columns_[left_key[i]].fallbacks;
       // A left column may be compared with several right ones, of which the first stands in.
       if (gives_alone(step.join.kind, JoinSide::right, false) &&
@@ -145,7 +155,7 @@ class ResultColumns {
           continue;
         }
       }
-      columns_.push_back({{table_, i}});
+      add_column(right, i);
       names_.push_back(std::move(brought[i]));
     }
     make_unique_from(left_columns, names_, choices_.suffix, longest_header_);
@@ -154,6 +164,7 @@ class ResultColumns {
 
   // Applies `select` and `drop`, after the last join. Indicators come last unless selected.
   void choose() {
+    if (choices_.select.empty()) drop_hidden();
     if (choices_.select.empty() && choices_.drop.empty()) return;
     const Columns all(std::exchange(names_, {}));
     const std::vector<ResultColumn> before = std::exchange(columns_, {});
@@ -183,9 +194,20 @@ class ResultColumns {
     if (columns_.empty()) throw UsageError(message(Option::drop, " leaves no column"));
   }
 
+  void drop_hidden() {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      if (columns_[i].is_hidden) continue;
+      std::swap(columns_[kept], columns_[i]);
+      std::swap(names_[kept++], names_[i]);
+    }
+    columns_.resize(kept);
+    names_.resize(kept);
+  }
+
   // Removes the columns at these positions, and returns them in that order.
   ResultColumns take(const std::vector<std::size_t>& positions) {
-    ResultColumns taken(Columns(), table_, choices_, longest_header_);
+    ResultColumns taken({std::make_shared<const Columns>()}, table_, choices_, longest_header_);
     for (const std::size_t i : positions) {
       taken.columns_.push_back(columns_[i]);
       taken.names_.push_back(names_[i]);
@@ -199,6 +221,10 @@ class ResultColumns {
   }
 
  private:
+  void add_column(const TableShape& shape, std::uint32_t position) {
+    columns_.push_back({{table_, position}, {}, position + shape.hidden >= shape.columns->size()});
+  }
+
   static std::size_t find(const Columns& all, const std::string& name, const OptionName& option) {
     if (const std::optional<std::size_t> found = all.find(name)) return *found;
     throw Error(message(option, ": ", all.why_not(name)));

@@ -27,6 +27,7 @@ struct TableLayout {
   const OutputColumns& folders;  // the columns of `partition_by`; it has no steps without that
   const std::string& fill;
   bool has_header;
+  bool may_borrow;  // rows may refer to columns that are still in their file
 };
 
 // It serves one run.
