@@ -1,11 +1,12 @@
 // What needs no other reader of Parquet. The Python tests beside this have those.
 
 #include <catch2/catch.hpp>
-#include <chrono>
 #include <cstdint>
 #include <mrjoin/formats/parquet.hpp>
 #include <optional>
+#include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "support/files.hpp"
@@ -46,14 +47,15 @@ TEST_CASE("files of version 1.1 open, in each codec", "[parquet]") {
   const std::string codec = GENERATE(from_range(codecs()));
   Strings expected;
   for (int n = 0; n < 40; ++n) {
-    const std::string number = std::to_string(n);
-    expected.push_back(number + "|" + (n % 3 == 0 ? "" : "name " + std::to_string(n % 4)) + "|" +
-                       number + ".5|" + (n % 2 == 0 ? "true" : "false") +
-                       "|1970-01-01T00:" + std::to_string(10 + n) + ":00Z|PT" + number + "S");
+    std::ostringstream row;
+    row << n << '|' << (n % 3 == 0 ? "" : "name " + std::to_string(n % 4)) << '|' << n << ".5|"
+        << std::boolalpha << (n % 2 == 0) << "|1970-01-01T00:" << 10 + n << ":00Z|PT" << n << 'S';
+    expected.push_back(row.str());
   }
   CHECK(test::parquet_rows(data + "version-1.1." + codec + ".parquet") == expected);
-  if (codec == "lz4")
+  if (codec == "lz4") {
     CHECK(test::parquet_rows(data + "version-1.1.lz4_hadoop.parquet") == expected);
+  }
 }
 
 TEST_CASE("each codec gives back what it was given, and another is refused", "[parquet]") {
@@ -81,7 +83,8 @@ TEST_CASE("a changed byte of a page is an error, and any other is never read pas
     std::string changed = whole;
     changed[at] = static_cast<char>(changed[at] ^ 1 << at % 8);
     try {
-      CHECK(test::parquet_rows(folder.write("b", changed)).size() == rows.size());
+      const Strings read = test::parquet_rows(folder.write("b", changed));
+      CHECK(read.size() == rows.size());
       CHECK(at - text > 5);
     } catch (const mrjoin::Error& error) {
       CHECK_THAT(error.what(), Contains(folder / "b"));
@@ -95,8 +98,9 @@ TEST_CASE("a mapper reads a member by its path, and a list as a vector", "[parqu
   using Tags = std::vector<std::optional<std::string_view>>;
   const auto map = [](const mrjoin::ColumnRow& row, mrjoin::Context<int, std::string>& out) {
     std::string text(row["user.name"]);
-    for (const auto& tag : row.get<std::optional<Tags>>("tags").value_or(Tags{"none"}))
+    for (const auto& tag : row.get<std::optional<Tags>>("tags").value_or(Tags{"none"})) {
       (text += ' ') += tag.value_or("null");
+    }
     out.write(row.get<std::optional<int>>("user.id").value_or(-1), text);
   };
   using Rows = std::vector<std::pair<int, std::string>>;

@@ -318,3 +318,29 @@ def test_every_codec_and_encoding(tmp_path, codec, version):
     (tmp_path / "b").write_text("k\n1\n")
     mrjoin(tmp_path, "--on k --how left --order left -o o.parquet a b")
     assert pq.read_table(tmp_path / "o.parquet") == table
+
+
+def test_values_that_share_long_fronts_keep_to_the_budget(tmp_path):
+    table = pa.table({"k": range(3000), "v": ["x" * 40_000 + str(n) for n in range(3000)]})
+    options = {"use_dictionary": False, "column_encoding": {"v": "DELTA_BYTE_ARRAY"}}
+    pq.write_table(table, tmp_path / "a", **options)
+    (tmp_path / "b").write_text("k\n1\n")
+    join = "--on k --how left-anti --memory 16M --compress zstd -o o.parquet a b"
+    assert peak_mib(tmp_path, join) < 16 + 24
+    assert pq.read_table(tmp_path / "o.parquet") == table.take([0, *range(2, 3000)])
+
+
+def test_a_part_with_one_of_two_names_that_differ_in_case_fills_only_that(tmp_path):
+    (tmp_path / "a").mkdir()
+    pq.write_table(pa.table({"k": [1], "x": [2], "X": [3]}), tmp_path / "a/1")
+    pq.write_table(pa.table({"k": [1], "X": [4]}), tmp_path / "a/2")
+    (tmp_path / "b").write_text("k\n1\n")
+    rows = mrjoin(tmp_path, "--on k --union-columns --order left a b")
+    assert rows[1:] == [["1", "2", "3"], ["1", "", "4"]]
+
+
+def test_a_widened_time_of_day_gets_no_zone(tmp_path):
+    pq.write_table(pa.table({"t": column("time")}), tmp_path / "a")
+    pq.write_table(pa.table({"t": column("time_us")}), tmp_path / "b")
+    mrjoin(tmp_path, "--on t --how full -o o.parquet a b")
+    assert duckdb.read_parquet(str(tmp_path / "o.parquet")).types == ["TIME"]

@@ -93,6 +93,11 @@ def test_a_member_is_a_key_or_a_column_by_its_path(tmp_path):
     assert pq.read_table(tmp_path / "u.parquet").to_pydict() == {"user": users[1:]}
 
 
+def test_a_column_that_is_named_like_a_member_is_not_lost_in_it(tmp_path):
+    tables = Tables(tmp_path, {"k": [1], "user": [{"id": 7}]}, "k,user.id\n1,8\n")
+    assert tables.text("--on k --coalesce") == 'k,user,user.id_right\n1,"{""id"":7}",8\n'
+
+
 def test_durations_and_zones_survive_inside_and_beside_them(tmp_path):
     table = nested_table(1).append_column("waits", pa.array([[timedelta(seconds=1), None]]))
     at = pa.array([{"at": 0}], pa.struct([("at", pa.timestamp("ms", "Asia/Tokyo"))]))

@@ -54,3 +54,10 @@ def test_filters_find_every_value(tmp_path, name, repeats):
                 ).fetchall()
                 == duckdb.execute(count, [value]).fetchall()
             )
+
+
+def test_a_copied_chunk_hides_no_nan(tmp_path):
+    tables = Tables(tmp_path, {"k": range(2000), "v": [1.0, math.nan] * 1000}, "k\n1\n")
+    tables.parquet("--on k --how left --order any")
+    found = duckdb.sql(f"select k from '{tmp_path}/o.parquet' where v = 'nan'").fetchall()
+    assert len(found) == 1000

@@ -14,14 +14,16 @@ inline std::vector<std::string> parquet_rows(const std::string& path, std::size_
                                                   mrjoin::Context<int, std::string>& out) mutable {
     if (++count > most) throw mrjoin::GuardError("too many rows");
     std::string line;
-    for (std::size_t column = 0; column < row.size(); ++column)
+    for (std::size_t column = 0; column < row.size(); ++column) {
       (line += column > 0 ? "|" : "") += row[column];
+    }
     out.write(0, line);
   };
   std::vector<std::string> lines;
   const mrjoin::Job job(mrjoin::Input(mrjoin::Parquet(path), map));
-  for (const auto& row : job.collect({.memory = 64 << 20, .threads = 1}))
+  for (const auto& row : job.collect({.memory = 64 << 20, .threads = 1})) {
     lines.push_back(row.second);
+  }
   return lines;
 }
 

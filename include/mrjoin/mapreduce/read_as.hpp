@@ -64,8 +64,9 @@ auto read_as(Format format) {
     static_assert(has_only_field_values<T, typename Format::Item>(),
                   "mrjoin: read_as reads members that are numbers, bool, times, strings, enums or "
                   "optionals of those: give any other type a mrjoin::TextForm");
-    if constexpr (has_only_field_values<T, typename Format::Item>())
+    if constexpr (has_only_field_values<T, typename Format::Item>()) {
       return ReadStep<T, Format>(std::move(format));
+    }
   }
 }
 

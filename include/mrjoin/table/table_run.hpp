@@ -67,7 +67,7 @@ class TableRun {
                       : number == 1 ? "right"
                                     : "then",
                       ": ", printable(settings.table(number).path), " has ",
-                      counted(open.shape.columns->size(), "column"),
+                      counted(open.shape.columns->size() - open.shape.hidden, "column"),
                       open.delimiter.empty() ? "" : ", delimited by " + in_quotes(open.delimiter),
                       key.empty() ? "" : "; its key is " + listed(key), "\n");
     }

@@ -83,8 +83,9 @@ class JoinedPieces {
   }
 
   void require_utf8(const ColumnSchema& schema) const {
-    for (std::size_t i = 0; i < columns_.size(); ++i)
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
       detail::require_utf8(schema, i, columns_[i].parts());
+    }
   }
 
   // Exports the pieces as an array, which keeps them alive and copies nothing.

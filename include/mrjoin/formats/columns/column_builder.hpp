@@ -36,7 +36,7 @@ struct ColumnParts {
       return std::exchange(piece, piece.substr(size)).substr(0, size);
     };
     using Sizes = std::array<std::size_t, 3>;
-    const Sizes sizes = load<Sizes>(take_front(sizeof(Sizes)).data());
+    const auto sizes = load<Sizes>(take_front(sizeof(Sizes)).data());
     return {take_front(sizes[0]), take_front(sizes[1]), take_front(sizes[2])};
   }
 

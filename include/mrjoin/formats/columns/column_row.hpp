@@ -42,7 +42,7 @@ struct RowReference {
   [[gnu::always_inline]] void append_to(ByteBuffer& to) const {
     if (lender == nullptr) return to.append_raw('\0');
     char* const room = to.room(13);
-    store(room, lender);
+    store(room, static_cast<const void*>(lender));
     store(room + 8, row);
     room[12] = 1;
     to.set_end(room + 13);

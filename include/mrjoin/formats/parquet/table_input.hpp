@@ -59,22 +59,24 @@ class ParquetTable final : public TableSource {
           ColumnUse& use = use_of(column);
           (may_be_lent ? use.is_carried : use.is_decoded) = true;
           if (may_be_lent) use.carried_tree = shape.origins[column];
-          if (may_be_lent || segment.form == Segment::cells)
+          if (may_be_lent || segment.form == Segment::cells) {
             use.written_format = shape.types[column];
+          }
         }
       }
     }
-    if (has_plain_key(settings))
+    if (has_plain_key(settings)) {
       reader().skip_groups_by({settings.key_columns[0].position, settings.key});
+    }
     return plan_table<bases::ColumnFormat>({path, &reader_, false}, settings, form);
   }
 
  private:
   GroupReader& reader() const { return static_cast<GroupReader&>(*reader_); }
 
-  // Finds a format that holds the column's values in all parts. One that no part has is a folder's,
-  // and so is text. A part whose type has none in
-  // common with the others is refused only once an output needs one.
+  // Finds a format that holds the column's values in all parts. A part whose type has none in
+  // common with the others is refused only once an output needs one. A column from a folder's name
+  // is text.
   void describe(std::size_t column) {
     const std::vector<const FileColumn*> variants = reader().parts().variants_of(column);
     std::string widest = variants.empty() ? "u" : "n";
@@ -82,10 +84,12 @@ class ParquetTable final : public TableSource {
     ValueKind kind = ValueKind::text;
     bool is_canonical = !variants.empty();
     for (const FileColumn* const own : variants) {
-      if (std::string common = common_format(widest, own->format); !common.empty())
+      if (std::string common = common_format(widest, own->format); !common.empty()) {
         widest = std::move(common);
-      if (own->format != "n")
+      }
+      if (own->format != "n") {
         origin = origin.value_or(own->saved_tree) == own->saved_tree ? own->saved_tree : "";
+      }
       kind = common_kind(kind, kind_of_format(own->format));
       is_canonical &= own->format.size() == 1 && own->format.find_first_of("csilCSILbn") == 0;
     }
@@ -107,8 +111,9 @@ class ParquetTable final : public TableSource {
 
   void peek(ColumnQuestions asked, const Notation& notation) {
     const std::optional<std::size_t> column = key_column(*shape.columns, asked.column);
-    if (!column || (type_of(*column) != ValueKind::text && type_of(*column) != ValueKind::number))
+    if (!column || (type_of(*column) != ValueKind::text && type_of(*column) != ValueKind::number)) {
       return;
+    }
     asked.questions.kind &= type_of(*column) == ValueKind::text;
     FirstValuesFinder finder(asked.questions, notation, nulls);
     if (!finder.wants_more()) return;

@@ -28,8 +28,9 @@ inline std::vector<Lender> plan_lending(const TableLayout& layout) {
       if (step.choices.size() > 1 || own.table != table || own.segment == Choice::none) continue;
       segments[own.segment].form = Segment::unlent_cells;
       for (const ColumnRange range : segments[own.segment].ranges) {
-        for (std::size_t i = 0; i < range.count; ++i)
+        for (std::size_t i = 0; i < range.count; ++i) {
           lender.columns.emplace_back(column++, range.first + i);
+        }
       }
     }
     if (lender.columns.empty()) continue;

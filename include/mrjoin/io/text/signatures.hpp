@@ -70,8 +70,8 @@ inline constexpr std::string_view lookup_magic = "\x89mrjoin-lookup\r\n";
   if (first_bytes.starts_with(parquet_magic)) {
     refuse(is_unpacked
                ? "a Parquet file that has been compressed whole; unpack it first"
-               : "a Parquet file. Parquet cannot come through a pipe, and one input cannot have "
-                 "parts of both. A program reads it with <mrjoin/formats/parquet.hpp>");
+               : "a Parquet file. Give its name, since it cannot come through a pipe, and keep it "
+                 "apart from parts of text. A program reads it with <mrjoin/formats/parquet.hpp>");
   }
   // The size of an encrypted header follows, in four bytes.
   if ((first_bytes.starts_with("PAR1") || first_bytes.starts_with("PARE")) &&

@@ -152,8 +152,9 @@ class StoredSideMatches final : public MapSideMatches {
   }
 
   bool for_each_key(std::size_t most, FunctionRef<void(std::string_view)> visit) const override {
-    if (cached_->total().records > most || state().gives_unmatched(other(cached_side_)))
+    if (cached_->total().records > most || state().gives_unmatched(other(cached_side_))) {
       return false;
+    }
     for (const JoinTable& shard : table_.shards()) {
       for (const std::string_view page : shard.pages()) {
         stored::for_each(page, [&](const Record& record) {

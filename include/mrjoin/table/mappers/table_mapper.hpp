@@ -235,8 +235,9 @@ class TableMapper {
     if constexpr (requires { append_reference(row, value); }) {
       if (segment.form == Segment::reference) return append_reference(row, value);
       if (segment.form == Segment::unlent_cells) {
-        for (const ColumnRange& range : segment.ranges)
+        for (const ColumnRange& range : segment.ranges) {
           append_unlent_cells(row, range.first, range.count, value);
+        }
         return;
       }
     }

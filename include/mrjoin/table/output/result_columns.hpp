@@ -22,6 +22,8 @@ namespace mrjoin::detail {
 
 // The columns of a table, and those of them that a join compares.
 struct TableShape {
+  bool is_hidden(std::size_t column) const { return column + hidden >= columns->size(); }
+
   std::shared_ptr<const Columns> columns{};
   std::vector<std::size_t> key{};      // the positions of the key columns
   std::vector<std::string> types{};    // as Arrow's format strings; none if all columns are text
@@ -149,6 +151,7 @@ class ResultColumns {
       if (!brought[i].empty() && left_names.mentions(brought[i])) {
         const std::size_t same = find(left_names, brought[i], Option::coalesce);
         if (find(rivals, names_[same], Option::coalesce) == i &&
+            columns_[same].is_hidden == right.is_hidden(i) &&
             std::find(left_key.begin(), left_key.end(), same) == left_key.end()) {
           data_column(left_names, brought[i], Option::coalesce)
               .fallbacks.push_back({table_, i, true});
@@ -222,7 +225,7 @@ class ResultColumns {
 
  private:
   void add_column(const TableShape& shape, std::uint32_t position) {
-    columns_.push_back({{table_, position}, {}, position + shape.hidden >= shape.columns->size()});
+    columns_.push_back({{table_, position}, {}, shape.is_hidden(position)});
   }
 
   static std::size_t find(const Columns& all, const std::string& name, const OptionName& option) {

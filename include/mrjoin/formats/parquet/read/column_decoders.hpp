@@ -228,8 +228,9 @@ class NestedDecoder final : public ColumnDecoder {
     validity_.assign(window_ / 8 + 1, '\0');
     while (ranges_.size() < window_ && cells_.size() < 32 * window_ && has_row()) {
       const std::size_t row = ranges_.size();
-      if (leaves_[0].definition() > 0)
+      if (leaves_[0].definition() > 0) {
         validity_[row / 8] = static_cast<char>(validity_[row / 8] | 1 << row % 8);
+      }
       const std::size_t start = cells_.size();
       append_cell();
       ranges_.push_back({static_cast<std::uint32_t>(cells_.size() - start), nullptr});
@@ -258,8 +259,9 @@ inline void decode_rows(const OpenGroup& group, std::span<const FileColumn* cons
                         std::uint64_t begin, std::uint64_t end, PageMemory& memory,
                         FunctionRef<bool(std::span<const ColumnData>, std::size_t)> visit) {
   std::size_t leaves = 1;
-  for (const FileColumn* const column : columns)
+  for (const FileColumn* const column : columns) {
     leaves += column->node->end_leaf - column->node->first_leaf;
+  }
   // All windows together stay in the cache.
   const std::size_t window = std::clamp<std::size_t>(10'000 / leaves, 16, LeafValues::most_levels);
   std::vector<std::unique_ptr<ColumnDecoder>> decoders;

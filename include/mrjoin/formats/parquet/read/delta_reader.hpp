@@ -27,6 +27,8 @@ class DeltaReader {
     unstarted_ = count - (has_first_ ? 1 : 0);
   }
 
+  bool is_done() const { return !has_first_ && left_ == 0 && unstarted_ == 0; }
+
   [[gnu::always_inline]] std::uint64_t next() {
     if (left_ == 0) [[unlikely]] {
       if (std::exchange(has_first_, false)) return last_;

@@ -84,8 +84,9 @@ class Footer {
     std::string end(8, '\0');
     if (file.size() >= 12) file.files->read(file.number, file.size() - 8, end);
     if (end.ends_with("PARE")) throw Malformed("it is an encrypted Parquet file; decrypt it first");
-    if (!end.ends_with("PAR1"))
+    if (!end.ends_with("PAR1")) {
       throw Malformed("it has no footer, so it is cut short or of another format");
+    }
     const std::size_t size = load<std::uint32_t>(end.data());
     require(size <= file.size() - 12, "its footer is larger than the file");
     if (size > largest_footer) {

@@ -43,8 +43,9 @@ class GroupFilter {
   // Returns true if no row of the group has a partner, and then counts them as unmatched if asked.
   bool rules_out(const OpenGroup& group, const FileSchema& schema, const FileColumn& column,
                  bool counts) const {
-    if (!is_useful_ || !schema.has_usual_order[column.first_leaf] || !is_comparable(column))
+    if (!is_useful_ || !schema.has_usual_order[column.first_leaf] || !is_comparable(column)) {
       return false;
+    }
     const Statistics& statistics = group.chunks[column.first_leaf].statistics;
     const std::optional<std::string> min = ordered(*column.node, statistics.min);
     const std::optional<std::string> max = ordered(*column.node, statistics.max);
@@ -76,8 +77,9 @@ class GroupFilter {
     const SingleValue value(leaf, *bound);
     ValueText scratch;  // NOLINT(*-member-init): only what is written is read
     std::string key(value.data().text(0, scratch));
-    if (key_.key.kinds[0] != ValueKind::text && !ValueReader().read(key, key_.key.kinds[0]))
+    if (key_.key.kinds[0] != ValueKind::text && !ValueReader().read(key, key_.key.kinds[0])) {
       return std::nullopt;
+    }
     if (key.empty() || key[0] == '\0') key.insert(0, 1, '\0');  // as key_bytes.hpp describes
     ByteBuffer bytes;
     OrderedKey(key_.key).append(key, bytes);

@@ -96,7 +96,7 @@ class LeafReader {
       if (chunk_left_ == 0) return {};
       start_page(next_header());
     }
-    const std::size_t levels = std::min({most, window_, page_left_});
+    const std::size_t levels = std::min({most, page_window_, page_left_});
     page_left_ -= levels;
     LeafValues read{.levels = levels, .count = levels};
     if (leaf().repetition > 0) {
@@ -156,6 +156,12 @@ class LeafReader {
     definitions_.start(encoded_, header, header.definition_encoding, header.definition_size);
     header_ = header;
     page_left_ = header.levels;
+    page_window_ = window_;
+    // These values may take far more room than their page.
+    if (header.encoding == PageEncoding::delta_bytes && !encoded_.empty()) {
+      const std::size_t longest = DeltaBytesDecoder::longest_in(encoded_, header.levels);
+      page_window_ = std::clamp<std::size_t>(64 * window_ / (longest + 1), 1, window_);
+    }
     decoder_.reset();
     index_runs_.reset();
   }
@@ -193,6 +199,7 @@ class LeafReader {
 
   // These are of the current page.
   std::size_t page_left_ = 0;
+  std::size_t page_window_ = 0;
   LevelReader repetitions_;
   LevelReader definitions_;
   std::string_view encoded_;

@@ -29,8 +29,7 @@ struct LentGroup : LentRows, std::enable_shared_from_this<LentGroup> {
     auto lent = std::make_shared<LentGroup>(group, std::move(memory));
     for (std::size_t column = 0; column < uses.size(); ++column) {
       const FileColumn* const own = part.own(column);
-      const Chunk* const chunk = own != nullptr ? &group.chunks[own->first_leaf] : nullptr;
-      const std::uint64_t size = chunk != nullptr ? std::max(chunk->size, chunk->plain_size) : 0;
+      const std::uint64_t size = own != nullptr ? most_bytes_of(group.chunks[own->first_leaf]) : 0;
       const bool is_lent = own != nullptr && !own->is_nested() && size < 1024 * mib &&
                            !own->saved_tree.empty() && own->saved_tree == uses[column].carried_tree;
       lent->columns.push_back(is_lent ? own : nullptr);
@@ -40,12 +39,24 @@ struct LentGroup : LentRows, std::enable_shared_from_this<LentGroup> {
     }
     lent->allowance = lent->bytes + other_bytes * group.rows;
     // The pages exist twice while they are moved into a piece of output.
-    if (lent->bytes == 0 || !lent->memory.grow(2 * lent->allowance, lent->memory.available() / 2))
+    if (lent->bytes == 0 || !lent->memory.grow(2 * lent->allowance, lent->memory.available() / 2)) {
       return nullptr;
+    }
     lent->are_partners_pinned = probed.pins_values();
     lent->files = parts.files();
     lent->schema = place.schema;
     return lent;
+  }
+
+  // Bounds the bytes of a chunk that is written again. Values that share their fronts have no
+  // bound.
+  static std::uint64_t most_bytes_of(const Chunk& chunk) {
+    using enum PageEncoding;
+    if ((chunk.encodings & bit_of(delta_bytes)) != 0) return UINT64_MAX;
+    const bool has_deltas =
+        (chunk.encodings & (bit_of(delta_integers) | bit_of(delta_lengths))) != 0;
+    return std::max(chunk.size, chunk.plain_size) +
+           (has_deltas ? 8 * std::min<std::uint64_t>(chunk.levels, INT32_MAX) : 0);
   }
 
   LentGroup(OpenGroup own_group, MemoryReservation own_memory)

@@ -82,8 +82,9 @@ class PartColumns {
     if (own.format == unreadable_format) return void(data_[column] = ColumnData::unreadable());
     own_[column] = &own;
     const std::string& written = uses_[column].written_format;
-    if (!written.empty() && !are_written_alike(own.format, written))
+    if (!written.empty() && !are_written_alike(own.format, written)) {
       wideners_.emplace(column, written);
+    }
   }
 
   void require_type(std::size_t column, std::string_view own_format) const {

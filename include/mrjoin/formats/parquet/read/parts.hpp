@@ -52,8 +52,9 @@ class Parts {
         auto own = std::make_shared<const FileSchema>(footer);
         const auto [entry, is_new] = known.try_emplace(own->identity(), own);
         if (is_new) schemas_.push_back(std::move(own));
-        for (const RowGroup& group : footer.groups)
+        for (const RowGroup& group : footer.groups) {
           groups_.push_back({group, number, entry->second});
+        }
       });
     }
     if (!schemas_.empty()) choose_columns(options.columns, shows, hides_others);
@@ -78,8 +79,11 @@ class Parts {
     const std::string& name = name_of(column);
     const bool is_unmoved =
         has_all_ && column < schema.names.size() && schema.names.names()[column] == name;
-    if (const auto own = is_unmoved ? column : schema.names.find(name))
-      return &schema.columns[*own];
+    if (const auto own = is_unmoved ? column : schema.names.find(name)) {
+      // Of `x` and `X`, a part that has just one has not the other.
+      const bool is_other = all_names_.has_variants_of(name) && schema.names.names()[*own] != name;
+      return is_other ? nullptr : &schema.columns[*own];
+    }
     const std::optional<std::size_t> member = schema.member_paths.find(name);
     return member ? &schema.members[*member] : nullptr;
   }
@@ -118,8 +122,9 @@ class Parts {
     ColumnUnion all(schemas_[0]->names);
     ColumnUnion paths(schemas_[0]->member_paths);
     for (const auto& schema : schemas_) {
-      for (std::size_t i = 0; is_union_ && i < schema->names.size(); ++i)
+      for (std::size_t i = 0; is_union_ && i < schema->names.size(); ++i) {
         all.add(schema->names.names()[i]);
+      }
       for (const std::string& path : schema->member_paths.names()) paths.add(path);
     }
     for (std::size_t number = 0; number < files_->size(); ++number) {
@@ -143,8 +148,9 @@ class Parts {
     for (const std::string& name : wanted) {
       const std::optional<std::size_t> column = names_.find(name);
       if (!column) throw InputError(first_name_, 0, names_.why_not(name));
-      if (is_chosen[*column])
+      if (is_chosen[*column]) {
         throw UsageError(message("the column ", in_quotes(name), " is asked for twice"));
+      }
       is_chosen[*column] = true;
       chosen.push_back(names_.names()[*column]);
     }

@@ -124,8 +124,9 @@ class GroupReader final : public formats::Reader {
     std::vector<const FileColumn*> columns;
     for (std::size_t column = 0; column < parts_.size(); ++column) {
       if (part.own(column) == nullptr ||
-          (lent && lent->is_lent[column] && !uses_[column].is_decoded))
+          (lent && lent->is_lent[column] && !uses_[column].is_decoded)) {
         continue;
+      }
       positions.push_back(column);
       columns.push_back(part.own(column));
     }

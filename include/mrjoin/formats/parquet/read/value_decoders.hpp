@@ -135,6 +135,18 @@ class DeltaBytesDecoder final : public ValueDecoder {
  public:
   using ValueDecoder::ValueDecoder;
 
+  // Returns the size of the longest of a page's first `count` values.
+  static std::size_t longest_in(std::string_view bytes, std::size_t count) {
+    DeltaReader prefixes(bytes);
+    DeltaReader suffixes(prefixes.after());
+    std::size_t longest = 0;
+    for (; count > 0 && !prefixes.is_done(); --count) {
+      longest = std::max<std::size_t>(
+          longest, static_cast<std::uint32_t>(prefixes.next() + suffixes.next()));
+    }
+    return longest;
+  }
+
   const char* read(std::size_t count) override {
     suffixes_.read(count);
     const std::span<ByteRange> ranges = room_.values<ByteRange>(count);
@@ -194,8 +206,9 @@ inline std::unique_ptr<ValueDecoder> decoder_for(PageEncoding encoding, std::str
   using enum PageEncoding;
   const Physical type = room.leaf.element.type;
   if (encoding == plain) return std::make_unique<PlainDecoder>(bytes, room);
-  if (encoding == rle && type == Physical::boolean)
+  if (encoding == rle && type == Physical::boolean) {
     return std::make_unique<BooleanRunDecoder>(bytes, room);
+  }
   if (encoding == delta_integers && (type == Physical::int32 || type == Physical::int64)) {
     return std::make_unique<DeltaIntegerDecoder>(bytes, room);
   }

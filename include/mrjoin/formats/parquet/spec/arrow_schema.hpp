@@ -129,8 +129,9 @@ class ArrowSchemaWriter {
                              : *node.entries(),
                 true);
     } else {
-      for (std::size_t i = 0; i < node.children.size(); ++i)
+      for (std::size_t i = 0; i < node.children.size(); ++i) {
         add_field(children + 4 * i, node.children[i]);
+      }
     }
     if (!is_uuid) return;
     const std::size_t pair = out_.table(out_.vector(slot(arrow_ids::metadata), 1), {0, 0});

@@ -34,8 +34,9 @@ inline std::uint32_t checksum_of(std::string_view bytes) {
       sum ^= tables[after][at < 4 ? first >> 8 * at & 0xffU : load<std::uint8_t>(&bytes[at])];
     }
   }
-  for (const char byte : bytes)
+  for (const char byte : bytes) {
     sum = sum >> 8U ^ tables[0][(sum ^ static_cast<std::uint8_t>(byte)) & 0xffU];
+  }
   return ~sum;
 }
 

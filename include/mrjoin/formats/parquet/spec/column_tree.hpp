@@ -170,8 +170,9 @@ class ColumnTree {
     leaf.width = own.type == Physical::fixed_bytes ? static_cast<std::size_t>(own.length)
                                                    : widths.at(static_cast<std::size_t>(own.type));
     leaf.type = column_type(own.format);
-    if (leaf.type.kind == ColumnType::bytes)
+    if (leaf.type.kind == ColumnType::bytes) {
       leaf.type = {ColumnType::bytes_pointer, sizeof(ByteRange)};
+    }
     ++leaf_count_;
   }
 

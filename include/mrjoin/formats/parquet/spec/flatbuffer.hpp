@@ -20,8 +20,9 @@ inline std::string to_base64(std::string_view bytes) {
   for (std::size_t at = 0; at < bytes.size(); at += 3) {
     const std::string_view three = bytes.substr(at, 3);
     const std::uint64_t bits = reverse_bytes(load_short(three));
-    for (unsigned i = 0; i < 4; ++i)
+    for (unsigned i = 0; i < 4; ++i) {
       text += i <= three.size() ? base64_digits[bits >> (58 - 6 * i) & 63U] : '=';
+    }
   }
   return text;
 }
@@ -34,7 +35,8 @@ inline std::string from_base64(std::string_view text) {
     const std::size_t value = base64_digits.find(digit);
     if (value == std::string_view::npos) continue;
     bits = bits << 6U | value;
-    if ((count += 6) >= 8) bytes += static_cast<char>(bits >> (count -= 8));
+    count += 6;
+    if (count >= 8) bytes += static_cast<char>(bits >> (count -= 8));
   }
   return bytes;
 }

@@ -100,8 +100,9 @@ inline LogicalType logical_type_of(const SchemaElement& element) {
       (own.kind != LogicalType::none && own.kind != LogicalType::unknown)) {
     return own;
   }
-  if (converted_types.at(converted).kind != LogicalType::decimal)
+  if (converted_types.at(converted).kind != LogicalType::decimal) {
     return converted_types.at(converted);
+  }
   return {LogicalType::decimal, element.precision, false, element.scale};
 }
 
@@ -110,7 +111,7 @@ inline LogicalType logical_type_of(const SchemaElement& element) {
 inline std::string annotated_format(const SchemaElement& leaf) {
   using enum LogicalType::Kind;
   const auto [kind, size, flag, scale] = logical_type_of(leaf);
-  const auto only_for = [&](Physical type, std::string format, std::int64_t length = 0) {
+  const auto only_for = [&](Physical type, const std::string& format, std::int64_t length = 0) {
     return leaf.type == type && leaf.length == length ? format : std::string();
   };
   const auto number = static_cast<std::size_t>(size);
@@ -157,8 +158,9 @@ inline std::string annotated_format(const SchemaElement& leaf) {
 
 inline std::string format_of_leaf(const SchemaElement& leaf) {
   if (std::string format = annotated_format(leaf); !format.empty()) return format;
-  if (leaf.type == Physical::fixed_bytes)
+  if (leaf.type == Physical::fixed_bytes) {
     return message("w:", static_cast<std::size_t>(leaf.length));
+  }
   constexpr std::array<std::string_view, 7> formats{"b", "i", "l", int96_format, "f", "g", "z"};
   return std::string(formats.at(static_cast<std::size_t>(leaf.type)));
 }
@@ -229,7 +231,7 @@ inline SchemaElement leaf_for(std::string_view format) {
       if (format[2] == 's') leaf.format[2] = 'm';
       return as(Physical::int64, {LogicalType::timestamp, unit, type.is_utc});
     case ColumnType::time_of_day:
-      return as(leaf.type, {LogicalType::time, unit, true});
+      return as(leaf.type, {LogicalType::time, unit});
     case ColumnType::duration:
       return leaf;
     case ColumnType::uuid:

@@ -41,6 +41,10 @@ enum class PageEncoding : std::uint8_t {
   alp = 10,
 };
 
+inline std::uint64_t bit_of(PageEncoding encoding) {
+  return std::uint64_t{1} << static_cast<unsigned>(encoding) % 64;
+}
+
 enum class CodecId : std::uint8_t { none, snappy, gzip, lzo, brotli, hadoop_lz4, zstd, lz4 };
 
 enum class PageType : std::uint8_t { data, index, dictionary, data_v2 };
@@ -161,6 +165,9 @@ struct Chunk {
       switch (field.id()) {
         case 1:
           return void(chunk.type = field.as<Physical>());
+        case 2:
+          return field.for_each_element(
+              [&](const ThriftValue& each) { chunk.encodings |= bit_of(each.as<PageEncoding>()); });
         case 4:
           return void(chunk.codec = field.as<CodecId>());
         case 5:
@@ -172,8 +179,9 @@ struct Chunk {
         case 9:
         case 11:
           // Some writers give 0 for a page that the chunk does not have.
-          if (const std::uint64_t offset = field.size())
+          if (const std::uint64_t offset = field.size()) {
             chunk.start = std::min(chunk.start, offset);
+          }
           return;
         case 12:
           return void(chunk.statistics = Statistics::read(field));
@@ -190,6 +198,7 @@ struct Chunk {
   }
 
   Physical type = Physical::group;
+  std::uint64_t encodings = 0;  // a bit for each
   CodecId codec = CodecId::none;
   std::uint64_t levels = 0;  // its values and its nulls
   std::uint64_t start = UINT64_MAX;

@@ -21,8 +21,9 @@ struct CellEntry {
   // Takes an entry from the front of a section.
   CellEntry(std::string_view& section, const Node& leaf)
       : repetition(take_byte(section)), definition(take_byte(section)) {
-    if (definition == leaf.definition)
+    if (definition == leaf.definition) {
       value = leaf.has_bytes() ? take_sized(section) : take(section, leaf.width);
+    }
   }
 
   std::uint8_t repetition;
@@ -35,8 +36,9 @@ class JsonPrinter {
  public:
   JsonPrinter(const ColumnTree& tree, std::string_view cell, ByteBuffer& to)
       : tree_(tree), to_(to) {
-    for (std::size_t leaf = 0; leaf < tree.leaves().size(); ++leaf)
+    for (std::size_t leaf = 0; leaf < tree.leaves().size(); ++leaf) {
       sections_.push_back(take_sized(cell));
+    }
   }
 
   void print(const Node& node) {
@@ -59,16 +61,18 @@ class JsonPrinter {
     const std::string_view& first = sections_[node.first_leaf];
     to_.append_raw(brackets[0]);
     if (!take_if_absent(node)) {
-      for (print_one(); first.starts_with(static_cast<char>(node.repetition)); print_one())
+      for (print_one(); first.starts_with(static_cast<char>(node.repetition)); print_one()) {
         to_.append_raw(',');
+      }
     }
     to_.append_raw(brackets[1]);
   }
 
   void print_content(const Node& node) {
     if (node.is_leaf()) return print_leaf(node);
-    if (node.is_map())
+    if (node.is_map()) {
       return print_repeated(*node.entries(), "{}", [&] { print_pair(*node.entries()); });
+    }
     if (node.entries() != nullptr) {
       const Node& element = node.list_element();
       return print_repeated(*node.entries(), "[]", [&] {

@@ -60,11 +60,14 @@ class BorrowedRows {
     return reading([&](PageMemory& memory) {
       LeafReader reader = reader_of(own, memory);
       if (is_whole() && chunk.codec == encoder.codec() && own.tree->added_definition() == 0) {
-        const bool has_bounds = lender_->schema->has_usual_order[own.first_leaf];
+        // The bounds of floats may leave out a NaN, which some readers would then never find.
         const Statistics& all = chunk.statistics;
+        const bool has_bounds = lender_->schema->has_usual_order[own.first_leaf] &&
+                                (own.node->type.kind != ColumnType::floating || all.nans == 0);
         if (copy_chunk(group().file, chunk, has_bounds ? all : Statistics{all.nulls, all.nans},
-                       piece))
+                       piece)) {
           return true;
+        }
       }
       pick_rows(reader, chunk, encoder.first_leaf_of(column));
       return false;
@@ -76,8 +79,9 @@ class BorrowedRows {
   bool decode_into(std::span<ColumnBuilder> builders, std::size_t most) const {
     std::size_t bytes = 0;
     for (std::size_t column = 0; column < builders.size() && bytes <= most; ++column) {
-      if (has(column) && !rows_.empty())
+      if (has(column) && !rows_.empty()) {
         decode_column(*columns_[column], builders[column], bytes, most);
+      }
     }
 
     return bytes <= most;
@@ -90,7 +94,7 @@ class BorrowedRows {
   template <class Read>
   bool reading(Read read) const {
     const std::string name = group().file.name();
-    PageMemory memory(name, std::max(lender_->allowance, environment_->resources().read_memory),
+    PageMemory memory(name, 2 * lender_->allowance + environment_->resources().read_memory,
                       MemoryReservation(environment_->budget()),
                       environment_->resources().record_limit);
     return naming_file(name, [&] { return read(memory); });
@@ -127,7 +131,8 @@ class BorrowedRows {
          const std::optional<PageHeader> header = pages.next();) {
       if (!header->has_data()) continue;
       if (!header->is_coded()) break;
-      if (9 * (coded += header->levels) > 10 * reader.dictionary_size()) return true;
+      coded += header->levels;
+      if (9 * coded > 10 * reader.dictionary_size()) return true;
     }
     for (std::size_t i = 0; i < reader.dictionary_size(); ++i) {
       if (reader.leaf().value_at(reader.dictionary(), i).size() > 256) return true;

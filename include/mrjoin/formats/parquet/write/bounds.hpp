@@ -38,8 +38,9 @@ class Bounds {
 
   void add(std::string_view value) {
     if (order_ == Order::none) return;
-    if (order_ == Order::floating && __builtin_isnan(number_of(value)) != 0)
+    if (order_ == Order::floating && __builtin_isnan(number_of(value)) != 0) {
       return void(has_nan_ = true);
+    }
     if (order_ == Order::bytes) value = value.substr(0, longest + 1);
     if (is_empty_ || is_less(value, min_)) min_ = value;
     if (is_empty_ || is_less(max_, value)) max_ = value;

@@ -98,8 +98,9 @@ class ChunkEncoder {
     has_plain_values_ |= some.count > 0;
     bounds_.add(some.values, some.count);
     if (leaf_.has_bytes()) {
-      for (std::size_t i = 0; i < some.count; ++i)
+      for (std::size_t i = 0; i < some.count; ++i) {
         append_sized(load<ByteRange>(some.values + i * leaf_.width).view());
+      }
     } else {
       values_.append_long({some.values, some.count * leaf_.width});
     }
@@ -155,8 +156,9 @@ class ChunkEncoder {
   template <class ValueAt>
   void find_indices(const char* values, std::span<std::uint32_t> indices, ValueAt value_at) {
     const std::size_t width = leaf_.width;
-    for (std::uint32_t& index : indices)
+    for (std::uint32_t& index : indices) {
       index = dictionary_.index_of(value_at(std::exchange(values, values + width)));
+    }
   }
 
   [[gnu::always_inline]] void append_sized(std::string_view value) {

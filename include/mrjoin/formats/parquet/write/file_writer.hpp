@@ -116,8 +116,9 @@ class FileWriter {
     ThriftWriter::write(bytes, [&](ThriftWriter& group) {
       group.list(1, Wire::structure, leaves());
       for (const ColumnTree& tree : encoder_.trees()) {
-        for (const Node* const leaf : tree.leaves())
+        for (const Node* const leaf : tree.leaves()) {
           plain_size += write_chunk(piece, tree, *leaf, bytes);
+        }
       }
       group.i64(2, plain_size);
       group.i64(3, rows);
@@ -137,8 +138,9 @@ class FileWriter {
     const auto describe = [&](ThriftWriter& out) {
       out.i32(1, leaf.element.type);
       out.list(2, Wire::i32, static_cast<std::size_t>(std::popcount(summary.encodings)));
-      for (std::uint64_t bits = summary.encodings; bits != 0; bits &= bits - 1)
+      for (std::uint64_t bits = summary.encodings; bits != 0; bits &= bits - 1) {
         append_zigzag(metadata, std::countr_zero(bits));
+      }
       const std::vector<std::string_view> path = tree.path_of(leaf);
       out.list(3, Wire::binary, path.size());
       for (const std::string_view name : path) append_binary(metadata, name);

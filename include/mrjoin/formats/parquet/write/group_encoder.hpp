@@ -34,8 +34,9 @@ class GroupEncoder {
       elements[0].name = schema.names[column];
       std::span<SchemaElement> rest(elements);
       first_leaves_.push_back(leaves_.size());
-      for (const Node* const leaf : trees_.emplace_back(rest).leaves())
+      for (const Node* const leaf : trees_.emplace_back(rest).leaves()) {
         leaves_.emplace_back(*leaf, store_);
+      }
     }
     store_.page_bytes = std::clamp(limit / 16 / (leaves_.size() + 1), kib, 128 * kib);
   }
@@ -95,8 +96,9 @@ class GroupEncoder {
  private:
   std::vector<SchemaElement> elements_of(std::size_t column) const {
     const std::string_view format = schema_.formats[column];
-    if (format.starts_with(nested_format))
+    if (format.starts_with(nested_format)) {
       return ColumnTree::load_elements(format.substr(nested_format.size()));
+    }
     if (column < schema_.origins.size() && !schema_.origins[column].empty()) {
       return ColumnTree::load_elements(schema_.origins[column]);
     }
@@ -140,8 +142,9 @@ class GroupEncoder {
 
   static std::int64_t milliseconds_of(std::int64_t seconds) {
     std::int64_t milliseconds = 0;
-    if (__builtin_mul_overflow(seconds, 1000, &milliseconds))
+    if (__builtin_mul_overflow(seconds, 1000, &milliseconds)) {
       throw Error("a time is too far from 1970 for a column");
+    }
     return milliseconds;
   }
 
@@ -154,8 +157,9 @@ class GroupEncoder {
         definitions_.clear();
         repetitions_.clear();
         values_.clear();
-        while (cell != cells.end() && definitions_.size() < LeafValues::most_levels)
+        while (cell != cells.end() && definitions_.size() < LeafValues::most_levels) {
           take_section(*cell++, *leaf);
+        }
         encoder.add({definitions_.size(), definitions_.data(), repetitions_.data(),
                      values_.size() / leaf->width, values_.data()});
       }

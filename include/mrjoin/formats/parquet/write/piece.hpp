@@ -21,9 +21,7 @@ struct ChunkSummary {
   void add_page(const PageHeader& header, std::size_t header_size) {
     size += header_size + header.size;
     plain_size += header_size + header.plain_size;
-    for (const PageEncoding each : {header.encoding, header.definition_encoding}) {
-      encodings |= std::uint64_t{1} << static_cast<unsigned>(each) % 64;
-    }
+    encodings |= bit_of(header.encoding) | bit_of(header.definition_encoding);
     header.has_data() ? levels += header.levels : dictionary_size = size;
   }
 

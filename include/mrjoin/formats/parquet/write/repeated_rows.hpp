@@ -67,14 +67,16 @@ class RepeatedRows {
     number_waiting();
     const ColumnParts parts = distinct_.columns()[column].parts();
     std::vector<bool> is_null(distinct_.rows());
-    for (std::size_t at = 0; at < parts.nulls.size(); at += sizeof at)
+    for (std::size_t at = 0; at < parts.nulls.size(); at += sizeof at) {
       is_null[load<std::size_t>(&parts.nulls[at])] = true;
+    }
     const ColumnType type = to.type();
     for (std::size_t row = 0, bytes = 0; const std::uint32_t pick : picks_) {
       const std::string_view value = type.kind == ColumnType::bytes
                                          ? parts.text(pick)
                                          : parts.values.substr(pick * type.width, type.width);
-      if ((bytes += value.size()) > most) return false;
+      bytes += value.size();
+      if (bytes > most) return false;
       is_null[pick] ? to.add_null(row) : to.add(value);
       ++row;
     }

@@ -91,8 +91,9 @@ class RowPicker {
   const char* gather(std::span<const std::uint32_t> picks, std::uint32_t first, auto width) {
     char* to = values_.room(picks.size() * width);
     const char* const from = window_.values;
-    for (const std::uint32_t pick : picks)
+    for (const std::uint32_t pick : picks) {
       std::memcpy(std::exchange(to, to + width), from + (pick - first) * width, width);
+    }
     return values_.data();
   }
 

@@ -20,7 +20,8 @@ namespace mrjoin::detail::parquet {
 // One of the two tables of a join, whose rows may refer to a `LentGroup`.
 struct Lender {
   bool is_left;
-  std::vector<std::pair<std::size_t, std::size_t>> columns{};  // each of the output's, with its own
+  // Each pair is the position of a column in the output, and then in this table.
+  std::vector<std::pair<std::size_t, std::size_t>> columns{};
   bool has_no_others = true;  // it fills no other column of the output
 };
 
