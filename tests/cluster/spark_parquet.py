@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from pyspark.sql import SparkSession
+from pyspark.sql import DataFrame, SparkSession
 
 COLUMNS = (
     "id as k",
@@ -28,15 +28,19 @@ spark.range(4000, numPartitions=2).selectExpr(*COLUMNS).write.parquet(str(folder
 (folder / "b").write_text("k,name\n1,one\n")
 
 
-def rows_of(name: str, condition: str) -> list[str]:
-    table = spark.read.parquet(str(folder / name)).drop("name").where(condition)
+def rows_of(table: DataFrame, condition: str) -> list[str]:
+    table = table.drop("name").where(condition)
     return sorted(row[0] for row in table.selectExpr("to_json(struct(*))").collect())
 
 
-expected = [rows_of("a", condition) for condition in FILTERS]
+# In memory, no filter goes by statistics.
+source = spark.read.parquet(str(folder / "a")).localCheckpoint()
+expected = [rows_of(source, condition) for condition in FILTERS]
 assert all(expected)
 for strategy in ("map-side", "reduce-side"):  # the first copies chunks, and the second encodes them
     options = ["-q", "--on=k", "--how=left", "--threads=1", f"--strategy={strategy}"]
     output = f"{strategy}.parquet"
     subprocess.run([mrjoin, *options, "a", "b", "-o", output], cwd=folder, check=True)
-    assert [rows_of(output, condition) for condition in FILTERS] == expected, strategy
+    for condition, theirs in zip(FILTERS, expected, strict=True):
+        ours = rows_of(spark.read.parquet(str(folder / output)), condition)
+        assert ours == theirs, (strategy, condition, len(ours), len(theirs))
