@@ -74,9 +74,8 @@ class ParquetTable final : public TableSource {
  private:
   GroupReader& reader() const { return static_cast<GroupReader&>(*reader_); }
 
-  // Finds a format that holds the column's values in all parts. A part whose type has none in
-  // common with the others is refused only once an output needs one. A column from a folder's name
-  // is text.
+  // Finds a format that holds the column's values in all parts, or text if it is a folder's. A part
+  // whose type has none in common with the others is refused only once an output needs one.
   void describe(std::size_t column) {
     const std::vector<const FileColumn*> variants = reader().parts().variants_of(column);
     std::string widest = variants.empty() ? "u" : "n";

@@ -12,8 +12,7 @@
 
 namespace mrjoin::detail::parquet {
 
-// Lets the tables that can lend columns do so. A column that another table may fill needs its
-// cells.
+// Lets the tables lend their columns, except for those that another table may fill.
 inline std::vector<Lender> plan_lending(const TableLayout& layout) {
   std::vector<Lender> lenders;
   for (std::size_t table = 0; layout.may_borrow && table < layout.columns.tables; ++table) {

@@ -48,8 +48,7 @@ struct LentGroup : LentRows, std::enable_shared_from_this<LentGroup> {
     return lent;
   }
 
-  // Bounds the bytes of a chunk that is written again. Values that share their fronts have no
-  // bound.
+  // Bounds the bytes of a chunk that is written again. Values that share fronts have no bound.
   static std::uint64_t most_bytes_of(const Chunk& chunk) {
     using enum PageEncoding;
     if ((chunk.encodings & bit_of(delta_bytes)) != 0) return UINT64_MAX;

@@ -154,8 +154,7 @@ class Bounds {
     return size;
   }
 
-  // Makes a short text that is greater, by raising its last byte of ASCII. Returns false if it has
-  // none.
+  // Shortens a text, and raises its last byte of ASCII. Returns false if it has none.
   static bool round_up(std::string& text) {
     text.resize(longest);
     while (!text.empty() && static_cast<std::uint8_t>(text.back()) >= 0x7f) text.pop_back();
