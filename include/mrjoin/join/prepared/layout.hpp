@@ -21,7 +21,7 @@ namespace mrjoin::detail::prepared {
 inline constexpr std::uint64_t version = 1;
 inline constexpr std::uint64_t first_record = 24;
 inline constexpr std::uint64_t block_bytes = 4096;  // each has a checksum
-inline constexpr std::uint64_t fence_step = 16;     // every such entry's prefix is also a fence
+inline constexpr std::size_t fence_step = 16;       // every such entry's prefix is also a fence
 
 [[gnu::always_inline]] inline std::uint64_t mix(std::uint64_t word) {
   const __uint128_t product = __uint128_t{word} * 0x9e3779b97f4a7c15;
