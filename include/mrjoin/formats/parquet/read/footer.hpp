@@ -50,7 +50,8 @@ class Footer {
  public:
   explicit Footer(FileBytes file) {
     FileWindow window = window_of(file);
-    std::uint64_t rows_said = 0;
+    std::uint64_t rows_said = UINT64_MAX;
+    bool lists_groups = false;
     for (std::int64_t id = 0;;) {
       Wire wire{};
       std::tie(id, wire) = window.parse([&](std::string_view& rest) {
@@ -58,6 +59,7 @@ class Footer {
         return std::pair(field.id(), field.wire());
       });
       if (wire == Wire::stop) break;
+      lists_groups |= id == 4;
       if (id == 2 || id == 4 || id == 5 || id == 7) {
         auto [count, inner] =
             parse(window, wire, [](const ThriftValue& list) { return list.list_header(); });
@@ -68,6 +70,7 @@ class Footer {
         });
       }
     }
+    require(lists_groups, "its footer has no list of row groups");
     // Some writers leave the count at 0.
     require(rows_said == rows_ || rows_said == 0,
             "its row groups have other rows than its footer says");
