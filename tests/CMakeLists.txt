@@ -95,8 +95,9 @@ target_include_directories(arrow_bridge PRIVATE .)
 target_link_libraries(arrow_bridge PRIVATE ${mrjoin_library} mrjoin::parquet)
 
 # For cluster/run.
-foreach(name IN ITEMS pipelines sequence_files)
+foreach(name IN ITEMS formats pipelines sequence_files)
   add_executable(cluster_${name} EXCLUDE_FROM_ALL cluster/${name}.cpp)
   target_include_directories(cluster_${name} PRIVATE ../examples)
   target_link_libraries(cluster_${name} PRIVATE ${mrjoin_library} mrjoin_libraries)
 endforeach()
+target_link_libraries(cluster_formats PRIVATE mrjoin_json)

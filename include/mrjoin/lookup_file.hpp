@@ -53,7 +53,7 @@ class LookupFile
   using Value = ValueType;
 
   // Throws an InputError unless the file has these types. A view serves for a string.
-  explicit LookupFile(const std::string& path) : file_(detail::open_lookup_file(path)) {
+  explicit LookupFile(const std::string& path) : file_(detail::open_lookup_file(path, path)) {
     using namespace detail;
     const prepared::Description& stored = file_->description;
     if (!stored.columns.empty()) {

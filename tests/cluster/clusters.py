@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -63,6 +63,11 @@ def configure(folder: Path, jvm_options: str) -> None:
             "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms": 100,
         },
     }
+    write_sites(folder, sites)
+    os.environ["HADOOP_CONF_DIR"] = str(folder)
+
+
+def write_sites(folder: Path, sites: dict[str, dict[str, object]]) -> None:
     for site, settings in sites.items():
         properties = "".join(
             f"<property><name>{name}</name><value>{value}</value></property>\n"
@@ -70,7 +75,27 @@ def configure(folder: Path, jvm_options: str) -> None:
         )
         (folder / f"{site}-site.xml").write_text(f"<configuration>\n{properties}</configuration>")
     (folder / "log4j.properties").write_text(LOGGING)
-    os.environ["HADOOP_CONF_DIR"] = str(folder)
+
+
+def wait_until(is_ready: Callable[[], object], log: Path | None = None) -> None:
+    deadline = time.monotonic() + 180
+    while not is_ready():
+        if time.monotonic() > deadline:
+            raise RuntimeError(f"the wait is over:\n{log.read_text()[-4000:] if log else ''}")
+        time.sleep(0.1)
+
+
+def wait_for_line(log: Path, words: str, count: int = 1) -> None:
+    wait_until(lambda: log.read_text().count(words) >= count, log)
+
+
+@contextmanager
+def daemon(log: Path, *command: Word) -> Iterator[subprocess.Popen[bytes]]:
+    with log.open("w") as file, subprocess.Popen(command, stdout=file, stderr=file) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 @contextmanager
@@ -78,20 +103,10 @@ def hadoop_daemons(folder: Path, jvm_options: str = "") -> Iterator[None]:
     configure(folder, jvm_options)
     call("hadoop", DAEMONS[0], "-format")
     with ExitStack() as running:
-        for daemon in DAEMONS:
-            log = running.enter_context((folder / f"{daemon.rpartition('.')[2]}.log").open("w"))
-            process = subprocess.Popen(["hadoop", daemon], stdout=log, stderr=log)
-            running.enter_context(process)
-            running.callback(process.kill)
-        deadline = time.monotonic() + 180
-        for name, sign in (
-            ("DataNode", "Successfully sent block"),
-            ("NodeManager", "Registered w"),
-        ):
-            while sign not in (text := (folder / f"{name}.log").read_text()):
-                if time.monotonic() > deadline:
-                    raise RuntimeError(f"the {name} did not start:\n{text[-4000:]}")
-                time.sleep(0.2)
+        for name in DAEMONS:
+            running.enter_context(daemon(folder / f"{name.rpartition('.')[2]}.log", "hadoop", name))
+        wait_for_line(folder / "DataNode.log", "Successfully sent block")
+        wait_for_line(folder / "NodeManager.log", "Registered w")
         yield
     del os.environ["HADOOP_CONF_DIR"]
 
@@ -102,7 +117,7 @@ class Engine:
 
     runner: str
     options: tuple[str, ...] = ()
-    on_hdfs: bool = False
+    store: str = ""  # "hdfs" or "s3a", if not the local file system
     release: str = ""  # of PySpark, if not the one on the PATH
 
     @property
@@ -111,13 +126,13 @@ class Engine:
 
     def upload(self, folder: Path) -> None:
         """Gives the folder the same path on the engine's file system."""
-        if self.on_hdfs:
+        if self.store:
             call("hadoop", "fs", "-mkdir", "-p", folder.parent)
             call("hadoop", "fs", "-put", folder, folder.parent)
 
     def download(self, folder: Path) -> None:
         """Makes the local folder what the engine's is."""
-        if self.on_hdfs:
+        if self.store:
             shutil.rmtree(folder)
             call("hadoop", "fs", "-get", folder, folder.parent)
 
@@ -126,7 +141,7 @@ class Engine:
 
 
 LOCAL = Engine("local")
-YARN = Engine("hadoop", on_hdfs=True)
+YARN = Engine("hadoop", store="hdfs")
 # Hadoop's own tasks and shuffle in one JVM, which takes a fifth of the time.
 HADOOP_IN_ONE_JVM = Engine(
     "hadoop",
@@ -149,5 +164,16 @@ SPARK_ON_YARN = Engine(
         "--conf=spark.ui.enabled=false",
         "--conf=spark.yarn.maxAppAttempts=1",
     ),
-    on_hdfs=True,
+    store="hdfs",
+)
+S3_JARS = os.environ["CLUSTER_TOOLS"] + "/s3/*"
+HADOOP_ON_S3 = Engine("hadoop", ("-Dmapreduce.framework.name=local",), store="s3a")
+SPARK_ON_S3 = Engine(
+    "spark",
+    (
+        *SPARK.options,
+        f"--conf=spark.driver.extraClassPath={S3_JARS}",
+        f"--conf=spark.executor.extraClassPath={S3_JARS}",
+    ),
+    store="s3a",
 )

@@ -3,15 +3,27 @@
 import json
 import os
 import random
+import struct
 from pathlib import Path
 
 import pytest
 
-from clusters import HADOOP_IN_ONE_JVM, LOCAL, OLDEST_SPARK, SPARK, SPARK_ON_YARN, YARN, call
+from clusters import (
+    HADOOP_IN_ONE_JVM,
+    HADOOP_ON_S3,
+    LOCAL,
+    OLDEST_SPARK,
+    SPARK,
+    SPARK_ON_S3,
+    SPARK_ON_YARN,
+    YARN,
+    call,
+)
 
 BUILD = Path(os.environ["MRJOIN_BUILD"])
 MRJOIN = BUILD / "mrjoin"
 PIPELINES = BUILD / "tests/cluster_pipelines"
+FORMATS = BUILD / "tests/cluster_formats"
 DATA = Path(__file__).resolve().parents[2] / "examples/data"
 NAMES = {
     YARN: "yarn",
@@ -19,6 +31,8 @@ NAMES = {
     SPARK: "spark",
     OLDEST_SPARK: "spark3",
     SPARK_ON_YARN: "spark-on-yarn",
+    HADOOP_ON_S3: "hadoop-on-s3",
+    SPARK_ON_S3: "spark-on-s3",
 }
 
 
@@ -42,6 +56,13 @@ def table(rows, keys, seed, values=(b"plain",), last=b""):
         end = pick.choice([b"\n"] * 20 + [b"\r\n", b"\r", b"\n\n"])
         lines.append(b"%s,%s,%s%s" % (key, pick.choice(values), b"." * 25, end))
     return b"".join(lines) + last
+
+
+def snappy(text):
+    """In Hadoop's frame, as one literal."""
+    size = len(text)
+    block = bytes([size & 127 | 128, size >> 7, 61 << 2]) + struct.pack("<H", size - 1) + text
+    return struct.pack(">II", size, len(block)) + block
 
 
 def parts_of(folder):
@@ -98,7 +119,8 @@ def compare_tables(engine, folder, left, right, *options):
         del remote[side]["unmatched_samples"]
         for name, count in remote[side].items():
             assert count == local[side][name] or (
-                count is None and remote["strategy"] == "map-side"
+                count is None
+                and (remote["strategy"] == "map-side" or "hot_keys" in remote["counters"])
             )
     return remote, parts
 

@@ -3,6 +3,7 @@ import os
 import pytest
 
 import clusters
+from object_store import minio
 
 pytest.register_assert_rewrite("comparing")
 
@@ -24,9 +25,19 @@ def hadoop(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session")
+def s3_settings(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("s3")
+    with minio(folder):
+        yield folder
+
+
 @pytest.fixture
 def engine(request, monkeypatch, tmp_path_factory):
-    if request.param.runner == "hadoop" or request.param.on_hdfs:
+    if request.param.store == "s3a":
+        monkeypatch.setenv("HADOOP_CONF_DIR", str(request.getfixturevalue("s3_settings")))
+        monkeypatch.setenv("HADOOP_CLASSPATH", clusters.S3_JARS)
+    elif request.param.runner == "hadoop" or request.param.store:
         request.getfixturevalue("hadoop")
     else:
         monkeypatch.delenv("HADOOP_CONF_DIR", raising=False)

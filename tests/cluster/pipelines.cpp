@@ -1,11 +1,13 @@
 // Pipelines that the examples do not have, for any runner.
 //
-//   pipelines count|ranges|deal|chain|top|lookups|store|stored|verbs LEFT RIGHT OUTPUT
+//   pipelines count|ranges|deal|chain|top|lookups|store|stored|verbs|predicate LEFT RIGHT OUTPUT
 
 #include <chrono>
 #include <csignal>
 #include <cstdint>
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 #include <iostream>
 #include <mrjoin/cluster/main.hpp>
 #include <optional>
@@ -23,21 +25,26 @@ using mrjoin::Input;
 using Text = std::string_view;
 using Out = mrjoin::Context<std::optional<Text>, Text>;
 
-bool is_first_attempt() {
-  const char* attempt = std::getenv("mapreduce_task_attempt_id");  // NOLINT(concurrency-mt-unsafe)
-  return attempt != nullptr && Text(attempt).ends_with("_0");
+Text variable(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
+  return value != nullptr ? value : "";
 }
+
+Text attempt() { return variable("mapreduce_task_attempt_id"); }
+bool is_first_attempt() { return attempt().ends_with("_0"); }
 
 void hang_in_first_attempt() {
   if (is_first_attempt()) std::this_thread::sleep_for(std::chrono::hours(1));
 }
 
-// Some values are orders: to end the task's first attempt, to make it hang, to fail, and to count.
+// Some values are orders: to end the task's first attempt, to make it hang, to fail, to count, and
+// to write what no other attempt does.
 void by_key(const mrjoin::Row& row, Out& out) {
   if (row["v"] == "die" && is_first_attempt()) std::raise(SIGKILL);
   if (row["v"] == "hang") hang_in_first_attempt();
   if (row["v"] == "throw") throw std::runtime_error("the mapper was told to throw");
   if (row["v"] == "count") ++out.counter("key " + std::string(row["k"]));
+  if (row["v"] == "vary") out.write(attempt(), "varies");
   ++out.counter("mapped");
   if (out.line() == 2) std::cout << "what a mapper prints is no part of the output\n" << std::flush;
   out.write(row.get<std::optional<Text>>("k"), row["v"]);
@@ -91,7 +98,8 @@ void build(mrjoin::cluster::Launch& launch) {
   const Input right_side(mrjoin::Delimited(args.at(2)), by_key);
   const auto output = mrjoin::Output::directory(args.at(3));
   std::vector<mrjoin::Compression> compressions = cli::compressions();
-  std::erase(compressions, mrjoin::zlib);  // so that the engine unpacks .deflate files
+  std::erase(compressions, mrjoin::zlib);  // so that the engine unpacks .deflate and .snappy files
+  std::erase(compressions, mrjoin::snappy);
   mrjoin::Runner& runner = launch.runner(
       {.split_size = args[0] == "stored" ? 400'000U : 40'000U, .compressions = compressions});
   mrjoin::Counters counters;
@@ -99,6 +107,12 @@ void build(mrjoin::cluster::Launch& launch) {
     const auto filtered = join(left_semi, left_side, right_side, mrjoin::SemiJoin{});
     const auto merged = join(full, Input(filtered, by_key_again), right_side, SortMergeJoin{});
     counters = mrjoin::Job(Count{}, Input(merged, by_key_again)).reducers(2).run(output, runner);
+  } else if (args[0] == "predicate") {
+    const auto is_less = [](Text a, Text b) { return a < b; };
+    const auto report =
+        join(left, left_side, right_side, mrjoin::ReduceSideJoin{}).on(is_less).run(output, runner);
+    std::cout << report.left.matched << ' ' << report.right.matches_known << ' ';
+    counters = report.counters;
   } else if (args[0] == "lookups") {
     const auto first = join(inner, left_side, right_side);
     const auto second = join(left, Input(first, by_key_again), right_side);
@@ -139,11 +153,19 @@ void build(mrjoin::cluster::Launch& launch) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  // As an engine that loses a task and calls it a success. $LOST is like "1 map 3": job, then task.
-  const char* lost = std::getenv("LOST");  // NOLINT(concurrency-mt-unsafe)
-  if (lost != nullptr && argc == 5 &&
-      (std::string(argv[2]) + " " + argv[3] + " " + argv[4]).ends_with(lost)) {
-    return 0;
+  // Each variable names a task, like "1 map 3": the job, and then the task.
+  const auto is_named = [&](const char* name) {
+    return argc == 5 && !variable(name).empty() &&
+           (std::string(argv[2]) + " " + argv[3] + " " + argv[4]).ends_with(variable(name));
+  };
+  if (is_named("LOST")) return 0;  // as an engine that loses a task and calls it a success
+  // This task makes the file $GATE, notes its host, and waits until the file is gone.
+  if (is_named("HELD") && !std::filesystem::exists(std::string(variable("GATE")) + ".passed")) {
+    const std::string gate(variable("GATE"));
+    std::ofstream(gate + ".passed") << variable("HOST_NUMBER");
+    std::ofstream{gate};
+    while (std::filesystem::exists(gate))
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
   return mrjoin::cluster::main(argc, argv, build);
 }

@@ -1,4 +1,4 @@
-"""Spark writes a table, the command joins it, and Spark must read its own rows in the result.
+"""Spark writes a table, the command joins it here and on Spark, and Spark must find its rows.
 
 usage: spark_parquet.py MRJOIN FOLDER
 """
@@ -18,13 +18,15 @@ COLUMNS = (
     "if(id = 5, double('nan'), (id - 9) * -0.0d) as real",
     "timestamp_micros(id * 999999999999) as at",
     "if(id % 5 = 0, null, array(id, null)) as list",
+    "element_at(array('a/b c', 'é=%', null), cast(id % 3 + 1 as int)) as day",
     "named_struct('name', string(id), 'counts', map(string(id % 3), id)) as record",
 )
 FILTERS = ("true", "cents < -249", "wide > 1e23", "real = 0", "real > 1", "text like '%é77'")
 
 mrjoin, folder = sys.argv[1], Path(sys.argv[2])
 spark = SparkSession.builder.config("spark.sql.shuffle.partitions", "1").getOrCreate()
-spark.range(4000, numPartitions=2).selectExpr(*COLUMNS).write.parquet(str(folder / "a"))
+rows = spark.range(8000, numPartitions=2).selectExpr(*COLUMNS)
+rows.write.partitionBy("day").parquet(str(folder / "a"))
 (folder / "b").write_text("k,name\n1,one\n")
 
 
@@ -37,10 +39,17 @@ def rows_of(table: DataFrame, condition: str) -> list[str]:
 source = spark.read.parquet(str(folder / "a")).localCheckpoint()
 expected = [rows_of(source, condition) for condition in FILTERS]
 assert all(expected)
-for strategy in ("map-side", "reduce-side"):  # the first copies chunks, and the second encodes them
-    options = ["-q", "--on=k", "--how=left", "--threads=1", f"--strategy={strategy}"]
-    output = f"{strategy}.parquet"
-    subprocess.run([mrjoin, *options, "a", "b", "-o", output], cwd=folder, check=True)
+runs = {
+    "copied.parquet": ["--strategy=map-side", "--threads=1", "-o"],
+    "encoded.parquet": ["--strategy=reduce-side", "--threads=1", "-o"],
+    "folders": [
+        *("--runner=spark", "--engine-option=--master=local[1]", "--strategy=reduce-side"),
+        *("--reducers=2", "--output-format=parquet", "--partition-by=day", "--output-dir"),
+    ],
+}
+for output, options in runs.items():
+    command = [mrjoin, "-q", "--on=k", "--how=left", "a", "b", *options, output]
+    subprocess.run(command, cwd=folder, check=True)
     for condition, theirs in zip(FILTERS, expected, strict=True):
         ours = rows_of(spark.read.parquet(str(folder / output)), condition)
-        assert ours == theirs, (strategy, condition, len(ours), len(theirs))
+        assert ours == theirs, (output, condition, len(ours), len(theirs))

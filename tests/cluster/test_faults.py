@@ -5,21 +5,33 @@ import re
 import signal
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from clusters import HADOOP_IN_ONE_JVM, OLDEST_SPARK, SPARK, SPARK_ON_YARN, YARN
+from clusters import (
+    HADOOP_IN_ONE_JVM,
+    OLDEST_SPARK,
+    SPARK,
+    SPARK_ON_S3,
+    SPARK_ON_YARN,
+    YARN,
+    call,
+    wait_until,
+)
 from comparing import (
     MRJOIN,
     PIPELINES,
     cases,
+    compare,
     compare_tables,
     count_rows,
     is_running,
     log_of,
     on,
+    snappy,
     table,
 )
 
@@ -37,7 +49,20 @@ def test_a_killed_attempt_is_retried_and_counted_once(engine, tmp_path):
         assert "mapped=1601" in log
 
 
-# Spark starts such an attempt only on another host.
+@on(SPARK_ON_S3)
+def test_an_object_store_shows_no_rows_of_a_killed_attempt(engine, tmp_path):
+    (tmp_path / "left").write_bytes(table(900, 9, 1, last=b"1\xfe,die,\n"))
+    (tmp_path / "right").write_bytes(table(90, 9, 2))
+    command = [PIPELINES, "lookups", tmp_path / "left", tmp_path / "right"]
+    compare(engine, tmp_path, lambda out: [*command, out], options=["--conf=spark.log.level=INFO"])
+    log = log_of(tmp_path).read_text()
+    assert "a task ended with status 137" in log
+    assert "Using committer magic" in log
+    tool = "org.apache.hadoop.fs.s3a.s3guard.S3GuardTool"
+    call("hadoop", tool, "uploads", "-expect", "0", "s3a://bucket/")
+
+
+# test_hosts.py has Spark's, which starts such an attempt only on another host.
 @on(slow=[YARN])
 @pytest.mark.parametrize(("phase", "row"), [("map", b"1,hang,\n"), ("reduce", b"hang,1,\n")])
 def test_a_speculative_attempt_overtakes_one_that_hangs(engine, tmp_path, phase, row):
@@ -169,6 +194,44 @@ def test_a_lost_task_is_an_error(engine, tmp_path, monkeypatch, loss):
     assert words in refusal(engine, tmp_path, *command)
 
 
+@on(HADOOP_IN_ONE_JVM)
+@cases("length", -1, slow=[2, 6])
+def test_a_cut_file_that_the_engine_unpacks_is_an_error(engine, tmp_path, length):
+    (tmp_path / "left.snappy").write_bytes(
+        snappy(table(99, 9, 1)) + snappy(b"1,a,\n" * 99)[:length]
+    )
+    (tmp_path / "right").write_bytes(table(10, 9, 2))
+    command = [PIPELINES, "count", tmp_path / "left.snappy", tmp_path / "right", tmp_path / "out"]
+    failed = engine.run(command, check=False)
+    assert "left.snappy: java.io.IOException: it is cut short" in failed.stderr
+    assert not (tmp_path / "out").exists()
+
+
+@on(SPARK)
+def test_a_changed_byte_in_the_shuffle_is_an_error(engine, tmp_path, tmp_path_factory, monkeypatch):
+    (tmp_path / "both").write_bytes(table(900, 400, 1))
+    disk = tmp_path_factory.mktemp("disk")
+    monkeypatch.setenv("HELD", "reduce 0")
+    monkeypatch.setenv("GATE", str(disk / "gate"))
+
+    def damage():
+        wait_until((disk / "gate").exists)
+        for path in disk.glob("blockmgr*/*/shuffle*.data"):
+            path.write_bytes(b"plaim".join(path.read_bytes().rsplit(b"plain", 1)))
+        (disk / "gate").unlink()
+
+    options = (
+        "--master=local[1]",
+        "--conf=spark.ui.enabled=false",
+        f"--conf=spark.local.dir={disk}",
+    )
+    with ThreadPoolExecutor() as pool:
+        pool.submit(damage)
+        command = (PIPELINES, "count", tmp_path / "both", tmp_path / "both")
+        message = refusal(replace(engine, options=options), tmp_path, *command)
+    assert "a page was damaged in the shuffle" in message
+
+
 @on(slow=[YARN])
 def test_a_failure_that_hadoop_tolerates_is_an_error(engine, tmp_path):
     (tmp_path / "left").write_bytes(table(1500, 9, 1, last=b"1,throw,\n"))
@@ -210,17 +273,13 @@ def test_an_interrupt_ends_the_job_and_leaves_nothing(engine, tmp_path, monkeypa
 def test_what_cannot_run_is_refused_and_a_dry_run_only_prints(engine, tmp_path):
     (tmp_path / "both").write_bytes(table(10, 9, 1))
     both, output = tmp_path / "both", f"--output-dir={tmp_path / 'out'}"
-    (tmp_path.parent / "parquet").write_bytes(b"PAR1\x15" + bytes(20) + b"PAR1")
     for arguments, words in (
         ([both, both], "standard output"),
-        ([output, tmp_path.parent / "parquet", both], "cannot read Parquet"),
         ([output, "-", both], "cannot read a pipe"),
         ([output, "--how=full", "--strategy=map-side", both, both], "cannot cache"),
-        ([output, f"--left-unmatched={tmp_path / 'more'}", both, both], "a second output"),
-        ([output, f"--rejects={tmp_path / 'more'}", both, both], "a second output"),
+        ([output, "--rejects=file:///more.csv", both, both], "give it a local path"),
         ([output, "--strategy=merge", both, both], "cannot merge"),
         ([output, "--keep=last", "--how=full", "--strategy=map-side", both, both], "cannot cache"),
-        ([output, "--partition-by=k", both, both], "cannot write folders"),
     ):
         refused = engine.run([MRJOIN, "--on=k", *arguments], check=False)
         assert refused.returncode == 2

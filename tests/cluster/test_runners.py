@@ -5,7 +5,6 @@ import gzip
 import os
 import pty
 import random
-import struct
 import subprocess
 import zlib
 
@@ -24,6 +23,7 @@ from comparing import (
     on,
     parts_of,
     rows_of,
+    snappy,
     table,
 )
 
@@ -66,13 +66,6 @@ def test_a_line_feed_that_is_escaped_ends_no_split(engine, tmp_path):
         engine, tmp_path, "left", "right", "--escape=\\", "--escape-unquoted"
     )
     assert report["left"]["rows"] == 50
-
-
-def snappy(text):
-    """In Hadoop's frame, as one literal."""
-    size = len(text)
-    block = bytes([size & 127 | 128, size >> 7, 61 << 2]) + struct.pack("<H", size - 1) + text
-    return struct.pack(">II", size, len(block)) + block
 
 
 @on(HADOOP_IN_ONE_JVM, slow=[YARN, SPARK, OLDEST_SPARK])

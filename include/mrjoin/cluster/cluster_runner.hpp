@@ -11,9 +11,10 @@
 #include <vector>
 
 #include "mrjoin/cluster/briefing.hpp"
+#include "mrjoin/cluster/cluster_storage.hpp"
+#include "mrjoin/cluster/pages.hpp"
 #include "mrjoin/cluster/remote_dataset.hpp"
 #include "mrjoin/engine/engine_runner.hpp"
-#include "mrjoin/io/files/storage.hpp"
 
 namespace mrjoin::detail {
 
@@ -22,25 +23,21 @@ inline std::size_t reducers_for(std::uint64_t bytes) {
   return std::min<std::size_t>(bytes / (256 * mib) + 1, max_reducers);
 }
 
-class ClusterRunner : public EngineRunner, private Storage {
+class ClusterRunner : public EngineRunner {
  public:
   // `reducers` is the number that the user has asked for, or 0.
   ClusterRunner(Options options, std::size_t reducers)
-      : EngineRunner(for_a_task(std::move(options))),
-        Storage(EngineRunner::environment()),
-        reducers_(reducers) {}
-
-  using EngineRunner::environment;
+      : EngineRunner(for_a_task(std::move(options))), reducers_(reducers) {}
 
   bool shares_memory() const final { return false; }
-  Storage& storage() final { return *this; }
 
   void require_shared_memory(std::string_view what, std::string_view instead) final {
-    throw UsageError(message("a cluster cannot ", what, ": ", instead));
+    refuse_on_cluster(what, instead);
   }
 
   std::size_t fewest_partitions(std::uint64_t bytes) const final {
-    return std::max(reducers_, reducers_for(bytes));
+    const std::size_t unit = std::max<std::size_t>(reducers_, 1);
+    return (reducers_for(bytes) + unit - 1) / unit * unit;
   }
 
   // Measuring takes a job of its own.
@@ -49,13 +46,21 @@ class ClusterRunner : public EngineRunner, private Storage {
   }
 
   void sum_over_tasks(TallyKeeper& keeper) final { joins_.push_back(&keeper); }
+  void gather_from_tasks(TaskResults& results) final {
+    if (pass_count_ > 0) {
+      throw UsageError(
+          "a cluster's runner does one run: make the first job or join an Input of the next");
+    }
+    results_.push_back(&results);
+  }
+  void allow(const std::shared_ptr<Spreading>& spreading) final {
+    spreadings_.push_back(spreading);
+  }
 
  protected:
   // Returns the total extent of a dataset. The driver runs the dataset's passes for that, and a
   // task reads the answer from its briefing.
   virtual Extent measure(const RemoteDataset& dataset) = 0;
-  virtual std::unique_ptr<Destination> open_directory(const Target& target) = 0;
-  virtual std::unique_ptr<Destination> open_report(const Target& target) = 0;
 
   // Every dataset of a cluster's run is a remote one.
   static std::size_t number_of(const Source& dataset) {
@@ -65,12 +70,12 @@ class ClusterRunner : public EngineRunner, private Storage {
   // Numbers the next pass, and notes what it reads.
   Pass next_pass(const Properties& source) {
     const Lineage& lineage = source.lineage;
-    if (!lineage.listing && lineage.partitioned.empty()) {
+    if (lineage.inputs.empty() && lineage.partitioned.empty()) {
       throw UsageError(
           "a cluster cannot run a Source of your own: derive it from SourceFilter, or use "
           "join_partitions");
     }
-    Upstream upstream{lineage.listing};
+    Upstream upstream{lineage.inputs};
     for (const Source* each : lineage.partitioned) upstream.partitioned.push_back(number_of(*each));
     for (const Source* each : lineage.broadcast) upstream.broadcast.push_back(number_of(*each));
     return {pass_count_++, std::move(upstream), source.size, passes().steps_of(lineage)};
@@ -98,39 +103,26 @@ class ClusterRunner : public EngineRunner, private Storage {
     return dataset.stage().by_range && dataset.splits() > 1;
   }
 
-  static Listing describe(const ClusterInput& input, std::size_t number) {
-    Listing listing{.number = number, .size_hint = input.size_hint};
-    if (input.first_layout) {
-      const ClusterFile& first = input.files[input.first_file];
-      listing.first = std::make_shared<const TextFile>(TextFile{
-          first.described(), first.name, std::make_shared<const Layout>(*input.first_layout)});
+  // Returns the offer for the two datasets that a pass reads, or null.
+  Spreading* spreading_for(const Upstream& upstream) const {
+    for (const std::shared_ptr<Spreading>& each : spreadings_) {
+      const std::vector numbers{number_of(*each->sides[0]), number_of(*each->sides[1])};
+      if (numbers == upstream.partitioned) return each.get();
     }
-    return listing;
+    return nullptr;
+  }
+
+  // Returns the source of an input that `keep_as_input` has made. Only its task has a stream.
+  static SourcePtr kept_pages(std::size_t input, const Pass& pass, ByteStreamPtr stream) {
+    return std::make_shared<PageSource>(
+        std::move(stream),
+        Properties{.size = pass.size_hint, .ordered = true, .lineage = {.inputs = {input}}});
   }
 
   std::vector<TallyKeeper*> joins_;
+  std::vector<TaskResults*> results_;
 
  private:
-  std::string first_bytes(const std::string& /*path*/) final { return {}; }
-  void require_local(std::string_view what) final { require_shared_memory(what, "run it locally"); }
-
-  std::unique_ptr<Destination> open(const Target& target) final {
-    if (!target.local_format.empty()) {
-      require_shared_memory("write " + target.local_format, "write text or a SequenceFile");
-    }
-    if (target.kind == Target::report) return open_report(target);
-    if (target.kind != Target::directory) {
-      const std::string_view destination = target.kind == Target::file        ? "one file"
-                                           : target.kind == Target::container ? "a container"
-                                           : target.kind == Target::callback
-                                               ? "a callback"
-                                               : "a pipe or standard output";
-      require_shared_memory(message("write to ", destination),
-                            message("each task writes a part, so use ", Option::output_dir));
-    }
-    return open_directory(target);
-  }
-
   // The driver plans with a task's resources, not with its own machine's.
   static Options for_a_task(Options options) {
     // With a JVM beside it, this fits the 1 GiB that Hadoop gives a container by default.
@@ -143,6 +135,7 @@ class ClusterRunner : public EngineRunner, private Storage {
 
   std::size_t reducers_;
   std::size_t pass_count_ = 0;
+  std::vector<std::shared_ptr<Spreading>> spreadings_;
   std::vector<std::shared_ptr<RemoteDataset>> datasets_;
 };
 

@@ -35,9 +35,9 @@ inline int run_as_task(const std::string& briefing_file, bool is_map, std::size_
   TaskPort port(briefing_file, is_map, number);
   const Assignment assignment(port.briefing(), is_map, number);
   try {
-    if (!is_map) port.receive_pages();
+    ShuffleInput received(port);
     cluster::Launch launch(port.briefing().args, [&](Options options) {
-      return std::make_unique<TaskRunner>(std::move(options), port, assignment);
+      return std::make_unique<TaskRunner>(std::move(options), port, received, assignment);
     });
     build(launch);
     throw UsageError("a task's program ended without running what the driver's ran");

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -17,7 +16,7 @@ namespace mrjoin::detail {
 
 // A source's lineage, by the numbers that every process gives its inputs and datasets.
 struct Upstream {
-  std::optional<std::size_t> input{};
+  std::vector<std::size_t> inputs{};
   std::vector<std::size_t> partitioned{};
   std::vector<std::size_t> broadcast{};
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -18,6 +19,7 @@
 #include "mrjoin/engine/paged_dataset.hpp"
 #include "mrjoin/engine/pass_log.hpp"
 #include "mrjoin/engine/runner.hpp"
+#include "mrjoin/engine/spreading.hpp"
 #include "mrjoin/engine/workers.hpp"
 #include "mrjoin/io/files/storage.hpp"
 
@@ -78,7 +80,14 @@ class EngineRunner : public Runner {
     return writers;
   }
 
+  std::string local_path(const std::string& path) final { return storage().local_path(path); }
+
   DatasetPtr store(Stage stage, RunSorted sort) override {
+    return store_here(std::move(stage), sort);
+  }
+
+  // Runs a stage in this process, on records that it has already.
+  DatasetPtr store_here(Stage stage, RunSorted sort) {
     check(stage);
     budget().expect(size_hint_of(stage));
     const std::size_t partitions = hashed_partitions(stage);
@@ -125,6 +134,15 @@ class EngineRunner : public Runner {
 
   // Adds the tallies of other processes' tasks to the keeper, which must last until the run ends.
   virtual void sum_over_tasks(TallyKeeper& /*keeper*/) {}
+  // Does the same for any other results. Call both before the first pass.
+  virtual void gather_from_tasks(TaskResults& /*results*/) {}
+
+  // Offers the two sides of a join for spreading, before the pass that reads both.
+  virtual void allow(const std::shared_ptr<Spreading>& /*spreading*/) {}
+
+  // Where tasks share no memory, it stores a source's records in their order, for the rest of the
+  // run. Each call of the result gives them as a new input.
+  virtual std::function<SourcePtr()> keep_as_input(const SourcePtr& /*source*/) { return {}; }
 
  protected:
   std::size_t hashed_partitions(const Stage& stage) const {

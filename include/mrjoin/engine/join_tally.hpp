@@ -31,6 +31,7 @@ struct SideTally {
   std::uint64_t blank_rows = 0;
   std::uint64_t header_rows = 0;
   bool has_doubtful_keys = false;
+  bool matches_known = true;  // false if a row that counts as unmatched may have had a partner
   std::size_t sample_count = 0;
   std::array<KeySample, most_samples> samples;  // the smallest keys seen, in order
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <utility>
 
 #include "mrjoin/config.hpp"
@@ -33,6 +34,10 @@ class Runner : public detail::Interface {
 
   // If this is false, each task is a process of its own, and a dataset can be read only in a task.
   virtual bool shares_memory() const = 0;
+
+  // Returns a path at which this process can open a file by itself, such as for a `LookupFile`. On
+  // a cluster, the file comes from the engine's file system, through the distributed cache.
+  virtual std::string local_path(const std::string& path) = 0;
 
   // Returns an empty reservation, from the half of the budget that is for hash tables and stored
   // records.

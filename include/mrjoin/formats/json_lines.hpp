@@ -51,9 +51,6 @@ class JsonLines {
   }
 
  private:
-  // Returns true if the reading can be divided among several processes.
-  friend bool is_shareable(const JsonLines& format) { return is_shareable(format.lines_); }
-
   Lines lines_;
 };
 

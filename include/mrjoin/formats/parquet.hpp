@@ -31,7 +31,7 @@ class Parquet : public detail::bases::ColumnFormat {
       return detail::any_fits(context.members(), name);
     };
     auto reader = std::make_unique<GroupReader>(
-        context, Parts(context.files(path_), options_, is_member, takes_all), options_.bad_rows);
+        context, Parts(context, path_, options_, is_member, takes_all), options_.bad_rows);
     for (std::size_t column = 0; !takes_all && column < reader->parts().size(); ++column) {
       reader->uses()[column].is_decoded = is_member(reader->parts().name_of(column));
     }

@@ -13,6 +13,9 @@ MRJOIN_INLINE JoinWriter::JoinWriter(JoinState& state, const Task& task, const M
       task_(task),
       sink_(sink),
       kind_(state.kind()),
+      gives_matched_{gives_alone(kind_, JoinSide::left, true), false},
+      gives_unmatched_{gives_alone(kind_, JoinSide::left, false),
+                       gives_alone(kind_, JoinSide::right, false)},
       sets_aside_(state_.settings().sets_unmatched_aside),
       predicate_(state_.settings().predicate) {}
 

@@ -74,7 +74,7 @@ class JoinWriter {
       }
       if (sets_aside_[side]) set_aside(record);
     }
-    if (gives_alone(kind_, side, matched)) {
+    if ((matched ? gives_matched_ : gives_unmatched_)[side]) {
       const bool left = side == JoinSide::left;
       add(record.key, record.value, record.value, left, !left, record.null);
     }
@@ -116,6 +116,9 @@ class JoinWriter {
   const Task& task_;
   const MatchSink& sink_;
   JoinKind kind_;
+  // These say which rows of each side are given by themselves, and which go to `unmatched_to`.
+  detail::Sides<bool> gives_matched_;
+  detail::Sides<bool> gives_unmatched_;
   detail::Sides<bool> sets_aside_;
   decltype(detail::JoinSettings::predicate) predicate_;
   detail::Sides<detail::SideTally> tallies_;

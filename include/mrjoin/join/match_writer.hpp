@@ -5,6 +5,7 @@
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/join/join_writer.hpp"
+#include "mrjoin/join/running_join.hpp"
 
 namespace mrjoin::detail {
 
@@ -25,19 +26,29 @@ class MatchWriter : public JoinWriter {
   // Returns whether `settle` would look at more of a record than its side. If not, `count` can
   // replace it.
   bool needs_record(JoinSide side, bool matched) const {
-    if (matched) return gives_alone(kind_, side, true);
+    if (matched) return gives_matched_[side];
     return gives_unmatched(side) || tallies_[side].sample_count < SideTally::most_samples;
   }
 
-  bool gives_unmatched(JoinSide side) const {
-    return gives_alone(kind_, side, false) || sets_aside_[side];
-  }
+  bool gives_unmatched(JoinSide side) const { return gives_unmatched_[side] || sets_aside_[side]; }
 
   void count(JoinSide side, std::uint64_t matched, std::uint64_t unmatched,
              std::uint64_t null_keys = 0) {
     tallies_[side].null_keys += null_keys;
     tallies_[side].matched += matched;
     tallies_[side].unmatched += unmatched;
+  }
+
+  // Gives `join` a writer for which the records of one side are copies: they pair, but another task
+  // settles them. That task misses the partners found here, unless equal keys always pair.
+  [[gnu::cold]] void with_copies(JoinSide side, bool always_pair,
+                                 FunctionRef<void(MatchWriter&)> join) {
+    MatchWriter out(state_, task_, sink_);
+    out.gives_matched_[side] = out.gives_unmatched_[side] = out.sets_aside_[side] = false;
+    join(out);
+    out.tallies_[side] = {};
+    out.tallies_[side].matches_known = always_pair;
+    out.finish();
   }
 };
 

@@ -50,6 +50,10 @@ class RunningJoin final : public JoinState, public TallyKeeper {
   bool gives_unmatched(JoinSide side) const {
     return gives_alone(kind(), side, false) || settings_.sets_unmatched_aside[side];
   }
+  // Returns true if the rows that the run gives depend on which of the side's rows have a partner.
+  bool needs_marks(JoinSide side) const {
+    return gives_unmatched(side) || gives_alone(kind(), side, true);
+  }
   DoubtfulKeys& doubtful_keys() { return doubtful_keys_; }
   // A strategy may set this before it reads the side.
   KeyCheck& key_check(JoinSide side) { return key_checks_[side]; }
@@ -74,6 +78,7 @@ class RunningJoin final : public JoinState, public TallyKeeper {
     if (tally.has_doubtful_keys) doubtful_keys_.add_unknown(side);
     const std::lock_guard lock(mutex_);
     SideTally& sum = tallies_[side];
+    sum.matches_known &= tally.matches_known;
     sum.matched += tally.matched;
     sum.unmatched += tally.unmatched;
     sum.null_keys += tally.null_keys;
@@ -132,7 +137,7 @@ class RunningJoin final : public JoinState, public TallyKeeper {
     SideReport report{.rows = rows_alone_[side].value_or(sum.matched) + sum.unmatched,
                       .bad_rows = sum.bad_rows,
                       .blank_rows = sum.blank_rows,
-                      .matches_known = !rows_alone_[side],
+                      .matches_known = sum.matches_known && !rows_alone_[side],
                       .header_rows = sum.header_rows};
     if (!report.matches_known) return report;
     report.matched = sum.matched;

@@ -82,9 +82,6 @@ struct FileOutput {
     bool is_default = false;
     if constexpr (is_text) is_default = format.is_default;
     Target target = with_format(location, extension, is_text, is_default);
-    if constexpr (!is_text && !std::same_as<Format, SequenceOutput>) {
-      target.local_format = extension.empty() ? "a format of your own" : extension + " files";
-    }
     if constexpr (HasFileWriter<Format, Item>) {
       target.frame = [this](std::unique_ptr<Destination> inner, const OutputContext& context) {
         const auto make = [this, &context](formats::FileSink& sink) {

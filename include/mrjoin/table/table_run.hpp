@@ -31,7 +31,6 @@ class TableRun {
                         EngineRunner& runner) {
     PlannedTableOutput own(std::move(output));
     TableRun table(settings);
-    if (!table.unmatched_.empty()) require_side_outputs(runner, message(Option::unmatched));
     Execution execution(runner, own.run_output());
     for (const auto& [where, unmatched] : table.unmatched_) {
       execution.outputs().open(unmatched.run_output(), RunOutputs::Role::side);

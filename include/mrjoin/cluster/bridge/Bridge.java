@@ -6,8 +6,8 @@ import java.io.DataOutputStream;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.RandomAccessFile;
+import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -27,8 +27,8 @@ final class Bridge {
 
   private final Configuration settings;
   private final Engine cluster;
-  private InputStream opened;
-  private Output output;
+  private final FileBytes inputs;
+  private final TreeMap<String, Output> outputs = new TreeMap<>();
   private Engine running;
   private FutureTask<Void> job;
   private boolean isEnding;
@@ -36,6 +36,7 @@ final class Bridge {
   Bridge(Configuration settings, Engine cluster) {
     this.settings = settings;
     this.cluster = cluster;
+    inputs = new FileBytes(settings);
   }
 
   /** Ends the JVM when the requests end. The pipe is in the folder of what the driver ships. */
@@ -77,30 +78,46 @@ final class Bridge {
         return Storage.list(new Path(request.text()), settings);
       case "gather":
         return Storage.gather(new Path(request.text()), settings);
-      case "open":
-        if (opened != null) opened.close();
-        opened = Storage.open(new Path(request.text()), 0, request.flag(), settings);
-        return new Words().add("done");
-      case "more":
-        return new Words().add("done").add(Storage.read(opened, (int) request.number()));
+      case "read":
+        return new Words().add("done").add(
+            inputs.read(request.text(), request.flag(), request.number(), (int) request.number()));
       case "claim":
-        return claim(new Path(request.text()), new Path(request.text()));
+        return claim(request.text(), new Path(request.text()));
+      case "create":
+        return change(() -> Storage.create(new Path(request.text()), request.bytes(), settings));
+      case "move":
+        return change(
+            () -> Storage.move(new Path(request.text()), new Path(request.text()), settings));
       case "submit":
         return submit(request.flag() ? new LocalEngine(settings) : cluster, new Plan(request));
       case "poll":
         return poll();
       case "publish":
-        return publish();
+        return change(outputs.get(request.text())::publish);
+      case "retract":
+        return change(outputs.get(request.text())::retract);
       default:
         throw new IllegalArgumentException("an unknown request");
     }
   }
 
-  private synchronized Words claim(Path folder, Path scratch) throws IOException {
+  private interface Change {
+    void run() throws IOException;
+  }
+
+  // No output changes once its removal has begun.
+  private synchronized Words change(Change change) throws IOException {
     requireNotEnding();
-    output = new Output(folder, scratch, settings);
-    output.claim();
+    change.run();
     return new Words().add("done");
+  }
+
+  private Words claim(String folder, Path scratch) throws IOException {
+    Output output = new Output(new Path(folder), scratch, settings);
+    return change(() -> {
+      outputs.put(folder, output);
+      output.claim();
+    });
   }
 
   private synchronized Words submit(Engine engine, Plan plan) throws IOException {
@@ -127,13 +144,6 @@ final class Bridge {
     }
   }
 
-  private synchronized Words publish() throws IOException {
-    requireNotEnding();
-    output.publish();
-    output = null;
-    return new Words().add("done");
-  }
-
   private void requireNotEnding() throws IOException {
     if (isEnding) throw new IOException("the JVM was told to end");
   }
@@ -148,10 +158,12 @@ final class Bridge {
     } catch (InterruptedException | ExecutionException | TimeoutException expected) {
       // It has failed, as it was told to, or will not stop. Either way its files go.
     }
-    try {
-      if (output != null) output.discard();
-    } catch (IOException error) {
-      error.printStackTrace();
+    for (Output output : outputs.descendingMap().values()) { // an inner folder first
+      try {
+        output.discardUnlessPublished();
+      } catch (IOException error) {
+        error.printStackTrace();
+      }
     }
     cluster.close();
     FileUtil.fullyDelete(shipment); // the driver cannot, if it was killed

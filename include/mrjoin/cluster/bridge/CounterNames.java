@@ -32,7 +32,7 @@ final class CounterNames {
       } catch (IOException taken) {
         // Another task was quicker.
       }
-      try (InputStream in = Storage.open(file, 0, false, settings)) {
+      try (InputStream in = Storage.of(file, settings).open(file)) {
         String owner = new String(Storage.read(in, 4096), UTF_8);
         if (waiting.remove(owner)) admitted.add(owner);
       } catch (IOException unreadable) {

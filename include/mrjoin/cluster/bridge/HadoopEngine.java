@@ -96,7 +96,7 @@ public final class HadoopEngine implements Engine {
     }
     Job job = Job.getInstance(own);
     job.setJarByClass(HadoopEngine.class);
-    job.setInputFormatClass(BlockInput.class);
+    job.setInputFormatClass(PlannedInput.class);
     job.setMapperClass(HadoopTasks.Map.class);
     job.setMapOutputKeyClass(IntWritable.class);
     job.setMapOutputValueClass(BytesWritable.class);
@@ -127,7 +127,7 @@ public final class HadoopEngine implements Engine {
   // and a reducer need not write those that it has fetched before it hands them over.
   private static void spillLess(JobConf own, Plan plan, long mapHeap) {
     long split = 0;
-    for (BlockInput.Split each : plan.splits) split = Math.max(split, each.getLength() >> 20);
+    for (Plan.Place each : plan.splits) split = Math.max(split, each.length >> 20);
     long buffer = Math.min(Math.min(split * 3 / 2, mapHeap * 2 / 5), LARGEST_SORT_BUFFER);
     String option = "mapreduce.task.io.sort.mb";
     if (buffer > own.getLong(option, 0)) replaceDefault(own, option, Long.toString(buffer));

@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.io.FloatWritable;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.NullWritable;
 import org.apache.hadoop.mapreduce.Mapper;
@@ -20,15 +21,16 @@ import org.apache.hadoop.mapreduce.TaskInputOutputContext;
 final class HadoopTasks {
   private HadoopTasks() {}
 
-  static final class Map extends Mapper<NullWritable, ByteBuffer, Object, Object> {
+  static final class Map extends Mapper<NullWritable, FloatWritable, Object, Object> {
     @Override
     public void run(Context context) throws IOException, InterruptedException {
       new Host(context) {
         @Override
-        public ByteBuffer nextBlock() throws IOException, InterruptedException {
-          return context.nextKeyValue() ? context.getCurrentValue() : null;
+        public void showWork(float shareDone) throws IOException, InterruptedException {
+          context.getCurrentValue().set(shareDone);
+          context.nextKeyValue(); // which makes Hadoop ask the reader for its progress
         }
-      }.run("map", ((BlockInput.Split) context.getInputSplit()).number());
+      }.run("map", ((PlannedInput.Split) context.getInputSplit()).number());
     }
   }
 

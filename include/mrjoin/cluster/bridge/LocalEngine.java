@@ -4,8 +4,8 @@ import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 
 /**
- * Does the map tasks of a small input on the driver's machine, one after another. That takes less
- * time than a job needs to start.
+ * Does the map tasks of a small input, or of a sample, on the driver's machine, one after another.
+ * That takes less time than a job needs to start.
  */
 final class LocalEngine implements Engine {
   private final Configuration settings;
@@ -20,26 +20,19 @@ final class LocalEngine implements Engine {
   @Override
   public void run(Plan plan) throws IOException, InterruptedException {
     plan.configure(settings);
-    for (BlockInput.Split split : plan.splits) {
-      progress = (double) split.number() / plan.splits.size();
-      try (BlockInput.Reader in = new BlockInput.Reader();
-          PartOutput.Writer out =
-              new PartOutput.Writer(plan.folder, "task_" + split.number(), settings)) {
-        in.open(split, settings);
-        try (NativeTask task = start(plan, split, in)) {
-          while (task.next()) out.write(task.kind, task.bytes);
-        }
+    for (int split = 0; split < plan.splits.size(); ++split) {
+      progress = (double) split / plan.splits.size();
+      try (PartOutput.Writer out = new PartOutput.Writer(plan.folder, "task_" + split, settings);
+          NativeTask task = start(plan, split)) {
+        while (task.next()) out.write(task.kind, task.bytes);
       }
     }
   }
 
-  private synchronized NativeTask start(Plan plan, BlockInput.Split split, BlockInput.Reader in)
-      throws IOException {
+  private synchronized NativeTask start(Plan plan, int split) throws IOException {
     if (isCancelled) throw new IOException("the job was cancelled");
-    running = new NativeTask(settings,
-        ()
-            -> in.nextKeyValue() ? in.getCurrentValue() : null,
-        plan.shipment, plan.shipment.getPath(), "map", split.number(), "attempt_on_driver");
+    running = new NativeTask(settings, new NativeTask.Host() {}, plan.shipment,
+        plan.shipment.getPath(), "map", split, "attempt_on_driver");
     return running;
   }
 
@@ -51,6 +44,6 @@ final class LocalEngine implements Engine {
   @Override
   public synchronized void cancel() {
     isCancelled = true;
-    if (running != null) running.close();
+    if (running != null) running.kill();
   }
 }

@@ -9,14 +9,19 @@ import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.IOUtils;
 
 /**
  * The user's program, doing one task. It sends frames: a kind, and bytes after their size. It is
- * sent a block only when it asks for one, so a map task's progress is the program's.
+ * sent a block only when it asks for one, from a file or from the shuffle.
  */
 final class NativeTask implements Closeable {
   // As in wire.hpp. A kind that is not negative is the number of a reducer.
@@ -27,22 +32,28 @@ final class NativeTask implements Closeable {
   static final int NOTE = -5;
   static final int FAILURE = -6;
   static final int COUNTER = -7;
+  static final int READ = -8;
+  static final int APPEND = -9;
 
   /** The engine's side of a task. */
   interface Host {
-    /** Null at the end. */
-    ByteBuffer nextBlock() throws IOException, InterruptedException;
+    /** From the shuffle. Null at the end. */
+    default ByteBuffer nextBlock() throws IOException, InterruptedException {
+      return null;
+    }
 
     default void showProgress() {}
 
-    /** How much of a reducer's input its program has worked through. */
-    default void showWork(float shareDone) {}
+    /** How much of its input the program has worked through. */
+    default void showWork(float shareDone) throws IOException, InterruptedException {}
 
     default void count(String name, long amount) {}
   }
 
   private final Configuration settings;
   private final Host host;
+  private final FileBytes inputs;
+  private final Map<String, OutputStream> outputs = new HashMap<>();
   private final Process process;
   private final DataInputStream frames;
   private final DataOutputStream blocks;
@@ -58,6 +69,7 @@ final class NativeTask implements Closeable {
       String attempt) throws IOException {
     this.settings = settings;
     this.host = host;
+    inputs = new FileBytes(settings);
     String program =
         folder.getAbsoluteFile().toPath().resolve(Plan.name(settings, "program")).toString();
     ProcessBuilder builder = new ProcessBuilder(
@@ -79,6 +91,10 @@ final class NativeTask implements Closeable {
       host.showProgress();
       if (kind == MORE) {
         send(host.nextBlock());
+      } else if (kind == READ) {
+        send(read(ByteBuffer.wrap(bytes)));
+      } else if (kind == APPEND) {
+        append(ByteBuffer.wrap(bytes));
       } else if (kind == COUNTER) {
         String name = new String(bytes, Long.BYTES, bytes.length - Long.BYTES, UTF_8);
         host.count(name, ByteBuffer.wrap(bytes).getLong());
@@ -97,9 +113,38 @@ final class NativeTask implements Closeable {
         "a task ended with status " + status + (endOfLog.isEmpty() ? "" : ": " + endOfLog));
   }
 
+  /** Any thread may call this, to make `next` throw. */
+  void kill() {
+    process.destroyForcibly();
+  }
+
   @Override
   public void close() {
-    process.destroyForcibly();
+    kill();
+    inputs.close();
+    for (OutputStream output : outputs.values()) IOUtils.closeStream(output);
+  }
+
+  private ByteBuffer read(ByteBuffer request) throws IOException {
+    long offset = request.getLong();
+    int size = request.getInt();
+    boolean unpack = request.get() != 0;
+    return inputs.read(UTF_8.decode(request).toString(), unpack, offset, size);
+  }
+
+  private void append(ByteBuffer request) throws IOException {
+    int start = Integer.BYTES + request.getInt();
+    String name = new String(bytes, Integer.BYTES, start - Integer.BYTES, UTF_8);
+    if (!outputs.containsKey(name)) outputs.put(name, createMessage(name));
+    outputs.get(name).write(bytes, start, bytes.length - start);
+    if (start == bytes.length) outputs.remove(name).close();
+  }
+
+  private OutputStream createMessage(String name) throws IOException {
+    Path messages = Plan.path(settings, "messages");
+    FileSystem system = Storage.of(messages, settings);
+    if (!system.exists(messages.getParent())) throw new IOException("the run is over");
+    return system.create(new Path(messages, name), false);
   }
 
   private boolean readFrame() throws IOException {
@@ -115,19 +160,18 @@ final class NativeTask implements Closeable {
   private void send(ByteBuffer block) {
     try {
       blocks.writeInt(block == null ? -1 : block.remaining());
-      if (block != null) blocks.write(block.array(), 0, block.remaining());
+      if (block != null) blocks.write(block.array(), block.position(), block.remaining());
       blocks.flush();
     } catch (IOException hasDied) {
-      close(); // Its status says more.
+      kill(); // Its status says more.
     }
   }
 
   // An engine would keep only some of a failure's text, and none if it passes over failed tasks.
   private void leaveForDriver() throws IOException {
-    Path messages = Plan.path(settings, "messages");
-    // Without the scratch folder, the run is over.
-    if (!Storage.of(messages, settings).exists(messages.getParent())) return;
-    Storage.create(new Path(messages, "failures/" + UUID.randomUUID()), bytes, settings);
+    try (OutputStream failure = createMessage("failures/" + UUID.randomUUID())) {
+      failure.write(bytes);
+    }
   }
 
   // To the task's log. Its end may be all that tells why a program could not start.

@@ -7,8 +7,8 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
 /**
- * The output folder of a run. The last job commits its parts straight into it, and `_SUCCESS`
- * follows once the driver has checked them. Nothing is written outside it, and nothing is renamed.
+ * An output folder of a run. The last job commits its parts straight into the first, and `_SUCCESS`
+ * follows once the driver has checked them. Nothing is written outside these folders.
  */
 final class Output {
   private final Path folder;
@@ -16,6 +16,8 @@ final class Output {
   private final Configuration settings;
   private final FileSystem system;
   private final boolean existed;
+  private boolean isMarked;
+  private boolean isPublished;
 
   Output(Path folder, Path scratch, Configuration settings) throws IOException {
     this.folder = folder;
@@ -33,10 +35,17 @@ final class Output {
     system.delete(scratch, true);
     system.delete(new Path(folder, PartOutput.NOTES), true);
     Storage.create(new Path(folder, "_SUCCESS"), new byte[0], settings);
+    isMarked = isPublished = true;
+  }
+
+  void retract() {
+    isPublished = false;
   }
 
   /** Leaves what others have put there since it was claimed. */
-  void discard() throws IOException {
+  void discardUnlessPublished() throws IOException {
+    if (isPublished) return;
+    if (isMarked) system.delete(new Path(folder, "_SUCCESS"), false);
     system.delete(scratch, true);
     removeResults(folder, settings);
     if (!existed && system.exists(folder) && system.listStatus(folder).length == 0) {
@@ -49,8 +58,12 @@ final class Output {
     FileSystem system = Storage.of(folder, settings);
     if (!system.exists(folder)) return;
     for (FileStatus entry : system.listStatus(folder)) {
-      if (entry.getPath().getName().matches("part-[mr]-.*|_temporary|" + PartOutput.NOTES)) {
-        system.delete(entry.getPath(), true);
+      Path path = entry.getPath();
+      if (path.getName().matches("part-[mr]-[^=]*|_temporary|__magic.*|" + PartOutput.NOTES)) {
+        system.delete(path, true);
+      } else if (entry.isDirectory() && path.getName().contains("=")) {
+        removeResults(path, settings);
+        if (system.exists(path) && system.listStatus(path).length == 0) system.delete(path, false);
       }
     }
   }

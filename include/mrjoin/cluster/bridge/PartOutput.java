@@ -18,7 +18,7 @@ import org.apache.hadoop.mapreduce.lib.output.PathOutputCommitterFactory;
 import org.apache.hadoop.mapreduce.security.TokenCache;
 
 /**
- * Writes a task's part file and its notes, byte for byte, through the committer that the cluster
+ * Writes a task's part files and its notes, byte for byte, through the committer that the cluster
  * has for the folder's file system. A key is the kind of a frame.
  */
 public final class PartOutput extends OutputFormat<Integer, byte[]> {
@@ -66,6 +66,7 @@ public final class PartOutput extends OutputFormat<Integer, byte[]> {
     @Override
     public void write(Integer kind, byte[] bytes) throws IOException {
       if (kind == NativeTask.PART) {
+        if (part != null) part.close();
         part = create(new String(bytes, UTF_8));
       } else if (kind == NativeTask.DATA) {
         part.write(bytes);

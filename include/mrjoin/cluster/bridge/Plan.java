@@ -23,7 +23,23 @@ final class Plan {
   final String program; // these three are names in it, but for the driver's own program
   final String briefing;
   final List<File> shipped = new ArrayList<>();
-  final List<BlockInput.Split> splits = new ArrayList<>();
+  final List<String> inputs; // a file of each
+  final List<Place> splits = new ArrayList<>();
+
+  /** Where a split lies. Its file may be empty. */
+  static final class Place {
+    final String file;
+    final long start;
+    final long length;
+    final boolean isUnpacked;
+
+    Place(Words request) {
+      file = request.text();
+      start = request.number();
+      length = request.number();
+      isUnpacked = request.flag();
+    }
+  }
 
   Plan(Words request) {
     folder = new Path(request.text());
@@ -34,15 +50,13 @@ final class Plan {
     program = request.text();
     briefing = request.text();
     for (String name : request.texts()) shipped.add(new File(shipment, name));
-    for (long count = request.number(); splits.size() < count;) {
-      splits.add(new BlockInput.Split(new Path(request.text()), request.number(), request.number(),
-          request.flag(), splits.size()));
-    }
+    inputs = request.texts();
+    for (long count = request.number(); splits.size() < count;) splits.add(new Place(request));
   }
 
   /** Puts what tasks need into a job's settings, and overrides those that could lose rows. */
   void configure(Configuration settings) throws IOException {
-    BlockInput.plan(splits);
+    PlannedInput.plan(this);
     settings.set(PREFIX + "program", program);
     settings.set(PREFIX + "briefing", briefing);
     setPath(settings, "folder", folder);
@@ -60,15 +74,10 @@ final class Plan {
    * compiler, which takes a third of its start. TLS and Java's codecs do need that compiler.
    */
   String taskJvmOptions(Configuration settings) throws IOException {
-    boolean onlyCopies = isPlain(folder, settings);
-    for (BlockInput.Split split : splits) {
-      onlyCopies &= !split.isUnpacked() && isPlain(split.getPath(), settings);
-    }
+    boolean onlyCopies = Storage.isNear(folder, settings);
+    for (String input : inputs) onlyCopies &= Storage.isNear(new Path(input), settings);
+    for (Place split : splits) onlyCopies &= !split.isUnpacked;
     return onlyCopies ? QUICK_START : "";
-  }
-
-  private static boolean isPlain(Path path, Configuration settings) throws IOException {
-    return Storage.qualified(path, settings).toUri().getScheme().matches("file|hdfs|viewfs");
   }
 
   static String name(Configuration settings, String key) {

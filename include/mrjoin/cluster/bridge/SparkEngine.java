@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.FloatWritable;
 import org.apache.hadoop.io.NullWritable;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.spark.HashPartitioner;
@@ -64,8 +65,8 @@ public final class SparkEngine implements Engine {
     Configuration settings = job.getConfiguration();
     plan.configure(settings);
     JavaRDD<ByteBuffer> blocks =
-        spark.newAPIHadoopRDD(settings, BlockInput.class, NullWritable.class, ByteBuffer.class)
-            .values();
+        spark.newAPIHadoopRDD(settings, PlannedInput.class, NullWritable.class, FloatWritable.class)
+            .map(none -> null);
     JavaPairRDD<Integer, byte[]> frames = SparkTask.over(blocks, "map", settings);
     if (plan.reducers > 0) {
       JavaRDD<byte[]> pages = frames.partitionBy(new HashPartitioner(plan.reducers)).values();
@@ -103,8 +104,6 @@ public final class SparkEngine implements Engine {
     options.setIfMissing("spark.shuffle.compress", "false");
     options.setIfMissing("spark.serializer.objectStreamReset", "1");
     options.setIfMissing("spark.log.level", "WARN");
-    options.set("spark.files.ignoreCorruptFiles", "false");
-    options.set("spark.files.ignoreMissingFiles", "false");
     // In the POSIX locale, a JVM cannot open a local file whose name is not ASCII.
     options.setExecutorEnv("LC_ALL", "C.UTF-8");
     int tasks = options.getInt("spark.executor.cores", 1) / options.getInt("spark.task.cpus", 1);

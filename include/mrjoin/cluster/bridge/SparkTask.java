@@ -32,13 +32,16 @@ final class SparkTask implements Iterator<Tuple2<Integer, byte[]>> {
     TaskContext context = TaskContext.get();
     // Spark's own disks for what does not fit in memory.
     File[] disks = SparkEnv.get().blockManager().diskBlockManager().localDirs();
-    task = new NativeTask(settings,
-        ()
-            -> blocks.hasNext() ? blocks.next() : null,
-        new File(SparkFiles.getRootDirectory()),
+    NativeTask.Host host = new NativeTask.Host() {
+      @Override
+      public ByteBuffer nextBlock() {
+        return blocks.hasNext() ? blocks.next() : null;
+      }
+    };
+    task = new NativeTask(settings, host, new File(SparkFiles.getRootDirectory()),
         disks[context.partitionId() % disks.length].getPath(), phase, context.partitionId(),
-        "attempt_" + context.stageId() + "_" + context.partitionId() + "_"
-            + context.attemptNumber());
+        "attempt_" + context.stageId() + "_" + context.stageAttemptNumber() + "_"
+            + context.partitionId() + "_" + context.attemptNumber());
     context.addTaskCompletionListener((TaskCompletionListener) done -> task.close());
     Thread guard = new Thread(() -> endWhenKilled(context), "mrjoin guard");
     guard.setDaemon(true);
@@ -71,6 +74,6 @@ final class SparkTask implements Iterator<Tuple2<Integer, byte[]>> {
     } catch (InterruptedException ending) {
       // The executor is ending, so the program must end too.
     }
-    task.close();
+    task.kill();
   }
 }

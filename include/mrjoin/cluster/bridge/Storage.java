@@ -8,9 +8,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.compress.CompressionCodecFactory;
@@ -65,11 +65,18 @@ final class Storage {
     return contents;
   }
 
-  static InputStream open(Path file, long start, boolean unpack, Configuration settings)
-      throws IOException {
-    FSDataInputStream in = of(file, settings).open(file);
-    if (start > 0) in.seek(start);
-    return unpack ? new CompressionCodecFactory(settings).getCodec(file).createInputStream(in) : in;
+  /** Whether a read starts at once and only copies bytes, unlike one from an object store. */
+  static boolean isNear(Path path, Configuration settings) throws IOException {
+    return qualified(path, settings).toUri().getScheme().matches("file|hdfs|viewfs");
+  }
+
+  static void move(Path from, Path to, Configuration settings) throws IOException {
+    FileSystem source = of(from, settings);
+    FileSystem target = of(to, settings);
+    boolean isMoved = source.getUri().equals(target.getUri())
+        ? target.mkdirs(to.getParent()) && source.rename(from, to)
+        : FileUtil.copy(source, from, target, to, true, false, settings);
+    if (!isMoved) throw new IOException("cannot move " + from + " to " + to);
   }
 
   /** Fewer bytes only at the end of the stream. */

@@ -6,8 +6,10 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 
@@ -50,14 +52,22 @@ final class Words {
     return this;
   }
 
+  Words add(ByteBuffer block) {
+    return add(Arrays.copyOfRange(block.array(), block.position(), block.limit()));
+  }
+
   Words add(Object value) {
     return add(value.toString().getBytes(UTF_8));
   }
 
   // Each of the following takes what it returns off the front.
 
+  byte[] bytes() {
+    return words.remove();
+  }
+
   String text() {
-    return new String(words.remove(), UTF_8);
+    return new String(bytes(), UTF_8);
   }
 
   long number() {

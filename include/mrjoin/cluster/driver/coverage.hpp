@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -24,7 +25,7 @@ inline std::optional<Failure> find_gap(const Briefing& briefing, const std::vect
   for (std::size_t number = 0; number < job.splits.size(); ++number) {
     if (of_split[number] == 1) continue;
     const Split& split = job.splits[number];
-    return Failure{.text = message(printable(briefing.file_of(split).name), ": the engine gave ",
+    return Failure{.text = message(printable(briefing.name_of(split)), ": the engine gave ",
                                    counted(of_split[number], "result"), " for the split at byte ",
                                    split.start)};
   }
@@ -33,6 +34,15 @@ inline std::optional<Failure> find_gap(const Briefing& briefing, const std::vect
     return Failure{.text = message("reducer ", note.task, " got the output of ",
                                    counted(note.map_tasks_heard, "map task"), ", not of ",
                                    job.splits.size())};
+  }
+  std::optional<std::uint64_t> digests;
+  for (const Note& note : notes) {
+    if (note.is_map) continue;
+    if (!digests) digests = note.map_digests;
+    if (digests == note.map_digests) continue;
+    return Failure{.text =
+                       "a map task was run again and wrote other records, so the reducers have "
+                       "a mix of two attempts: a mapper must write the same for the same input"};
   }
   return std::nullopt;
 }

@@ -6,8 +6,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -15,20 +17,17 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <system_error>
 #include <utility>
 #include <vector>
 
 #include "mrjoin/cluster/cluster_runner.hpp"
 #include "mrjoin/cluster/driver/coverage.hpp"
-#include "mrjoin/cluster/driver/job_draft.hpp"
-#include "mrjoin/cluster/driver/shipment.hpp"
-#include "mrjoin/cluster/driver/survey.hpp"
+#include "mrjoin/cluster/driver/driver_storage.hpp"
+#include "mrjoin/cluster/driver/hot_keys.hpp"
 #include "mrjoin/cluster/flags.hpp"
 #include "mrjoin/cluster/pages.hpp"
 #include "mrjoin/cluster/submit/engine.hpp"
 #include "mrjoin/config.hpp"
-#include "mrjoin/io/output/file_names.hpp"
 
 namespace mrjoin::detail {
 
@@ -41,44 +40,22 @@ class Driver final : public ClusterRunner {
                   settings.reducers, message("mrjoin-", random_bits())},
         shipment_(environment().options(), briefing_.name),
         engine_(environment(), settings, shipment_.folder()),
-        for_all_jobs_{shipment_.copy(briefing_.name, "/proc/self/exe")} {}
-
-  Listing list(const std::string& path, const TopReader* top) override {
-    ClusterInput input = list_on_cluster(engine_, environment(), path);
-    for (const ClusterFile& file : input.files) protect(file.name);
-    survey(input, engine_, environment(), top,
-           settings_.whole_files ? unknown_size : briefing_.split_size);
-    briefing_.inputs.push_back(std::move(input));
-    return describe(briefing_.inputs.back(), briefing_.inputs.size() - 1);
+        storage_(environment(), engine_, briefing_, shipment_, settings.whole_files) {
+    shipment_.send_to_all(shipment_.copy(briefing_.name, "/proc/self/exe"));
   }
 
-  std::unique_ptr<Destination> open_report(const Target& target) override {
-    return target.open_here(environment(), target);
-  }
-
-  std::unique_ptr<Destination> open_directory(const Target& target) override {
-    if (!output_.empty()) {
-      throw UsageError(
-          "a cluster's runner does one run: make the first job or join an Input of the next");
-    }
-    // With its slash, even s3a://bucket is the root of a file system.
-    output_ = target.path.substr(0, target.path.find_last_not_of('/') + 1) + "/";
-    require_vacant(target.path);
-    scratch_ = output_ + hidden_name();
-    engine_.claim(output_, scratch_);
-    return std::make_unique<Published>(engine_);
-  }
+  Storage& storage() override { return storage_; }
 
   void add_cache_file(const std::string& entry) override {
     const auto is_same = [&](const auto& known) { return known.first == entry; };
     if (std::any_of(briefing_.cache_files.begin(), briefing_.cache_files.end(), is_same)) return;
     const auto [file, name] = parse_cache_entry(local_file_system(), entry);
-    protect(file);
+    storage_.protect(file);
     const std::string shipped = briefing_.shipped("cache", briefing_.cache_files.size());
     if (file.find("://") != std::string::npos) {
-      for_all_jobs_.push_back(shipment_.write(shipped, *engine_.read({{file}})));
+      shipment_.send_to_all(shipment_.write(shipped, *files().read({{file, unknown_size}})));
     } else {
-      for_all_jobs_.push_back(shipment_.copy(shipped, file));
+      shipment_.send_to_all(shipment_.copy(shipped, file));
     }
     cache().add_file(name, shipment_.path(shipped));
     briefing_.cache_files.emplace_back(entry, name);
@@ -96,45 +73,31 @@ class Driver final : public ClusterRunner {
 
   bool broadcast_digest(const Dataset& stored, const Sink& add, std::span<char> digest) override {
     std::fill(digest.begin(), digest.end(), 0);
-    read_pages(read(dataset(number_of(stored))), add, [](std::size_t /*size*/) {});
-    for_all_jobs_.push_back(
+    BatchReader batches;
+    for_each_page(read(dataset(number_of(stored))),
+                  [&](std::string_view page) { batches.read(page, add); });
+    shipment_.send_to_all(
         shipment_.write(briefing_.shipped("digest", digests_++), {digest.data(), digest.size()}));
     return true;
   }
 
+  std::function<SourcePtr()> keep_as_input(const SourcePtr& source) override {
+    const Pass pass = next_pass(source->properties());
+    return [this, pass, pages = store(pass).as_input()] {
+      briefing_.inputs.push_back(pages);
+      return kept_pages(briefing_.inputs.size() - 1, pass, nullptr);
+    };
+  }
+
   void run_last_pass(const Properties& source, Work /*work*/) override {
     const Pass pass = next_pass(source);
-    submit(pass, draft_job(pass), {.folder = output_});
+    submit(pass, draft_job(pass), {.folder = storage_.outputs().folder()});
     if (settings_.dry_run) throw Finished{};
   }
 
  private:
-  // The driver's side of the output. The tasks write the parts, and the driver only commits them.
-  class Published final : public Destination {
-   public:
-    explicit Published(Engine& engine) : engine_(engine) {}
-    void write(std::size_t /*part*/, std::string_view /*piece*/) override {}
-    void commit() override { engine_.publish(); }
-
-   private:
-    Engine& engine_;
-  };
-
-  // Declares an input that is also a local file, so that the report cannot replace it.
-  void protect(const std::string& name) {
-    const std::string path = name.substr(name.starts_with("file:") ? 5 : 0);
-    if (const auto info = try_info(environment().files(), path)) {
-      environment().declare_input(*info, name);
-    }
-  }
-
-  void require_vacant(const std::string& name) {
-    const std::vector<Engine::Entry> found = engine_.list(output_);
-    if (!found.empty() && !found[0].is_directory) {
-      throw IoError("write to", name, std::errc::not_a_directory);
-    }
-    if (found.size() > 1) throw not_empty_error(name, found[1].name);
-  }
+  BridgedFiles& files() { return storage_.input_files(); }
+  const std::string& scratch() { return storage_.outputs().scratch(); }
 
   Extent measure(const RemoteDataset& measured) override {
     if (measured_.insert(measured.number()).second) {
@@ -156,12 +119,14 @@ class Driver final : public ClusterRunner {
   // Runs the job that stores the pages of a pass, unless it has run already.
   const StoredPass& store(const Pass& pass) {
     if (stored_.contains(pass.number)) return stored_.at(pass.number);
-    if (scratch_.empty()) throw UsageError("a cluster's runner stores data only within a run");
+    if (scratch().empty()) throw UsageError("a cluster's runner stores data only within a run");
     const JobDraft draft = draft_job(pass);
-    const std::optional<std::size_t> input = pass.upstream.input;
-    const std::string folder = message(scratch_, "/pass-", pass.number);
-    const bool is_small =
-        input && briefing_.inputs[*input].size_hint <= environment().resources().budget;
+    const std::string folder = message(scratch(), "/pass-", pass.number);
+    std::uint64_t bytes = pass.upstream.inputs.empty() ? unknown_size : 0;
+    for (const std::size_t input : pass.upstream.inputs) {
+      bytes = add_sizes(bytes, briefing_.inputs[input].size_hint);
+    }
+    const bool is_small = bytes <= resources().budget;
     return stored_[pass.number] = {folder,
                                    submit(pass, draft, {.runs_here = is_small, .folder = folder})};
   }
@@ -175,14 +140,13 @@ class Driver final : public ClusterRunner {
     StoredDataset all;
     for (const Pass& pass : wanted.passes()) {
       const StoredPass& stored = store(pass);
-      stored.for_each_file(
-          [&](ClusterFile file, const auto& /*ends*/) { all.files.push_back(std::move(file)); });
+      for (ClusterFile& file : stored.as_input().files) all.files.push_back(std::move(file));
       all.notes.insert(all.notes.end(), stored.notes.begin(), stored.notes.end());
     }
     return all;
   }
 
-  ByteStreamPtr read(const RemoteDataset& wanted) { return engine_.read(store(wanted).files); }
+  ByteStreamPtr read(const RemoteDataset& wanted) { return files().read(store(wanted).files); }
 
   void ship_tables(const Pass& pass, JobDraft& draft) {
     for (const std::size_t number : pass.upstream.broadcast) {
@@ -193,18 +157,19 @@ class Driver final : public ClusterRunner {
   }
 
   void add_feed(const Pass& pass, JobDraft& draft) {
-    if (!pass.upstream.input || stored_.contains(pass.number)) {
+    if (pass.upstream.inputs.empty() || stored_.contains(pass.number)) {
       draft.stored.push_back({pass.number, &store(pass)});
       return;
     }
-    draft.inputs.push_back({pass.number, *pass.upstream.input});
+    for (const std::size_t input : pass.upstream.inputs)
+      draft.inputs.push_back({pass.number, input});
     ship_tables(pass, draft);
   }
 
   // Drafts the job that ends in `last`, and runs the jobs that must come before it.
   JobDraft draft_job(const Pass& last) {
     JobDraft draft{.last_pass = last.number};
-    if (last.upstream.input) {
+    if (!last.upstream.inputs.empty()) {
       add_feed(last, draft);
       return draft;
     }
@@ -214,6 +179,7 @@ class Driver final : public ClusterRunner {
     }
     ship_tables(last, draft);
     draft.reducers = count_reducers(last);
+    draft.hot_keys = find_hot_keys(draft, spreading_for(last.upstream));
     return draft;
   }
 
@@ -227,10 +193,38 @@ class Driver final : public ClusterRunner {
                     settings_.reducers > 0 ? settings_.reducers : reducers_for(pass.size_hint));
   }
 
+  // The sample's tasks run on this machine. Nothing that they count or write is used.
+  std::vector<HotKey> find_hot_keys(const JobDraft& draft, const Spreading* spreading) {
+    if (spreading == nullptr || draft.reducers == 1 || settings_.dry_run) return {};
+    const auto side = [&](std::size_t index) {
+      const Dataset& own = *spreading->sides.at(index);
+      return SideSample{number_of(own), spreading->may_spread.at(index),
+                        static_cast<double>(own.size_hint())};
+    };
+    std::array sides{side(0), side(1)};
+    if (!sides[0].may_spread && !sides[1].may_spread) return {};
+    const JobResult sample =
+        try_job(plan_sample(draft, briefing_), draft,
+                {.runs_here = true, .folder = message(scratch(), "/sample-", draft.last_pass)});
+    if (!sample.failures.empty()) sample.failures[0].raise();
+    for (const Note& note : sample.notes) {
+      sides.at(note.pass == dataset(sides[0].dataset).passes()[0].number ? 0 : 1).add(note);
+    }
+    std::vector<HotKey> keys = choose_hot_keys(sides, draft.reducers);
+    if (!keys.empty()) environment().count("hot_keys", keys.size());
+    return keys;
+  }
+
+  JobPlan plan(const JobDraft& draft, bool whole_files) const {
+    return draft.plan(briefing_, briefing_.split_size, whole_files);
+  }
+
+  std::string messages() { return message(scratch(), "/job-", jobs_); }
+
   // Runs one job, which is one pass of the report, and returns its tasks' notes.
   std::vector<Note> submit(const Pass& last, const JobDraft& draft, const EngineJob& job) {
     std::vector<Note> notes;
-    passes().run_pass(last.steps, draft.plan(briefing_, false).bytes(), [&] {
+    passes().run_pass(last.steps, plan(draft, false).bytes(), [&] {
       notes = run_job(draft, job);
       std::uint64_t rows = 0;
       for (const Note& note : notes) {
@@ -243,26 +237,29 @@ class Driver final : public ClusterRunner {
   }
 
   std::vector<Note> run_job(const JobDraft& draft, const EngineJob& job) {
-    JobResult result = try_job(draft, job, false);
+    JobResult result = try_job(plan(draft, false), draft, job);
     const auto may_be_cut = [](const Failure& failure) { return failure.may_be_cut; };
     if (std::any_of(result.failures.begin(), result.failures.end(), may_be_cut)) {
       environment().warn(
           message("quoted fields hold line breaks, so a job was run again with a task for each "
                   "whole file; ",
                   whole_files_flag, " saves the first try"));
-      result = try_job(draft, job, true);
+      result = try_job(plan(draft, true), draft, job);
     }
     if (!result.failures.empty()) result.failures[0].raise();
+    std::sort(result.notes.begin(), result.notes.end(), [](const Note& a, const Note& b) {
+      return std::pair(!a.is_map, a.task) < std::pair(!b.is_map, b.task);
+    });
     count(result.notes);
     return std::move(result.notes);
   }
 
-  JobResult try_job(const JobDraft& draft, EngineJob job, bool whole_files) {
-    briefing_.job = draft.plan(briefing_, whole_files);
+  JobResult try_job(JobPlan planned, const JobDraft& draft, EngineJob job) {
+    briefing_.job = std::move(planned);
     job.number = ++jobs_;
-    job.messages = message(scratch_, "/job-", job.number);
+    job.messages = messages();
     job.briefing = shipment_.write(briefing_.shipped("briefing", job.number), pack(briefing_));
-    job.shipped = for_all_jobs_;
+    job.shipped = shipment_.for_all_jobs();
     job.shipped.push_back(job.briefing);
     job.shipped.insert(job.shipped.end(), draft.tables.begin(), draft.tables.end());
     JobResult result = engine_.run(job, briefing_);
@@ -275,8 +272,8 @@ class Driver final : public ClusterRunner {
     return result;
   }
 
-  // Adds the tasks' counters, warnings and tallies to the run's. A pass that is done again, for a
-  // dataset that is read twice, counts once.
+  // Adds the tasks' counters, warnings, results and files to the run's. A pass that is done again,
+  // for a dataset that is read twice, counts once.
   void count(const std::vector<Note>& notes) {
     const std::set<std::size_t> counted_before = counted_;
     for (const Note& note : notes) {
@@ -289,6 +286,8 @@ class Driver final : public ClusterRunner {
       }
       for (const std::string& warning : note.warnings) environment().warn(warning);
       for (std::size_t i = 0; i < note.joins.size(); ++i) joins_[i]->add(note.joins[i]);
+      for (std::size_t i = 0; i < note.results.size(); ++i) results_[i]->add_task(note.results[i]);
+      storage_.outputs().add(note, messages());
     }
   }
 
@@ -296,9 +295,7 @@ class Driver final : public ClusterRunner {
   Briefing briefing_;
   Shipment shipment_;
   Engine engine_;
-  std::vector<std::string> for_all_jobs_;  // names in the shipment
-  std::string output_;
-  std::string scratch_;  // a hidden folder in the output
+  DriverStorage storage_;
   std::size_t jobs_ = 0;
   std::size_t digests_ = 0;
   std::map<std::size_t, StoredPass> stored_;

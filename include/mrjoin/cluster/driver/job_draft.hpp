@@ -15,17 +15,22 @@ namespace mrjoin::detail {
 
 // The pages that a job made of a pass.
 struct StoredPass {
+  // Returns them as an input, in the order of the tasks that wrote them.
+  ClusterInput as_input() const {
+    ClusterInput input{.path = folder};
+    for (const Note& note : notes) {
+      if (note.pages.empty()) continue;
+      for (std::uint64_t start = 0; const std::uint64_t end : note.split_ends) {
+        input.splits.push_back({0, input.files.size(), std::exchange(start, end), end});
+      }
+      input.files.push_back({message(folder, "/", note.pages), note.split_ends.back()});
+      input.size_hint += note.split_ends.back();
+    }
+    return input;
+  }
+
   std::string folder;
   std::vector<Note> notes;
-
-  // Calls `visit` with each file, and the ends of its splits.
-  template <class Visit>
-  void for_each_file(Visit visit) const {
-    for (const Note& note : notes) {
-      if (note.split_ends.empty()) continue;
-      visit(ClusterFile{message(folder, "/", note.part), note.split_ends.back()}, note.split_ends);
-    }
-  }
 };
 
 struct JobDraft {
@@ -43,42 +48,45 @@ struct JobDraft {
   std::vector<Input> inputs{};
   std::vector<Stored> stored{};
   std::set<std::string> tables{};  // names in the shipment
+  std::vector<HotKey> hot_keys{};
 
-  JobPlan plan(const Briefing& briefing, bool whole_files) const {
-    JobPlan job{.last_pass = last_pass, .reducers = reducers};
+  // `step` is the size of the pieces of a file that can be cut.
+  JobPlan plan(const Briefing& briefing, std::uint64_t step, bool whole_files) const {
+    JobPlan job{.last_pass = last_pass, .reducers = reducers, .hot_keys = hot_keys};
     for (const Input& input : inputs) {
-      job.feeds.push_back({input.pass, input.number, {}, job.splits.size()});
-      const std::vector<ClusterFile>& files = briefing.inputs[input.number].files;
-      for (std::size_t file = 0; file < files.size(); ++file) {
-        const bool is_whole = files[file].cut.marker.empty() || (whole_files && files[file].layout);
-        add_splits(job, file,
-                   even_ends(files[file].size, is_whole ? files[file].size : briefing.split_size));
-      }
+      const ClusterInput& known = briefing.inputs[input.number];
+      add_feed(job, {input.pass, input.number},
+               known.splits.empty() ? cut(known.files, step, whole_files) : known.splits);
     }
     for (const Stored& each : stored) {
-      job.feeds.push_back({each.pass, {}, {}, job.splits.size()});
-      each.pages->for_each_file([&](ClusterFile file, const std::vector<std::uint64_t>& ends) {
-        add_splits(job, job.feeds.back().stored.size(), ends);
-        job.feeds.back().stored.push_back(std::move(file));
-      });
+      ClusterInput pages = each.pages->as_input();
+      add_feed(job, {each.pass, {}, std::move(pages.files)}, pages.splits);
     }
     return job;
   }
 
  private:
-  // As in Hadoop, the last split may be a tenth larger, which saves a task for a few bytes.
-  static std::vector<std::uint64_t> even_ends(std::uint64_t size, std::uint64_t step) {
-    std::vector<std::uint64_t> ends;
-    for (std::uint64_t end = step; end + step / 10 < size; end += step) ends.push_back(end);
-    ends.push_back(size);
-    return ends;
+  // As in Hadoop, a file's last split may be a tenth larger, which saves a task for a few bytes.
+  static std::vector<Split> cut(const std::vector<ClusterFile>& files, std::uint64_t step,
+                                bool whole_files) {
+    std::vector<Split> splits;
+    for (std::size_t number = 0; number < files.size(); ++number) {
+      const ClusterFile& file = files[number];
+      const bool is_whole = file.cut.marker.empty() || (whole_files && file.layout);
+      std::uint64_t start = 0;
+      for (; !is_whole && start + step + step / 10 < file.size; start += step) {
+        splits.push_back({0, number, start, start + step});
+      }
+      splits.push_back({0, number, start, file.size});
+    }
+    return splits;
   }
 
-  static void add_splits(JobPlan& job, std::size_t file, const std::vector<std::uint64_t>& ends) {
-    std::uint64_t start = 0;
-    for (const std::uint64_t end : ends) {
-      job.splits.push_back({job.feeds.size() - 1, file, std::exchange(start, end), end});
-    }
+  static void add_feed(JobPlan& job, Feed feed, const std::vector<Split>& splits) {
+    const bool continues_pass = !job.feeds.empty() && job.feeds.back().pass == feed.pass;
+    feed.first_split = continues_pass ? job.feeds.back().first_split : job.splits.size();
+    for (const Split& split : splits) job.splits.emplace_back(split).feed = job.feeds.size();
+    job.feeds.push_back(std::move(feed));
   }
 };
 

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "mrjoin/core/run/compression.hpp"
 #include "mrjoin/io/files/byte_streams.hpp"
@@ -27,6 +29,10 @@ class Shipment {
   std::string folder() const { return folder_; }
   std::string path(const std::string& name) const { return path_in(folder_, name); }
 
+  // Has a file go to the tasks of every job from now on.
+  void send_to_all(std::string name) { for_all_jobs_.push_back(std::move(name)); }
+  const std::vector<std::string>& for_all_jobs() const { return for_all_jobs_; }
+
   std::string copy(const std::string& name, const std::string& from) const {
     throw_if(platform::copy_file(from, path(name)), "copy", from);
     return name;
@@ -49,6 +55,7 @@ class Shipment {
 
  private:
   std::string folder_;
+  std::vector<std::string> for_all_jobs_;
 };
 
 }  // namespace mrjoin::detail

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -56,17 +55,22 @@ class Engine {
     return entries;
   }
 
-  // Returns the bytes of one file after another. The stream is valid until the next call.
-  ByteStreamPtr read(std::vector<ClusterFile> files) {
-    return std::make_unique<Files>(*this, std::move(files));
+  // Returns up to `size` bytes of a file.
+  std::string read(const std::string& path, bool unpack, std::uint64_t offset, std::size_t size) {
+    return std::move(
+        call({"read", path, unpack ? "1" : "0", std::to_string(offset), std::to_string(size)})[1]);
   }
 
-  // Makes both folders. Unless `publish` follows, what jobs write there is removed in the end.
+  // Makes an output folder, and a hidden one in it. Unless it is published in the end, what the run
+  // has written there is removed.
   void claim(const std::string& output, const std::string& scratch) {
     if (!settings_.dry_run) call({"claim", output, scratch});
   }
+  void publish(const std::string& output) { call({"publish", output}); }
+  void retract(const std::string& output) { call({"retract", output}); }
 
-  void publish() { call({"publish"}); }
+  void create(const std::string& path, const std::string& bytes) { call({"create", path, bytes}); }
+  void move(const std::string& from, const std::string& to) { call({"move", from, to}); }
 
   JobResult run(const EngineJob& job, const Briefing& briefing) {
     if (settings_.dry_run) {
@@ -106,35 +110,6 @@ class Engine {
   }
 
  private:
-  class Files final : public ByteStream {
-   public:
-    Files(Engine& engine, std::vector<ClusterFile> files)
-        : engine_(engine), files_(std::move(files)) {}
-
-    std::size_t read(std::span<char> to) override {
-      while (taken_ == block_.size()) {
-        if (block_.empty()) {
-          if (opened_ == files_.size()) return 0;
-          const ClusterFile& file = files_[opened_++];
-          engine_.call({"open", file.name, file.engine_unpacks ? "1" : "0"});
-        }
-        // The first block is small, since mostly just a header is wanted.
-        block_ = engine_.call({"more", std::to_string(block_.empty() ? 64 * kib : mib)})[1];
-        taken_ = 0;
-      }
-      const std::size_t count = block_.copy(to.data(), to.size(), taken_);
-      taken_ += count;
-      return count;
-    }
-
-   private:
-    Engine& engine_;
-    std::vector<ClusterFile> files_;
-    std::size_t opened_ = 0;
-    std::string block_;
-    std::size_t taken_ = 0;
-  };
-
   // A closed pipe is no failure, since its reader may have seen enough.
   static void print(const std::string& line) {
     const std::error_code error = platform::print(line + '\n');
@@ -161,12 +136,18 @@ class Engine {
         job.runs_here ? local_file_system().real_path("/proc/self") + "/exe" : briefing.name,
         job.briefing, std::to_string(job.shipped.size())};
     words.insert(words.end(), job.shipped.begin(), job.shipped.end());
+    Words inputs;  // which show the file systems that tasks may read
+    for (const ClusterInput& input : briefing.inputs) {
+      if (!input.files.empty()) inputs.push_back(input.files[0].name);
+    }
+    words.push_back(std::to_string(inputs.size()));
+    words.insert(words.end(), inputs.begin(), inputs.end());
     words.push_back(std::to_string(briefing.job.splits.size()));
     for (const Split& split : briefing.job.splits) {
-      const ClusterFile& file = briefing.file_of(split);
-      words.insert(words.end(),
-                   {file.name, std::to_string(split.start), std::to_string(split.end - split.start),
-                    file.engine_unpacks ? "1" : "0"});
+      const ClusterFile* const file = briefing.file_of(split);
+      words.insert(words.end(), {file != nullptr ? file->name : "", std::to_string(split.start),
+                                 std::to_string(split.end - split.start),
+                                 file != nullptr && file->engine_unpacks ? "1" : "0"});
     }
     return words;
   }

@@ -53,9 +53,6 @@ class SplitStream final : public ByteStream {
       taken_ = bytes.size() - marker.size();  // a marker may start in the rest
     } else {
       taken_ = bytes.size();
-      if (!file_.engine_unpacks && window_.offset() + taken_ < file_.size) {
-        throw InputError(file_.name, 0, "it has become shorter since it was listed");
-      }
     }
     return bytes.substr(0, taken_);
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -13,40 +14,26 @@
 #include <vector>
 
 #include "mrjoin/cluster/cluster_runner.hpp"
-#include "mrjoin/cluster/pages.hpp"
-#include "mrjoin/cluster/task/assignment.hpp"
-#include "mrjoin/cluster/task/split_stream.hpp"
-#include "mrjoin/engine/sort/sorter.hpp"
-#include "mrjoin/io/output/file_names.hpp"
+#include "mrjoin/cluster/task/page_file.hpp"
+#include "mrjoin/cluster/task/router.hpp"
+#include "mrjoin/cluster/task/task_storage.hpp"
 
 namespace mrjoin::detail {
 
 class TaskRunner final : public ClusterRunner {
  public:
-  // The port must outlive the runner.
-  TaskRunner(Options options, TaskPort& port, Assignment assignment)
+  // The port and what it has received must outlive the runner.
+  TaskRunner(Options options, TaskPort& port, ShuffleInput& received, Assignment assignment)
       : ClusterRunner(within_task(std::move(options), port), port.briefing().reducers),
         port_(port),
+        received_(received),
         briefing_(port.briefing()),
         assignment_(assignment),
-        note_{assignment.pass, port.is_map(), port.number(), port.map_tasks_heard()} {}
+        note_{assignment.pass, port.is_map(), port.number(), received.map_tasks, received.digests},
+        storage_(environment(), port, assignment_, note_),
+        shuffled_(port) {}
 
-  Listing list(const std::string& path, const TopReader* /*top*/) override {
-    const std::size_t number = inputs_++;
-    if (number >= briefing_.inputs.size() || briefing_.inputs[number].path != path) diverged();
-    Listing listing = describe(briefing_.inputs[number], number);
-    if (assignment_.input == number) add_own_split(listing);
-    return listing;
-  }
-
-  // A task ends before a report is written.
-  std::unique_ptr<Destination> open_report(const Target& target) override {
-    return open_directory(target);
-  }
-
-  std::unique_ptr<Destination> open_directory(const Target& target) override {
-    return std::make_unique<OwnPart>(*this, target.extension);
-  }
+  Storage& storage() override { return storage_; }
 
   void add_cache_file(const std::string& entry) override {
     for (std::size_t i = 0; i < briefing_.cache_files.size(); ++i) {
@@ -54,22 +41,20 @@ class TaskRunner final : public ClusterRunner {
         return cache().add_file(briefing_.cache_files[i].second, briefing_.shipped("cache", i));
       }
     }
-    diverged();
+    throw_diverged();
   }
 
   DatasetPtr store(Stage stage, RunSorted /*sort*/) override {
     const std::shared_ptr<RemoteDataset> declared = declare(stage);
-    if (declared->number() >= briefing_.datasets.size()) diverged();
+    if (declared->number() >= briefing_.datasets.size()) throw_diverged();
     for (std::size_t i = 0; i < stage.inputs.size(); ++i) {
       const Pass& pass = declared->passes()[i];
       if (pass.number != assignment_.pass) continue;
-      SourcePtr source = stage.inputs[i];
-      if (assignment_.reads_pages()) source = std::make_shared<PageSource>(open_split());
-      const bool shuffles = port_.is_map() && briefing_.job.reducers > 0;
-      do_pass(assignment_.reads_pages() ? Upstream{} : pass.upstream, [&](Task& task) {
-        shuffles ? shuffle(*source, *declared, task)
-                 : store(*source, needs_splitters(*declared), task);
-      });
+      const bool reads_pages = assignment_.reads_pages();
+      const SourcePtr source =
+          reads_pages ? std::make_shared<PageSource>(storage_.open_split()) : stage.inputs[i];
+      do_pass(reads_pages ? Upstream{} : pass.upstream,
+              [&](Task& task) { fill(*declared, *source, task); });
     }
     return declared;
   }
@@ -81,32 +66,24 @@ class TaskRunner final : public ClusterRunner {
     return true;
   }
 
+  std::function<SourcePtr()> keep_as_input(const SourcePtr& source) override {
+    const Pass pass = next_pass(source->properties());
+    if (pass.number == assignment_.pass) {
+      do_pass(pass.upstream, [&](Task& task) { store(*source, false, task); });
+    }
+    return [this, pass] {
+      const std::size_t input = storage_.next_input();
+      return kept_pages(input, pass, assignment_.input == input ? storage_.open_split() : nullptr);
+    };
+  }
+
   void run_last_pass(const Properties& source, Work work) override {
     const Pass pass = next_pass(source);
-    if (pass.number != assignment_.pass) diverged();
+    if (pass.number != assignment_.pass) throw_diverged();
     do_pass(pass.upstream, work);
   }
 
  private:
-  // Sends the output to the task's own part file.
-  class OwnPart final : public Destination {
-   public:
-    OwnPart(TaskRunner& runner, std::string extension)
-        : runner_(runner), extension_(std::move(extension)) {}
-    void begin(std::string_view header, std::size_t /*parts*/, char /*phase*/) override {
-      runner_.open_part(extension_);
-      write(0, header);
-    }
-    void write(std::size_t /*part*/, std::string_view piece) override {
-      runner_.port_.write_part(piece);
-    }
-    void commit() override {}
-
-   private:
-    TaskRunner& runner_;
-    std::string extension_;
-  };
-
   static Options within_task(Options options, TaskPort& port) {
     // The driver's temporary folder may not exist here, and the engine names one in $TMPDIR.
     options.temp_dir.clear();
@@ -114,36 +91,9 @@ class TaskRunner final : public ClusterRunner {
     return options;
   }
 
-  [[noreturn]] static void diverged() {
-    throw UsageError(
-        "a task built another pipeline than the driver did: it may depend only on the program's "
-        "arguments");
-  }
-
   Extent measure(const RemoteDataset& measured) override {
     const DatasetFacts& facts = briefing_.datasets[measured.number()];
     return {facts.records, facts.bytes};
-  }
-
-  ByteStreamPtr open_split() const {
-    return std::make_unique<SplitStream>(port_.open_file(), *assignment_.file, *assignment_.split);
-  }
-
-  void add_own_split(Listing& listing) {
-    const ClusterFile& file = *assignment_.file;
-    own_split_ = {
-        .path = file.name, .stream = this, .read_stream = [](const InputLocation& location) {
-          return static_cast<const TaskRunner*>(location.stream)->open_split();
-        }};
-    listing.files.emplace_back(file.described()).open_location = &own_split_;
-    if (assignment_.split->start == 0 || !file.layout) return;
-    listing.layout = std::make_shared<const Layout>(*file.layout);
-    listing.is_bare_text = file.cut.header.empty();
-  }
-
-  void open_part(const std::string& extension) {
-    note_.part = part_name(port_.is_map() ? 'm' : 'r', assignment_.part) + extension;
-    port_.open_part(note_.part);
   }
 
   // Returns a stage that gives a record the same partition in every process.
@@ -159,16 +109,33 @@ class TaskRunner final : public ClusterRunner {
     return stage;
   }
 
-  // Stores the pages as the local copy of a dataset. With `own_partition`, the partitioner is not
-  // asked again, since it might answer differently.
-  void load(std::size_t number, SourcePtr pages, bool own_partition) {
+  DatasetPtr load(Stage stage, SourcePtr pages) {
+    stage.inputs.push_back(std::move(pages));
+    return store_here(std::move(stage), run_sorted_stage);
+  }
+
+  // Stores the reducer's pages as the local copy of a dataset. With `own_partition`, the
+  // partitioner is not asked again, since it might answer differently.
+  void load_received(std::size_t number, bool own_partition) {
     Stage stage = local_stage(dataset(number));
     if (own_partition) {
       stage.partitioner = [own = assignment_.part](const Record& /*record*/,
                                                    std::size_t /*partitions*/) { return own; };
     }
-    stage.inputs.push_back(std::move(pages));
-    dataset(number).load(EngineRunner::store(std::move(stage), run_sorted_stage));
+    dataset(number).load(load(std::move(stage), received_.pages(label_of(number, Route::home))));
+  }
+
+  void load_guests(Spreading& spreading) {
+    for (std::size_t spread = 0; spread < 2; ++spread) {
+      if (!received_.has(label_of(number_of(*spreading.sides.at(spread)), Route::spread))) continue;
+      for (std::size_t side = 0; side < 2; ++side) {
+        const std::size_t number = number_of(*spreading.sides.at(side));
+        const Stage& whole = dataset(number).stage();
+        spreading.guests.at(spread).at(side) =
+            load({.partitions = 1, .sorted = whole.sorted, .sort_values = whole.sort_values},
+                 received_.pages(label_of(number, side == spread ? Route::spread : Route::copied)));
+      }
+    }
   }
 
   [[noreturn]] void do_pass(const Upstream& upstream, Work work) {
@@ -178,14 +145,15 @@ class TaskRunner final : public ClusterRunner {
           dataset(number).has_own_reducers() && dataset(number).splits() == briefing_.job.reducers;
     }
     for (const std::size_t number : upstream.broadcast) {
-      load(number,
-           std::make_shared<PageSource>(TaskPort::open_shipped(briefing_.shipped("table", number))),
-           false);
+      ByteStreamPtr table = TaskPort::open_shipped(briefing_.shipped("table", number));
+      dataset(number).load(
+          load(local_stage(dataset(number)), std::make_shared<PageSource>(std::move(table))));
     }
-    for (const std::size_t number : upstream.partitioned) {
-      load(number, port_.received(number), one_partition);
-    }
-    run_pass({.size = port_.received_bytes(), .useful_workers = 1}, [&](Task& task) {
+    for (const std::size_t number : upstream.partitioned) load_received(number, one_partition);
+    if (Spreading* const spreading = spreading_for(upstream)) load_guests(*spreading);
+    const Split* const split = assignment_.split;
+    const std::uint64_t bytes = split != nullptr ? split->end - split->start : received_.bytes();
+    run_pass({.size = bytes, .useful_workers = 1}, [&](Task& task) {
       if (one_partition) {
         pass_of(task).next_split = assignment_.part;
         pass_of(task).end_split = assignment_.part + 1;
@@ -195,88 +163,50 @@ class TaskRunner final : public ClusterRunner {
       work(task);
       note_.records += pass_of(task).rows;
     });
+    if (!briefing_.job.is_sample) conclude();
+    send_note();
+    throw Finished{};
+  }
+
+  void conclude() {
     note_.peak_memory = budget().peak;
+    for (TaskResults* const each : results_) note_.results.push_back(each->conclude_task());
     const Counts counts = environment().counts();
     note_.counters.assign(counts.begin(), counts.end());
     note_.warnings = environment().warnings();
     for (const TallyKeeper* join : joins_) note_.joins.push_back(join->tally());
-    port_.succeed(note_);
-    throw Finished{};
+    port_.show_counters(note_);
   }
 
-  void shuffle(Source& source, const RemoteDataset& into, Task& task) {
-    const Stage stage = local_stage(into);
-    std::vector<ByteBuffer> pages(briefing_.job.reducers);
-    const std::size_t page_size = std::min(resources().write_memory / 4 / pages.size(), 256 * kib);
-    const auto send = [&](std::size_t reducer) {
-      ByteBuffer& page = pages[reducer];
-      task.count("shuffled_bytes",
-                 port_.shuffle(reducer, static_cast<std::uint32_t>(into.number()), page.view()));
-      page.clear();
-      // A page that a large record has stretched would otherwise keep that memory.
-      if (page.capacity() > 3 * page_size) page = {};
-    };
-    std::size_t nulls = 0;
-    source.read(task, [&](Batch batch) {
-      for (const Record& record : batch) {
-        const bool anywhere = record.null && !stage.sorted;
-        const std::size_t reducer =
-            (anywhere ? nulls++ : choose_partition(stage.partitioner, record, stage.partitions)) %
-            pages.size();
-        stored::append(pages[reducer], record);
-        if (pages[reducer].size() >= page_size) send(reducer);
-      }
-    });
-    for (std::size_t reducer = 0; reducer < pages.size(); ++reducer) {
-      if (!pages[reducer].empty()) send(reducer);
-    }
+  bool feeds_reducers() const { return port_.is_map() && briefing_.job.reducers > 0; }
+
+  void send_note() {
+    if (feeds_reducers()) return shuffled_.finish(note_);
+    for (const std::string& passing : received_.notes) port_.send(Frame::note, passing);
+    port_.send(Frame::note, pack(note_));
   }
 
-  // Writes the source's records as pages to the task's part file.
+  // Does this task's part of a stage.
+  void fill(const RemoteDataset& into, Source& source, Task& task) {
+    if (briefing_.job.is_sample) return sample_keys(source, into.stage(), task, note_);
+    if (!feeds_reducers()) return store(source, needs_splitters(into), task);
+    Router router(shuffled_, briefing_.job, into.number(), local_stage(into), task);
+    source.read(task, [&](Batch batch) { router.add(batch); });
+    router.finish();
+  }
+
   void store(Source& source, bool with_samples, Task& task) {
-    ByteBuffer page;
-    std::vector<std::uint64_t>& ends = note_.split_ends = {0};
-    std::uint64_t split_start = 0;
-    const auto write = [&] {
-      if (ends.back() - split_start >= briefing_.split_size) {
-        split_start = ends.back();
-        ends.push_back(split_start);
-      }
-      note_.bytes += page.size();
-      ends.back() += port_.write_page(page.view());
-      page.clear();
-    };
-    open_part("");
-    std::uint64_t stride = 1;
-    source.read(task, [&](Batch batch) {
-      for (const Record& record : batch) {
-        if (with_samples && note_.records % stride == 0) sample(record.key, stride);
-        ++note_.records;
-        stored::append(page, record);
-        if (page.size() >= 64 * kib) write();
-      }
-    });
-    if (!page.empty() || ends.back() == 0) write();  // Spark starts no task for an empty file
-  }
-
-  // Keeps a key as a sample. When there are too many, it drops every other one and doubles the
-  // stride.
-  void sample(std::string_view key, std::uint64_t& stride) {
-    constexpr std::size_t most = 256;
-    std::vector<std::string>& samples = note_.samples;
-    samples.emplace_back(key.substr(0, SortedRun::mark_bytes));
-    if (samples.size() < most) return;
-    for (std::size_t i = 1; i < most / 2; ++i) samples[i] = std::move(samples[2 * i]);
-    samples.resize(most / 2);
-    stride *= 2;
+    note_.pages = storage_.part_name();
+    store_pages(source, with_samples, task, port_, note_);
   }
 
   TaskPort& port_;
+  ShuffleInput& received_;
   const Briefing& briefing_;
   Assignment assignment_;
   Note note_;
-  InputLocation own_split_{};
-  std::size_t inputs_ = 0;
+  TaskStorage storage_;
+  ShuffleOutput shuffled_;
   std::size_t digests_ = 0;
 };
 

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -27,7 +26,7 @@ inline std::uint64_t add_sizes(std::uint64_t a, std::uint64_t b) {
 // Where a source's items come from. A runner whose tasks share no memory uses it to assign the
 // tasks, and to bring them their data. A source without one can be read only locally.
 struct Lineage {
-  std::optional<std::size_t> listing{};  // the number of the input whose splits the tasks divide
+  std::vector<std::size_t> inputs{};  // the numbers of the inputs whose splits the tasks divide
   std::vector<const BasicSource<Record>*> partitioned{};  // datasets whose partitions they divide
   std::vector<const BasicSource<Record>*> broadcast{};    // datasets that each task needs whole
   std::vector<std::string_view> steps{};  // the names of a pass's steps, for the report

@@ -1,6 +1,7 @@
 // Parquet as a table of a join.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -23,8 +24,8 @@ class ParquetTable final : public TableSource {
     const auto every_member = [](const std::string& /*path*/) { return true; };
     reader_ = std::make_shared<GroupReader>(
         context,
-        Parts(context.files(table.path), {.union_columns = table.options.union_columns},
-              every_member, false),
+        Parts(context, table.path, {.union_columns = table.options.union_columns}, every_member,
+              false),
         table.options.bad_rows);
     const std::vector<std::string>& all = reader().parts().names().names();
     const auto members = all.begin() + static_cast<std::ptrdiff_t>(reader().parts().own_columns());
@@ -33,8 +34,12 @@ class ParquetTable final : public TableSource {
     shape.hidden = static_cast<std::size_t>(all.end() - members);
     shape.columns = std::make_shared<const Columns>(std::move(names));
     for (std::size_t column = 0; column < all.size(); ++column) describe(column);
-    first_values.resize(all.size());
-    for (const ColumnQuestions& asked : questions) peek(asked, notation_of(table));
+    const Findings found = storage.once([&] {
+      Findings bytes{std::string(all.size(), std::bit_cast<char>(FirstValues()))};
+      for (const ColumnQuestions& asked : questions) peek(asked, notation_of(table), bytes[0]);
+      return bytes;
+    });
+    for (const char byte : found[0]) first_values.push_back(std::bit_cast<FirstValues>(byte));
   }
 
   ValueKind type_of(std::size_t column) const override { return kinds_[column]; }
@@ -68,7 +73,7 @@ class ParquetTable final : public TableSource {
     if (has_plain_key(settings)) {
       reader().skip_groups_by({settings.key_columns[0].position, settings.key});
     }
-    return plan_table<bases::ColumnFormat>({path, &reader_, false}, settings, form);
+    return plan_table<bases::ColumnFormat>({path, &reader_}, settings, form);
   }
 
  private:
@@ -108,7 +113,8 @@ class ParquetTable final : public TableSource {
     return key.kind == ValueKind::text ? key.is_plain() : key.notation.time_format.empty();
   }
 
-  void peek(ColumnQuestions asked, const Notation& notation) {
+  // `found` has the byte of each column's `FirstValues`.
+  void peek(ColumnQuestions asked, const Notation& notation, std::string& found) const {
     const std::optional<std::size_t> column = key_column(*shape.columns, asked.column);
     if (!column || (type_of(*column) != ValueKind::text && type_of(*column) != ValueKind::number)) {
       return;
@@ -120,7 +126,7 @@ class ParquetTable final : public TableSource {
       finder.add(text);
       return finder.wants_more();
     });
-    first_values[*column] = finder.found();
+    found[*column] = std::bit_cast<char>(finder.found());
   }
 
   ReaderPtr reader_;

@@ -48,11 +48,6 @@ class Delimited {
   }
 
  private:
-  // Returns true if the reading can be divided among several processes.
-  friend bool is_shareable(const Delimited& format) {
-    return !format.location_.is_open() && !format.options_.union_columns;
-  }
-
   friend detail::TextKeys text_keys_of(const Delimited& format) {
     using enum detail::Nullness;
     return {null, format.options_.nulls.empty() ? doubtful : value};

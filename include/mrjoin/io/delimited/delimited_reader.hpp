@@ -40,17 +40,15 @@ class DelimitedReader final : public Reader {
                 options_.skip_footer, side}) {
     properties_ = files_.properties();
     if (files_.first() == nullptr) return;
-    peeked_ = files_.first()->layout->peeked;
-    const InputFiles& inputs = files_.inputs();
-    is_peeking_ = true;
-    for (std::size_t file = 0; wants_next_file_ && file < inputs.size(); ++file) {
-      if (inputs[file].name() == files_.first()->name || inputs[file].size_hint() == unknown_size) {
-        continue;
-      }
-      peeked_ = files_.peek(file)->peeked;
-    }
-    is_peeking_ = false;
-    all_columns_ = add_other_columns();
+    Findings found = storage_of(context).once([this] {
+      std::string peeked = peek_at_parts();
+      Findings all = names_with_other_columns();
+      all.push_back(std::move(peeked));
+      return all;
+    });
+    peeked_.assign(found.back().begin(), found.back().end());
+    found.pop_back();
+    if (!found.empty()) all_columns_ = shared<const Columns>(std::move(found));
   }
 
   const std::vector<std::uint8_t>& peeked() const { return peeked_; }
@@ -128,29 +126,41 @@ class DelimitedReader final : public Reader {
     return layout;
   }
 
+  // Shows `peek_` further files for as long as it asks, and returns what it has found.
+  [[gnu::cold]] std::string peek_at_parts() {
+    std::vector<std::uint8_t> peeked = files_.first()->layout->peeked;
+    is_peeking_ = true;
+    for (const InputFile& input : files_.all_inputs()) {
+      if (!wants_next_file_) break;
+      if (input.name() == files_.first()->name || input.size_hint() == unknown_size) continue;
+      peeked = files_.peek(input)->peeked;
+    }
+    is_peeking_ = false;
+    return {peeked.begin(), peeked.end()};
+  }
+
   // Returns the first file's columns, followed by those that only other parts have, and then those
-  // of folders. Returns null if the first file's are all that the input has.
-  [[gnu::cold]] std::shared_ptr<const Columns> add_other_columns() const {
+  // of folders. Returns none if the first file's are all that the input has.
+  [[gnu::cold]] std::vector<std::string> names_with_other_columns() const {
     const TextFile& first = *files_.first();
-    const InputFiles& inputs = files_.inputs();
+    const InputFiles& inputs = files_.all_inputs();
     const bool unites = options_.union_columns && options_.header && inputs.size() > 1;
     std::optional<ColumnUnion> all;
     const auto add = [&](const std::string& name) {
       (all ? *all : all.emplace(first.layout->columns)).add(name);
     };
-    for (std::size_t file = 0; unites && file < inputs.size(); ++file) {
-      if (inputs[file].name() == first.name) continue;
-      const std::shared_ptr<const Layout> layout = files_.peek(file);
+    for (const InputFile& input : inputs) {
+      if (!unites || input.name() == first.name) continue;
+      const std::shared_ptr<const Layout> layout = files_.peek(input);
       for (const std::string& name : layout->columns.names()) add(name);
     }
-    // A cluster's task has at most one of the files, but always knows the first.
     for (const auto& [name, value] : first.input.folder_columns()) add(name);
     for (const InputFile& input : inputs) {
       if (input.size_hint() == 0) continue;
       if (!options_.union_columns) require_same_folder_columns(input, first.input);
       for (const auto& [name, value] : input.folder_columns()) add(name);
     }
-    return all ? shared<const Columns>(all->take_names()) : nullptr;
+    return all ? all->take_names() : std::vector<std::string>();
   }
 
   Environment& environment_;

@@ -43,9 +43,10 @@ struct InputFile {
 
   FolderColumns folder_columns() const { return folders ? *folders : FolderColumns(); }
 
-  File open(const Environment& environment) const {
+  File open(const Environment& environment) const { return open(environment.files()); }
+  File open(FileSystem& files) const {
     MRJOIN_ASSERT(is_regular());
-    File file(environment.files(), path, OpenMode::read);
+    File file(files, path, OpenMode::read);
     if (file.info().id != info.id) {
       throw InputError(path, 0, "the file was replaced while it was being read");
     }

@@ -17,9 +17,9 @@ template <OnDemand...>
 class ListedFiles final : public formats::FileList {
  public:
   ListedFiles(Storage& storage, const std::string& path, std::size_t unit)
-      : environment_(storage.environment()), files_(storage.find({path}, nullptr).files) {
+      : system_(storage.input_files()), files_(storage.list_whole(path)) {
     if (unit == 0) throw UsageError("files cannot be split in units of no bytes");
-    split_bytes_ = std::max<std::size_t>(environment_.resources().split / unit, 1) * unit;
+    split_bytes_ = std::max<std::size_t>(storage.environment().resources().split / unit, 1) * unit;
     for (const InputFile& file : files_) {
       if (!file.is_regular()) {
         throw InputError(file.name(), 0,
@@ -50,11 +50,11 @@ class ListedFiles final : public formats::FileList {
       throw InputError(name(file), 0,
                        message("it is cut short: it has no byte ", offset + to.size()));
     }
-    files_[file].open(environment_).read_exactly(offset, to);
+    files_[file].open(system_).read_exactly(offset, to);
   }
 
  private:
-  Environment& environment_;
+  FileSystem& system_;
   InputFiles files_;
   std::size_t split_bytes_ = 0;
   SplitMap splits_;

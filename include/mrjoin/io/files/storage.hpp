@@ -9,9 +9,12 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "mrjoin/core/run/findings.hpp"
 #include "mrjoin/core/run/properties.hpp"
 #include "mrjoin/io/files/list_input.hpp"
+#include "mrjoin/io/files/portion.hpp"
 #include "mrjoin/io/output/destination.hpp"
 #include "mrjoin/io/output/target.hpp"
 #include "mrjoin/io/text/text_file.hpp"
@@ -25,14 +28,15 @@ struct Listing {
     return {.size = size_hint.value_or(local_size),
             .ordered = true,
             .in_input_order = !number,
-            .lineage = {number}};
+            .lineage = {number ? std::vector{*number} : std::vector<std::size_t>()}};
   }
 
   InputFiles files{};
-  std::optional<std::size_t> number{};  // the input's number, for `Lineage::listing`
+  std::optional<std::size_t> number{};  // the input's number, for `Lineage::inputs`
 
   // The other members are set only if other processes read some of the input.
 
+  InputFiles all_files{};                    // only for `Storage::once` to look at
   std::optional<std::uint64_t> size_hint{};  // the size of the whole input
   std::shared_ptr<const TextFile> first{};   // the first file that has columns
   // If the only file here is a piece from the middle of a larger one, this is that file's layout.
@@ -63,26 +67,53 @@ class Storage : public Interface {
     return {InputLister(environment_).list(path)};
   }
 
+  // Lists all files of an input, for a format that plans its own splits.
+  virtual InputFiles list_whole(const std::string& path) { return find({path}, nullptr).files; }
+
+  virtual FileSystem& input_files() { return environment_.files(); }
+  virtual ByteStreamPtr read(const InputFile& file) { return read_input(environment_, file); }
+
+  // Returns a path at which this process finds the file on its own machine.
+  virtual std::string local_path(const std::string& path) { return path; }
+
+  // Returns the result of `find`. Where processes share the run, only the first calls it, and the
+  // others get a copy. So all must make their calls in the same order.
+  virtual Findings once(FunctionRef<Findings()> find) { return find(); }
+
   // Returns the start of an input's first file that is not empty. Returns an empty string for a
-  // pipe, which can be read only once, and if other processes share the reading.
-  virtual std::string first_bytes(const std::string& path) {
-    std::string bytes;
-    const auto peek = [&](const PartFinder::Found& found) {
-      if (found.info.kind != FileInfo::file || found.info.size == 0) return true;
-      bytes.resize(std::min<std::size_t>(found.info.size, 16));
-      File(environment_.files(), found.path, OpenMode::read).read_at(0, bytes);
-      return false;
+  // pipe, which can be read only once.
+  std::string first_bytes(const std::string& path) {
+    const auto find = [&] {
+      Findings found(1);
+      const auto peek = [&](const PartFinder::Found& file) {
+        if (file.info.kind != FileInfo::file || file.info.size == 0) return true;
+        found[0].resize(std::min<std::size_t>(file.info.size, 16));
+        File(input_files(), file.path, OpenMode::read).read_at(0, found[0]);
+        return false;
+      };
+      PartFinder(input_files(), environment_, peek).find(path);
+      return found;
     };
-    if (path != "-") PartFinder(environment_.files(), environment_, peek).find(path);
-    return bytes;
+    return path == "-" ? "" : once(find)[0];
   }
 
-  // Throws a UsageError if other processes share the reading.
-  virtual void require_local(std::string_view /*what*/) {}
-
-  virtual std::unique_ptr<Destination> open(const Target& target) {
-    return target.open_here(environment_, target);
+  // Returns a reader of this process's portion of the input that `open` opens.
+  virtual ReaderPtr share(const std::string& /*name*/, FunctionRef<ReaderPtr()> open) {
+    return open();
   }
+  // Returns this process's portion of an input whose splits are about equal in size.
+  virtual Portion divide(const std::string& /*name*/, std::size_t /*splits*/,
+                         std::uint64_t /*bytes*/) {
+    return {};
+  }
+
+  // Opens a destination for the pieces of the target's format.
+  virtual std::unique_ptr<Destination> open(const Target& target, const OutputContext& context) {
+    return target.framed(target.open_here(environment_, target), context);
+  }
+
+  // Returns a random number for an output, which is the same in all processes of the run.
+  virtual std::uint64_t nonce() { return random_bits(); }
 
   Environment& environment() const { return environment_; }
 

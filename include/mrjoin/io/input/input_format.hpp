@@ -10,7 +10,8 @@
 //   using Batch = ...;
 //   static void for_each(Batch& batch, formats::ReadTask& task, auto&& visit);
 //
-// With `bool is_read_once() const` it can tell `explain` not to open it.
+// With `bool is_read_once() const` it can tell `explain` not to open it, and a cluster to refuse
+// it. On a cluster every task opens the format, and must find the same splits.
 #pragma once
 
 #include <cstddef>
@@ -129,6 +130,15 @@ class Reader : public detail::Interface {
   // Estimates the bytes, or returns `unknown_size`. A wrong guess may cost time, and nothing else.
   virtual std::uint64_t size_hint() const { return properties_.size; }
 
+  struct Place {
+    std::string file{};
+    std::uint64_t offset = 0;
+    std::uint64_t size = 0;  // its part of `size_hint`
+  };
+  // Says where a split is stored, so that a cluster can make tasks of equal size and start them
+  // near their data. By default, splits count as equal.
+  virtual Place place_of(std::size_t /*split*/) const { return {.size = size_hint() / splits()}; }
+
   // Returns the names of the columns, if its rows all have the same. `read_as` then checks them
   // before any work is done.
   virtual const std::vector<std::string>* column_names() const { return nullptr; }
@@ -246,7 +256,7 @@ Readable describe_format(const Format& format) {
                       return format.open(context);
                     }};
   if constexpr (requires { format.is_read_once(); }) readable.is_stream = format.is_read_once();
-  if constexpr (requires { is_shareable(format); }) readable.is_local = !is_shareable(format);
+  readable.is_in_memory = requires { Format::is_in_memory; };
   if constexpr (requires { text_keys_of(format); }) readable.text_keys = text_keys_of(format);
   return readable;
 }

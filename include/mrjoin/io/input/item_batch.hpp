@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "mrjoin/config.hpp"
+#include "mrjoin/core/run/findings.hpp"
 #include "mrjoin/core/type_id.hpp"
 #include "mrjoin/io/input/origin.hpp"
 
@@ -46,15 +47,21 @@ struct ItemBatch {
 // that is wrong. Each task has its own copy.
 using KeyCheck = std::function<void(std::string_view key, Origin& origin)>;
 
+// A check that needs all of an input to have been read.
+class InputCheck : public TaskResults {
+ public:
+  // It is called after the run's last pass, and may throw.
+  virtual void verify() const = 0;
+};
+
 // An input that is not open yet.
 struct Readable {
-  std::string name;        // for `explain` and reports, ready to print
-  bool is_local = true;    // no other process can read it
+  std::string name;  // for `explain` and reports, ready to print
+  bool is_in_memory = false;
   bool is_stream = false;  // opening it consumes bytes
   std::function<ReaderPtr(formats::InputContext&)> open;
   TextKeys text_keys{};
-  // If it is set, it is called after the run's last pass, and may throw.
-  std::function<void()> verify{};
+  std::shared_ptr<InputCheck> check{};  // may be null
 };
 
 // Receives the items that one worker reads.

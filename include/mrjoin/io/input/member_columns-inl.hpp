@@ -42,12 +42,37 @@ MRJOIN_ON_DEMAND void MemberColumns::note_found(std::uint64_t members,
   if (!example_) example_ = columns();
 }
 
-MRJOIN_ON_DEMAND void MemberColumns::require_all_found() const {
-  for (std::size_t member = 0; example_ && member < names_.size(); ++member) {
-    if ((found_ >> member & 1U) != 0) continue;
-    throw InputError(input_, 0, FittingNames().why_not(names_[member], *example_));
+// Where each row has its own columns, it checks that every member was in some row.
+template <OnDemand...>
+class AllMembersFound final : public InputCheck {
+ public:
+  explicit AllMembersFound(std::shared_ptr<MemberColumns> members) : members_(std::move(members)) {}
+
+  void verify() const override {
+    const MemberColumns& own = *members_;
+    for (std::size_t member = 0; own.example_ && member < own.names_.size(); ++member) {
+      if ((own.found_ >> member & 1U) != 0) continue;
+      throw InputError(own.input_, 0, FittingNames().why_not(own.names_[member], *own.example_));
+    }
   }
-}
+
+  // The findings are the columns of one row, and then the bits of the members.
+  Findings conclude_task() override {
+    if (!members_->example_) return {};
+    Findings all = *members_->example_;
+    all.push_back(message(members_->found_));
+    return all;
+  }
+
+  void add_task(const Findings& all) override {
+    if (all.empty()) return;
+    members_->note_found(std::stoull(all.back()),
+                         [&] { return Findings(all.begin(), all.end() - 1); });
+  }
+
+ private:
+  std::shared_ptr<MemberColumns> members_;
+};
 
 MRJOIN_ON_DEMAND MemberColumns& add_members(Readable& input,
                                             const std::vector<std::string>& names) {
@@ -58,7 +83,7 @@ MRJOIN_ON_DEMAND MemberColumns& add_members(Readable& input,
     if (reader->column_names() != nullptr) members->find_in(*reader->column_names(), {});
     return reader;
   };
-  input.verify = [members] { members->require_all_found(); };
+  input.check = std::make_shared<AllMembersFound<>>(members);
   return *members;
 }
 

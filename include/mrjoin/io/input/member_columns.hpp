@@ -33,10 +33,11 @@ class MemberColumns {
   // each. `columns` are those of one row.
   MRJOIN_ON_DEMAND void note_found(std::uint64_t members,
                                    FunctionRef<std::vector<std::string>()> columns);
-  // Throws if there were such rows, and a member was in none.
-  MRJOIN_ON_DEMAND void require_all_found() const;
 
  private:
+  template <OnDemand...>
+  friend class AllMembersFound;
+
   std::string input_;
   std::vector<std::string> names_;
   std::mutex mutex_;

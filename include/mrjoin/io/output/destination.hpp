@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <string>
 #include <string_view>
 
 #include "mrjoin/config.hpp"
@@ -35,6 +37,11 @@ class Destination : public Interface {
   virtual void write_at(std::uint64_t /*offset*/, std::string_view /*piece*/) {}
   // Says that no more pieces will come for that part. Some parts get no such call.
   virtual void end_part(std::size_t /*part*/) {}
+  // For a directory that is divided into folders, in place of `begin`: makes a folder, and opens
+  // the part in it. `commit` closes that part. Workers may call it at once, each folder only once.
+  virtual std::unique_ptr<Destination> open_folder(const std::string& /*folder*/, char /*phase*/) {
+    return nullptr;
+  }
   // This is called after the last piece, to do any work that the workers can share.
   virtual void assemble(ParallelFor /*parallel_for*/) {}
   // Writes what is held back, and does all else that may fail, without showing the output. It must

@@ -13,6 +13,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "mrjoin/core/run/compression.hpp"
 #include "mrjoin/io/output/destination.hpp"
@@ -24,14 +25,18 @@ namespace mrjoin::detail {
 struct Target {
   enum Kind : std::uint8_t { file, directory, standard_output, container, callback, report };
 
+  // Puts the format's file writers in front of a destination, if it has any.
+  std::unique_ptr<Destination> framed(std::unique_ptr<Destination> files,
+                                      const OutputContext& context) const {
+    return frame ? frame(std::move(files), context) : std::move(files);
+  }
+
   Kind kind;
   std::string path{};
   // Opens the destination in this process. Each kind sets its own function, so that a program
   // compiles only the kinds that it uses.
   std::function<std::unique_ptr<Destination>(Environment&, const Target&)> open_here{};
-  std::string extension{};     // of part files, such as ".gz"
-  std::string local_format{};  // the format's name, if only this process can write it
-  // Puts a format's file writers in front of the destination, if it has any.
+  std::string extension{};  // of part files, such as ".gz"
   std::function<std::unique_ptr<Destination>(std::unique_ptr<Destination>, const OutputContext&)>
       frame{};
   bool many_parts = false;  // for a directory: a part for each worker, not one in input order

@@ -186,6 +186,7 @@ class Range {
                                            : RangeShape::one,
                is_divisible} {}
 
+  static constexpr bool is_in_memory = true;
   static std::string name() { return "a range in memory"; }
   std::unique_ptr<Reader> open(formats::InputContext& context) const {
     return open_range(shape_, *history_, context);

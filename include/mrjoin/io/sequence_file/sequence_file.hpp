@@ -64,9 +64,6 @@ class SequenceFile {
   }
 
  private:
-  // Returns true if other processes can share the reading.
-  friend bool is_shareable(const SequenceFile& format) { return !format.location_.is_open(); }
-
   detail::InputLocation location_;
 };
 

@@ -68,9 +68,6 @@ class Lines {
   }
 
  private:
-  // Returns true if the reading can be divided among several processes.
-  friend bool is_shareable(const Lines& format) { return !format.location_.is_open(); }
-
   detail::InputLocation location_;
   LinesOptions options_;
 };

@@ -21,9 +21,13 @@ namespace mrjoin::detail {
 class TextFiles {
  public:
   TextFiles(Storage& storage, const InputLocation& location, SkippedRows& skipped, TopReader top)
-      : environment_(storage.environment()), skipped_(skipped), top_(std::move(top)) {
+      : storage_(storage),
+        environment_(storage.environment()),
+        skipped_(skipped),
+        top_(std::move(top)) {
     Listing listing = storage.find(location, &top_);
     inputs_ = std::move(listing.files);
+    all_inputs_ = std::move(listing.all_files);
     first_ = std::move(listing.first);
     for (std::size_t file = 0; file < inputs_.size(); ++file) {
       splits_.add_file(listing.layout ? begin_piece(file, listing) : survey(file));
@@ -40,15 +44,16 @@ class TextFiles {
   // Returns the first file that has columns, or null.
   const TextFile* first() const { return first_.get(); }
 
-  const InputFiles& inputs() const { return inputs_; }
+  // Returns the files of the whole input. Only `Storage::once` can count on that.
+  const InputFiles& all_inputs() const { return all_inputs_.empty() ? inputs_ : all_inputs_; }
 
-  // Reads the top of a file that is not the first, only to look at it.
-  std::shared_ptr<const Layout> peek(std::size_t number) const {
-    if (inputs_[number].size_hint() == unknown_size) {
-      throw UsageError(message(printable(inputs_[number].name()), " can be read only once, but ",
+  // Reads the top of one of `all_inputs` that is not the first, only to look at it.
+  std::shared_ptr<const Layout> peek(const InputFile& input) const {
+    if (input.size_hint() == unknown_size) {
+      throw UsageError(message(printable(input.name()), " can be read only once, but ",
                                Option::union_columns, " reads its top twice"));
     }
-    const std::shared_ptr<TextFile> file = describe(number);
+    const auto file = shared<TextFile>(TextFile{input, input.name()});
     Window window;
     read_top(*file, open_bytes(*file).stream, window);
     return file->layout;
@@ -88,7 +93,7 @@ class TextFiles {
   }
 
   OpenedText open_bytes(const TextFile& file) const {
-    return open_text(environment_, read_input(environment_, file.input), file.name, top_);
+    return open_text(environment_, storage_.read(file.input), file.name, top_);
   }
 
   void read_top(TextFile& file, ByteStreamPtr stream, Window& window) const {
@@ -119,8 +124,7 @@ class TextFiles {
     TextFile& file = *begun_.back().file;
     file.layout = listing.layout;
     Window window;
-    window.open(listing.is_bare_text ? read_input(environment_, file.input)
-                                     : open_bytes(file).stream);
+    window.open(listing.is_bare_text ? storage_.read(file.input) : open_bytes(file).stream);
     return begin_stream(file, std::move(window));
   }
 
@@ -164,10 +168,12 @@ class TextFiles {
     return size / resources.split * (file.input.archive ? 2 : high_ratio);
   }
 
+  Storage& storage_;
   Environment& environment_;
   SkippedRows& skipped_;
   TopReader top_;
   InputFiles inputs_;
+  InputFiles all_inputs_;  // empty unless other processes read some
   std::shared_ptr<const TextFile> first_;
   SplitMap splits_;
   Properties properties_;

@@ -17,15 +17,14 @@
 namespace mrjoin::detail {
 
 // Tasks that share no memory cannot tell which cached rows found a partner in any of them.
-inline bool can_cache(JoinSide side, JoinKind kind, const Runner& runner) {
-  return runner.shares_memory() ||
-         !(gives_alone(kind, side, false) || gives_alone(kind, side, true));
+inline bool can_cache(JoinSide side, const RunningJoin& join, const Runner& runner) {
+  return runner.shares_memory() || !join.needs_marks(side);
 }
 
-inline void require_cacheable(JoinSide side, JoinKind kind, EngineRunner& runner) {
-  if (can_cache(side, kind, runner)) return;
+inline void require_cacheable(JoinSide side, const RunningJoin& join, EngineRunner& runner) {
+  if (can_cache(side, join, runner)) return;
   runner.require_shared_memory(
-      message("cache the ", name_of(side), " side of a map-side ", name_of(kind),
+      message("cache the ", name_of(side), " side of a map-side ", name_of(join.kind()),
               " join, since no task knows which of its rows found a partner in another"),
       message("use ", Option::shuffling_strategy));
 }
@@ -80,9 +79,14 @@ class MapSideMatches : public MatchSource, private ProbedTable {
   bool broadcast(const Dataset& cached, JoinSide side, const Runner& runner) {
     properties_.lineage.broadcast.push_back(&cached);
     if (runner.shares_memory()) return true;
-    table_parts_ = 0;
-    state_.count_rows_alone(side, cached.total().records);
+    leave_unsettled(side, cached.total().records);
     return false;
+  }
+
+  // Counts the cached side's rows without settling them, since each task has marks of its own.
+  void leave_unsettled(JoinSide side, std::uint64_t rows) {
+    table_parts_ = 0;
+    state_.count_rows_alone(side, rows);
   }
 
   // Returns whether the result is in input order, provided that each row's partners come in their
@@ -197,7 +201,8 @@ class IndexedSide : public Source {
 
   // Returns the last step of a map-side join, in which the other side streams past the index. In an
   // inexact join, the index is on the right.
-  virtual MatchSourcePtr probe_with(SourcePtr stream, RunningJoin& state) const = 0;
+  virtual MatchSourcePtr probe_with(SourcePtr stream, RunningJoin& state,
+                                    const Runner& runner) const = 0;
 };
 
 }  // namespace mrjoin::detail

@@ -32,7 +32,7 @@ class IndexJoin final : public InexactJoin {
   MatchSourcePtr join(Sides<SourcePtr> sides, Caching caching, RunningJoin& state,
                       EngineRunner& runner) const override {
     auto [left, right] = std::move(sides);
-    caching = allowed(caching, state.kind(), runner);
+    caching = allowed(caching, state, runner);
     if (caching.when == Caching::if_it_fits) sample(runner, right);
     const bool is_stored = may_cache(right->size_hint(), caching, runner);
     right = std::make_shared<NumberedRows<>>(std::move(right), rule_, state);
@@ -66,7 +66,7 @@ class IndexJoin final : public InexactJoin {
     return sort_and_merge(std::move(left), std::move(stored), rule_, state, runner);
   }
 
-  std::string explain(std::uint64_t right_bytes, Caching caching, JoinKind kind,
+  std::string explain(std::uint64_t right_bytes, Caching caching, const RunningJoin& state,
                       EngineRunner& runner) const override {
     constexpr std::array directions{"backward", "forward", "nearest"};
     std::string partners =
@@ -79,7 +79,7 @@ class IndexJoin final : public InexactJoin {
     if (rule_.keep) {
       partners += rule_.keep == KeepMatch::first ? "; only the first" : "; only the last";
     }
-    return message(explain_way(right_bytes, allowed(caching, kind, runner), runner),
+    return message(explain_way(right_bytes, allowed(caching, state, runner), runner),
                    "\n  partners: ", partners);
   }
 
@@ -97,9 +97,9 @@ class IndexJoin final : public InexactJoin {
     return message("decided while it runs: if it fits, ", cached, "; otherwise ", sorted);
   }
 
-  static Caching allowed(Caching caching, JoinKind kind, EngineRunner& runner) {
-    if (caching.when == Caching::always) require_cacheable(JoinSide::right, kind, runner);
-    return can_cache(JoinSide::right, kind, runner) ? caching : Caching{Caching::never};
+  static Caching allowed(Caching caching, const RunningJoin& state, EngineRunner& runner) {
+    if (caching.when == Caching::always) require_cacheable(JoinSide::right, state, runner);
+    return can_cache(JoinSide::right, state, runner) ? caching : Caching{Caching::never};
   }
 
   static constexpr const char* far_too_large = "the right side is far too large for memory";

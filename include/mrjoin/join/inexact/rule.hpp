@@ -112,7 +112,7 @@ class InexactJoin : public Interface {
   virtual std::shared_ptr<BasicSource<Match>> join(Sides<SourcePtr> sides, Caching caching,
                                                    RunningJoin& state,
                                                    EngineRunner& runner) const = 0;
-  virtual std::string explain(std::uint64_t right_bytes, Caching caching, JoinKind kind,
+  virtual std::string explain(std::uint64_t right_bytes, Caching caching, const RunningJoin& state,
                               EngineRunner& runner) const = 0;
 };
 

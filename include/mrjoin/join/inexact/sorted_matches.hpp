@@ -11,9 +11,9 @@
 
 #include "mrjoin/engine/engine_runner.hpp"
 #include "mrjoin/join/hash/map_side_matches.hpp"
+#include "mrjoin/join/hash/partition_matches.hpp"
 #include "mrjoin/join/inexact/disk_index.hpp"
 #include "mrjoin/join/inexact/numbered_rows.hpp"
-#include "mrjoin/join/partitioned.hpp"
 
 namespace mrjoin::detail {
 
@@ -166,6 +166,45 @@ class SortedIndexMatches final : public MapSideMatches {
   std::shared_ptr<DiskIndex<>> index_;
 };
 
+// Joins sorted partitions that have whole groups, each with an index of its own.
+template <OnDemand...>
+class GroupedMatches final : public PartitionMatches {
+ public:
+  GroupedMatches(Sides<DatasetPtr> both, const InexactRule& rule, RunningJoin& state,
+                 EngineRunner& runner)
+      : PartitionMatches(std::move(both), state), rule_(rule) {
+    allow_spreading({.left = true}, false, runner);
+  }
+
+ private:
+  // Each partition has a process to itself.
+  void join_all(Task& task, MatchWriter& out) override {
+    for_each_partition(task, out, [&](std::size_t partition) {
+      join_guests(out, [&](const Dataset& left, const Dataset& right, MatchWriter& own) {
+        join(left, right, 0, task, own);
+      });
+      join(*sides().left, *sides().right, partition, task, out);
+    });
+  }
+
+  void join(const Dataset& left, const Dataset& right, std::size_t partition, Task& task,
+            MatchWriter& out) const {
+    DiskIndex<> index(environment_of(task), rule_, 1, task.worker() + 1);
+    index.add_part(0, right, partition, task);
+    index.finish(task);
+    {
+      SortedProbe<> probe(index, rule_, task, out);
+      left.read_partition(partition, task, [&](Batch batch) { probe.join(batch); });
+      probe.finish();
+    }
+    settle_never_matching(right, partition, task, out);
+    DiskIndex<>::Rows rows(index, task, &out);
+    settle_right_rows(rows, index.rows_of(0), out);
+  }
+
+  const InexactRule& rule_;
+};
+
 // `right` must have row ids. The rule must outlive the run.
 template <OnDemand...>
 MatchSourcePtr sort_and_merge(SourcePtr left, SourcePtr right, const InexactRule& rule,
@@ -189,8 +228,7 @@ MatchSourcePtr sort_and_merge(SourcePtr left, SourcePtr right, const InexactRule
     return std::make_shared<SortedIndexMatches<>>(std::move(left), std::move(ranges),
                                                   std::move(index), parts, rule, state);
   }
-  // Otherwise each partition has whole groups, and an index of its own. Each process then has only
-  // one worker, so the copies of `by_group` can share their scratch buffer.
+  // Each process has only one worker, so the copies of `by_group` can share their scratch buffer.
   const std::size_t partitions =
       runner.fewest_partitions(add_sizes(left->size_hint(), right->size_hint()));
   const auto by_group = [&rule, scratch = std::make_shared<ByteBuffer>()](const Record& record,
@@ -206,23 +244,8 @@ MatchSourcePtr sort_and_merge(SourcePtr left, SourcePtr right, const InexactRule
       std::move(right), {.partitions = partitions, .sort_values = true, .partitioner = by_group});
   DatasetPtr lefts = sorted(std::make_shared<SpreadRows<>>(std::move(left)),
                             {.partitions = partitions, .partitioner = by_group});
-  return join_partitions(std::move(lefts), std::move(rights), state,
-                         [&rule](const Dataset& left_rows, const Dataset& right_rows,
-                                 std::size_t partition, Task& task, JoinWriter& writer) {
-                           auto& out = static_cast<MatchWriter&>(writer);
-                           DiskIndex<> index(environment_of(task), rule, 1, task.worker() + 1);
-                           index.add_part(0, right_rows, partition, task);
-                           index.finish(task);
-                           {
-                             SortedProbe<> probe(index, rule, task, out);
-                             left_rows.read_partition(partition, task,
-                                                      [&](Batch batch) { probe.join(batch); });
-                             probe.finish();
-                           }
-                           settle_never_matching(right_rows, partition, task, out);
-                           DiskIndex<>::Rows rows(index, task, &out);
-                           settle_right_rows(rows, index.rows_of(0), out);
-                         });
+  return std::make_shared<GroupedMatches<>>(Sides<DatasetPtr>{std::move(lefts), std::move(rights)},
+                                            rule, state, runner);
 }
 
 }  // namespace mrjoin::detail

@@ -121,10 +121,11 @@ class LookupSide final : public IndexedSide {
     properties_.unique_keys = index.is_unique();
   }
 
-  MatchSourcePtr probe_with(SourcePtr stream, RunningJoin& state) const override {
+  MatchSourcePtr probe_with(SourcePtr stream, RunningJoin& state,
+                            const Runner& runner) const override {
     if (const auto& inexact = state.settings().inexact) {
       return prepared::Side<>(ordered_.for_rule(inexact->rule()), side_, {})
-          .probe_with(std::move(stream), state);
+          .probe_with(std::move(stream), state, runner);
     }
     return std::make_shared<LookupMatches<>>(index_, side_, std::move(stream), state);
   }

@@ -73,7 +73,7 @@ class Matches final : public MapSideMatches {
  public:
   // The image must outlive this object.
   Matches(const Image& image, JoinSide side, ValueMapper map_value, SourcePtr stream,
-          RunningJoin& state)
+          RunningJoin& state, const Runner& runner)
       : MapSideMatches(std::move(stream), state.gives_unmatched(side) ? image.splits() : 1, state),
         image_(image),
         side_(side),
@@ -82,6 +82,7 @@ class Matches final : public MapSideMatches {
         marks_(2 * image.footer().rows) {
     const bool has_one_partner = !rule_.has_intervals || rule_.keep || !gives_pairs(state.kind());
     properties_.in_input_order = has_one_partner && can_keep_input_order(side);
+    if (!runner.shares_memory()) leave_unsettled(side, image.footer().rows);
   }
 
  private:
@@ -186,24 +187,33 @@ template <OnDemand... None>
 class Side final : public IndexedSide {
  public:
   // The image must outlive this object.
-  Side(const Image& image, JoinSide side, ValueMapper map_value)
-      : image_(image), side_(side), map_value_(std::move(map_value)) {
+  Side(const Image& image, JoinSide side, ValueMapper map_value, Portion portion = {})
+      : image_(image), side_(side), map_value_(std::move(map_value)), portion_(std::move(portion)) {
     properties_.size = image.start_of_split(image.splits());
-    properties_.ordered = properties_.in_input_order = true;
+    properties_.ordered = true;
+    properties_.in_input_order = portion_.inputs.empty();
+    properties_.lineage.inputs = portion_.inputs;
   }
 
-  MatchSourcePtr probe_with(SourcePtr stream, RunningJoin& state) const override {
-    return std::make_shared<Matches<None...>>(image_, side_, map_value_, std::move(stream), state);
+  MatchSourcePtr probe_with(SourcePtr stream, RunningJoin& state,
+                            const Runner& runner) const override {
+    return std::make_shared<Matches<None...>>(image_, side_, map_value_, std::move(stream), state,
+                                              runner);
   }
 
-  std::size_t splits() const override { return image_.splits(); }
+  std::size_t splits() const override { return portion_.splits_of(image_.splits()); }
 
   // Gives the rows to a strategy that stores them itself.
   void read(Task& task, const Sink& sink) override {
+    portion_.restrict(task, [&] { read_splits(task, sink); });
+  }
+
+ private:
+  void read_splits(Task& task, const Sink& sink) const {
     const ValueMapper map_value = map_value_;
     BatchReader batches;
     ByteBuffer page;
-    while (const auto split = task.next_split(splits())) {
+    while (const auto split = task.next_split(image_.splits())) {
       const std::string_view records = image_.split(*split);
       page.clear();
       stored::for_each(records, [&](Record row) {
@@ -216,10 +226,10 @@ class Side final : public IndexedSide {
     }
   }
 
- private:
   const Image& image_;
   JoinSide side_;
   ValueMapper map_value_;
+  Portion portion_;
 };
 
 }  // namespace mrjoin::detail::prepared

@@ -24,6 +24,7 @@ class HashedMatches final : public PartitionMatches {
     if (runner.environment().may_use_threads() && rows(sides().left) * rows(sides().right) >= mib) {
       properties_.useful_workers = SIZE_MAX;
     }
+    allow_spreading({true, true}, !state.settings().predicate, runner);
   }
 
  private:
@@ -32,6 +33,11 @@ class HashedMatches final : public PartitionMatches {
     {
       PartitionJoiner joiner(task, out, board_);
       for_each_partition(task, out, [&](std::size_t partition) {
+        if (partition == 0) {
+          join_guests(out, [&](const Dataset& left, const Dataset& right, MatchWriter& own) {
+            PartitionJoiner(task, own, board_).join({{&left}, {&right}});
+          });
+        }
         joiner.join({{sides().left.get(), partition}, {sides().right.get(), partition}});
       });
     }
@@ -59,9 +65,11 @@ struct SidesBySize {
       : small_side(side), big(std::move(sides[other(side)])) {
     const std::uint64_t small_bytes = sides[small_side]->size_hint();
     const std::size_t partitions =
-        std::max(partitions_for_both(small_bytes, big->size_hint(), runner.resources()),
-                 runner.fewest_partitions(add_sizes(small_bytes, big->size_hint())));
-    small = store_side(runner, std::move(sides[small_side]), partitions);
+        partitions_for_both(small_bytes, big->size_hint(), runner.resources());
+    // Each process gets the same number of partitions.
+    const std::size_t unit = std::max<std::size_t>(
+        runner.fewest_partitions(add_sizes(small_bytes, big->size_hint())), 1);
+    small = store_side(runner, std::move(sides[small_side]), (partitions + unit - 1) / unit * unit);
   }
 
   // Stores the big side too, and returns the join of the partitions.

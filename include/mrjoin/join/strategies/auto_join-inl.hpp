@@ -41,7 +41,7 @@ struct AutoChoice {
                          std::uint64_t memory, const RunningJoin& state, bool saves_sort,
                          FunctionRef<bool()> few_match, const Runner& runner) {
     const std::string side = message("the ", name_of(small_side), " side");
-    if (!can_cache(small_side, state.kind(), runner)) {
+    if (!can_cache(small_side, state, runner)) {
       return {
           false,
           side + " is the smaller, but tasks that share no memory cannot cache it for this kind"};

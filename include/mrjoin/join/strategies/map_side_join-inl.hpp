@@ -39,9 +39,9 @@ class CacheLimit final : public SourceFilter {
 };
 
 inline JoinSide side_to_cache(Caching caching, std::uint64_t left_bytes, std::uint64_t right_bytes,
-                              JoinKind kind, EngineRunner& runner) {
+                              const RunningJoin& join, EngineRunner& runner) {
   const JoinSide side = caching.side.value_or(smaller_side(left_bytes, right_bytes));
-  require_cacheable(side, kind, runner);
+  require_cacheable(side, join, runner);
   return side;
 }
 
@@ -51,8 +51,8 @@ inline JoinSide side_to_cache(Caching caching, std::uint64_t left_bytes, std::ui
 MapSideJoin::hash_join(detail::Sides<SourcePtr> sides, detail::RunningJoin& state,
                        detail::EngineRunner& runner) const {
   using namespace detail;
-  const JoinSide side = side_to_cache(caching_, sides.left->size_hint(), sides.right->size_hint(),
-                                      state.kind(), runner);
+  const JoinSide side =
+      side_to_cache(caching_, sides.left->size_hint(), sides.right->size_hint(), state, runner);
   DatasetPtr stored =
       store_side(runner, shared_as<Source, CacheLimit<>>(std::move(sides[side]), side));
   MemoryReservation table = runner.reservation();
@@ -68,10 +68,9 @@ MapSideJoin::hash_join(detail::Sides<SourcePtr> sides, detail::RunningJoin& stat
     const detail::Sides<Properties>& sides, const detail::RunningJoin& state,
     detail::EngineRunner& runner) const {
   using namespace detail;
-  return message(
-      "map-side, as asked: the ",
-      name_of(side_to_cache(caching_, sides.left.size, sides.right.size, state.kind(), runner)),
-      " side becomes a table in memory, and the other streams past it");
+  return message("map-side, as asked: the ",
+                 name_of(side_to_cache(caching_, sides.left.size, sides.right.size, state, runner)),
+                 " side becomes a table in memory, and the other streams past it");
 }
 
 }  // namespace mrjoin

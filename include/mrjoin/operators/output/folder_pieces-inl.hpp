@@ -46,8 +46,6 @@ MRJOIN_ON_DEMAND std::vector<std::size_t> find_partition_columns(
 MRJOIN_ON_DEMAND std::unique_ptr<Destination> open_partitioned(EngineRunner& runner,
                                                                const Target& target,
                                                                const OutputState& state) {
-  runner.require_shared_memory(message("write folders, for ", Option::partition_by),
-                               "each task writes one part, so leave it out or run locally");
   return std::make_unique<PartitionedDirectory<>>(runner, target, state);
 }
 

@@ -11,26 +11,27 @@
 #include <utility>
 
 #include "mrjoin/engine/record_file.hpp"
-#include "mrjoin/io/output/staged_directory.hpp"
+#include "mrjoin/io/output/folder_tree.hpp"
 #include "mrjoin/operators/output/folder_pieces.hpp"
 #include "mrjoin/operators/output/run_output.hpp"
 
 namespace mrjoin::detail {
 
 template <OnDemand... None>
-class PartitionedDirectory final : public StagedDirectory<None...> {
+class PartitionedDirectory final : public Destination {
  public:
   // The arguments must outlive this object.
   PartitionedDirectory(EngineRunner& runner, const Target& target, const OutputState& state)
-      : StagedDirectory<None...>(runner.environment(), target.path),
-        runner_(runner),
+      : runner_(runner),
         target_(target),
         context_(state),
+        tree_(runner.storage().open({target.kind, target.path, open_tree, target.extension},
+                                    context_)),
         pieces_(std::make_shared<RecordFile<>>(runner.environment())) {}
 
   void begin(std::string_view header, std::size_t /*parts*/, char phase) override {
     header_ = header;
-    file_name_ = part_name(phase, 0) + target_.extension;
+    phase_ = phase;
   }
 
   bool separates_parts() const override { return true; }
@@ -46,7 +47,7 @@ class PartitionedDirectory final : public StagedDirectory<None...> {
       store(const_cast<char*>(record.value.data()), order);
       at = stored::end_of(record);
     }
-    pieces_->append(numbered_.view(), this->environment_);
+    pieces_->append(numbered_.view(), runner_.environment());
   }
 
   void prepare() override {
@@ -54,20 +55,27 @@ class PartitionedDirectory final : public StagedDirectory<None...> {
     runner_.passes().enter_step(message("partitions of ", printable(target_.path)));
     Stage stage{.sorted = true, .sort_values = true};
     stage.inputs.push_back(std::make_shared<RecordFileSource<>>(std::move(pieces_)));
-    const DatasetPtr sorted = runner_.run(std::move(stage));
+    const DatasetPtr sorted = runner_.store_here(std::move(stage), run_sorted_stage);
     runner_.parallel_for(sorted->splits(), [&](Task& task, std::size_t partition) {
       for (Cursor pieces(*sorted, partition, task); pieces;) write_folder(pieces, task);
     });
-    this->entries_ = this->list();
-    StagedDirectory<None...>::prepare();
+    tree_->prepare();
   }
 
+  void commit() override { tree_->commit(); }
+  void prepare_undo() override { tree_->prepare_undo(); }
+  void undo() noexcept override { tree_->undo(); }
+
  private:
-  // One folder's file. It gathers the pieces, which may be single rows.
-  class PartFile final : public Destination {
+  static std::unique_ptr<Destination> open_tree(Environment& environment, const Target& target) {
+    return unique_as<Destination, FolderTree<None...>>(environment, target.path, target.extension);
+  }
+
+  // Gathers the pieces of one file, which may be single rows, and compresses them.
+  class Gatherer final : public Destination {
    public:
-    PartFile(const PartitionedDirectory& directory, const std::string& path, std::size_t chunk)
-        : directory_(directory), file_(directory.open(path)), chunk_(chunk) {}
+    Gatherer(std::unique_ptr<Destination> file, Compression compression, std::size_t chunk)
+        : file_(std::move(file)), compression_(compression), chunk_(chunk) {}
 
     void write(std::size_t /*part*/, std::string_view piece) override {
       waiting_.append(piece);
@@ -75,23 +83,20 @@ class PartitionedDirectory final : public StagedDirectory<None...> {
     }
     void commit() override {
       if (!waiting_.empty()) flush();
-      directory_.finish(file_);
+      file_->commit();
     }
 
    private:
     void flush() {
       ByteBuffer packed;
-      const Compression compression = directory_.target_.compression;
-      if (compression != nullptr) compression->compress(waiting_.view(), packed);
-      const std::string_view bytes = (compression != nullptr ? packed : waiting_).view();
-      file_.write_at(std::exchange(size_, size_ + bytes.size()), bytes);
+      if (compression_ != nullptr) compression_->compress(waiting_.view(), packed);
+      file_->write(0, (compression_ != nullptr ? packed : waiting_).view());
       waiting_.clear();
     }
 
-    const PartitionedDirectory& directory_;
-    File file_;
+    std::unique_ptr<Destination> file_;
+    Compression compression_;
     std::size_t chunk_;
-    std::uint64_t size_ = 0;
     ByteBuffer waiting_;
   };
 
@@ -99,31 +104,24 @@ class PartitionedDirectory final : public StagedDirectory<None...> {
   void write_folder(Cursor& pieces, Task& task) const {
     task.check_stop();
     const std::string folder(pieces->key);
-    for (auto end = folder.find('/'); end != folder.npos; end = folder.find('/', end + 1)) {
-      this->make_folder(folder.substr(0, end), true);
-    }
-    // Where names ignore case, two values may meet here. That must fail, or one would be lost.
-    this->make_folder(folder, false);
-    auto file = unique_as<Destination, PartFile>(*this, path_in(folder, file_name_),
-                                                 resources_of(task).chunk);
-    if (target_.frame) file = target_.frame(std::move(file), context_);
-    file->begin(header_, 1, 'm');
+    const std::unique_ptr<Destination> file = target_.framed(
+        unique_as<Destination, Gatherer>(tree_->open_folder(folder, phase_), target_.compression,
+                                         resources_of(task).chunk),
+        context_);
+    file->begin(header_, 1, phase_);
     for (; pieces && pieces->key == folder; pieces.next()) {
       file->write(0, pieces->value.substr(sizeof(PieceOrder)));
     }
     file->prepare();
     file->commit();
-    for (std::size_t end = folder.size(); end != folder.npos; end = folder.rfind('/', end - 1)) {
-      this->sync_folder(folder.substr(0, end));
-    }
-    task.count("partitions");
   }
 
   EngineRunner& runner_;
   const Target& target_;
   OutputContext context_;
+  std::unique_ptr<Destination> tree_;
   std::string header_;
-  std::string file_name_;
+  char phase_ = 'm';
   std::mutex mutex_;
   ByteBuffer numbered_;
   std::shared_ptr<RecordFile<>> pieces_;

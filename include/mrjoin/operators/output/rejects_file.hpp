@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "mrjoin/io/output/file_destination.hpp"
 #include "mrjoin/io/output/file_names.hpp"
@@ -25,7 +26,6 @@ class RejectsFile final : public RejectedRows {
       throw UsageError(
           message(Option::rejects, " writes plain CSV, unlike what ", printable(path), " says"));
     }
-    waiting_.append_long("file,line,text,cause\n");
     environment.send_rejects_to(this);
   }
   ~RejectsFile() override { environment_.send_rejects_to(nullptr); }
@@ -49,7 +49,10 @@ class RejectsFile final : public RejectedRows {
 
   // Call it once more after the last row.
   void flush() {
-    output_->destination().write(0, waiting_.view());
+    if (!std::exchange(has_begun_, true)) {
+      output_->destination().begin("file,line,text,cause\n", 1, 'm');
+    }
+    if (!waiting_.empty()) output_->destination().write(0, waiting_.view());
     waiting_.clear();
   }
 
@@ -58,6 +61,7 @@ class RejectsFile final : public RejectedRows {
   std::shared_ptr<RunOutput> output_;
   std::mutex mutex_;
   ByteBuffer waiting_;
+  bool has_begun_ = false;
 };
 
 }  // namespace mrjoin::detail

@@ -42,6 +42,7 @@ class RunOutput {
   const Target& target() const { return code_.target; }
   Destination& destination() const { return *destination_; }
   bool is_open() const { return destination_ != nullptr; }
+  bool has_begun() const { return has_begun_; }
   std::uint64_t rows() const { return rows_; }
   void add_rows(std::uint64_t rows) { rows_ += rows; }
 
@@ -49,15 +50,12 @@ class RunOutput {
   void set_loop(WriteLoopMaker make_loop) { code_.make_loop = std::move(make_loop); }
 
   [[gnu::cold]] void open(EngineRunner& runner) {
-    state_.nonce = random_bits();
+    state_.nonce = runner.storage().nonce();
     state_.environment = &runner.environment();
     state_.resources = &runner.resources();
-    destination_ =
-        code_.open ? code_.open(runner, target(), state_) : runner.storage().open(target());
+    destination_ = code_.open ? code_.open(runner, target(), state_)
+                              : runner.storage().open(target(), context_);
     state_.destination = destination_.get();
-    if (target().frame && !code_.open) {
-      destination_ = target().frame(std::move(destination_), context_);
-    }
   }
 
   // Makes the output's buffers as small as those of these resources, which must outlive it.
@@ -66,6 +64,7 @@ class RunOutput {
   // Call it once, before the pass that writes the output.
   [[gnu::cold]] void begin(PartPlan parts) {
     parts_ = parts;
+    has_begun_ = true;
     destination_->begin(code_.make_loop(context_)->header(), parts.count, parts.phase);
     queue_.emplace(*destination_, parts.ordered, *state_.resources);
   }
@@ -90,6 +89,7 @@ class RunOutput {
   OutputContext context_{state_};
   std::unique_ptr<Destination> destination_;
   PartPlan parts_;
+  bool has_begun_ = false;
   std::optional<PieceQueue> queue_;
   std::atomic<std::uint64_t> rows_ = 0;
 };

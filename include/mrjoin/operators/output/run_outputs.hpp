@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -18,13 +19,7 @@ namespace mrjoin::detail {
 
 using RunOutputPtr = std::shared_ptr<RunOutput>;
 
-// Throws a UsageError unless the runner can write several outputs. `feature` is the one that asks.
-inline void require_side_outputs(EngineRunner& runner, std::string_view feature) {
-  runner.require_shared_memory(message("write a second output, for ", feature),
-                               "it commits one directory, so make a run for each output");
-}
-
-class RunOutputs {
+class RunOutputs final : private TaskResults {
  public:
   enum class Role : std::uint8_t {
     own,   // it has the write memory of its pass, or needs none
@@ -33,12 +28,13 @@ class RunOutputs {
 
   [[gnu::cold]] RunOutputs(EngineRunner& runner, RunOutputPtr main)
       : runner_(runner), memory_(runner.reservation()) {
-    const bool has_rejects = !runner.environment().options().rejects.empty();
-    if (has_rejects) require_side_outputs(runner, message(Option::rejects));
+    runner.gather_from_tasks(*this);
     open(std::move(main), Role::own);
-    if (has_rejects) open(rejects_.emplace(runner.environment()).output(), Role::side);
+    if (runner.environment().options().rejects.empty()) return;
+    open(rejects_.emplace(runner.environment()).output(), Role::side);
   }
 
+  EngineRunner& runner() const { return runner_; }
   RunOutput& main() const { return *all_[0].output; }
 
   // Does nothing if the output is open already.
@@ -106,6 +102,22 @@ class RunOutputs {
     RunOutputPtr output;
     Role role;
   };
+
+  // A task completes the outputs that it has written to. Its findings are the rows of each.
+  [[gnu::cold]] Findings conclude_task() override {
+    if (rejects_) rejects_->flush();
+    memory_.release();
+    Findings rows;
+    for (const auto& [output, role] : all_) {
+      if (role == Role::side ? output->rows() > 0 : output->has_begun()) output->finish(runner_);
+      rows.push_back(message(output->rows()));
+    }
+    return rows;
+  }
+
+  [[gnu::cold]] void add_task(const Findings& rows) override {
+    for (std::size_t i = 0; i < rows.size(); ++i) all_[i].output->add_rows(std::stoull(rows[i]));
+  }
 
   void refuse_if_same(const Target& a, const Target& b) const {
     const bool are_both_standard = a.kind == Target::standard_output && b.kind == a.kind;

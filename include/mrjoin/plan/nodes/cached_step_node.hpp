@@ -76,12 +76,13 @@ class CachedStepNode final : public PlanNode {
   }
 
   void check_runner(EngineRunner& runner) const override {
-    runner.require_shared_memory("keep a step with cached",
-                                 "write it to a directory in one run, and read that in the next");
+    if (!content_.file) return;
+    runner.require_shared_memory("read a cached step that a local run has filled",
+                                 "call cached again");
   }
 
   void open_outputs(RunOutputs& outputs) override {
-    if (inputs_.empty()) return;
+    if (inputs_.empty() || !outputs.runner().shares_memory()) return;
     const auto open = [this](Environment& environment, const Target& /*target*/) {
       auto file = std::make_shared<RecordFile<None...>>(environment);
       content_.file = file;
@@ -93,6 +94,10 @@ class CachedStepNode final : public PlanNode {
   }
 
   NodeOutput open(std::span<NodeOutput> inputs, EngineRunner& runner) override {
+    if (!runner.shares_memory()) {
+      if (!inputs_.empty()) kept_ = runner.keep_as_input(std::exchange(inputs[0].records, {}));
+      return {.records = first_->kept_()};
+    }
     if (output_) {
       write_items(runner, *inputs[0].take_as_items(), *skipped_, Phase::map, *output_);
     }
@@ -125,8 +130,9 @@ class CachedStepNode final : public PlanNode {
   std::shared_ptr<CachedStep<None...>> step_;
   const CachedStepNode* first_ = this;
   typename CachedStep<None...>::Content content_;
-  RunOutputPtr output_;             // null unless this node fills the file
-  mutable std::uint64_t size_ = 0;  // of the forecast
+  RunOutputPtr output_;              // null unless this node fills the file
+  std::function<SourcePtr()> kept_;  // takes the place of the file on a cluster
+  mutable std::uint64_t size_ = 0;   // of the forecast
 };
 
 }  // namespace mrjoin::detail

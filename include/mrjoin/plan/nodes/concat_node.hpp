@@ -5,7 +5,6 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -23,8 +22,9 @@ class ConcatSource final : public Source {
       const Properties each = input->properties();
       properties_.size = add_sizes(properties_.size, each.size);
       properties_.useful_workers = add_sizes(properties_.useful_workers, each.useful_workers);
-      std::vector<std::string_view>& steps = properties_.lineage.steps;
-      steps.insert(steps.end(), each.lineage.steps.begin(), each.lineage.steps.end());
+      append(properties_.lineage.inputs, each.lineage.inputs);
+      append(properties_.lineage.broadcast, each.lineage.broadcast);
+      append(properties_.lineage.steps, each.lineage.steps);
     }
   }
 
@@ -46,6 +46,8 @@ class ConcatSource final : public Source {
   }
 
  private:
+  static void append(auto& to, const auto& more) { to.insert(to.end(), more.begin(), more.end()); }
+
   std::vector<SourcePtr> inputs_;
 };
 
@@ -56,15 +58,15 @@ class ConcatNode final : public PlanNode {
 
   std::string name() const override { return "concatenation"; }
 
-  void check_runner(EngineRunner& runner) const override {
-    runner.require_shared_memory(
-        "run concat",
-        "a pass reads one input, so name the files by a glob, or give a Job them all");
-  }
-
-  NodeOutput open(std::span<NodeOutput> inputs, EngineRunner& /*runner*/) override {
+  NodeOutput open(std::span<NodeOutput> inputs, EngineRunner& runner) override {
     std::vector<SourcePtr> sources;
-    for (NodeOutput& input : inputs) sources.push_back(std::move(input.records));
+    for (NodeOutput& input : inputs) {
+      // Where tasks share no memory, only map tasks can read several sources in one pass.
+      const bool needs_reducers =
+          !runner.shares_memory() && input.records->properties().lineage.inputs.empty();
+      sources.push_back(needs_reducers ? runner.keep_as_input(input.records)() : input.records);
+      input.records.reset();
+    }
     return {.records = std::make_shared<ConcatSource<>>(std::move(sources))};
   }
 

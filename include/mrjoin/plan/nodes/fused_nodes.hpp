@@ -56,9 +56,6 @@ class SideOutputNode final : public FusedNode<None...> {
   SideOutputNode(PlanPtr items, std::string_view name, RunOutputPtr output)
       : FusedNode<None...>(std::move(items), name), output_(std::move(output)) {}
 
-  void check_runner(EngineRunner& runner) const override {
-    require_side_outputs(runner, this->name());
-  }
   void open_outputs(RunOutputs& outputs) override { outputs.open(output_, RunOutputs::Role::side); }
 
   NodeOutput open(std::span<NodeOutput> inputs, EngineRunner& /*runner*/) override {

@@ -35,16 +35,22 @@ class LookupFileNode final : public PlanNode {
   std::string name() const override { return printable(file_->image.name()); }
   TextKeys text_keys() const override { return file_->description.text_keys; }
 
-  void check_runner(EngineRunner& runner) const override {
-    runner.require_shared_memory("join a lookup file",
-                                 "join its input, or have a mapper open it from the cache");
-  }
   void prepare(EngineRunner& runner) override {
-    runner.environment().declare_input(file_->info, file_->image.name());
+    const prepared::Image& image = file_->image;
+    runner.environment().declare_input(file_->info, image.name());
+    const Findings own{message(image.footer().own_checksum, " ", file_->info.size)};
+    if (runner.storage().once([&] { return own; }) != own) {
+      throw InputError(image.name(), 0,
+                       "a task has another file of this name than the driver; open it at "
+                       "Runner::local_path");
+    }
+    portion_ =
+        runner.storage().divide(name(), image.splits(), image.start_of_split(image.splits()));
   }
 
   NodeOutput open(std::span<NodeOutput> /*inputs*/, EngineRunner& /*runner*/) override {
-    return {.records = std::make_shared<prepared::Side<None...>>(file_->image, side_, map_value_)};
+    return {.records = std::make_shared<prepared::Side<None...>>(file_->image, side_, map_value_,
+                                                                 portion_)};
   }
 
   Forecast forecast(std::span<const Properties> /*inputs*/,
@@ -56,6 +62,7 @@ class LookupFileNode final : public PlanNode {
   OpenLookupFilePtr file_;
   JoinSide side_;
   prepared::ValueMapper map_value_;
+  Portion portion_;
 };
 
 // Receives stored records, and writes them to the file with their indexes.
@@ -99,11 +106,12 @@ class LookupFileDestination final : public Destination {
   std::optional<prepared::Writer<None...>> writer_;
 };
 
-MRJOIN_ON_DEMAND OpenLookupFilePtr open_lookup_file(const std::string& path) {
+MRJOIN_ON_DEMAND OpenLookupFilePtr open_lookup_file(const std::string& path,
+                                                    const std::string& name) {
   std::error_code error;
   const auto mapped = std::make_shared<const platform::MappedFile>(path, error);
-  throw_if(error, "open", path);
-  prepared::Image image(path, mapped->bytes(), mapped);
+  throw_if(error, "open", name);
+  prepared::Image image(name, mapped->bytes(), mapped);
   prepared::Description description = image.description();
   return std::make_shared<const OpenLookupFile>(
       OpenLookupFile{std::move(image), std::move(description), mapped->info()});
@@ -123,10 +131,10 @@ MRJOIN_ON_DEMAND Counters store_lookup_file(PlanInput input, LookupFileSettings&
     settings.description.text_keys = plan->text_keys();
     return settings.description;
   };
-  const auto open = [&](EngineRunner& engine, const Target& target, OutputState& /*state*/) {
+  const auto open = [&](EngineRunner& engine, const Target& target, OutputState& state) {
     engine.require_shared_memory("write a lookup file", "write it on one machine");
-    return std::make_unique<LookupFileDestination<>>(engine.storage().open(target), settings,
-                                                     describe, engine);
+    return std::make_unique<LookupFileDestination<>>(
+        engine.storage().open(target, OutputContext(state)), settings, describe, engine);
   };
   return engine_of(runner).environment().wording_errors([&] {
     Execution execution(

@@ -19,7 +19,8 @@ struct OpenLookupFile {
 
 using OpenLookupFilePtr = std::shared_ptr<const OpenLookupFile>;
 
-MRJOIN_ON_DEMAND OpenLookupFilePtr open_lookup_file(const std::string& path);
+MRJOIN_ON_DEMAND OpenLookupFilePtr open_lookup_file(const std::string& path,
+                                                    const std::string& name);
 MRJOIN_ON_DEMAND PlanPtr lookup_file_node(OpenLookupFilePtr file, RecordForm form,
                                           prepared::ValueMapper map_value);
 

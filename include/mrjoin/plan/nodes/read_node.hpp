@@ -18,16 +18,18 @@ class ReadNode final : public PlanNode {
   TextKeys text_keys() const override { return input_.text_keys; }
 
   void check_runner(EngineRunner& runner) const override {
-    if (!input_.is_local) return;
-    runner.require_shared_memory(
-        "read " + input_.name,
-        message("it reads only files of text and SequenceFiles, with no ", Option::union_columns,
-                "; for an object, use add_cache_object"));
+    if (!input_.is_stream && !input_.is_in_memory) return;
+    runner.require_shared_memory("read " + input_.name,
+                                 "put the data in files, or for an object, use add_cache_object");
   }
 
   void prepare(EngineRunner& runner) override {
-    reader_ = open_reader(runner);
-    skipped_ = skipped_by(*reader_);
+    reader_ = runner.storage().share(input_.name, [&] {
+      ReaderPtr whole = open_reader(runner);
+      skipped_ = skipped_by(*whole);
+      return whole;
+    });
+    if (input_.check) runner.gather_from_tasks(*input_.check);
   }
 
   NodeOutput open(std::span<NodeOutput> /*inputs*/, EngineRunner& /*runner*/) override {
@@ -35,7 +37,7 @@ class ReadNode final : public PlanNode {
   }
 
   void verify() const override {
-    if (input_.verify) input_.verify();
+    if (input_.check) input_.check->verify();
   }
 
   // A stream is left unopened, since that would consume its first bytes.

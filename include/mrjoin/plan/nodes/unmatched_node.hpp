@@ -50,9 +50,6 @@ class UnmatchedNode final : public PlanNode {
   UnmatchedNode(PlanPtr matches, JoinSide side, RunOutputPtr output)
       : PlanNode({std::move(matches)}), side_(side), output_(std::move(output)) {}
 
-  void check_runner(EngineRunner& runner) const override {
-    require_side_outputs(runner, message(Option::unmatched));
-  }
   void open_outputs(RunOutputs& outputs) override { outputs.open(output_, RunOutputs::Role::side); }
 
   NodeOutput open(std::span<NodeOutput> inputs, EngineRunner& /*runner*/) override {

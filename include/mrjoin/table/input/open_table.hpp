@@ -64,9 +64,6 @@ class TextTable final : public TableSource {
     for (const std::string& column : table.key) {
       if (has_header && !as_position(column)) options.columns.push_back(column);
     }
-    if (options.union_columns) {
-      storage.require_local(message("read parts with ", Option::union_columns));
-    }
     const auto reader = std::make_shared<DelimitedReader>(
         formats::InputContext(storage), InputLocation{table.path}, std::move(options), side,
         [peek = std::make_shared<TextPeek>(table, questions)](TopLines& lines, Layout& layout,
@@ -91,7 +88,7 @@ class TextTable final : public TableSource {
   bool is_delimited() const override { return true; }
 
   PlanPtr plan(const std::string& path, const SideSettings& settings, RecordForm form) override {
-    return plan_table<Delimited>({path, &reader_, true}, settings, form);
+    return plan_table<Delimited>({path, &reader_}, settings, form);
   }
 
  private:

@@ -83,7 +83,6 @@ struct OpenedFormat {
   using Batch = typename Format::Batch;
 
   std::string name() const { return InputLocation{path}.name(); }
-  friend bool is_shareable(const OpenedFormat& format) { return format.is_text; }
   // The reader is given away, so that it is destroyed as soon as it has been read.
   ReaderPtr open(formats::InputContext& /*context*/) const { return std::move(*reader); }
 
@@ -94,7 +93,6 @@ struct OpenedFormat {
 
   std::string path;
   ReaderPtr* reader;
-  bool is_text;
 };
 
 template <class Format>

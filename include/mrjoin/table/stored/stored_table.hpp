@@ -40,8 +40,7 @@ class StoredTable final : public TableSource {
  public:
   StoredTable(Table table, const std::vector<ColumnQuestions>& questions, Storage& storage)
       : table_(std::move(table)) {
-    storage.require_local("read a lookup file");
-    file_ = open_lookup_file(table_.path);
+    file_ = open_lookup_file(storage.local_path(table_.path), table_.path);
     storage.environment().declare_input(file_->info, table_.path);
     const prepared::Description& stored = file_->description;
     if (stored.columns.empty()) {
@@ -71,7 +70,7 @@ class StoredTable final : public TableSource {
       return lookup_file_node(file_, form, RowValues(*this, settings));
     }
     reader_ = std::make_shared<Scan>(*this);
-    return plan_table<Scan>({path, &reader_, false}, settings, form);
+    return plan_table<Scan>({path, &reader_}, settings, form);
   }
 
  private:

@@ -44,6 +44,7 @@ struct RowGroup {
   std::uint64_t rows = 0;
   std::uint64_t plain_size = 0;
   std::uint64_t rows_before = 0;  // in its file
+  std::uint64_t offset = 0;       // of its first page, or 0 if the writer has not said
 };
 
 class Footer {
@@ -134,6 +135,7 @@ class Footer {
       value.for_each_field([&](const ThriftValue& field) {
         if (field.id() == 2) group.plain_size = field.size();
         if (field.id() == 3) group.rows = field.size();
+        if (field.id() == 5) group.offset = static_cast<std::uint64_t>(field.integer());
       });
       return true;
     });

@@ -13,6 +13,7 @@
 
 #include "mrjoin/formats/parquet/read/file_schema.hpp"
 #include "mrjoin/io/delimited/more_columns.hpp"
+#include "mrjoin/io/files/storage.hpp"
 #include "mrjoin/io/input/input_format.hpp"
 
 namespace mrjoin {
@@ -36,26 +37,26 @@ class Parts {
     std::shared_ptr<const FileSchema> schema;
   };
 
-  // Reads every footer. Unless the options list the columns, `shows(path)` says which members of
-  // structs are columns of their own. Others can be found by name only if `hides_others`.
-  Parts(std::shared_ptr<const formats::FileList> files, const ParquetOptions& options,
-        FunctionRef<bool(const std::string&)> shows, bool hides_others)
-      : files_(std::move(files)),
+  // Unless the options list the columns, `shows(path)` says which members of structs are columns of
+  // their own. Others can be found by name only if `hides_others`.
+  Parts(const formats::InputContext& context, const std::string& path,
+        const ParquetOptions& options, FunctionRef<bool(const std::string&)> shows,
+        bool hides_others)
+      : files_(context.files(path)),
         is_union_(options.union_columns),
         has_all_(options.columns.empty()) {
-    std::map<std::string, std::shared_ptr<const FileSchema>> known;
-    for (std::size_t number = 0; number < files_->size(); ++number) {
-      if (files_->bytes(number) == 0 && files_->size() > 1) continue;
-      if (schemas_.empty()) first_name_ = files_->name(number);
-      naming_file(files_->name(number), [&] {
-        Footer footer({files_.get(), number});
-        auto own = std::make_shared<const FileSchema>(footer);
-        const auto [entry, is_new] = known.try_emplace(own->identity(), own);
-        if (is_new) schemas_.push_back(std::move(own));
-        for (const RowGroup& group : footer.groups) {
-          groups_.push_back({group, number, entry->second});
-        }
+    const Findings found = storage_of(context).once([this] { return read_footers(); });
+    for (std::size_t at = 0; at < found[0].size(); at += sizeof(std::size_t)) {
+      const auto file = load<std::size_t>(&found[0][at]);
+      if (at == 0) first_name_ = files_->name(file);
+      naming_file(files_->name(file), [&] {
+        Footer footer({files_.get(), file});
+        schemas_.push_back(std::make_shared<const FileSchema>(footer));
       });
+    }
+    for (std::size_t at = 0; at < found[1].size(); at += sizeof(FoundGroup)) {
+      const auto [group, file, schema] = load<FoundGroup>(&found[1][at]);
+      groups_.push_back({group, file, schemas_[schema]});
     }
     if (!schemas_.empty()) choose_columns(options.columns, shows, hides_others);
   }
@@ -110,6 +111,34 @@ class Parts {
   }
 
  private:
+  struct FoundGroup {
+    RowGroup group;
+    std::size_t file;
+    std::size_t schema;
+  };
+
+  // Returns two arrays: of the first file with each schema, and of every `FoundGroup`. With those,
+  // a cluster's task need not read every footer again.
+  Findings read_footers() const {
+    Findings found(2);
+    const auto append = [](std::string& to, const auto& value) {
+      to.append(reinterpret_cast<const char*>(&value), sizeof value);
+    };
+    std::map<std::string, std::size_t> known;
+    for (std::size_t file = 0; file < files_->size(); ++file) {
+      if (files_->bytes(file) == 0 && files_->size() > 1) continue;
+      naming_file(files_->name(file), [&] {
+        Footer footer({files_.get(), file});
+        const auto [entry, is_new] = known.try_emplace(FileSchema(footer).identity(), known.size());
+        if (is_new) append(found[0], file);
+        for (const RowGroup& group : footer.groups) {
+          append(found[1], FoundGroup{group, file, entry->second});
+        }
+      });
+    }
+    return found;
+  }
+
   [[noreturn]] void refuse(const Group& group) const {
     throw InputError(files_->name(group.file), 0,
                      message("its columns are ", listed(group.schema->names.names()),

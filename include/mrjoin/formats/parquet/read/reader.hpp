@@ -46,6 +46,11 @@ class GroupReader final : public formats::Reader {
 
   std::size_t splits() const override { return parts_.groups().size() * pieces_; }
 
+  Place place_of(std::size_t split) const override {
+    const Parts::Group& group = parts_.groups()[split / pieces_];
+    return {parts_.files()->name(group.file), group.offset, group.plain_size / pieces_};
+  }
+
   void read(formats::ReadTask& task) override {
     std::optional<PartColumns> part;
     for (;;) {
