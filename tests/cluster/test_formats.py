@@ -112,6 +112,21 @@ def test_parquet_streams_past_a_lookup_file(engine, tmp_path, how):
     assert how == "full" or len(parts_of(tmp_path / "remote")) == 4
 
 
+@on(HADOOP_IN_ONE_JVM, slow=[SPARK_ON_S3])
+def test_many_small_files_share_a_task_and_any_bytes_can_name_a_folder(engine, tmp_path):
+    rows = (b"%d,M%cller\n" % (key, 0xC0 + key % 40) for key in range(400))
+    (tmp_path / "text").write_bytes(b"k,name\n" + b"".join(rows))
+    options = ("--output-format=parquet", "--partition-by=name", "--output-dir")
+    store(tmp_path / "text", *options, tmp_path / "left")
+    command = [MRJOIN, "--on=k", "--how=left-semi", tmp_path / "left", tmp_path / "text", *options]
+    run_both(engine, tmp_path, lambda out: [*command, out])
+    assert as_text(tmp_path / "remote") == as_text(tmp_path / "text")
+    names = sorted(path.relative_to(tmp_path) for path in tmp_path.glob("remote/*/*"))
+    assert [str(name) for name in names] == [
+        f"remote/name=M%{byte:X}ller/part-m-00000.parquet" for byte in range(0xC0, 0xC0 + 40)
+    ]
+
+
 @on(slow=[YARN])
 def test_a_static_build_brings_its_codecs(engine, tmp_path, tmp_path_factory):
     make_tables(tmp_path)

@@ -28,6 +28,7 @@ def test_keys_that_are_hot_on_either_side_with_and_without_partners(engine, tmp_
     (tmp_path / "right").write_text(skewed(2, ["b", "only right"]))
     report, _ = spread_join(engine, tmp_path, f"--how={kind}")
     assert report["counters"]["hot_keys"] == 4
+    assert report["shuffled_records"] == report["left"]["rows"] + report["right"]["rows"]
     assert report["left"]["matched"] > 0 < report["right"]["matched"]
 
 

@@ -53,7 +53,7 @@ class ClusterRunner : public EngineRunner {
     }
     results_.push_back(&results);
   }
-  void allow(const std::shared_ptr<Spreading>& spreading) final {
+  void offer_spreading(const std::shared_ptr<Spreading>& spreading) final {
     spreadings_.push_back(spreading);
   }
 
@@ -103,7 +103,7 @@ class ClusterRunner : public EngineRunner {
     return dataset.stage().by_range && dataset.splits() > 1;
   }
 
-  // Returns the offer for the two datasets that a pass reads, or null.
+  // Returns how a join may spread the two datasets that a pass reads, or null.
   Spreading* spreading_for(const Upstream& upstream) const {
     for (const std::shared_ptr<Spreading>& each : spreadings_) {
       const std::vector numbers{number_of(*each->sides[0]), number_of(*each->sides[1])};

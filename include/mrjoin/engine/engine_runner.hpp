@@ -137,8 +137,8 @@ class EngineRunner : public Runner {
   // Does the same for any other results. Call both before the first pass.
   virtual void gather_from_tasks(TaskResults& /*results*/) {}
 
-  // Offers the two sides of a join for spreading, before the pass that reads both.
-  virtual void allow(const std::shared_ptr<Spreading>& /*spreading*/) {}
+  // Lets the runner spread the hot keys of a join's sides. Call it before the pass that reads both.
+  virtual void offer_spreading(const std::shared_ptr<Spreading>& /*spreading*/) {}
 
   // Where tasks share no memory, it stores a source's records in their order, for the rest of the
   // run. Each call of the result gives them as a new input.

@@ -7,7 +7,9 @@ import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.util.TreeMap;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -28,7 +30,8 @@ final class Bridge {
   private final Configuration settings;
   private final Engine cluster;
   private final FileBytes inputs;
-  private final TreeMap<String, Output> outputs = new TreeMap<>();
+  private final FileEnds ends;
+  private final Deque<Output> outputs = new ArrayDeque<>(); // unpublished, and the latest first
   private Engine running;
   private FutureTask<Void> job;
   private boolean isEnding;
@@ -37,6 +40,7 @@ final class Bridge {
     this.settings = settings;
     this.cluster = cluster;
     inputs = new FileBytes(settings);
+    ends = new FileEnds(settings);
   }
 
   /** Ends the JVM when the requests end. The pipe is in the folder of what the driver ships. */
@@ -78,11 +82,13 @@ final class Bridge {
         return Storage.list(new Path(request.text()), settings);
       case "gather":
         return Storage.gather(new Path(request.text()), settings);
+      case "expect":
+        ends.expect(request);
+        return new Words().add("done");
       case "read":
-        return new Words().add("done").add(
-            inputs.read(request.text(), request.flag(), request.number(), (int) request.number()));
+        return read(request.text(), request.flag(), request.number(), (int) request.number());
       case "claim":
-        return claim(request.text(), new Path(request.text()));
+        return claim(new Path(request.text()), new Path(request.text()));
       case "create":
         return change(() -> Storage.create(new Path(request.text()), request.bytes(), settings));
       case "move":
@@ -93,9 +99,7 @@ final class Bridge {
       case "poll":
         return poll();
       case "publish":
-        return change(outputs.get(request.text())::publish);
-      case "retract":
-        return change(outputs.get(request.text())::retract);
+        return change(this::publish);
       default:
         throw new IllegalArgumentException("an unknown request");
     }
@@ -112,10 +116,10 @@ final class Bridge {
     return new Words().add("done");
   }
 
-  private Words claim(String folder, Path scratch) throws IOException {
-    Output output = new Output(new Path(folder), scratch, settings);
+  private Words claim(Path folder, Path scratch) throws IOException {
+    Output output = new Output(folder, scratch, settings);
     return change(() -> {
-      outputs.put(folder, output);
+      outputs.addFirst(output);
       output.claim();
     });
   }
@@ -144,6 +148,19 @@ final class Bridge {
     }
   }
 
+  // The run's own output comes last. If any fails, all are discarded.
+  private void publish() throws IOException {
+    for (Output output : outputs) output.publish();
+    outputs.clear();
+  }
+
+  private Words read(String file, boolean unpack, long offset, int size)
+      throws IOException, InterruptedException {
+    ByteBuffer bytes = unpack ? null : ends.read(file, offset, size);
+    return new Words().add("done").add(
+        bytes != null ? bytes : inputs.read(file, unpack, offset, size));
+  }
+
   private void requireNotEnding() throws IOException {
     if (isEnding) throw new IOException("the JVM was told to end");
   }
@@ -158,9 +175,9 @@ final class Bridge {
     } catch (InterruptedException | ExecutionException | TimeoutException expected) {
       // It has failed, as it was told to, or will not stop. Either way its files go.
     }
-    for (Output output : outputs.descendingMap().values()) { // an inner folder first
+    for (Output output : outputs) {
       try {
-        output.discardUnlessPublished();
+        output.discard();
       } catch (IOException error) {
         error.printStackTrace();
       }

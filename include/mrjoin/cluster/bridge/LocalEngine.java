@@ -20,11 +20,13 @@ final class LocalEngine implements Engine {
   @Override
   public void run(Plan plan) throws IOException, InterruptedException {
     plan.configure(settings);
-    for (int split = 0; split < plan.splits.size(); ++split) {
-      progress = (double) split / plan.splits.size();
-      try (PartOutput.Writer out = new PartOutput.Writer(plan.folder, "task_" + split, settings);
-          NativeTask task = start(plan, split)) {
-        while (task.next()) out.write(task.kind, task.bytes);
+    // All notes go to one file, since HDFS can take half a second to close one.
+    try (PartOutput.Writer out = new PartOutput.Writer(plan.folder, "tasks", settings)) {
+      for (int split = 0; split < plan.splits.size(); ++split) {
+        progress = (double) split / plan.splits.size();
+        try (NativeTask task = start(plan, split)) {
+          while (task.next()) out.write(task.kind, task.bytes);
+        }
       }
     }
   }

@@ -17,7 +17,6 @@ final class Output {
   private final FileSystem system;
   private final boolean existed;
   private boolean isMarked;
-  private boolean isPublished;
 
   Output(Path folder, Path scratch, Configuration settings) throws IOException {
     this.folder = folder;
@@ -35,16 +34,11 @@ final class Output {
     system.delete(scratch, true);
     system.delete(new Path(folder, PartOutput.NOTES), true);
     Storage.create(new Path(folder, "_SUCCESS"), new byte[0], settings);
-    isMarked = isPublished = true;
-  }
-
-  void retract() {
-    isPublished = false;
+    isMarked = true;
   }
 
   /** Leaves what others have put there since it was claimed. */
-  void discardUnlessPublished() throws IOException {
-    if (isPublished) return;
+  void discard() throws IOException {
     if (isMarked) system.delete(new Path(folder, "_SUCCESS"), false);
     system.delete(scratch, true);
     removeResults(folder, settings);

@@ -92,7 +92,7 @@ public final class PartOutput extends OutputFormat<Integer, byte[]> {
     }
 
     private DataOutputStream create(String name) throws IOException {
-      return Storage.of(folder, settings).create(new Path(folder, name));
+      return Storage.of(folder, settings).create(new Path(folder, name), false);
     }
   }
 }

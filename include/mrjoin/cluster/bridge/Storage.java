@@ -73,10 +73,16 @@ final class Storage {
   static void move(Path from, Path to, Configuration settings) throws IOException {
     FileSystem source = of(from, settings);
     FileSystem target = of(to, settings);
-    boolean isMoved = source.getUri().equals(target.getUri())
-        ? target.mkdirs(to.getParent()) && source.rename(from, to)
-        : FileUtil.copy(source, from, target, to, true, false, settings);
-    if (!isMoved) throw new IOException("cannot move " + from + " to " + to);
+    if (source.getUri().equals(target.getUri()) && target.mkdirs(to.getParent())) {
+      try {
+        if (source.rename(from, to)) return;
+      } catch (IOException notWithinOneZone) {
+        // No rename leaves a mount or an encryption zone, but a copy does.
+      }
+    }
+    if (!FileUtil.copy(source, from, target, to, true, false, settings)) {
+      throw new IOException("cannot move " + from + " to " + to);
+    }
   }
 
   /** Fewer bytes only at the end of the stream. */

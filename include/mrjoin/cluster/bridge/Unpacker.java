@@ -28,8 +28,9 @@ final class Unpacker extends InputStream {
   static InputStream open(InputStream file, Path path, Configuration settings) throws IOException {
     CompressionCodec codec = new CompressionCodecFactory(settings).getCodec(path);
     InputStream own = codec.createInputStream(file);
-    return own instanceof BlockDecompressorStream ? new Unpacker(file, codec.createDecompressor())
-                                                  : own;
+    return own.getClass() == BlockDecompressorStream.class ? new Unpacker(
+                                                                 file, codec.createDecompressor())
+                                                           : own;
   }
 
   private Unpacker(InputStream file, Decompressor decompressor) {

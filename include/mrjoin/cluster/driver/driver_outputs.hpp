@@ -6,7 +6,6 @@
 
 #include <cstddef>
 #include <deque>
-#include <exception>
 #include <memory>
 #include <set>
 #include <string>
@@ -58,7 +57,7 @@ class DriverOutputs {
                         "a single file is put together on this machine, so give it a local path");
     }
     return std::make_unique<Gathered>(
-        files_, written_.emplace_back(),
+        *this, written_.emplace_back(),
         target.framed(target.open_here(environment_, target), context));
   }
 
@@ -91,12 +90,7 @@ class DriverOutputs {
       }
     }
 
-    void commit() override { outputs_.engine_.publish(folder_); }
-
-    void undo() noexcept override try {
-      outputs_.engine_.retract(folder_);
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the first failure says more
-    }
+    void commit() override { outputs_.note_commit(); }
 
    private:
     DriverOutputs& outputs_;
@@ -110,9 +104,9 @@ class DriverOutputs {
   // Passes the tasks' pieces to a destination on this machine.
   class Gathered final : public Destination {
    public:
-    Gathered(BridgedFiles& files, const std::vector<WrittenFile>& written,
+    Gathered(DriverOutputs& outputs, const std::vector<WrittenFile>& written,
              std::unique_ptr<Destination> local)
-        : files_(files), written_(written), local_(std::move(local)) {}
+        : outputs_(outputs), written_(written), local_(std::move(local)) {}
 
     void begin(std::string_view header, std::size_t /*parts*/, char phase) override {
       local_->begin(header, 1, phase);
@@ -121,21 +115,30 @@ class DriverOutputs {
 
     void prepare() override {
       for (const WrittenFile& file : written_) {
-        for_each_page(files_.read({{file.stored, unknown_size}}),
+        for_each_page(outputs_.files_.read({{file.stored, unknown_size}}),
                       [&](std::string_view piece) { write(0, piece); });
       }
       local_->prepare();
     }
 
-    void commit() override { local_->commit(); }
+    void commit() override {
+      local_->commit();
+      outputs_.note_commit();
+    }
     void prepare_undo() override { local_->prepare_undo(); }
     void undo() noexcept override { local_->undo(); }
 
    private:
-    BridgedFiles& files_;
+    DriverOutputs& outputs_;
     const std::vector<WrittenFile>& written_;
     std::unique_ptr<Destination> local_;
   };
+
+  // The folders are published in one step, after the files on this machine, which can be taken
+  // back.
+  void note_commit() {
+    if (++commits_ == written_.size()) engine_.publish();
+  }
 
   void require_vacant(const std::string& folder, const std::string& name) {
     const std::vector<Engine::Entry> found = engine_.list(folder);
@@ -163,6 +166,7 @@ class DriverOutputs {
   std::string folder_;
   std::string scratch_;  // a hidden folder in that
   std::vector<std::string> claimed_;
+  std::size_t commits_ = 0;
   std::deque<std::vector<WrittenFile>> written_;  // for each output, in the order of the tasks
 };
 

@@ -24,6 +24,7 @@ class DriverStorage final : public ClusterStorage {
   DriverStorage(Environment& environment, Engine& engine, Briefing& briefing, Shipment& shipment,
                 bool whole_files)
       : ClusterStorage(environment, briefing),
+        engine_(engine),
         briefing_(briefing),
         shipment_(shipment),
         whole_files_(whole_files),
@@ -86,7 +87,9 @@ class DriverStorage final : public ClusterStorage {
   }
 
   const ClusterInput& list_files(const std::string& path) override {
-    return briefing_.inputs.emplace_back(find_files(path));
+    const ClusterInput& input = briefing_.inputs.emplace_back(find_files(path));
+    engine_.expect(input.files);
+    return input;
   }
 
   // Gives each task a range of splits. The ranges are about equal in size, and there is at least
@@ -94,14 +97,18 @@ class DriverStorage final : public ClusterStorage {
   Portion plan_tasks(const std::string& name, std::size_t splits, std::uint64_t bytes,
                      PlaceOf place_of) override {
     const std::uint64_t step = briefing_.split_size;
-    const std::uint64_t share = bytes / ((bytes - std::min(bytes, step / 10)) / step + 1);
+    const std::uint64_t tasks = (bytes - std::min(bytes, step / 10)) / step + 1;
+    const std::uint64_t share = bytes / tasks + 1;
+    std::uint64_t before = 0;  // the bytes of the earlier splits
+    std::uint64_t current = 0;
     ClusterInput input{.path = name, .size_hint = bytes, .splits = {Split()}};
     for (std::size_t number = 0; number < splits; ++number) {
       const Reader::Place place = place_of(number);
-      const Split& last = input.splits.back();
-      if (number > 0 && last.end - last.start + place.size / 2 > share) {
-        input.splits.push_back({.first_planned = number});
-      }
+      // A split goes to the task in whose share its middle lies.
+      const std::uint64_t own = (before + place.size / 2) / share;
+      if (number > 0 && own != current) input.splits.push_back({.first_planned = number});
+      current = own;
+      before += place.size;
       Split& task = input.splits.back();
       if (task.first_planned == number && !place.file.empty()) {
         task.file = input.files.size();
@@ -126,6 +133,7 @@ class DriverStorage final : public ClusterStorage {
     return output;
   }
 
+  Engine& engine_;
   Briefing& briefing_;
   Shipment& shipment_;
   bool whole_files_;

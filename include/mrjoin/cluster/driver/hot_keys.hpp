@@ -74,7 +74,8 @@ inline std::vector<HotKey> choose_hot_keys(const std::array<SideSample, 2>& side
   for (std::size_t side = 0; side < 2; ++side) {
     const SideSample& own = sides.at(side);
     for (const auto& [fingerprint, bytes] : own.keys) {
-      if (!own.may_spread || bytes * own.records < fewest_records * own.bytes) continue;
+      const std::uint64_t records = bytes / (own.bytes / own.records);  // of an average size
+      if (!own.may_spread || records < fewest_records) continue;
       const double spread = own.bytes_of(fingerprint);
       const double copied = std::max(sides.at(1 - side).bytes_of(fingerprint), 1.0);
       const double count = std::min(

@@ -55,6 +55,15 @@ class Engine {
     return entries;
   }
 
+  // Says that the footers of these files may now be read, in their order.
+  void expect(const std::vector<ClusterFile>& files) {
+    Words request{"expect", std::to_string(files.size())};
+    for (const ClusterFile& file : files) {
+      request.insert(request.end(), {file.name, std::to_string(file.size)});
+    }
+    call(request);
+  }
+
   // Returns up to `size` bytes of a file.
   std::string read(const std::string& path, bool unpack, std::uint64_t offset, std::size_t size) {
     return std::move(
@@ -66,8 +75,8 @@ class Engine {
   void claim(const std::string& output, const std::string& scratch) {
     if (!settings_.dry_run) call({"claim", output, scratch});
   }
-  void publish(const std::string& output) { call({"publish", output}); }
-  void retract(const std::string& output) { call({"retract", output}); }
+  // Marks all output folders as complete, and keeps them.
+  void publish() { call({"publish"}); }
 
   void create(const std::string& path, const std::string& bytes) { call({"create", path, bytes}); }
   void move(const std::string& from, const std::string& to) { call({"move", from, to}); }

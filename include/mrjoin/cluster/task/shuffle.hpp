@@ -27,7 +27,8 @@ inline constexpr std::size_t routes = 3;
 inline std::uint32_t label_of(std::size_t dataset, Route route) {
   return static_cast<std::uint32_t>(dataset * routes + static_cast<std::size_t>(route));
 }
-inline constexpr std::uint32_t note_label = UINT32_MAX;  // for the first reducer to hand on
+// This block is a map task's note, which reducer 0 forwards to the driver.
+inline constexpr std::uint32_t note_label = UINT32_MAX;
 inline constexpr std::uint32_t receipt_label = UINT32_MAX - 1;
 
 struct Receipt {

@@ -43,7 +43,7 @@ class SplitStream final : public ByteStream {
   std::string_view take_up_to_marker(std::uint64_t from) {
     const std::string_view marker = file_.cut.marker;
     window_.drop(taken_);
-    const bool has_more = window_.fill(marker.size() + 1, 256 * kib);
+    const bool has_more = window_.fill(marker.size() + 1, window_.offset() < end_ ? mib : 64 * kib);
     const std::string_view bytes = window_.view();
     const std::size_t found = bytes.find(marker, from - std::min(from, window_.offset()));
     is_at_marker_ = found != std::string_view::npos || !has_more;

@@ -22,7 +22,7 @@ struct Portion {
     if (count == SIZE_MAX) return read();
     SharedPass& pass = pass_of(task);
     const std::size_t end = std::exchange(pass.end_split, first_split_of(task) + count);
-    first_split_of(task) -= first;
+    first_split_of(task) -= first;  // it may wrap around, as only differences count
     read();
     first_split_of(task) += first;
     pass.end_split = end;

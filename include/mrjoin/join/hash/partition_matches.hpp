@@ -42,17 +42,19 @@ class PartitionMatches : public MatchSource {
     spreading_ =
         shared<Spreading>(Spreading{{sides_.left.get(), sides_.right.get()},
                                     {may_spread(JoinSide::left), may_spread(JoinSide::right)}});
-    runner.allow(spreading_);
+    runner.offer_spreading(spreading_);
   }
 
   using JoinGuests = FunctionRef<void(const Dataset& left, const Dataset& right, MatchWriter&)>;
 
   // Calls `join` for the guests of each side. Call it within the task's first split, which gives
   // their rows a place in the output.
-  [[gnu::cold]] void join_guests(MatchWriter& out, JoinGuests join) const {
+  [[gnu::cold]] void join_guests(Task& task, MatchWriter& out, JoinGuests join) const {
     for (const JoinSide spread : both_sides) {
-      const auto& guests = spreading_->guests.at(static_cast<std::size_t>(spread));
+      const auto index = static_cast<std::size_t>(spread);
+      const auto& guests = spreading_->guests.at(index);
       if (!guests[0]) continue;
+      task.count("shuffled_records", guests.at(index)->total().records);
       out.with_copies(other(spread), always_pair_,
                       [&](MatchWriter& own) { join(*guests[0], *guests[1], own); });
     }

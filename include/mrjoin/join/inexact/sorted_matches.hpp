@@ -180,7 +180,7 @@ class GroupedMatches final : public PartitionMatches {
   // Each partition has a process to itself.
   void join_all(Task& task, MatchWriter& out) override {
     for_each_partition(task, out, [&](std::size_t partition) {
-      join_guests(out, [&](const Dataset& left, const Dataset& right, MatchWriter& own) {
+      join_guests(task, out, [&](const Dataset& left, const Dataset& right, MatchWriter& own) {
         join(left, right, 0, task, own);
       });
       join(*sides().left, *sides().right, partition, task, out);

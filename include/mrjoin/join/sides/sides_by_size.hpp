@@ -34,7 +34,7 @@ class HashedMatches final : public PartitionMatches {
       PartitionJoiner joiner(task, out, board_);
       for_each_partition(task, out, [&](std::size_t partition) {
         if (partition == 0) {
-          join_guests(out, [&](const Dataset& left, const Dataset& right, MatchWriter& own) {
+          join_guests(task, out, [&](const Dataset& left, const Dataset& right, MatchWriter& own) {
             PartitionJoiner(task, own, board_).join({{&left}, {&right}});
           });
         }
