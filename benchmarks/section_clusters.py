@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import polars as pl
-import pyarrow.parquet
+import pyarrow.parquet  # type: ignore[import-untyped]
 
 from suite import REPOSITORY, Suite
 from workloads import BIG, MEDIUM, SPARSE_LEFT, SPARSE_RIGHT, X

@@ -194,7 +194,7 @@ def longest_reducer(mrjoin: Path, data: Path, folder: Path) -> float:
         for event in map(json.loads, log.read_text().splitlines())
         if event["Event"] == "SparkListenerTaskEnd" and event["Task Type"] == "ResultTask"
     ]
-    print("reducers", times, file=sys.stderr)
+    print("milliseconds of the reducers:", times, file=sys.stderr)
     return float(max(times) / statistics.median(times))
 
 

@@ -53,7 +53,7 @@ struct WrappedLines : mrjoin::Lines {
 
 mrjoin::Counters run_sales(const std::string& in, const std::string& out, mrjoin::Runner& runner) {
   using namespace mrjoin;
-  const auto values_of = [](auto input) {
+  const auto values_of = [](const auto& input) {
     return Job(input).transform([](const auto& pair) { return pair.second; });
   };
   using Out = Context<int, Sale>;

@@ -163,9 +163,10 @@ int main(int argc, char** argv) {
   if (is_named("HELD") && !std::filesystem::exists(std::string(variable("GATE")) + ".passed")) {
     const std::string gate(variable("GATE"));
     std::ofstream(gate + ".passed") << variable("HOST_NUMBER");
-    std::ofstream{gate};
-    while (std::filesystem::exists(gate))
+    std::ofstream(gate).close();
+    while (std::filesystem::exists(gate)) {
       std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
   }
   return mrjoin::cluster::main(argc, argv, build);
 }

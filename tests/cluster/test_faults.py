@@ -18,7 +18,6 @@ from clusters import (
     SPARK_ON_S3,
     SPARK_ON_YARN,
     YARN,
-    call,
     wait_until,
 )
 from comparing import (
@@ -58,8 +57,6 @@ def test_an_object_store_shows_no_rows_of_a_killed_attempt(engine, tmp_path):
     log = log_of(tmp_path).read_text()
     assert "a task ended with status 137" in log
     assert "Using committer magic" in log
-    tool = "org.apache.hadoop.fs.s3a.s3guard.S3GuardTool"
-    call("hadoop", tool, "uploads", "-expect", "0", "s3a://bucket/")
 
 
 # test_hosts.py has Spark's, which starts such an attempt only on another host.

@@ -118,7 +118,8 @@ def test_many_small_files_share_a_task_and_any_bytes_can_name_a_folder(engine, t
     (tmp_path / "text").write_bytes(b"k,name\n" + b"".join(rows))
     options = ("--output-format=parquet", "--partition-by=name", "--output-dir")
     store(tmp_path / "text", *options, tmp_path / "left")
-    command = [MRJOIN, "--on=k", "--how=left-semi", tmp_path / "left", tmp_path / "text", *options]
+    (tmp_path / "none").write_text("k\n")
+    command = [MRJOIN, "--on=k", "--how=left-anti", tmp_path / "left", tmp_path / "none", *options]
     run_both(engine, tmp_path, lambda out: [*command, out])
     assert as_text(tmp_path / "remote") == as_text(tmp_path / "text")
     names = sorted(path.relative_to(tmp_path) for path in tmp_path.glob("remote/*/*"))

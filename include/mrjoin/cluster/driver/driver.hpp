@@ -161,8 +161,9 @@ class Driver final : public ClusterRunner {
       draft.stored.push_back({pass.number, &store(pass)});
       return;
     }
-    for (const std::size_t input : pass.upstream.inputs)
+    for (const std::size_t input : pass.upstream.inputs) {
       draft.inputs.push_back({pass.number, input});
+    }
     ship_tables(pass, draft);
   }
 

@@ -71,7 +71,8 @@ inline void sample_keys(Source& source, const Stage& stage, Task& task, Note& no
         Seen& seen = keys[fingerprint_of(record, stage)];
         seen = {seen.records + 1, seen.bytes + stored::size(record)};
       }
-      if ((note.records += batch.size()) >= enough) throw Finished{};
+      note.records += batch.size();
+      if (note.records >= enough) throw Finished{};
     });
   } catch (const Finished&) {        // NOLINT(bugprone-empty-catch)
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)

@@ -38,8 +38,8 @@ class LookupFileNode final : public PlanNode {
   void prepare(EngineRunner& runner) override {
     const prepared::Image& image = file_->image;
     runner.environment().declare_input(file_->info, image.name());
-    const Findings own{message(image.footer().own_checksum, " ", file_->info.size)};
-    if (runner.storage().once([&] { return own; }) != own) {
+    const std::string own = message(image.footer().own_checksum, " ", file_->info.size);
+    if (runner.storage().once([&] { return Findings{own}; })[0] != own) {
       throw InputError(image.name(), 0,
                        "a task has another file of this name than the driver; open it at "
                        "Runner::local_path");
