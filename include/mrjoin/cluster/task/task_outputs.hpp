@@ -24,7 +24,7 @@ class TaskFile final : public Destination {
 
   void write(std::size_t /*part*/, std::string_view piece) override {
     if (piece.empty()) return;
-    stored_.empty() ? port_.send(Frame::data, piece) : port_.append(stored_, {}, piece);
+    stored_.empty() ? port_.send(Frame::data, piece) : port_.append(stored_, piece);
   }
 
   void commit() override {

@@ -63,11 +63,10 @@ class TaskPort final : public BridgedFiles {
   }
 
   // Appends to a file among the job's messages, or closes it if there are no bytes.
-  void append(std::string_view name, std::string_view front, std::string_view rest = {}) {
+  void append(std::string_view name, std::string_view bytes) {
     ByteBuffer start;
     put_sized(start, name);
-    start.append(front);
-    send(Frame::append, start.view(), rest);
+    send(Frame::append, start.view(), bytes);
   }
 
   // Hadoop ends a task that has been silent for ten minutes. Only real progress may prevent that.

@@ -46,9 +46,13 @@ class Parts {
         is_union_(options.union_columns),
         has_all_(options.columns.empty()) {
     const Findings found = storage_of(context).once([this] { return read_footers(); });
-    for (std::size_t at = 0; at < found[0].size(); at += sizeof(std::size_t)) {
-      const auto file = load<std::size_t>(&found[0][at]);
-      if (at == 0) first_name_ = files_->name(file);
+    const auto file_with = [&](std::size_t schema) {
+      return load<std::size_t>(&found[0][schema * sizeof(std::size_t)]);
+    };
+    if (!found[0].empty()) first_name_ = files_->name(file_with(0));
+    // Only a cluster's task lacks the schemas here.
+    while (schemas_.size() < found[0].size() / sizeof(std::size_t)) {
+      const std::size_t file = file_with(schemas_.size());
       naming_file(files_->name(file), [&] {
         Footer footer({files_.get(), file});
         schemas_.push_back(std::make_shared<const FileSchema>(footer));
@@ -117,9 +121,9 @@ class Parts {
     std::size_t schema;
   };
 
-  // Returns two arrays: of the first file with each schema, and of every `FoundGroup`. With those,
-  // a cluster's task need not read every footer again.
-  Findings read_footers() const {
+  // Fills `schemas_`, and returns two arrays: of the first file with each schema, and of every
+  // `FoundGroup`. With those, a cluster's task need not read every footer again.
+  Findings read_footers() {
     Findings found(2);
     const auto append = [](std::string& to, const auto& value) {
       to.append(reinterpret_cast<const char*>(&value), sizeof value);
@@ -129,8 +133,12 @@ class Parts {
       if (files_->bytes(file) == 0 && files_->size() > 1) continue;
       naming_file(files_->name(file), [&] {
         Footer footer({files_.get(), file});
-        const auto [entry, is_new] = known.try_emplace(FileSchema(footer).identity(), known.size());
-        if (is_new) append(found[0], file);
+        auto own = std::make_shared<const FileSchema>(footer);
+        const auto [entry, is_new] = known.try_emplace(own->identity(), known.size());
+        if (is_new) {
+          schemas_.push_back(std::move(own));
+          append(found[0], file);
+        }
         for (const RowGroup& group : footer.groups) {
           append(found[1], FoundGroup{group, file, entry->second});
         }
