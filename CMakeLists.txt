@@ -15,6 +15,8 @@ target_compile_features(mrjoin INTERFACE cxx_std_20)
 target_include_directories(mrjoin INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(mrjoin INTERFACE Threads::Threads)
+# An object file for Windows has too few sections for a program of many templates, by default.
+target_compile_options(mrjoin INTERFACE $<$<AND:$<PLATFORM_ID:Windows>,$<CXX_COMPILER_ID:GNU>>:-Wa,-mbig-obj>)
 
 # Defines mrjoin::compiled, here and in the installed package. The user's own build compiles the
 # engine, so the package suits every compiler, standard library and processor.

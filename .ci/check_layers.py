@@ -10,7 +10,7 @@ from cpp_header import Header, Name
 ROOT = "include/mrjoin"
 IMPLEMENTATION = "implementation"
 STOPS_COMPILATION = "mrjoin needs exceptions"  # No such file exists.
-BASE_FILES = ("version.hpp", "config.hpp")
+BASE_FILES = ("version.hpp", "config.hpp", "platform/compiler.hpp")
 LAYER_OF_FILE = {
     "lookup_file.hpp": "join.hpp",
     "test_bench.hpp": "join.hpp",
@@ -56,7 +56,8 @@ SYSTEM_CALL = re.compile(
 COMPRESSION_CALL = re.compile(r"::(?:ZSTD_|LZ4|snappy_|isal_|inflate|deflate|crc32|adler32|zError)")
 COMPRESSION_HEADER = re.compile(r"zlib|zstd|lz4|snappy|brotli|isa-l|archive")
 FORMAT_HEADER = re.compile(r"simdjson")
-PROCESSOR_HEADER = re.compile(r"\w*intrin\.h|arm_\w+\.h")
+# The names of systems and processors, and the compilers' extensions.
+RESERVED_NAME = re.compile(r"\b(?:asm|_[A-Z]\w*|__(?!cpp_|VA_|has_include)\w+)\b|#pragma (?!once)")
 CLUSTER_WORD = re.compile(r"\w*(?:cluster|remote|spark|yarn)\w*", re.IGNORECASE)
 NAMES_TABLES = "io/folders/whole_table.hpp"  # It refuses the output of a Spark stream.
 LONG_OPTION = re.compile(r"(?<!-)--[a-z][\w-]*")
@@ -71,7 +72,7 @@ def declaring_header(path: str) -> str:
 
 def layer_of(path: str) -> str:
     top = declaring_header(path).split("/")[0]
-    return "base" if top in BASE_FILES else LAYER_OF_FILE.get(top, top)
+    return "base" if path in BASE_FILES else LAYER_OF_FILE.get(top, top)
 
 
 def may_use(header: Header, path: str) -> bool:
@@ -117,16 +118,17 @@ def declarations_go_down(header: Header, library: Library) -> Findings:
 
 
 def only_platform_calls_the_system(header: Header, _: Library) -> Findings:
-    if layer_of(header.path) == "platform":
+    if header.path.startswith("platform/"):
         return
+    for reserved in RESERVED_NAME.finditer(header.code):
+        yield reserved.start(), f"uses {reserved[0]} outside platform/"
     compresses = layer_of(header.path) == "compression"
     for call in SYSTEM_CALL.finditer(header.code):
         if not (compresses and COMPRESSION_CALL.match(call[0])):
             yield call.start(), f"uses {call[0]} outside platform/"
     for offset, name in header.other_includes:
         allowed = (
-            PROCESSOR_HEADER.match(name)
-            or (compresses and COMPRESSION_HEADER.match(name))
+            (compresses and COMPRESSION_HEADER.match(name))
             or (layer_of(header.path) == "formats" and FORMAT_HEADER.match(name))
             or (header.path, name) == ("table/unicode.hpp", "utf8proc.h")
         )

@@ -1,6 +1,13 @@
 include(catch2.cmake)
 
-add_library(catch2_main STATIC main.cpp)
+if(WIN32)
+  set(system platform/windows)
+else()
+  set(system platform/posix)
+endif()
+
+add_library(catch2_main STATIC main.cpp ${system}/system.cpp)
+target_include_directories(catch2_main PRIVATE .)
 target_include_directories(catch2_main SYSTEM PUBLIC ${CATCH2_HEADERS})
 target_compile_options(catch2_main PRIVATE -O0)
 
@@ -22,10 +29,19 @@ function(add_test_program name)
   if(NOT CMAKE_CROSSCOMPILING)
     target_link_libraries(${name} PRIVATE mrjoin_libraries)
   endif()
-  add_test(NAME ${name} COMMAND ${name})
+  add_test(NAME ${name} COMMAND ${name} $<$<PLATFORM_ID:Windows>:~[posix]>)
 endfunction()
 
-add_test_program(library_tests platform core io compression table mapreduce join)
+set(parts platform core io compression table mapreduce join)
+if(WIN32)
+  add_test_program(library_tests ${parts})
+  # GNU's assembler allows only 10 MB for the names of an object file's sections there.
+  set_target_properties(library_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 4)
+  add_test_program(windows_tests ${system})
+  return()  # the others need a POSIX shell
+endif()
+
+add_test_program(library_tests ${parts} ${system})
 # A sanitizer brings its own allocator.
 if(NOT CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize")
   target_sources(library_tests PRIVATE support/eager_allocator.cpp)

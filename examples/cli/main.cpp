@@ -1,16 +1,14 @@
 // The mrjoin command: a thin shell over TableJoin.
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <csignal>
-#include <cstdio>
 #include <initializer_list>
 #include <mrjoin/cluster/main.hpp>
 #include <mrjoin/formats/parquet.hpp>
 #include <mrjoin/io/output/file_names.hpp>
+#include <mrjoin/platform/print.hpp>
+#include <mrjoin/platform/streams.hpp>
+#include <mrjoin/platform/terminal.hpp>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -19,21 +17,22 @@
 #include <utility>
 
 #include "libraries.hpp"
+#include "progress_bar.hpp"
 #include "request.hpp"
-#include "terminal.hpp"
+
+namespace platform = mrjoin::detail::platform;
 
 namespace {
 
 // A reader that has seen enough is no failure.
 void print(std::string_view text) {
-  if ((std::fwrite(text.data(), 1, text.size(), stdout) < text.size() ||
-       std::fflush(stdout) != 0) &&
-      errno != EPIPE) {
-    throw mrjoin::IoError("write", "standard output", static_cast<std::errc>(errno));
+  if (const std::error_code error = platform::print(text);
+      error && error != std::errc::broken_pipe) {
+    throw mrjoin::IoError("write", "standard output", error);
   }
 }
 
-void tell(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+void tell(std::string_view text) { platform::print_error(text); }
 
 // Where one output goes, and in which format.
 struct OutputChoice {
@@ -97,9 +96,9 @@ mrjoin::JoinReport run_watched(const mrjoin::TableJoin& join, const cli::Request
                                mrjoin::cluster::Launch& launch) {
   cli::ProgressBar bar;
   mrjoin::Options options = request.options;
-  const bool rows_on_screen =
-      request.output_file.empty() && request.output_dir.empty() && ::isatty(STDOUT_FILENO) != 0;
-  if (!request.quiet && ::isatty(STDERR_FILENO) != 0 && !rows_on_screen) {
+  const bool rows_on_screen = request.output_file.empty() && request.output_dir.empty() &&
+                              platform::is_terminal(platform::standard_output);
+  if (!request.quiet && platform::is_terminal(platform::standard_error) && !rows_on_screen) {
     options.progress = [&bar](const mrjoin::Progress& progress) { bar.update(progress); };
   }
   return with_format(own_output(request), request.format, [&](const auto& format) {
@@ -170,10 +169,8 @@ void run(mrjoin::cluster::Launch& launch, const std::stop_token& stop) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  // Both would end the process at once. As failed writes, they let the run clean up.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-  const cli::Interruption interruption;
+  const platform::Interruption interruption;
+  const platform::CommandStreams streams;
   return mrjoin::cluster::main(argc, argv, [&](mrjoin::cluster::Launch& launch) {
     try {
       run(launch, interruption.token());
@@ -183,9 +180,7 @@ int main(int argc, char** argv) {
       throw mrjoin::Error("out of memory; lower --memory");
     } catch (const mrjoin::IoError& error) {
       if (error.code() != std::errc::broken_pipe || !launch.runner().shares_memory()) throw;
-      // The reader has seen enough, as head has. End as other filters do, without a word.
-      std::signal(SIGPIPE, SIG_DFL);
-      std::raise(SIGPIPE);
+      platform::end_for_broken_pipe();
     }
   });
 }

@@ -32,9 +32,9 @@ struct Request {
   mrjoin::TextFormat format;
   std::optional<std::string> compress;
   std::optional<bool> writes_parquet;  // by default, as the name of the file says
-  std::string output_file;
-  std::string output_dir;
-  std::string lookup_file;
+  mrjoin::Path output_file;
+  mrjoin::Path output_dir;
+  mrjoin::Path lookup_file;
   std::vector<std::string> partition_columns;
   bool many_parts = false;
   bool explain = false;

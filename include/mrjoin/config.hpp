@@ -8,6 +8,7 @@
 #include <cassert>
 #include <version>
 
+#include "mrjoin/platform/compiler.hpp"
 #include "mrjoin/version.hpp"
 
 #ifndef __cpp_exceptions
@@ -36,7 +37,7 @@
 #endif
 
 // Checks a precondition in builds that are not optimised, such as the tests'.
-#ifdef __OPTIMIZE__
+#ifdef MRJOIN_OPTIMIZED
 #define MRJOIN_ASSERT(condition) static_cast<void>(sizeof(condition))
 #else
 #define MRJOIN_ASSERT(condition) assert(condition)
@@ -82,13 +83,11 @@ class Interface {
 
 using bases::Interface;
 
-#ifdef __ELF__
+#ifdef MRJOIN_DEFINE_ONCE
 // Makes the link fail if a program mixes modes or versions. The linker keeps one copy of this
 // function for each mode and version that it meets, and a second copy defines the label again.
 [[gnu::used, gnu::visibility("hidden")]] inline void MRJOIN_BUILD() {
-  asm(".globl mrjoin_modes_or_versions_are_mixed\n"
-      ".hidden mrjoin_modes_or_versions_are_mixed\n"
-      "mrjoin_modes_or_versions_are_mixed:");
+  MRJOIN_DEFINE_ONCE(mrjoin_modes_or_versions_are_mixed);
 }
 #endif
 

@@ -10,9 +10,13 @@
 #define MRJOIN_COMPILED
 #endif
 
+#include "mrjoin/platform/hide_macros.hpp"
+
 // A build can also compile these three side by side, with MRJOIN_COMPILED defined.
 #include "mrjoin/implementation/clusters.hpp"
 #include "mrjoin/implementation/joins.hpp"
 #include "mrjoin/implementation/tables.hpp"
+
+#include "mrjoin/platform/restore_macros.hpp"
 
 #endif

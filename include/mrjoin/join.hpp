@@ -2,6 +2,8 @@
 // `TableJoin`, clusters, other formats and compression each have a header of their own.
 #pragma once
 
+#include "mrjoin/platform/hide_macros.hpp"
+
 #include "mrjoin/engine/record_group.hpp"
 #include "mrjoin/io/delimited/delimited.hpp"
 #include "mrjoin/io/sequence_file/sequence_file.hpp"
@@ -22,3 +24,5 @@
 #include "mrjoin/mapreduce/partitioned_output.hpp"
 #include "mrjoin/mapreduce/read_as.hpp"
 #include "mrjoin/version.hpp"
+
+#include "mrjoin/platform/restore_macros.hpp"

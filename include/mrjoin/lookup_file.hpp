@@ -7,17 +7,21 @@
 #include <string_view>
 #include <utility>
 
+#include "mrjoin/platform/hide_macros.hpp"
+
 #include "mrjoin/core/codec/signature.hpp"
 #include "mrjoin/join.hpp"
 #include "mrjoin/mapreduce/lookups.hpp"
 #include "mrjoin/plan/nodes/lookup_file.hpp"
+#include "mrjoin/platform/compiler.hpp"
+#include "mrjoin/platform/path.hpp"
 
 namespace mrjoin {
 
 // Writes all of an input for a `LookupFile`, within the budget. The file takes its name only once
 // it is whole, so whoever has the earlier one open goes on reading that.
 template <class Format, class UserMapper>
-Counters write_lookup_file(const Input<Format, UserMapper>& input, std::string path,
+Counters write_lookup_file(const Input<Format, UserMapper>& input, Path path,
                            Options options = {}) {
   using namespace detail;
   using Key = typename Input<Format, UserMapper>::Key;
@@ -53,7 +57,7 @@ class LookupFile
   using Value = ValueType;
 
   // Throws an InputError unless the file has these types. A view serves for a string.
-  explicit LookupFile(const std::string& path) : file_(detail::open_lookup_file(path, path)) {
+  explicit LookupFile(const Path& path) : file_(detail::open_lookup_file(path, path)) {
     using namespace detail;
     const prepared::Description& stored = file_->description;
     if (!stored.columns.empty()) {
@@ -73,11 +77,9 @@ class LookupFile
   // It takes the keys that `LookupTable::find` does.
   template <class From = detail::Braced<detail::WithoutOptional<Key>>>
   [[gnu::always_inline]] Found<Value> find(const From& key) const {
-    return detail::find_encoded<Key>(
-        key, [this](std::string_view bytes) __attribute__((always_inline)) {
-          return Found<Value>(file_->image,
-                              file_->image.find(bytes, detail::prepared::hash(bytes)));
-        });
+    return detail::find_encoded<Key>(key, [this](std::string_view bytes) MRJOIN_INLINED {
+      return Found<Value>(file_->image, file_->image.find(bytes, detail::prepared::hash(bytes)));
+    });
   }
 
   // Returns the number of rows, including those with a null key.
@@ -99,3 +101,5 @@ class LookupFile
 };
 
 }  // namespace mrjoin
+
+#include "mrjoin/platform/restore_macros.hpp"

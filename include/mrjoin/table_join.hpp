@@ -8,7 +8,10 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/platform/hide_macros.hpp"
+
 #include "mrjoin/join.hpp"
+#include "mrjoin/platform/path.hpp"
 #include "mrjoin/table/output/table_rows.hpp"
 #include "mrjoin/table/table_settings.hpp"
 
@@ -151,7 +154,7 @@ class TableJoin {
   TableJoin& diagnose(bool wanted = true) { return set(settings_.diagnose, wanted); }
 
   // Also writes the report to that path, as JSON and with the care that `Output::file` takes.
-  TableJoin& report_file(std::string path) { return set(settings_.report_file, std::move(path)); }
+  TableJoin& report_file(Path path) { return set(settings_.report_file, std::move(path)); }
 
   // Lets inputs be in that format, which is recognised by their content. Such an input is otherwise
   // an error.
@@ -173,7 +176,7 @@ class TableJoin {
   // Joins nothing, but writes the right table as a lookup file with the index that this join needs.
   // The left table is not opened.
   template <detail::OnDemand...>
-  Counters make_lookup(const std::string& path, Options options = {}) const {
+  Counters make_lookup(const Path& path, Options options = {}) const {
     options.durable = true;
     return detail::store_table(settings_, path, *detail::local_runner(std::move(options)));
   }
@@ -233,3 +236,5 @@ TableFormat lookup_tables() {
 #ifndef MRJOIN_COMPILED
 #include "mrjoin/table_join-inl.hpp"
 #endif
+
+#include "mrjoin/platform/restore_macros.hpp"

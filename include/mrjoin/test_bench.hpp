@@ -9,7 +9,10 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/platform/hide_macros.hpp"
+
 #include "mrjoin/join.hpp"
+#include "mrjoin/platform/path.hpp"
 
 namespace mrjoin {
 
@@ -18,7 +21,7 @@ namespace mrjoin {
 class TestBench {
  public:
   // These two work as a step's do.
-  TestBench& add_cache_file(std::string path) {
+  TestBench& add_cache_file(Path path) {
     detail::add_file(cache_, std::move(path));
     return *this;
   }
@@ -96,3 +99,5 @@ class TestBench {
 };
 
 }  // namespace mrjoin
+
+#include "mrjoin/platform/restore_macros.hpp"

@@ -1,7 +1,5 @@
 // A folder is read as one whole table, or refused.
 
-#include <unistd.h>
-
 #include <catch2/catch.hpp>
 #include <filesystem>
 #include <mrjoin/join.hpp>
@@ -25,8 +23,7 @@ TEST_CASE("a table with a log is refused, but not the files that a glob names", 
   const test::Folder folder;
   folder.write("t/" + sign, "{}");
   folder.write("t/day=1/p.csv", "k\n1\n");
-  std::filesystem::create_directory_symlink("t/day=1", folder / "link");
-  for (const std::string path : {"t", "t/day=1", "t/day=*", "link", ""}) {
+  for (const std::string path : {"t", "t/day=1", "t/day=*", ""}) {
     CHECK_THROWS_WITH(test::read_rows(folder / path), Contains(kind) && Contains("quoted glob"));
   }
   CHECK(test::read_rows(folder / "t/*/*.csv").texts() == Strings{"1|1"});
@@ -82,31 +79,6 @@ TEST_CASE("a name=value folder that a wildcard matched gives its column", "[fold
     CHECK(test::read_rows(folder / glob).texts() == Strings{"1|mon", "2|tue"});
   }
   CHECK(test::read_rows(folder / "*/day=mon/p.csv").texts() == Strings{"1|1"});
-}
-
-// Permissions do not bind root.
-class OrdinaryUser {
- public:
-  OrdinaryUser() { REQUIRE((before_ != 0 || ::seteuid(65534) == 0)); }
-  OrdinaryUser(const OrdinaryUser&) = delete;
-  OrdinaryUser& operator=(const OrdinaryUser&) = delete;
-  ~OrdinaryUser() { CHECK(::seteuid(before_) == 0); }
-
- private:
-  uid_t before_ = ::geteuid();
-};
-
-TEST_CASE("a folder that may not be entered is an error under every glob", "[folders]") {
-  const OrdinaryUser user;
-  const test::Folder folder;
-  folder.write("s/a/p.csv", "k\n1\n");
-  folder.write("s/b/p.csv", "k\n2\n");
-  std::filesystem::permissions(folder / "s/b", std::filesystem::perms::none);
-  for (const std::string path : {"s", "s/*", "s/*/p.csv", "s/*/*.csv", "s/**/p.csv", "s/[ab]/"}) {
-    CAPTURE(path);
-    CHECK_THROWS_WITH(test::read_rows(folder / path), Contains("s/b") && Contains("denied"));
-  }
-  std::filesystem::permissions(folder / "s/b", std::filesystem::perms::owner_all);
 }
 
 }  // namespace folders_test

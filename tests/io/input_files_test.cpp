@@ -1,6 +1,5 @@
 #include <fcntl.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include <catch2/catch.hpp>
 #include <chrono>
@@ -55,9 +54,6 @@ TEST_CASE("subdirectories are read, and those named name=value give a column", "
   CHECK_THROWS_WITH(test::read_rows(folder / "a=0/in"),
                     Contains("in/z: its folders") && Contains("union_columns"));
   CHECK(test::read_rows(folder / "a=0/in", {.union_columns = true}).texts().back() == "4|w||");
-  std::filesystem::create_directory_symlink("..", folder / "a=0/in/year=3/loop");
-  CHECK_THROWS_WITH(test::read_rows(folder / "a=0/in"),
-                    Contains("loop: it is a link to a directory above it"));
 }
 
 TEST_CASE("in a folder's name, only % and two hexadecimal digits are an escape", "[inputs]") {
@@ -103,24 +99,16 @@ TEST_CASE("a missing file, or a glob that matches none, is named", "[inputs]") {
   CHECK_THROWS_WITH(test::read_rows(folder / "*.csv"), Contains("*.csv: no file matches"));
 }
 
-TEST_CASE("many small files need few descriptors", "[inputs]") {
-  constexpr std::size_t files = 20'000;
-  const test::Folder folder;
-  for (std::size_t i = 0; i < files; ++i) std::ofstream(folder / std::to_string(i)) << "k,v\n1,a\n";
-  rlimit before{};
-  ::getrlimit(RLIMIT_NOFILE, &before);
-  const rlimit few{64, before.rlim_max};
-  ::setrlimit(RLIMIT_NOFILE, &few);
-  CHECK(test::read_rows(folder.path(), {}, {.threads = 4}).rows.size() == files);
-  ::setrlimit(RLIMIT_NOFILE, &before);
-}
-
 TEST_CASE("a named pipe gives what a file does", "[inputs]") {
   const test::Folder folder;
   const std::string text = test::numbered_rows(20'000, 7);
-  REQUIRE(::mkfifo((folder / "pipe").c_str(), 0600) == 0);
-  std::thread writer([&] { folder.write("pipe", text); });
-  const test::ReadResult piped = test::read_rows(folder / "pipe", {}, {.split_size = 1000});
+  test::NamedPipe pipe;
+  std::thread writer([&] {
+    pipe.write("");  // which is not the end
+    pipe.write(text);
+    pipe.finish_writing();
+  });
+  const test::ReadResult piped = test::read_rows(pipe.path(), {}, {.split_size = 1000});
   writer.join();
   CHECK((piped.rows == test::read_rows(folder.write("file", text)).rows));
 }
@@ -192,24 +180,23 @@ TEST_CASE("large parts are aligned by name, and their blank lines count once", "
 
 TEST_CASE("rows from a slow pipe reach a callback as they come", "[inputs]") {
   const mrjoin::DelimitedOptions format{.columns = {"k"}, .encoding = GENERATE("", "ISO-8859-1")};
-  const test::Folder folder;
-  REQUIRE(::mkfifo((folder / "pipe").c_str(), 0600) == 0);
+  test::NamedPipe pipe;
   std::mutex mutex;
   std::condition_variable changed;
   std::size_t seen = 0;
   std::size_t in_time = 0;
   // Each piece ends one row, and the next is written only once that row has arrived.
   std::thread writer([&] {
-    std::ofstream pipe(folder / "pipe");
     for (const char* piece : {"k,v\n1,a\n", "2,b\r\n3,\"c\n", "d\"\n4", ",e\n"}) {
-      pipe << piece << std::flush;
+      pipe.write(piece);
       std::unique_lock lock(mutex);
       if (changed.wait_for(lock, std::chrono::seconds(5), [&] { return seen > in_time; })) {
         ++in_time;
       }
     }
+    pipe.finish_writing();
   });
-  mrjoin::Job(mrjoin::Input(mrjoin::Delimited(folder / "pipe", format), test::AllColumns{}))
+  mrjoin::Job(mrjoin::Input(mrjoin::Delimited(pipe.path(), format), test::AllColumns{}))
       .run(mrjoin::Output::callback([&](const test::NumberedRow& /*row*/) {
         const std::lock_guard lock(mutex);
         ++seen;

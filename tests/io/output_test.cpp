@@ -1,7 +1,3 @@
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <sys/xattr.h>
-
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -13,7 +9,6 @@
 #include <filesystem>
 #include <iterator>
 #include <map>
-#include <mrjoin/platform/posix_file_system.hpp>
 #include <mrjoin/table_join.hpp>
 #include <mutex>
 #include <set>
@@ -43,68 +38,11 @@ TEST_CASE("text is quoted only where it must be, and reads back", "[output]") {
         Strings{"a b|", "x\ty|say \"hi\"", "\r|\n", "a:|:b"});
 }
 
-TEST_CASE("a file is replaced through its link, and keeps its mode", "[output]") {
-  const test::Folder folder;
-  fs::permissions(folder.write("real", "old"), fs::perms(0640));
-  fs::create_symlink("real", folder / "link");
-  test::write_entries(two, Output::file(folder / "link"));
-  CHECK(folder.read("real") == "1\ta\n2\tb\n");
-  CHECK(fs::is_symlink(folder / "link"));
-  CHECK(fs::status(folder / "real").permissions() == fs::perms(0640));
-  CHECK(folder.names() == Strings{"link", "real"});
-}
-
-// Lets user 4242 read, as `setfacl -m u:4242:r` does for a file of mode 600.
-bool grant_access(const std::string& path, const char* attribute) {
-  constexpr std::uint32_t no_id = UINT32_MAX;
-  const std::array<std::uint32_t, 11> list{2,     0x60001, no_id, 0x40002, 4242, 0x4,
-                                           no_id, 0x40010, no_id, 0x20,    no_id};
-  return ::setxattr(path.c_str(), attribute, list.data(), sizeof list, 0) == 0;
-}
-
-TEST_CASE("a replaced file keeps its access list, and gets none from its folder", "[output]") {
-  const test::Folder folder;
-  constexpr const char* own_list = "system.posix_acl_access";
-  fs::permissions(folder.write("plain", "old"), fs::perms(0640));
-  if (!grant_access(folder.write("listed", "old"), own_list)) {
-    WARN("this file system has no access lists");
-    return;
-  }
-  test::write_entries(two, Output::file(folder / "listed"));
-  CHECK(::getxattr((folder / "listed").c_str(), own_list, nullptr, 0) == 44);
-  REQUIRE(grant_access(folder.path(), "system.posix_acl_default"));
-  test::write_entries(two, Output::file(folder / "plain"));
-  CHECK(::getxattr((folder / "plain").c_str(), own_list, nullptr, 0) == -1);
-  CHECK(fs::status(folder / "plain").permissions() == fs::perms(0640));
-}
-
-TEST_CASE("a private file's replacement is private from the start", "[output]") {
-  const test::Folder folder;
-  fs::permissions(folder.write("out", "old"), fs::perms(0600));
-  mrjoin::detail::platform::PosixFileSystem with_names(false);
-  std::error_code error;
-  const auto replacement = with_names.open(folder / "out", mrjoin::OpenMode::replacement, error);
-  REQUIRE(folder.names().size() == 2);
-  for (const std::string& name : folder.names()) {
-    CHECK(fs::status(folder / name).permissions() == fs::perms(0600));
-  }
-}
-
-TEST_CASE("a descriptor's name leads to the descriptor, which stays open", "[output]") {
-  const test::Folder folder;
-  const int file = ::open((folder / "out").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-  test::write_entries(two, Output::file("/dev/fd/" + std::to_string(file)));
-  CHECK(::write(file, "end", 3) == 3);
-  ::close(file);
-  CHECK(folder.read("out") == "1\ta\n2\tb\nend");
-}
-
 TEST_CASE("an output or a report that is an input, by any name, is refused", "[output]") {
   const test::Folder folder;
   const std::string input = folder.write("in/a.csv", "k\n1\n");
-  fs::create_symlink(input, folder / "soft");
   fs::create_hard_link(input, folder / "hard");
-  for (const char* name : {"in/a.csv", "in/../in/a.csv", "soft", "hard"}) {
+  for (const char* name : {"in/a.csv", "in/../in/a.csv", "hard"}) {
     mrjoin::TableJoin join = test::join_on_k(folder / "in", input);
     CHECK_THROWS_WITH(join.run(Output::file(folder / name)), Contains("it is the input"));
     CHECK_THROWS_WITH(join.report_file(folder / name).run(Output::file(folder / "out")),
@@ -114,19 +52,18 @@ TEST_CASE("an output or a report that is an input, by any name, is refused", "[o
       test::join_on_k(input, input).report_file(folder / "out").run(Output::file(folder / "./out")),
       mrjoin::UsageError);
   CHECK(folder.read("in/a.csv") == "k\n1\n");
-  CHECK(folder.names() == Strings{"hard", "in", "soft"});
+  CHECK(folder.names() == Strings{"hard", "in"});
 }
 
-TEST_CASE("a named pipe or a device is written to, not replaced", "[output]") {
-  const test::Folder folder;
-  REQUIRE(::mkfifo((folder / "pipe").c_str(), 0600) == 0);
+TEST_CASE("a named pipe is written to, not replaced", "[output]") {
+  test::NamedPipe pipe;
   std::string received;
-  std::thread reader([&] { received = folder.read("pipe"); });
-  test::write_entries(two, Output::file(folder / "pipe"));
+  std::thread reader([&] {
+    for (std::string some; !(some = pipe.read_some()).empty();) received += some;
+  });
+  test::write_entries(two, Output::file(pipe.path()));
   reader.join();
   CHECK(received == "1\ta\n2\tb\n");
-  CHECK(fs::is_fifo(folder / "pipe"));
-  CHECK_THROWS_WITH(test::write_entries(two, Output::file("/dev/full")), Contains("No space left"));
 }
 
 TEST_CASE("a directory is written as Hadoop does, if it is new or empty", "[output]") {
@@ -296,7 +233,7 @@ TEST_CASE("pages spill in whole blocks", "[output]") {
   WriteSizes system;
   test::join_on_k(input, input)
       .strategy(mrjoin::ReduceSideJoin{})
-      .run(Output::file("/dev/null"),
+      .run(Output::file(test::null_device()),
            {.memory = test::least_memory, .threads = 1, .file_system = &system});
   std::size_t writes = 0;
   for (const auto& [file, sizes] : system.sizes) {
@@ -304,22 +241,6 @@ TEST_CASE("pages spill in whole blocks", "[output]") {
     for (const auto& [offset, size] : sizes) REQUIRE(offset % 4096 == 0);
   }
   CHECK(writes > 10);
-}
-
-TEST_CASE("without unnamed files, nothing is left behind either", "[output]") {
-  const test::Folder folder;
-  const std::string input = folder.write("in", test::numbered_rows(4000, 4000, 200));
-  // It works as on systems other than Linux, and on some of its file systems.
-  mrjoin::detail::platform::PosixFileSystem system(false);
-  const mrjoin::Options options{
-      .memory = test::least_memory, .temp_dir = folder.path(), .file_system = &system};
-  CHECK_THROWS_AS(
-      test::join_on_k(input, input).max_rows(3000).run(Output::file(folder / "out"), options),
-      mrjoin::GuardError);
-  CHECK(folder.names() == Strings{"in"});
-  CHECK(test::join_on_k(input, input).run(Output::file(folder / "out"), options).spilled_bytes > 0);
-  CHECK(test::lines_of(folder.read("out")).size() == 4001);
-  CHECK(folder.names() == Strings{"in", "out"});
 }
 
 }  // namespace output_test

@@ -285,7 +285,7 @@ TEST_CASE("a stream and a descriptor give the rows of the file, from where they 
   const std::string path = folder.write("later", "skip" + text);
   std::array<char, 4> skipped{};
 
-  std::ifstream stream(path);
+  std::ifstream stream(path, std::ios::binary);
   stream.read(skipped.data(), skipped.size());
   const auto from_stream = all_columns(mrjoin::Delimited(stream));
   CHECK_THAT(from_stream.explain(), Contains("std::istream"));

@@ -160,8 +160,8 @@ TEST_CASE("two outputs cannot be one file, and none can be an input") {
 std::map<std::string, std::string> tree_of(const test::Folder& folder) {
   std::map<std::string, std::string> tree;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder.path())) {
-    tree[entry.path().string().substr(folder.path().size() + 1)] =
-        entry.is_directory() ? "" : test::read_file(entry.path());
+    const std::string path = test::text_of(entry.path());
+    tree[path.substr(folder.path().size() + 1)] = entry.is_directory() ? "" : test::read_file(path);
   }
   return tree;
 }
@@ -233,7 +233,7 @@ TEST_CASE("any value stays the name of one folder, and reads back") {
   CHECK(mrjoin::in_memory(regions).run(output)["partitions"] == 15);
   CHECK(folder.names() == Strings{"d"});
   CHECK(folder.read("d/name=a%2Fb/part-m-00000") == "rank\n2\n");
-  CHECK(folder.read("d/name=../part-m-00000") == "rank\n0\n");
+  CHECK(read_as<Region>(folder / "d/name=.[.%]*").collect() == std::vector{regions[0]});
   CHECK(test::names_in(folder / "d").size() == names.size() + 1);
   CHECK(read_as<Region>(folder / "d").order_by(&Region::rank).collect() == regions);
 

@@ -95,10 +95,10 @@ TEST_CASE("any time reads back, and agrees with the C library", "[times]") {
   CHECK((times_of(lines) == all));
   for (std::size_t i = 2; i < all.size(); ++i) {
     const std::time_t time = std::get<0>(all[i]).time_since_epoch().count();
-    std::tm parts{};
+    const std::tm* const parts = std::gmtime(&time);  // NOLINT(concurrency-mt-unsafe)
+    if (parts == nullptr && (time < 0 || time > 32'000'000'000)) continue;  // as on Windows
     std::array<char, 32> text{};
-    REQUIRE(std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ",
-                          ::gmtime_r(&time, &parts)) > 0);
+    REQUIRE(std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", parts) > 0);
     REQUIRE_THAT(lines[i], Catch::StartsWith(text.data()));
   }
 }

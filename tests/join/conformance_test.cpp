@@ -249,9 +249,11 @@ TEST_CASE("MergeJoin conforms, and keeps the order of both sides", "[conformance
 
 TEST_CASE("a LookupFile conforms, on either side", "[conformance]") {
   const test::Folder folder;
+  int files = 0;
   const auto stored = [&](const Table& table, const mrjoin::Options& options) {
-    mrjoin::write_lookup_file(side(table), folder / "table", options);
-    return mrjoin::LookupFile<Key, Value>(folder / "table");
+    const std::string path = folder / std::to_string(++files);
+    mrjoin::write_lookup_file(side(table), path, options);
+    return mrjoin::LookupFile<Key, Value>(path);
   };
   for (unsigned seed = 0; seed < 24; ++seed) {
     CAPTURE(seed);

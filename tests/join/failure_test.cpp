@@ -19,8 +19,6 @@ namespace failure_test {
 using mrjoin::Output;
 using test::Strings;
 
-std::size_t open_descriptors() { return test::names_in("/proc/self/fd").size(); }
-
 // Fails one call, or else lets it move only part of its bytes.
 class FaultySystem : public test::SpyFileSystem {
  public:
@@ -61,7 +59,7 @@ TEST_CASE("each call of a spilling join fails in turn, and is cut short in turn"
   const auto result = [&] { return folder.read(directory ? "out/part-r-00000" : "out"); };
   REQUIRE(run(nullptr).spilled_bytes > 0);
   const std::string expected = result();
-  const std::size_t descriptors = open_descriptors();
+  const std::size_t descriptors = test::open_file_count();
   int errors = 0;
   for (int victim = 0;; ++victim) {
     CAPTURE(cut_short, directory, victim);
@@ -77,7 +75,7 @@ TEST_CASE("each call of a spilling join fails in turn, and is cut short in turn"
       REQUIRE(folder.names() == (directory ? Strings{"in"} : Strings{"in", "out"}));
       if (!directory) REQUIRE(result() == "earlier");
     }
-    REQUIRE(open_descriptors() == descriptors);
+    REQUIRE(test::open_file_count() == descriptors);
     if (!system.struck()) break;
   }
   CHECK((cut_short ? errors == 0 : errors > 100));
@@ -141,7 +139,7 @@ TEST_CASE("an exception from any hook reaches the caller as it was thrown", "[fa
   const auto output =
       Output::file(folder / "out")
           .formatted([&](const auto& /*item*/, mrjoin::TextWriter& /*out*/) { trap("formatter"); });
-  const std::size_t descriptors = open_descriptors();
+  const std::size_t descriptors = test::open_file_count();
   try {
     job.run(output, {.memory = test::least_memory,
                      .threads = 4,
@@ -153,7 +151,7 @@ TEST_CASE("an exception from any hook reaches the caller as it was thrown", "[fa
   }
   CHECK(folder.read("out") == "earlier");
   CHECK(folder.names() == Strings{"in", "out"});
-  CHECK(open_descriptors() == descriptors);
+  CHECK(test::open_file_count() == descriptors);
 }
 
 TEST_CASE("an exception from a callback does too, and a container stays as it was", "[failure]") {
@@ -192,18 +190,33 @@ TEST_CASE("progress grows to its total in each step", "[progress]") {
 TEST_CASE("a stop request ends a runaway join, and one that waits for a pipe", "[progress]") {
   const test::Folder folder;
   const std::string rows = folder.write("in", test::numbered_rows(300'000, 1));
-  REQUIRE(::mkfifo((folder / "pipe").c_str(), 0600) == 0);
+  const test::NamedPipe pipe;
   const bool waits = GENERATE(false, true);
   std::stop_source stop;
   const std::jthread stopper([&] {
     std::this_thread::sleep_for(std::chrono::milliseconds(300));
     stop.request_stop();
   });
+  CHECK_THROWS_AS(test::join_on_k(waits ? pipe.path() : rows, rows)
+                      .run(Output::file(waits ? folder / "out" : test::null_device()),
+                           {.stop = stop.get_token()}),
+                  mrjoin::Cancelled);
+  CHECK(folder.names() == Strings{"in"});
+}
+
+TEST_CASE("a stop request ends a join whose reader has stalled", "[progress]") {
+  const test::Folder folder;
+  const std::string rows = folder.write("in", test::numbered_rows(300'000, 1));
+  test::NamedPipe pipe;
+  std::stop_source stop;
+  const std::jthread reader([&] {
+    pipe.read_some();
+    std::this_thread::sleep_for(std::chrono::milliseconds(300));
+    stop.request_stop();
+  });
   CHECK_THROWS_AS(
-      test::join_on_k(waits ? folder / "pipe" : rows, rows)
-          .run(Output::file(waits ? folder / "out" : "/dev/null"), {.stop = stop.get_token()}),
+      test::join_on_k(rows, rows).run(Output::file(pipe.path()), {.stop = stop.get_token()}),
       mrjoin::Cancelled);
-  CHECK(folder.names() == Strings{"in", "pipe"});
 }
 #endif
 
@@ -251,6 +264,13 @@ TEST_CASE("large spill files are all closed, and not by one thread", "[failure]"
   CHECK(report.rows_out == 2000);
   CHECK(system.open_spills.empty());
   CHECK(system.closers.size() > 1);
+}
+
+TEST_CASE("a budget below the least is refused", "[budget]") {
+  const test::Folder folder;
+  CHECK_THROWS_WITH(
+      test::read_rows(folder.write("a.csv", "k\n"), {}, {.memory = test::least_memory - 1}),
+      Catch::Contains("1 MiB"));
 }
 
 }  // namespace failure_test

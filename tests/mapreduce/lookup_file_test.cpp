@@ -116,10 +116,11 @@ TEST_CASE("a file that is larger than the budget is written, and read by many th
   const auto all = inner_join(numbers(count, ""), Numbers(folder.write("b", bytes)));
   CHECK_THROWS_WITH(all.run(mrjoin::Output::file(folder / "out")),
                     Contains("does not match its checksum"));
-  CHECK_THROWS_WITH(all.run(mrjoin::Output::file(folder / "b")), Contains("it is the input"));
+  CHECK_THROWS_WITH(all.run(mrjoin::Output::file(folder / "b")),
+                    Contains("it is the input") || Contains("has it mapped"));
 }
 
-TEST_CASE("a new file leaves the readers of the earlier one alone", "[lookup]") {
+TEST_CASE("a new file leaves the readers of the earlier one alone", "[lookup][posix]") {
   const test::Folder folder;
   mrjoin::write_lookup_file(numbers(3, "old"), folder / "a");
   const Numbers earlier(folder / "a");

@@ -195,13 +195,13 @@ TEST_CASE("a cached step is computed once, by the first run that succeeds") {
 }
 
 TEST_CASE("a loop over cached steps keeps only the last one's file") {
-  const std::size_t before = test::names_in("/proc/self/fd").size();
+  const std::size_t before = test::open_file_count();
   auto step = in_memory(std::vector{1, 2, 3}).cached();
   for (int round = 0; round < 20; ++round) {
     step = step.transform([](int number) { return number + 1; }).cached();
     if (round % 2 == 1) CHECK(step.collect().at(0) == round + 2);
   }
-  CHECK(test::names_in("/proc/self/fd").size() == before + 1);
+  CHECK(test::open_file_count() == before + 1);
 }
 
 }  // namespace verbs_test

@@ -1,18 +1,18 @@
 // Real files and processes for the tests.
 #pragma once
 
-#include <sys/wait.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <list>
+#include <random>
 #include <sstream>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "support/system.hpp"
 
 namespace test {
 
@@ -20,8 +20,18 @@ using Strings = std::vector<std::string>;
 
 inline constexpr std::size_t least_memory = 1 << 20;
 
+// Windows would take a plain string to be in its own code page.
+inline std::filesystem::path native(const std::string& path) {
+  return std::u8string(path.begin(), path.end());
+}
+
+inline std::string text_of(const std::filesystem::path& path) {
+  const std::u8string text = path.generic_u8string();
+  return {text.begin(), text.end()};
+}
+
 inline std::string read_file(const std::string& path) {
-  const std::ifstream file(path, std::ios::binary);
+  const std::ifstream file(native(path), std::ios::binary);
   if (!file) throw std::runtime_error("cannot read " + path);
   std::ostringstream text;
   text << file.rdbuf();
@@ -51,8 +61,8 @@ void sort_stably(Iterator first, Iterator last, Less less) {
 
 inline Strings names_in(const std::string& folder) {
   Strings names;
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    names.push_back(entry.path().filename());
+  for (const auto& entry : std::filesystem::directory_iterator(native(folder))) {
+    names.push_back(text_of(entry.path().filename()));
   }
   return sorted(names);
 }
@@ -75,14 +85,17 @@ struct Ran {
 
 class Folder {
  public:
-  Folder() : path_(std::filesystem::temp_directory_path() / "mrjoin-test-XXXXXX") {
-    if (::mkdtemp(path_.data()) == nullptr) throw std::runtime_error("cannot make " + path_);
+  Folder() {
+    do {
+      path_ = text_of(std::filesystem::temp_directory_path() / "mrjoin-test-") +
+              std::to_string(std::random_device()());
+    } while (!std::filesystem::create_directory(native(path_)));
   }
   Folder(const Folder&) = delete;
   Folder& operator=(const Folder&) = delete;
   ~Folder() {
     std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
+    std::filesystem::remove_all(native(path_), ignored);
   }
 
   const std::string& path() const { return path_; }
@@ -92,8 +105,8 @@ class Folder {
 
   // Returns its path.
   std::string write(const std::string& name, std::string_view content) const {
-    std::filesystem::create_directories(std::filesystem::path(*this / name).parent_path());
-    std::ofstream(*this / name, std::ios::binary) << content;
+    std::filesystem::create_directories(native(*this / name).parent_path());
+    std::ofstream(native(*this / name), std::ios::binary) << content;
     return *this / name;
   }
 
@@ -102,8 +115,7 @@ class Folder {
     const Folder logs;
     const std::string command = "cd " + path_ + " && bash " + logs.write("script", script) +
                                 " </dev/null >" + logs / "out" + " 2>" + logs / "err";
-    const int status = std::system(command.c_str());  // NOLINT(cert-env33-c, concurrency-mt-unsafe)
-    return {WEXITSTATUS(status), logs.read("out"), logs.read("err")};
+    return {run_command(command), logs.read("out"), logs.read("err")};
   }
 
  private:

@@ -214,7 +214,7 @@ TEST_CASE("a diagnosis counts keys that are too many or too long for its memory"
   }
   Tables tables(left, right);
   const mrjoin::JoinReport report = tables.join.diagnose().run(
-      mrjoin::Output::file("/dev/null"), {.memory = test::least_memory, .threads = 2});
+      mrjoin::Output::file(test::null_device()), {.memory = test::least_memory, .threads = 2});
   std::vector<std::uint64_t> gains;
   gains.reserve(report.diagnosis.size());
   for (const mrjoin::KeyDiagnosis& gain : report.diagnosis) gains.push_back(gain.left_rows);
@@ -227,7 +227,7 @@ TEST_CASE("a key that has a partition to itself is spilled only once", "[table]"
   Tables tables(text, text);
   tables.join.kind(JoinKind::left_semi).order(mrjoin::RowOrder::any);
   const mrjoin::JoinReport report =
-      tables.join.run(mrjoin::Output::file("/dev/null"), {.memory = test::least_memory});
+      tables.join.run(mrjoin::Output::file(test::null_device()), {.memory = test::least_memory});
   CHECK(report.rows_out == 2000);
   CHECK(report.counters["block_joins"] == 1);
   CHECK(report.counters["resplit_partitions"] == 0);
@@ -257,7 +257,7 @@ TEST_CASE("a hot key is read a few times, however long it is", "[table]") {
   tables.join.kind(JoinKind::left_semi).order(mrjoin::RowOrder::any);
   test::MeteredSystem system;
   const mrjoin::JoinReport report =
-      tables.join.run(mrjoin::Output::file("/dev/null"),
+      tables.join.run(mrjoin::Output::file(test::null_device()),
                       {.memory = test::least_memory, .threads = 2, .file_system = &system});
   CHECK(report.counters["block_joins"] == 1);
   CHECK(report.rows_out == 2000);

@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/cluster/launch.hpp"
 #include "mrjoin/core/codec/codec.hpp"
 #include "mrjoin/core/messages/error.hpp"
 #include "mrjoin/core/run/findings.hpp"
@@ -295,10 +296,6 @@ struct Failure {
 
   auto fields() { return std::tie(kind, text, may_be_cut); }
 };
-
-// Unwinds the user's code once this process has done its part. It is not a std::exception, so it
-// passes users' handlers.
-struct Finished {};
 
 }  // namespace detail
 }  // namespace mrjoin

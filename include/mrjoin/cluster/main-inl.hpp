@@ -9,10 +9,13 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/cluster/driver/driver.hpp"
 #include "mrjoin/cluster/flags.hpp"
 #include "mrjoin/cluster/main.hpp"
-#include "mrjoin/cluster/task/task_runner.hpp"
+#include "mrjoin/cluster/roles.hpp"
+#include "mrjoin/engine/engine_runner.hpp"
+#include "mrjoin/platform/paths.hpp"
+#include "mrjoin/platform/print.hpp"
+#include "mrjoin/platform/terminal.hpp"
 
 namespace mrjoin {
 namespace detail {
@@ -23,28 +26,9 @@ inline void run_as_driver(std::vector<std::string> args, const Build& build) {
     if (settings.engine == EngineKind::local) {
       return std::make_unique<EngineRunner>(std::move(options));
     }
-    return std::make_unique<Driver>(options, settings, args);
+    return make_driver(options, settings, args);
   });
   build(launch);
-}
-
-// Returns the exit status of a task that has failed. A task that succeeds throws `Finished`.
-inline int run_as_task(const std::string& briefing_file, bool is_map, std::size_t number,
-                       const Build& build) {
-  platform::ignore_broken_pipes();
-  TaskPort port(briefing_file, is_map, number);
-  const Assignment assignment(port.briefing(), is_map, number);
-  try {
-    ShuffleInput received(port);
-    cluster::Launch launch(port.briefing().args, [&](Options options) {
-      return std::make_unique<TaskRunner>(std::move(options), port, received, assignment);
-    });
-    build(launch);
-    throw UsageError("a task's program ended without running what the driver's ran");
-  } catch (const std::exception& error) {
-    port.fail(describe_failure(error, port, assignment));
-    return 1;
-  }
 }
 
 }  // namespace detail
@@ -52,14 +36,14 @@ inline int run_as_task(const std::string& briefing_file, bool is_map, std::size_
 namespace cluster {
 
 MRJOIN_INLINE int main(int argc, char** argv, const detail::Build& build) {
-  const std::string_view program(argv[0]);
+  std::vector<std::string> args = detail::platform::arguments_of(argc, argv);
+  const std::string program = detail::last_name_in(Path(args.at(0)));
+  args.erase(args.begin());
   const auto fail = [&](int status, std::string_view cause) {
-    detail::platform::print_error(
-        detail::message(program.substr(program.rfind('/') + 1), ": ", cause, "\n"));
+    detail::platform::print_error(detail::message(program, ": ", cause, "\n"));
     return status;
   };
   try {
-    std::vector<std::string> args(argv + 1, argv + argc);
     if (args.size() == 4 && args[0] == detail::task_flag) {
       return detail::run_as_task(args[1], args[2] == "map", std::stoul(args[3]), build);
     }

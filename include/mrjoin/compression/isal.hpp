@@ -12,6 +12,8 @@
 
 #include <isa-l/igzip_lib.h>
 
+#include "mrjoin/platform/hide_macros.hpp"
+
 #include "mrjoin/compression/packed_stream.hpp"
 
 namespace mrjoin {
@@ -115,3 +117,5 @@ inline constexpr CompressionFormat isal_format{"gzip", isal_compress, open_packe
 inline constexpr Compression isal_gzip = &detail::isal_format;
 
 }  // namespace mrjoin
+
+#include "mrjoin/platform/restore_macros.hpp"

@@ -15,6 +15,8 @@
 #include <string_view>
 #include <utility>
 #include <vector>
+#include "mrjoin/platform/hide_macros.hpp"
+
 #include "mrjoin/compression/zip_directory.hpp"
 #include "mrjoin/core/messages/error.hpp"
 #include "mrjoin/core/run/compression.hpp"
@@ -267,3 +269,5 @@ inline constexpr Compression bzip2 = &detail::bzip2_format;
 inline constexpr Compression xz = &detail::xz_format;
 
 }  // namespace mrjoin
+
+#include "mrjoin/platform/restore_macros.hpp"

@@ -8,6 +8,8 @@
 #include <span>
 #include <string_view>
 
+#include "mrjoin/platform/hide_macros.hpp"
+
 #include "mrjoin/compression/hadoop_framing.hpp"
 
 namespace mrjoin {
@@ -40,3 +42,5 @@ struct RawLz4 {
 inline constexpr Compression lz4 = &detail::framed_format<detail::RawLz4>;
 
 }  // namespace mrjoin
+
+#include "mrjoin/platform/restore_macros.hpp"

@@ -8,6 +8,8 @@
 #include <span>
 #include <string_view>
 
+#include "mrjoin/platform/hide_macros.hpp"
+
 #include "mrjoin/compression/hadoop_framing.hpp"
 
 namespace mrjoin {
@@ -37,3 +39,5 @@ struct RawSnappy {
 inline constexpr Compression snappy = &detail::framed_format<detail::RawSnappy>;
 
 }  // namespace mrjoin
+
+#include "mrjoin/platform/restore_macros.hpp"

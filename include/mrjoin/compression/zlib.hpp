@@ -13,6 +13,8 @@
 #include <string_view>
 #include <utility>
 
+#include "mrjoin/platform/hide_macros.hpp"
+
 #include "mrjoin/compression/packed_stream.hpp"
 
 namespace mrjoin {
@@ -47,7 +49,8 @@ void zlib_compress(std::string_view bytes, ByteBuffer& to) {
     throw std::bad_alloc();
   }
   const std::unique_ptr<z_stream, int (*)(z_streamp)> owner(&stream, deflateEnd);
-  const std::size_t bound = deflateBound(&stream, bytes.size());
+  // This is above `deflateBound`, which takes only 32 bits on some systems.
+  const std::size_t bound = bytes.size() + bytes.size() / 1024 + 64;
   std::span<char> room(to.room(bound), bound);
   while (zlib_step(stream, deflate, Z_FINISH, bytes, room) == Z_OK) {
   }
@@ -124,3 +127,5 @@ inline constexpr Compression gzip = &detail::gzip_format;
 inline constexpr Compression zlib = &detail::zlib_format;
 
 }  // namespace mrjoin
+
+#include "mrjoin/platform/restore_macros.hpp"

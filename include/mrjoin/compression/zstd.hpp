@@ -13,6 +13,8 @@
 #include <string_view>
 #include <utility>
 
+#include "mrjoin/platform/hide_macros.hpp"
+
 #include "mrjoin/compression/packed_stream.hpp"
 
 namespace mrjoin {
@@ -89,3 +91,5 @@ inline constexpr CompressionFormat zstd_format{"zstd", zstd_compress, open_packe
 inline constexpr Compression zstd = &detail::zstd_format;
 
 }  // namespace mrjoin
+
+#include "mrjoin/platform/restore_macros.hpp"

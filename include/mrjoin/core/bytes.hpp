@@ -4,11 +4,12 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
+
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -32,11 +33,6 @@ template <class T>
   std::memcpy(to, static_cast<const void*>(&value), sizeof value);
 }
 
-template <std::unsigned_integral T>
-T reverse_bytes(T value) {
-  return static_cast<T>(__builtin_bswap64(value) >> (64 - 8 * sizeof(T)));
-}
-
 // Copies from Width to 2 * Width bytes with two moves, which may overlap.
 template <std::size_t Width>
 [[gnu::always_inline]] inline void copy_ends(char* to, const char* from, std::size_t size) {
@@ -56,10 +52,10 @@ template <std::size_t Width>
   const char* from = bytes.data();
   std::size_t size = bytes.size();
   // Hides the source from GCC, which would warn of reads in branches that a literal never takes.
-  asm("" : "+r"(from));
+  hide_from_optimizer(from);
   if (size <= 16) {
     if (size >= 4) {
-#pragma GCC unroll 4
+      MRJOIN_UNROLL(4)
       for (const std::size_t at : quarters(size)) std::memcpy(to + at, from + at, 4);
     } else if (size > 0) {
       to[0] = from[0];
@@ -113,26 +109,11 @@ inline bool is_ascii(std::string_view text) {
   return (all_bits & 0x8080808080808080) == 0;
 }
 
-// Prefetches into the L2 cache. AMD's processors drop a prefetch into L1 while about 24 are
-// pending, which is fewer than a batch asks for.
-[[gnu::always_inline]] inline void prefetch(const void* address) {
-  __builtin_prefetch(address, 0, 2);
-}
-
 // Prefetches the first 128 of `size` bytes. The hardware prefetcher follows on through the rest.
 [[gnu::always_inline]] inline void prefetch_lines(const char* bytes, std::size_t size) {
   prefetch(bytes);
   if (size > cache_line) prefetch(bytes + cache_line);
   prefetch(bytes + std::min(size, 2 * cache_line) - 1);
-}
-
-// Prefetches a line and takes it from other cores, which x86's built-in does only with `-march`.
-[[gnu::always_inline]] inline void prefetch_to_write(const void* address) {
-#if defined(__x86_64__)
-  asm("prefetchw (%0)" : : "r"(address));
-#else
-  __builtin_prefetch(address, 1);
-#endif
 }
 
 }  // namespace mrjoin::detail

@@ -6,13 +6,14 @@
 #include <string_view>
 
 #include "mrjoin/core/bytes.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
 // Returns the XOR of both halves of the 128-bit product, so that every bit of the result depends on
 // every bit of the inputs.
 inline std::uint64_t fold_multiply(std::uint64_t a, std::uint64_t b) {
-  const auto product = static_cast<__uint128_t>(a) * b;
+  const auto product = static_cast<UInt128>(a) * b;
   return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
 }
 

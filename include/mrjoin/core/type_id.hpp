@@ -3,6 +3,8 @@
 
 #include <string_view>
 
+#include "mrjoin/platform/compiler.hpp"
+
 namespace mrjoin::detail {
 
 struct TypeTag {
@@ -11,7 +13,7 @@ struct TypeTag {
 
 template <class T>
 constexpr const char* signature_with() {
-  return __PRETTY_FUNCTION__;
+  return MRJOIN_FUNCTION_NAME;
 }
 
 template <class T>

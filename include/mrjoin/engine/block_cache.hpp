@@ -10,6 +10,7 @@
 #include "mrjoin/core/hash.hpp"
 #include "mrjoin/core/memory/buffer.hpp"
 #include "mrjoin/engine/record_log.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -51,7 +52,7 @@ class BlockCache {
   // A block has two slots to choose from, so that two which are read in turn can both stay.
   [[gnu::always_inline]] const char* block_of(const RecordLog& file, std::uint64_t start,
                                               std::size_t slot) {
-    const auto is_in = [&](std::size_t at) __attribute__((always_inline)) {
+    const auto is_in = [&](std::size_t at) MRJOIN_INLINED {
       return slots_[at].start == start && slots_[at].file == &file;
     };
     slot += is_in(slot) ? 0U : 1U;

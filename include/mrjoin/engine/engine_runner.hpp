@@ -22,6 +22,7 @@
 #include "mrjoin/engine/spreading.hpp"
 #include "mrjoin/engine/workers.hpp"
 #include "mrjoin/io/files/storage.hpp"
+#include "mrjoin/platform/path.hpp"
 
 namespace mrjoin::detail {
 
@@ -80,7 +81,7 @@ class EngineRunner : public Runner {
     return writers;
   }
 
-  std::string local_path(const std::string& path) final { return storage().local_path(path); }
+  std::string local_path(const Path& path) final { return storage().local_path(path); }
 
   DatasetPtr store(Stage stage, RunSorted sort) override {
     return store_here(std::move(stage), sort);

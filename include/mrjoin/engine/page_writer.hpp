@@ -63,7 +63,7 @@ class PageWriter {
         if (!turn_page(partition, record)) continue;
       }
       // There are too many open pages for the processor to see that each is filled in order.
-      __builtin_prefetch(page.at + size + 2 * cache_line, 1);
+      prefetch_into_l1(page.at + size + 2 * cache_line);
       page.at = stored::write(page.at, record);
     }
   }

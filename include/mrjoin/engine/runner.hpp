@@ -8,6 +8,7 @@
 #include "mrjoin/core/memory/memory_reservation.hpp"
 #include "mrjoin/engine/dataset.hpp"
 #include "mrjoin/engine/stage.hpp"
+#include "mrjoin/platform/path.hpp"
 
 namespace mrjoin {
 
@@ -37,7 +38,7 @@ class Runner : public detail::Interface {
 
   // Returns a path at which this process can open a file by itself, such as for a `LookupFile`. On
   // a cluster, the file comes from the engine's file system, through the distributed cache.
-  virtual std::string local_path(const std::string& path) = 0;
+  virtual std::string local_path(const Path& path) = 0;
 
   // Returns an empty reservation, from the half of the budget that is for hash tables and stored
   // records.

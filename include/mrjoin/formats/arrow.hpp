@@ -15,6 +15,8 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/platform/hide_macros.hpp"
+
 #include "mrjoin/formats/columns/arrow_export.hpp"
 #include "mrjoin/formats/columns/column_row.hpp"
 #include "mrjoin/formats/columns/item_columns.hpp"
@@ -260,3 +262,5 @@ ArrowArrayStream to_arrow_stream(const Pipeline& pipeline, std::vector<std::stri
 }
 
 }  // namespace mrjoin
+
+#include "mrjoin/platform/restore_macros.hpp"

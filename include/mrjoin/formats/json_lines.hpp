@@ -12,6 +12,8 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/platform/hide_macros.hpp"
+
 #include "mrjoin/formats/columns/item_columns.hpp"
 #include "mrjoin/formats/json/json_row.hpp"
 #include "mrjoin/join.hpp"
@@ -146,3 +148,5 @@ struct JsonLinesFormat {
 };
 
 }  // namespace mrjoin
+
+#include "mrjoin/platform/restore_macros.hpp"

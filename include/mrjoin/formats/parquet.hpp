@@ -8,10 +8,13 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/platform/hide_macros.hpp"
+
 #include "mrjoin/formats/columns/item_columns.hpp"
 #include "mrjoin/formats/parquet/table_input.hpp"
 #include "mrjoin/formats/parquet/table_output.hpp"
 #include "mrjoin/io/text/signatures.hpp"
+#include "mrjoin/platform/path.hpp"
 #include "mrjoin/table_join.hpp"
 
 namespace mrjoin {
@@ -19,7 +22,7 @@ namespace mrjoin {
 // Parquet as an input. Its mapper gets a `ColumnRow`. `path` is a file, a glob or a directory.
 class Parquet : public detail::bases::ColumnFormat {
  public:
-  explicit Parquet(std::string path, ParquetOptions options = {})
+  explicit Parquet(Path path, ParquetOptions options = {})
       : path_(std::move(path)), options_(std::move(options)) {}
 
   std::string name() const { return path_; }
@@ -39,7 +42,7 @@ class Parquet : public detail::bases::ColumnFormat {
   }
 
  private:
-  std::string path_;
+  Path path_;
   ParquetOptions options_;
 };
 
@@ -83,3 +86,5 @@ inline TableFormat parquet_tables() {
 }
 
 }  // namespace mrjoin
+
+#include "mrjoin/platform/restore_macros.hpp"

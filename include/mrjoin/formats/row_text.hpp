@@ -10,6 +10,7 @@
 #include "mrjoin/core/codec/traits.hpp"
 #include "mrjoin/io/text/quoting.hpp"
 #include "mrjoin/io/values/parse.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -58,7 +59,7 @@ template <class T, class From>
   value = static_cast<T>(number);
   if constexpr (std::integral<T>) return std::cmp_equal(+value, number);
   if constexpr (std::floating_point<From>) {
-    return __builtin_isfinite(value) || !__builtin_isfinite(number);
+    return is_finite(value) || !is_finite(number);
   }
   return true;
 }

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "mrjoin/operators/record_writer.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -25,7 +26,7 @@ template <bool Copies = false, class T>
     return key ? nullness_of<Copies>(*key, writer) : Nullness::value;
   } else if constexpr (TupleLike<T>) {
     Nullness nullness = Nullness::value;
-    for_each_index<std::tuple_size_v<T>>([&](auto i) __attribute__((always_inline)) {
+    for_each_index<std::tuple_size_v<T>>([&](auto i) MRJOIN_INLINED {
       nullness = std::max(nullness, nullness_of<Copies>(std::get<i>(key), writer));
     });
     return nullness;

@@ -8,6 +8,7 @@
 #include "mrjoin/mapreduce/in_memory.hpp"
 #include "mrjoin/mapreduce/input.hpp"
 #include "mrjoin/mapreduce/item_view.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin {
 namespace detail {
@@ -22,7 +23,7 @@ struct KeyedMapper {
 
   [[gnu::always_inline]] void map(const Carried& item, Context& context) {
     RecordWriter& writer = writer_of(context);
-    with_result(key_of, item, [&](const auto& key) __attribute__((always_inline)) {
+    with_result(key_of, item, [&](const auto& key) MRJOIN_INLINED {
       if constexpr (KeyInTuple) {
         write_record<std::tuple<Key>, Written>(writer, std::tie(key), item, Nullness::value);
       } else if constexpr (is_instance<Written, WholeElement>) {

@@ -15,6 +15,7 @@
 #include "mrjoin/mapreduce/input.hpp"
 #include "mrjoin/mapreduce/lookups.hpp"
 #include "mrjoin/plan/nodes/lookup.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin {
 namespace detail {
@@ -82,11 +83,10 @@ class LookupTable : public detail::bases::OrderedLookups<LookupTable<KeyType, Va
   // key has no values.
   template <class From = detail::Braced<detail::WithoutOptional<Key>>>
   std::span<const Value> find(const From& key) const {
-    return detail::find_encoded<Key>(
-        key, [this](std::string_view bytes) __attribute__((always_inline)) {
-          const detail::FoundValues found = built_->index.find(bytes);
-          return std::span(static_cast<const Value*>(found.first), found.count);
-        });
+    return detail::find_encoded<Key>(key, [this](std::string_view bytes) MRJOIN_INLINED {
+      const detail::FoundValues found = built_->index.find(bytes);
+      return std::span(static_cast<const Value*>(found.first), found.count);
+    });
   }
 
   // Returns the number of rows, including those with a null key.

@@ -23,6 +23,7 @@
 #include "mrjoin/mapreduce/mapper.hpp"
 #include "mrjoin/mapreduce/reducer.hpp"
 #include "mrjoin/plan/steps.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -83,7 +84,7 @@ struct ResolveLoop {
   template <class Visit>
   [[gnu::always_inline]] void for_each(ItemBatch& batch, Visit&& visit) {
     std::conditional_t<is_instance<Carried, Address>, Nothing, Resolver<Carried>> resolve;
-    look_at_each(inner, batch, [&](const Carried& item) __attribute__((always_inline)) {
+    look_at_each(inner, batch, [&](const Carried& item) MRJOIN_INLINED {
       if constexpr (is_instance<Carried, Address>) {
         visit(*item.element);
       } else {
@@ -129,9 +130,8 @@ class TypedMapLoop final : public MapLoop {
   void cleanup() override { call_cleanup(mapper_, context_); }
 
   void map(ItemBatch& batch) override {
-    look_at_each(loop_, batch, [&](const auto& item) __attribute__((always_inline)) {
-      call_map(mapper_, item, context_);
-    });
+    look_at_each(loop_, batch,
+                 [&](const auto& item) MRJOIN_INLINED { call_map(mapper_, item, context_); });
   }
 
  private:
@@ -182,7 +182,7 @@ class TypedWriteLoop final : public WriteLoop {
 
   std::size_t write(ItemBatch& batch, std::size_t piece_size, FunctionRef<void()> send) override {
     std::size_t count = 0;
-    loop_.for_each(batch, [&](const Item& item) __attribute__((always_inline)) {
+    loop_.for_each(batch, [&](const Item& item) MRJOIN_INLINED {
       ++count;
       writer_.append(item);
       if (is_full(writer_, piece_size)) [[unlikely]] {

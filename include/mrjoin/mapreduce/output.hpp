@@ -14,6 +14,7 @@
 #include "mrjoin/io/output/target.hpp"
 #include "mrjoin/io/sequence_file/sequence_file.hpp"
 #include "mrjoin/io/text_output/text_format.hpp"
+#include "mrjoin/platform/path.hpp"
 
 namespace mrjoin {
 namespace detail {
@@ -124,14 +125,14 @@ struct Output {
   // Writes one file, which is replaced only if the run succeeds, and never if it is an input. Links
   // are followed. A device or a named pipe is written to instead.
   template <class Format = TextFormat>
-  static auto file(std::string path, Format format) {
+  static auto file(Path path, Format format) {
     return detail::file_output(detail::file_target(std::move(path)), std::move(format));
   }
 
   // Writes delimited text, with a header if the name is like x.csv or x.tsv. A name that promises
   // another format, such as x.parquet, is a UsageError.
   template <std::same_as<TextFormat> Format = TextFormat>
-  static auto file(std::string path) {
+  static auto file(Path path) {
     auto output = file(std::move(path), Format{});
     output.format.is_default = true;
     return output;
@@ -139,7 +140,7 @@ struct Output {
 
   // Writes part files and `_SUCCESS`, as Hadoop does. The directory must be new or empty.
   template <class Format = TextFormat>
-  static auto directory(std::string path, Format format = {}) {
+  static auto directory(Path path, Format format = {}) {
     return detail::file_output(detail::directory_target(std::move(path)), std::move(format));
   }
 

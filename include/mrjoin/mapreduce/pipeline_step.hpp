@@ -10,6 +10,7 @@
 #include "mrjoin/mapreduce/loops.hpp"
 #include "mrjoin/mapreduce/rows.hpp"
 #include "mrjoin/plan/steps.hpp"
+#include "mrjoin/platform/path.hpp"
 
 namespace mrjoin {
 
@@ -114,7 +115,7 @@ class PipelineStep : public detail::bases::StepItems<Carried> {
 
   // Adds a file to the distributed cache. It takes "path#name", or "path", which is then named by
   // its last part.
-  Step& add_cache_file(std::string path) {
+  Step& add_cache_file(Path path) {
     detail::add_file(cache_, std::move(path));
     return static_cast<Step&>(*this);
   }

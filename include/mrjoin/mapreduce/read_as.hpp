@@ -9,6 +9,7 @@
 #include "mrjoin/io/delimited/delimited.hpp"
 #include "mrjoin/io/input/member_reader.hpp"
 #include "mrjoin/mapreduce/pipeline_step.hpp"
+#include "mrjoin/platform/path.hpp"
 
 namespace mrjoin {
 
@@ -72,7 +73,7 @@ auto read_as(Format format) {
 
 // Reads delimited text. Without a header, the members name its columns in order.
 template <class T>
-auto read_as(std::string path, DelimitedOptions options = {}) {
+auto read_as(Path path, DelimitedOptions options = {}) {
   return read_as<T>(Delimited(std::move(path), std::move(options)));
 }
 

@@ -16,6 +16,7 @@
 #include "mrjoin/join/inexact/index_join.hpp"
 #include "mrjoin/join/inexact/rule.hpp"
 #include "mrjoin/mapreduce/key_interval.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin {
 
@@ -112,8 +113,8 @@ struct KeyShape {
   static bool has_nan(std::string_view key) {
     KeyParts parts;
     split(key, parts);
-    return (parts.has_low && __builtin_isnan(decode(parts.low))) ||
-           (parts.has_high && __builtin_isnan(decode(parts.high)));
+    return (parts.has_low && is_nan(decode(parts.low))) ||
+           (parts.has_high && is_nan(decode(parts.high)));
   }
 
  private:

@@ -11,6 +11,7 @@
 #include "mrjoin/core/codec/record_codec.hpp"
 #include "mrjoin/core/run/source.hpp"
 #include "mrjoin/io/input/item_batch.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -89,8 +90,7 @@ class RecordWriter {
       record.key = text;
       record.null = false;
     } else {
-      record.key = encoded(
-          [&]() __attribute__((always_inline)) { record.null = encode_key<Key>(bytes_, key); });
+      record.key = encoded([&]() MRJOIN_INLINED { record.null = encode_key<Key>(bytes_, key); });
     }
     if (nullness != Nullness::value) [[unlikely]] {
       apply(nullness, Optional<Key>, record);
@@ -106,9 +106,8 @@ class RecordWriter {
     } else if (const std::string_view text = TopLevelCodec<Value>::as_is(value); is_lent(text)) {
       record.value = text;
     } else {
-      record.value = encoded([&]() __attribute__((always_inline)) {
-        TopLevelCodec<Value>::encode(bytes_, value, form_.values);
-      });
+      record.value = encoded(
+          [&]() MRJOIN_INLINED { TopLevelCodec<Value>::encode(bytes_, value, form_.values); });
     }
     if constexpr (starts_with_tag<Value>) {
       record.tag = form_.side.value_or(static_cast<std::uint8_t>(record.value[0]));

@@ -1,12 +1,16 @@
 #pragma once
 
 #include "mrjoin/platform/local_file_system.hpp"
-#include "mrjoin/platform/posix_file_system.hpp"
+#ifdef _WIN32
+#include "mrjoin/platform/windows/local_files.hpp"
+#else
+#include "mrjoin/platform/posix/local_files.hpp"
+#endif
 
 namespace mrjoin {
 
 MRJOIN_INLINE FileSystem& local_file_system() {
-  static detail::platform::PosixFileSystem stateless;
+  static detail::platform::LocalFiles stateless;
   return stateless;
 }
 

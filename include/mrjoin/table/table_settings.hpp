@@ -12,6 +12,7 @@
 #include "mrjoin/io/delimited/delimited_options.hpp"
 #include "mrjoin/join/inexact/rule.hpp"
 #include "mrjoin/join/join_settings.hpp"
+#include "mrjoin/platform/path.hpp"
 
 namespace mrjoin {
 namespace detail {
@@ -30,7 +31,7 @@ using UnicodeKeys = const detail::UnicodeRules*;
 // One side of a `TableJoin`.
 struct Table {
   // A file, a pipe, "-" for standard input, a glob, or a directory of parts.
-  std::string path{};
+  Path path{};
   // The key columns, by name or by position from 1. A key is null if any of its columns is.
   std::vector<std::string> key{};
   DelimitedOptions options{};
@@ -146,7 +147,7 @@ struct TableSettings {
   OutputChoices output{};
   RowOrder order = RowOrder::any;
   bool diagnose = false;
-  std::string report_file{};
+  Path report_file{};
   std::vector<TableFormat> formats{};  // those that are read besides text
 };
 

@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "mrjoin/platform/hide_macros.hpp"
+
 #include "mrjoin/table/keys/text_cleaner.hpp"
 
 namespace mrjoin {
@@ -48,3 +50,5 @@ inline UnicodeKeys unicode_keys() {
 }
 
 }  // namespace mrjoin
+
+#include "mrjoin/platform/restore_macros.hpp"

@@ -37,7 +37,7 @@ class Driver final : public ClusterRunner {
       : ClusterRunner(options, settings.reducers),
         settings_(settings),
         briefing_{std::move(args), options.split_size != 0 ? options.split_size : 128 * mib,
-                  settings.reducers, message("mrjoin-", random_bits())},
+                  settings.reducers, message("mrjoin-", platform::random_bits())},
         shipment_(environment().options(), briefing_.name),
         engine_(environment(), settings, shipment_.folder()),
         storage_(environment(), engine_, briefing_, shipment_, settings.whole_files) {

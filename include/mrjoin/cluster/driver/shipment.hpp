@@ -11,7 +11,7 @@
 #include "mrjoin/io/files/byte_streams.hpp"
 #include "mrjoin/io/files/file.hpp"
 #include "mrjoin/io/files/folder.hpp"
-#include "mrjoin/platform/file_trees.hpp"
+#include "mrjoin/platform/posix/file_trees.hpp"
 
 namespace mrjoin::detail {
 

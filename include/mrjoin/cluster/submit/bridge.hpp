@@ -14,6 +14,7 @@
 #include "mrjoin/cluster/submit/process.hpp"
 #include "mrjoin/cluster/wire.hpp"
 #include "mrjoin/platform/paths.hpp"
+#include "mrjoin/platform/print.hpp"
 
 namespace mrjoin::detail {
 

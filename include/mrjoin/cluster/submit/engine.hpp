@@ -12,6 +12,7 @@
 
 #include "mrjoin/cluster/briefing.hpp"
 #include "mrjoin/cluster/submit/bridge.hpp"
+#include "mrjoin/platform/print.hpp"
 
 namespace mrjoin::detail {
 

@@ -12,7 +12,7 @@
 #include "mrjoin/core/run/compression.hpp"
 #include "mrjoin/io/files/file.hpp"
 #include "mrjoin/io/files/pipe.hpp"
-#include "mrjoin/platform/processes.hpp"
+#include "mrjoin/platform/posix/processes.hpp"
 #include "mrjoin/platform/threads.hpp"
 
 namespace mrjoin::detail {

@@ -17,7 +17,7 @@ namespace mrjoin::detail {
 class TaskFile final : public Destination {
  public:
   TaskFile(TaskPort& port, Note& note, std::size_t output, const std::string& name)
-      : port_(port), stored_(output == 0 ? "" : message("outputs/", random_bits())) {
+      : port_(port), stored_(output == 0 ? "" : message("outputs/", platform::random_bits())) {
     note.files.push_back({output, name, stored_});
     if (output == 0) port.send(Frame::part, name);
   }

@@ -14,7 +14,8 @@
 #include "mrjoin/cluster/bridged_files.hpp"
 #include "mrjoin/cluster/briefing.hpp"
 #include "mrjoin/cluster/wire.hpp"
-#include "mrjoin/platform/processes.hpp"
+#include "mrjoin/platform/posix/processes.hpp"
+#include "mrjoin/platform/print.hpp"
 
 namespace mrjoin::detail {
 

@@ -19,6 +19,7 @@
 #include "mrjoin/core/assign_text.hpp"
 #include "mrjoin/core/codec/encoding.hpp"
 #include "mrjoin/core/codec/traits.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin {
 
@@ -231,7 +232,7 @@ struct Codec<T> {
     T value = detail::without_narrowing<T>(from);
     if (out.encoding_ == detail::Encoding::key) {
       if (value == 0) value = 0;
-      if (__builtin_isnan(value)) value = std::numeric_limits<T>::quiet_NaN();
+      if (detail::is_nan(value)) value = std::numeric_limits<T>::quiet_NaN();
     }
     const auto bits = std::bit_cast<Bits>(value);
     out.put_bits<Bits>((bits & sign) != 0 ? ~bits : bits | sign);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "mrjoin/core/codec/codec.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -16,7 +17,7 @@ struct EmptyMember {
   template <class T>
     requires std::is_empty_v<T>
   operator T() const {
-    __builtin_unreachable();
+    unreachable();
   }  // NOLINT(*-explicit-*)
 };
 template <class Derived>
@@ -24,7 +25,7 @@ struct BaseClass {
   template <class T>
     requires(std::is_base_of_v<T, Derived> && !std::is_empty_v<T>)
   operator T() const {
-    __builtin_unreachable();
+    unreachable();
   }  // NOLINT(*-explicit-*)
 };
 

@@ -12,6 +12,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "mrjoin/platform/compiler.hpp"
+
 namespace mrjoin::detail {
 
 inline constexpr std::size_t most_members = 64;
@@ -22,14 +24,14 @@ template <std::size_t>
 struct AnyMember {
   template <class T>
   operator T() const {
-    __builtin_unreachable();
+    unreachable();
   }  // NOLINT(*-explicit-*)
 };
 struct UnionMember {
   template <class T>
     requires std::is_union_v<T>
   operator T() const {
-    __builtin_unreachable();
+    unreachable();
   }  // NOLINT(*-explicit-*)
 };
 template <class Derived>
@@ -37,7 +39,7 @@ struct AnyBase {
   template <class T>
     requires std::is_base_of_v<T, Derived>
   operator T() const {
-    __builtin_unreachable();
+    unreachable();
   }  // NOLINT(*-explicit-*)
 };
 
@@ -150,7 +152,7 @@ struct AddressOf {
 // Returns a text whose last word is the name of the value, or of the member that it points to.
 template <auto Value>
 constexpr const char* spelling_of() {
-  return __PRETTY_FUNCTION__;
+  return MRJOIN_FUNCTION_NAME;
 }
 
 // Returns the `spelling_of` each member.

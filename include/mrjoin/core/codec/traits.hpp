@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "mrjoin/core/codec/reflection.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin {
 
@@ -79,7 +80,7 @@ using Element = std::remove_cvref_t<std::tuple_element_t<Index, Tuple>>;
 // Calls `visit` with each index below Count, as a constant.
 template <std::size_t Count, class Visit>
 [[gnu::always_inline]] constexpr void for_each_index(Visit&& visit) {
-  [&]<std::size_t... Index>(std::index_sequence<Index...>) __attribute__((always_inline)) {
+  [&]<std::size_t... Index>(std::index_sequence<Index...>) MRJOIN_INLINED {
     (visit(std::integral_constant<std::size_t, Index>{}), ...);
   }(std::make_index_sequence<Count>{});
 }

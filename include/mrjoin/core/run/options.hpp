@@ -10,6 +10,7 @@
 
 #include "mrjoin/core/run/compression.hpp"
 #include "mrjoin/platform/local_file_system.hpp"
+#include "mrjoin/platform/path.hpp"
 
 namespace mrjoin {
 
@@ -31,7 +32,7 @@ struct Options {
   std::size_t threads{};
   // The folder for spill files. Default: $TMPDIR, or /tmp, or /var/tmp if /tmp is in memory. The
   // files have no name, so even a killed process leaves none.
-  std::string temp_dir{};
+  Path temp_dir{};
   // The most bytes of a file that a worker takes at a time. The default fits the cache.
   std::size_t split_size{};
   // Flushes the output and its folder to the disk before returning: slower, but safe in a power
@@ -57,7 +58,7 @@ struct Options {
   bool names_flags{};
 
   // A file for the bad rows that are skipped, as CSV with the columns file, line, text and cause.
-  std::string rejects{};
+  Path rejects{};
 };
 
 }  // namespace mrjoin

@@ -13,6 +13,7 @@
 #include "mrjoin/config.hpp"
 #include "mrjoin/engine/sort/sort_buffer.hpp"
 #include "mrjoin/engine/sort/sorted_run.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -89,8 +90,8 @@ class Merge {
     const Front& first = fronts_[a];
     const Front& second = fronts_[b];
     if (first.partition != second.partition) return first.partition < second.partition;
-    const __uint128_t first_key = __uint128_t{first.start} << 64U | first.prefix;
-    const __uint128_t second_key = __uint128_t{second.start} << 64U | second.prefix;
+    const UInt128 first_key = UInt128{first.start} << 64U | first.prefix;
+    const UInt128 second_key = UInt128{second.start} << 64U | second.prefix;
     if (first_key != second_key) [[likely]] {
       return first_key < second_key;
     }

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "mrjoin/formats/columns/column_data.hpp"
+#include "mrjoin/platform/compiler.hpp"
 #include "mrjoin/table/keys/decimal.hpp"
 #include "mrjoin/table/keys/value_kind.hpp"
 
@@ -130,7 +131,7 @@ class ColumnWidener {
  private:
   bool append(const ColumnData& from, std::size_t at) {
     ValueText scratch;  // NOLINT(*-member-init): only what is written is read
-    __int128_t count = 0;
+    Int128 count = 0;
     if (type_.kind == ColumnType::floating) {
       double number = 0;
       parse_exactly(from.text(at, scratch), number);
@@ -146,16 +147,15 @@ class ColumnWidener {
     }
     if (type_.kind == ColumnType::decimal) {
       number_.parse(from.text(at, scratch));
-      count =
-          static_cast<__int128_t>(number_.scaled(type_.unit)) * (number_.is_negative() ? -1 : 1);
+      count = static_cast<Int128>(number_.scaled(type_.unit)) * (number_.is_negative() ? -1 : 1);
     } else if (from.type().kind == ColumnType::unsigned_integer) {
       count = from.unsigned_number(at);
     } else if (from.type().kind == ColumnType::signed_integer) {
       count = from.signed_number(at);
     } else {
       count = from.infinity(at) != 0
-                  ? __int128_t{INT64_MAX} * from.infinity(at)
-                  : __int128_t{from.signed_number(at)} * (from.type().unit / type_.unit);
+                  ? Int128{INT64_MAX} * from.infinity(at)
+                  : Int128{from.signed_number(at)} * (from.type().unit / type_.unit);
       if (count < INT64_MIN || count > INT64_MAX) return false;
     }
     values_.append_long({reinterpret_cast<const char*>(&count), type_.width});

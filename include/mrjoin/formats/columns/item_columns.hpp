@@ -17,6 +17,7 @@
 #include "mrjoin/formats/columns/column_builder.hpp"
 #include "mrjoin/io/output/item_fields.hpp"
 #include "mrjoin/io/output/output_format.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -45,7 +46,7 @@ struct ArrowTime {
       constexpr std::int64_t unit =
           is_date ? Traits::unit : std::array{1'000'000'000, 1'000'000, 1000, 1}.at(precision);
       std::conditional_t<is_date, std::int32_t, std::int64_t> count = 0;
-      if (__builtin_mul_overflow((time - T()).count(), Traits::unit / unit, &count)) {
+      if (multiply_overflows((time - T()).count(), Traits::unit / unit, count)) {
         throw Error("a time is too far from 1970 for a column");
       }
       return count;
@@ -100,12 +101,12 @@ class ItemColumnWriter : public ColumnPieces {
   [[gnu::always_inline]] void append(const Item& item) {
     ColumnBuilder* next = columns().data();
     std::size_t bytes = 0;
-    for_each_field(&item, [&]<class T>(const T* field) __attribute__((always_inline)) {
+    for_each_field(&item, [&]<class T>(const T* field) MRJOIN_INLINED {
       ColumnBuilder& column = *next++;
       bytes += Text<T> ? 4 : sizeof(T);
       if (field == nullptr) return column.add_null(rows());
       if constexpr (is_fixed_decimal<T>) {
-        column.add_number(__int128_t{field->units()});
+        column.add_number(Int128{field->units()});
         bytes += 8;
       } else if constexpr (HasTextForm<T>) {
         printed_.clear();

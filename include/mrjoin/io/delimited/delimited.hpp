@@ -9,6 +9,7 @@
 #include "mrjoin/io/delimited/row_loop.hpp"
 #include "mrjoin/io/files/input_location.hpp"
 #include "mrjoin/io/input/input_format.hpp"
+#include "mrjoin/platform/path.hpp"
 
 namespace mrjoin {
 
@@ -18,8 +19,8 @@ class Delimited {
  public:
   using Item = Row;
 
-  explicit Delimited(std::string path);
-  explicit Delimited(std::string path, DelimitedOptions options);
+  explicit Delimited(Path path);
+  explicit Delimited(Path path, DelimitedOptions options);
 
   // A descriptor or a stream is read once, from its current position, and is left open.
   explicit Delimited(int descriptor, DelimitedOptions options = {})

@@ -13,6 +13,7 @@
 #include "mrjoin/io/delimited/row.hpp"
 #include "mrjoin/io/text/layout.hpp"
 #include "mrjoin/io/text/quoting.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin {
 
@@ -96,7 +97,7 @@ MRJOIN_INLINE std::string_view Row::field(std::size_t index) const {
   const bool keeps_form = only_quoted_special_ && same_delimiter && end <= direct_;
   // With `keeps_form`, a field changes only if it has quotes that it does not need. An empty one
   // needs them, to differ from a null.
-  const auto stays = [&](std::string_view field) __attribute__((always_inline)) {
+  const auto stays = [&](std::string_view field) MRJOIN_INLINED {
     return keeps_form && (!is_quoted(field) || field.size() == 2 ||
                           detail::holds_special(field.substr(1, field.size() - 2), delimiter[0]));
   };

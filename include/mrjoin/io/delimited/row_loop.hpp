@@ -9,6 +9,7 @@
 #include "mrjoin/core/text_filter.hpp"
 #include "mrjoin/io/delimited/row.hpp"
 #include "mrjoin/io/text/text_chunk.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -29,21 +30,20 @@ struct RowLoop {
     const char* const text = batch.text;
     const std::size_t width = batch.width;
     const std::size_t plain_width = batch.trailing_delimiter ? 0 : width;
-    batch.for_each_row(
-        [&](const std::uint32_t* bounds, std::size_t fields) __attribute__((always_inline)) {
-          row.set_row(bounds);
-          const bool is_suspect =
-              batch.suspects.may_hold(text[bounds[0]], bounds[fields] - bounds[0] - 1);
-          if (fields != plain_width || is_suspect) [[unlikely]] {
-            const bool only_trails = batch.trailing_delimiter && fields == width + 1 &&
-                                     bounds[fields] - bounds[width] == 1 && !is_suspect;
-            fields = only_trails ? width : batch.admit(bounds, fields);
-            if (fields == 0) return;
-            row.set_field_count(fields);
-          }
-          visit(std::as_const(row));
-          if (fields != width) row.set_field_count(width);
-        });
+    batch.for_each_row([&](const std::uint32_t* bounds, std::size_t fields) MRJOIN_INLINED {
+      row.set_row(bounds);
+      const bool is_suspect =
+          batch.suspects.may_hold(text[bounds[0]], bounds[fields] - bounds[0] - 1);
+      if (fields != plain_width || is_suspect) [[unlikely]] {
+        const bool only_trails = batch.trailing_delimiter && fields == width + 1 &&
+                                 bounds[fields] - bounds[width] == 1 && !is_suspect;
+        fields = only_trails ? width : batch.admit(bounds, fields);
+        if (fields == 0) return;
+        row.set_field_count(fields);
+      }
+      visit(std::as_const(row));
+      if (fields != width) row.set_field_count(width);
+    });
   }
 };
 

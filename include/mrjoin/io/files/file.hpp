@@ -98,7 +98,8 @@ class File {
 };
 
 inline std::string temp_folder(const Options& options) {
-  return options.temp_dir.empty() ? platform::default_temp_folder() : options.temp_dir;
+  if (options.temp_dir.empty()) return platform::default_temp_folder();
+  return options.temp_dir;
 }
 
 // A spill file has no name, so nothing is left of it however the run ends.

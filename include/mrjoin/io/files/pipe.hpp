@@ -45,15 +45,16 @@ class Pipe {
     }
   }
 
-  // Writes all the bytes. With `may_stall`, it writes no more at a time than is sure not to block,
-  // so that a stop takes effect.
+  // Writes all the bytes. With `may_stall`, a stop takes effect even if nobody reads them.
   void write(std::string_view bytes, bool may_stall = false) const {
-    for (bool is_full = false; !bytes.empty();) {
-      if (may_stall || is_full) await(&Descriptor::can_write);
+    const auto is_stopped = [this] { return environment_.is_stopped(); };
+    while (!bytes.empty()) {
+      if (may_stall) environment_.check_stop();
       std::error_code error;
-      bytes.remove_prefix(descriptor_.write(
-          may_stall ? bytes.substr(0, platform::atomic_pipe_write) : bytes, error));
-      is_full = would_block(error, "write");
+      bytes.remove_prefix(may_stall
+                              ? descriptor_.write_unless(is_stopped, stop_poll_time, bytes, error)
+                              : descriptor_.write(bytes, error));
+      if (would_block(error, "write")) await(&Descriptor::can_write);
     }
   }
 

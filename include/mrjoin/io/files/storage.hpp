@@ -113,7 +113,7 @@ class Storage : public Interface {
   }
 
   // Returns a random number for an output, which is the same in all processes of the run.
-  virtual std::uint64_t nonce() { return random_bits(); }
+  virtual std::uint64_t nonce() { return platform::random_bits(); }
 
   Environment& environment() const { return environment_; }
 

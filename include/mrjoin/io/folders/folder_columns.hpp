@@ -10,21 +10,25 @@
 
 #include "mrjoin/core/messages/escape.hpp"
 #include "mrjoin/io/input/origin.hpp"
+#include "mrjoin/platform/system.hpp"
 
 namespace mrjoin::detail {
 
 inline constexpr std::string_view hive_null = "__HIVE_DEFAULT_PARTITION__";
 
-// Appends a folder's name or value, with the escapes that Hive uses. With `escapes_first`, the
+// Appends a folder's name or value, with the escapes that Hive uses and any more that
+// this system needs. With `escapes_first`, the
 // first byte is escaped whatever it is. Text that is not UTF-8 is escaped down to ASCII, since Java
 // and some file systems would change it.
 inline void append_escaped_for_folder(std::string& to, std::string_view text, bool escapes_first) {
   constexpr std::string_view special = "\"#%'*/:=?[\\]^{\x7f";
   const unsigned highest = is_utf8(text) ? 0xff : 0x7f;
-  for (const char byte : text) {
+  for (const char& byte : text) {
     const auto code = static_cast<unsigned char>(byte);
-    if (std::exchange(escapes_first, false) || code < ' ' || code > highest ||
-        special.find(byte) != special.npos) {
+    const auto is_among = [byte](std::string_view bytes) { return bytes.find(byte) != bytes.npos; };
+    if (std::exchange(escapes_first, false) || code < ' ' || code > highest || is_among(special) ||
+        is_among(platform::forbidden_in_names) ||
+        (&byte == &text.back() && is_among(platform::forbidden_at_name_end))) {
       to += {'%', "0123456789ABCDEF"[code / 16], "0123456789ABCDEF"[code % 16]};
     } else {
       to += byte;

@@ -97,7 +97,8 @@ class PartFinder {
     if (pattern_.back() == "**") pattern_.emplace_back("*");
     matches_only_folders_ = glob.ends_with('/');
     // The folder loses its last slash, unless it may be the root of a file system or of a URI.
-    const bool may_be_root = literal <= 1 || glob.find(":/") < literal;
+    const std::size_t root = platform::root_size(glob);
+    const bool may_be_root = root > 0 ? literal <= root : literal <= 1 || glob.find(":/") < literal;
     const std::string top = glob.substr(0, may_be_root ? literal : literal - 1);
     if (top.empty() || find_info(files_, top)) search(top, {0}, {});
     if (!has_match_) throw InputError(glob, 0, "no file matches this pattern");
@@ -154,7 +155,7 @@ class PartFinder {
   // A bare wildcard skips hidden names, as a folder does. Any other pattern takes all it matches.
   static bool matches(const std::string& component, const std::string& name, bool is_folder) {
     if (component == "*" || component == "**") return !is_hidden(name, is_folder);
-    return matches_pattern(component, name);
+    return platform::matches_pattern(component, name);
   }
 
   FileSystem& files_;

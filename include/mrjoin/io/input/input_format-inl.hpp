@@ -103,7 +103,7 @@ MRJOIN_INLINE std::size_t ReadTask::memory() const {
   return detail::resources_of(task_).read_memory;
 }
 
-MRJOIN_ON_DEMAND std::unique_ptr<const FileList> InputContext::files(const std::string& path,
+MRJOIN_ON_DEMAND std::unique_ptr<const FileList> InputContext::files(const Path& path,
                                                                      std::size_t unit) const {
   return std::make_unique<detail::ListedFiles<>>(storage_, path, unit);
 }

@@ -30,6 +30,8 @@
 #include "mrjoin/io/files/file_list.hpp"
 #include "mrjoin/io/input/bad_rows.hpp"
 #include "mrjoin/io/input/item_batch.hpp"
+#include "mrjoin/platform/compiler.hpp"
+#include "mrjoin/platform/path.hpp"
 
 namespace mrjoin {
 namespace detail {
@@ -187,7 +189,7 @@ class InputContext {
 
   // Lists the files of a path, a glob or a directory, which must be regular files. Their splits
   // start at multiples of `unit` bytes.
-  MRJOIN_ON_DEMAND std::unique_ptr<const FileList> files(const std::string& path,
+  MRJOIN_ON_DEMAND std::unique_ptr<const FileList> files(const Path& path,
                                                          std::size_t unit = 1) const;
   // Returns an empty reservation, for memory that all workers share.
   MRJOIN_ON_DEMAND MemoryReservation reservation() const;
@@ -231,7 +233,7 @@ struct FormatLoop {
     check_emitted(items, type_tag<std::remove_const_t<Batch>>);
     auto& batch = items.as<Batch>();
     ReadTask& task = items.task;
-    const auto visit_one = [&](const auto& item) __attribute__((always_inline)) {
+    const auto visit_one = [&](const auto& item) MRJOIN_INLINED {
       try {
         visit(item);
       } catch (const SkipRow&) {  // NOLINT(bugprone-empty-catch): `reject` has counted it

@@ -14,6 +14,7 @@
 
 #include "mrjoin/io/input/member_columns.hpp"
 #include "mrjoin/io/input/row_accessors.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -68,7 +69,7 @@ class StructLoop {
   [[gnu::always_inline]] void for_each(ItemBatch& batch, Visit&& visit) {
     T item{};
     bool is_first = true;
-    FormatLoop<Format>::for_each(batch, [&](const Row& row) __attribute__((always_inline)) {
+    FormatLoop<Format>::for_each(batch, [&](const Row& row) MRJOIN_INLINED {
       if (std::exchange(is_first, false)) [[unlikely]] {
         find_columns(row);
       }

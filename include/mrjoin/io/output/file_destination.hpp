@@ -27,7 +27,7 @@ class FileDestination final : public Destination {
   FileDestination(Environment& environment, const std::string& name)
       : files_(environment.files()),
         is_durable_(environment.options().durable),
-        path_(follow_links(files_, name)),
+        path_(place_of_output(files_, name)),
         file_(files_, path_, OpenMode::replacement, name),
         blocks_(file_, environment.resources().chunk) {
     environment.declare_output(file_.info(), name);

@@ -7,16 +7,13 @@
 
 #include "mrjoin/core/messages/error.hpp"
 #include "mrjoin/io/text/columns.hpp"
+#include "mrjoin/platform/paths.hpp"
 
 namespace mrjoin::detail {
 
 inline Error not_empty_error(std::string_view directory, std::string_view content) {
   return Error{message("refusing to write to ", printable(directory),
                        ": the directory is not empty (it holds ", in_quotes(content), ")")};
-}
-
-inline std::string without_last_slashes(const std::string& path) {
-  return path.substr(0, std::max<std::size_t>(path.find_last_not_of('/') + 1, 1));
 }
 
 inline std::string part_name(char phase, std::size_t part) {

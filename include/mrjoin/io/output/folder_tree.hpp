@@ -24,7 +24,6 @@ class FolderTree final : public StagedDirectory<None...> {
     for (auto end = folder.find('/'); end != folder.npos; end = folder.find('/', end + 1)) {
       this->make_folder(folder.substr(0, end), true);
     }
-    // Where names ignore case, two values may meet here. That must fail, or one would be lost.
     this->make_folder(folder, false);
     this->environment_.count("partitions", 1);
     return unique_as<Destination, Part>(*this, folder, part_name(phase, 0) + extension_);

@@ -12,6 +12,7 @@
 
 #include "mrjoin/io/delimited/fields.hpp"
 #include "mrjoin/io/values/parse.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -27,13 +28,13 @@ template <class T, class Visit>
     visit(value);
   } else if constexpr (is_instance<T, SomeFields>) {
     const char* is_omitted = value->omitted.data();
-    for_each_field(&value->item, [&](const auto* field) __attribute__((always_inline)) {
+    for_each_field(&value->item, [&](const auto* field) MRJOIN_INLINED {
       if (*is_omitted++ == 0) visit(field);
     });
   } else if constexpr (Optional<T>) {
     for_each_field(value != nullptr && *value ? std::addressof(**value) : nullptr, visit);
   } else if constexpr (TupleLike<T>) {
-    for_each_index<std::tuple_size_v<T>>([&](auto i) __attribute__((always_inline)) {
+    for_each_index<std::tuple_size_v<T>>([&](auto i) MRJOIN_INLINED {
       for_each_field<Element<i, T>>(
           value != nullptr ? std::addressof(std::get<i>(*value)) : nullptr, visit);
     });

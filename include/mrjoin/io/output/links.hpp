@@ -21,13 +21,26 @@ inline std::vector<std::string> link_chain(FileSystem& files, std::string path) 
     chain.push_back(path);
     const std::string target = files.link_target(path);
     if (target.empty()) return chain;
-    path = target.starts_with('/') ? target : path_in(folder_of(path), target);
+    path = platform::root_size(target) > 0 ? target : path_in(folder_of(path), target);
   }
   throw IoError("create", path, std::errc::too_many_symbolic_link_levels);
 }
 
 inline std::string follow_links(FileSystem& files, std::string path) {
   return link_chain(files, std::move(path)).back();
+}
+
+// Returns where an output of that name is made. It refuses now a name that only the final rename
+// would.
+inline std::string place_of_output(FileSystem& files, const std::string& name) {
+  std::string path = follow_links(files, name);
+  const std::string last = last_name_in(path);
+  if (const std::size_t at = last.find_first_of(platform::forbidden_in_names); at != last.npos) {
+    throw IoError(
+        "create", name, std::make_error_code(std::errc::invalid_argument),
+        message(", as this system allows no ", in_quotes(last.substr(at, 1)), " in a name"));
+  }
+  return path;
 }
 
 // Returns true if writing one file or directory would replace the other, even if it does not exist
@@ -38,7 +51,7 @@ inline bool name_same_file(FileSystem& files, std::string a, std::string b) {
   if (const auto file = try_info(files, a); file && file->kind > FileInfo::folder) return false;
   const auto first = try_info(files, folder_of(a));
   const auto second = try_info(files, folder_of(b));
-  return a.substr(a.rfind('/') + 1) == b.substr(b.rfind('/') + 1) && first && second &&
+  return platform::is_same_name(last_name_in(a), last_name_in(b)) && first && second &&
          first->id == second->id;
 }
 
@@ -46,7 +59,7 @@ inline bool name_same_file(FileSystem& files, std::string a, std::string b) {
 inline bool is_inside(FileSystem& files, std::string path, const std::string& folder) {
   for (std::string above = folder_of(path); above != path; above = folder_of(path)) {
     if (name_same_file(files, above, folder)) return true;
-    if (above.substr(above.rfind('/') + 1) == "..") break;
+    if (last_name_in(above) == "..") break;
     path = std::move(above);
   }
   return false;

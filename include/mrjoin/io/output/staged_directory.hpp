@@ -23,7 +23,7 @@ class StagedDirectory : public Destination {
  public:
   StagedDirectory(Environment& environment, std::string path)
       : environment_(environment), files_(environment.files()), name_(std::move(path)) {
-    path_ = follow_links(files_, without_last_slashes(name_));
+    path_ = place_of_output(files_, without_last_slashes(name_));
     existed_ = try_info(files_, path_).has_value();
     if (existed_) require_empty();
     staging_ = existed_ ? path_in(path_, hidden_name()) : hidden_beside(path_);
@@ -70,12 +70,19 @@ class StagedDirectory : public Destination {
     return {files_, path_in(staging_, file), OpenMode::write, path_in(name_, file)};
   }
 
-  // With `may_exist`, it returns if the folder is there already.
+  // With `may_exist`, it returns if the folder is there already. Where names ignore case, two
+  // values may meet in one folder. That must fail, or rows would be read back with the other value.
   void make_folder(const std::string& folder, bool may_exist) const {
-    const std::error_code error = files_.make_folder(path_in(staging_, folder));
-    if (!may_exist || error != std::errc::file_exists) {
-      throw_if(error, "create", path_in(name_, folder));
+    const std::string path = path_in(staging_, folder);
+    const std::error_code error = files_.make_folder(path);
+    if (error == std::errc::file_exists) {
+      if (last_name_in(files_.real_path(path)) != last_name_in(folder)) {
+        throw IoError("create", path_in(name_, folder), error,
+                      " in another letter case, which this file system cannot tell apart");
+      }
+      if (may_exist) return;
     }
+    throw_if(error, "create", path_in(name_, folder));
   }
 
   void sync_folder(const std::string& folder) const {

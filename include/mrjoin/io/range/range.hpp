@@ -18,6 +18,7 @@
 #include "mrjoin/core/codec/by_address.hpp"
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/io/input/input_format.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -221,9 +222,8 @@ class Range {
       if constexpr (!std::random_access_iterator<Iterator>) {
         check_addresses(batch.as<RangeBatch>());
       }
-      ElementLoop::for_each(batch, [&](const Range::Item& item) __attribute__((always_inline)) {
-        visit(Item{std::addressof(item)});
-      });
+      ElementLoop::for_each(batch, [&](const Range::Item& item)
+                                       MRJOIN_INLINED { visit(Item{std::addressof(item)}); });
     }
   };
 

@@ -10,7 +10,8 @@
 #include <utility>
 
 #include "mrjoin/core/bytes.hpp"
-#include "mrjoin/io/scanner/block_masks.hpp"
+#include "mrjoin/platform/block_masks.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -38,43 +39,9 @@ struct BlockScan {
 template <unsigned Step, class Each>
 [[gnu::always_inline]] inline void write_bits(std::uint64_t mask, std::uint32_t* to, Each each) {
   do {
-#pragma GCC unroll 4
+    MRJOIN_UNROLL(4)
     for (unsigned i = 0; i < Step; ++i, mask &= mask - 1) *to++ = each(mask);
   } while (mask != 0);
-}
-
-// For each value of a byte, the positions of its set bits.
-inline constexpr auto bit_positions = [] {
-  std::array<std::array<std::uint8_t, 8>, 256> table{};
-  for (unsigned byte = 0; byte < table.size(); ++byte) {
-    std::uint8_t* next = table[byte].data();
-    for (std::uint8_t bit = 0; bit < 8; ++bit) {
-      if ((byte >> bit & 1U) != 0) *next++ = bit;
-    }
-  }
-  return table;
-}();
-
-// Writes `base` plus the position of each set bit, and some garbage, in the same time for any mask.
-// The mask is passed in memory, since loading its bytes takes fewer steps than shifting them out.
-[[gnu::always_inline]] inline void write_positions(const std::uint64_t& mask, std::uint32_t base,
-                                                   std::uint32_t* to) {
-  using Eight [[gnu::vector_size(32)]] = std::uint32_t;
-  Eight bases = Eight{} + base;
-  static constexpr Eight eights{8, 8, 8, 8, 8, 8, 8, 8};
-  const Eight* hidden = &eights;
-  asm("" : "+r"(hidden));  // or GCC adds scalars, and spreads each sum over a vector
-  const Eight step = *hidden;
-#pragma GCC unroll 8
-  for (unsigned byte = 0; byte < 8; ++byte) {
-    const auto bits = load<std::uint8_t>(reinterpret_cast<const char*>(&mask) + byte);
-    const std::uint8_t* at = bit_positions[bits].data();
-    const Eight positions = Eight{at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7]} + bases;
-
-    __builtin_memcpy(to, &positions, sizeof positions);
-    to += std::popcount(std::uint64_t{bits});
-    bases += step;
-  }
 }
 
 // Takes each step for many blocks before the next step. Short loops keep their values in registers,
@@ -229,7 +196,7 @@ inline void scan_blocks_baseline(BlockScan& scan) {
   scan = BlockScanner<BaselineMasks>(scan).run();
 }
 
-#if defined(__x86_64__)
+#ifdef MRJOIN_HAS_AVX_MASKS
 [[gnu::target("avx2,bmi,popcnt,pclmul"), gnu::flatten]] inline void scan_blocks_avx2(
     BlockScan& scan) {
   scan = BlockScanner<Avx2Masks>(scan).run();
@@ -242,7 +209,7 @@ scan_blocks_avx512(BlockScan& scan) {
 #endif
 
 inline void scan_blocks(BlockScan& scan) {
-#if defined(__x86_64__)
+#ifdef MRJOIN_HAS_AVX_MASKS
   if (Avx512Masks::supported()) return scan_blocks_avx512(scan);
   if (Avx2Masks::supported()) return scan_blocks_avx2(scan);
 #endif

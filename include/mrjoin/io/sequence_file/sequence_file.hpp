@@ -21,6 +21,7 @@
 #include "mrjoin/io/output/target.hpp"
 #include "mrjoin/io/sequence_file/encoder.hpp"
 #include "mrjoin/io/sequence_file/pair_loop.hpp"
+#include "mrjoin/platform/path.hpp"
 
 namespace mrjoin {
 namespace detail {
@@ -39,7 +40,7 @@ class SequenceFile {
  public:
   using Item = std::conditional_t<std::is_void_v<Value>, Key, std::pair<Key, Value>>;
 
-  explicit SequenceFile(std::string path) : location_{std::move(path)} {}
+  explicit SequenceFile(Path path) : location_{std::move(path)} {}
 
   // These two read once, from the input's current position, and leave it open.
   explicit SequenceFile(int descriptor)

@@ -12,6 +12,7 @@
 #include "mrjoin/io/files/input_location.hpp"
 #include "mrjoin/io/input/input_format.hpp"
 #include "mrjoin/io/text/text_chunk.hpp"
+#include "mrjoin/platform/path.hpp"
 
 namespace mrjoin {
 
@@ -38,7 +39,7 @@ class Lines {
  public:
   using Item = std::string_view;
 
-  explicit Lines(std::string path, LinesOptions options = {})
+  explicit Lines(Path path, LinesOptions options = {})
       : location_{std::move(path)}, options_(std::move(options)) {}
 
   // A descriptor or a stream is read once, from its current position, and is left open.

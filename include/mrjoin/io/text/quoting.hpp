@@ -7,6 +7,7 @@
 
 #include "mrjoin/core/memory/buffer.hpp"
 #include "mrjoin/core/messages/error.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -18,7 +19,7 @@ inline void check_delimiter(std::string_view delimiter) {
 
 // Returns true if `text` holds a quote, CR, LF or `byte`.
 [[gnu::always_inline]] inline bool holds_special(std::string_view text, char byte) {
-  const auto in_word = [byte](std::uint64_t word) __attribute__((always_inline)) {
+  const auto in_word = [byte](std::uint64_t word) MRJOIN_INLINED {
     constexpr std::uint64_t ones = 0x0101010101010101;
     const auto borrows = [word](char wanted) {
       const std::uint64_t difference = word ^ (ones * static_cast<std::uint8_t>(wanted));

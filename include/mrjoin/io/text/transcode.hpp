@@ -20,8 +20,8 @@ class TranscodedStream final : public ByteStream {
   TranscodedStream(ByteStreamPtr stream, std::string encoding, std::string file, InputSide side)
       : encoding_(std::move(encoding)), file_(std::move(file)), side_(side), converter_(encoding_) {
     if (!converter_.is_known()) {
-      throw UsageError(message(Option::encoding, ": ", in_quotes(encoding_),
-                               " is not known here; `iconv -l` lists the names that are"));
+      throw UsageError(message(Option::encoding, ": ", in_quotes(encoding_), " is not known here; ",
+                               platform::Converter::known_names));
     }
     input_.open(std::move(stream));
   }
@@ -48,8 +48,8 @@ class TranscodedStream final : public ByteStream {
     std::string_view rest = input_.view();
     std::span room(output_.room(step), step);
     const bool last = rest.empty();
-    using enum platform::Converter::Result;
-    const platform::Converter::Result result = converter_.convert(rest, room);
+    using enum platform::Converted;
+    const platform::Converted result = converter_.convert(rest, room);
     needs_input_ = result != no_room;
     output_.set_end(room.data());
     line_ += static_cast<std::uint64_t>(std::count(output_.data(), output_.end(), '\n'));

@@ -11,6 +11,7 @@
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/io/values/fixed_decimal.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -32,8 +33,8 @@ MRJOIN_ON_DEMAND std::optional<std::int64_t> parse_scaled(std::string_view text,
   std::int64_t wanted = static_cast<std::int64_t>(point) + exponent + scale;
   std::int64_t units = 0;
   const auto append = [&](int digit) {
-    return !__builtin_mul_overflow(units, 10, &units) &&
-           !__builtin_add_overflow(units, is_negative ? -digit : digit, &units);
+    return !multiply_overflows(units, 10, units) &&
+           !add_overflows(units, is_negative ? -digit : digit, units);
   };
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (at == point) continue;
@@ -47,7 +48,7 @@ MRJOIN_ON_DEMAND std::optional<std::int64_t> parse_scaled(std::string_view text,
 }
 
 MRJOIN_ON_DEMAND std::int64_t round_scaled(double number, int scale) {
-  if (__builtin_isnan(number) || number <= -1e19 || number >= 1e19) throw_decimal_overflow();
+  if (is_nan(number) || number <= -1e19 || number >= 1e19) throw_decimal_overflow();
   if (number > -1e-20 && number < 1e-20) return 0;
   std::array<char, 64> digits{};
   const char* const end =

@@ -15,6 +15,7 @@
 #include "mrjoin/core/codec/signature.hpp"
 #include "mrjoin/io/values/digits.hpp"
 #include "mrjoin/io/values/text_form.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin {
 namespace detail {
@@ -91,12 +92,12 @@ class FixedDecimal {
 
   constexpr FixedDecimal& operator+=(FixedDecimal other) {
     std::int64_t sum = 0;
-    if (__builtin_add_overflow(units_, other.units_, &sum)) detail::throw_decimal_overflow();
+    if (detail::add_overflows(units_, other.units_, sum)) detail::throw_decimal_overflow();
     return *this = from_units(sum);
   }
   constexpr FixedDecimal& operator-=(FixedDecimal other) {
     std::int64_t rest = 0;
-    if (__builtin_sub_overflow(units_, other.units_, &rest)) detail::throw_decimal_overflow();
+    if (detail::subtract_overflows(units_, other.units_, rest)) detail::throw_decimal_overflow();
     return *this = from_units(rest);
   }
 
@@ -126,7 +127,7 @@ class FixedDecimal {
  private:
   static constexpr std::int64_t product(std::integral auto a, std::int64_t b) {
     std::int64_t result = 0;
-    if (__builtin_mul_overflow(+a, b, &result)) detail::throw_decimal_overflow();
+    if (detail::multiply_overflows(+a, b, result)) detail::throw_decimal_overflow();
     return result;
   }
 

@@ -16,6 +16,7 @@
 #include <string_view>
 #include "mrjoin/config.hpp"
 #include "mrjoin/io/values/time_value.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -94,8 +95,8 @@ bool convert_time(DaysAndNanoseconds from, T& time) {
     time = day;
     return day >= sys_days(year::min() / 1 / 1) && day <= sys_days(year::max() / 12 / 31);
   } else {
-    const __int128_t count = __int128_t{from.days} * (nanoseconds_per_day / Traits::unit) +
-                             from.nanoseconds / Traits::unit;
+    const Int128 count =
+        Int128{from.days} * (nanoseconds_per_day / Traits::unit) + from.nanoseconds / Traits::unit;
     const auto narrowed = static_cast<typename T::rep>(count);
     time = T() + typename Traits::Duration(narrowed);
     return narrowed == count && from.nanoseconds % Traits::unit == 0;

@@ -9,6 +9,7 @@
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/join/hash/join_table.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -87,7 +88,7 @@ class Candidates {
                     (record_size_ + 2 * sizeof(JoinTable::Entry)) >
                 second_cache) {
     MRJOIN_ASSERT(batch.size() <= batch_size);
-    const auto ask_for_slot = [&](std::size_t i) __attribute__((always_inline)) {
+    const auto ask_for_slot = [&](std::size_t i) MRJOIN_INLINED {
       prefetch(all_[i].slot = shard_of(shards, batch[i]).home(batch[i].hash));
       if (is_far_) prefetch(all_[i].slot + 2);  // to pass a slot may reach the next line
     };
@@ -131,9 +132,9 @@ class Candidates {
     // A prefetch of null would walk the page tables.
     const char* const stored = JoinTable::address_of(candidate.entry);
     const char* address = reinterpret_cast<const char*>(&candidate);
-    asm("" : "+r"(address));  // so that GCC chooses without a branch
+    hide_from_optimizer(address);  // so that GCC chooses without a branch
     address = stored != nullptr ? stored : address;
-    is_far_ ? prefetch_lines(address, record_size_) : __builtin_prefetch(address);
+    is_far_ ? prefetch_lines(address, record_size_) : prefetch_into_l1(address);
   }
 
   std::array<Candidate, batch_size + record_lead> all_;

@@ -22,6 +22,7 @@
 #include "mrjoin/engine/dataset.hpp"
 #include "mrjoin/engine/sort/prefix_sort.hpp"
 #include "mrjoin/join/inexact/partner_search.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -160,7 +161,7 @@ class MemoryIndex {
   // number of steps.
   [[gnu::always_inline]] RowRange without_lower(RowRange near, std::uint64_t prefix) const {
     if (near.end - near.begin >= 8) return near;
-#pragma GCC unroll 3
+    MRJOIN_UNROLL(3)
     for (std::size_t step = 4; step > 0; step /= 2) {
       const std::size_t row = near.begin + step - 1;
       const bool is_inside = row < near.end;

@@ -12,6 +12,7 @@
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/join/hash/join_table.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -71,7 +72,7 @@ class LookupIndex {
     table_.build(task, rows_, {entries_.data(), entries_.data() + JoinTable::slot_bytes(rows_)});
     const std::span<const char> values = values_->reserve(rows_);
     first_value_ = values.data();
-    value_scale_ = static_cast<std::uint64_t>((__uint128_t{values.size()} << 32U) /
+    value_scale_ = static_cast<std::uint64_t>((UInt128{values.size()} << 32U) /
                                               std::max<std::size_t>(record_bytes_, 1)) +
                    1;
     for (const std::string_view page : table_.pages()) {
@@ -121,7 +122,7 @@ class LookupIndex {
   // So it can be loaded together with the record, and not after it.
   const void* likely_value(Entry entry) const {
     const auto offset = static_cast<std::uint64_t>(JoinTable::address_of(entry) - records_.data());
-    return first_value_ + static_cast<std::size_t>(__uint128_t{offset} * value_scale_ >> 32U);
+    return first_value_ + static_cast<std::size_t>(UInt128{offset} * value_scale_ >> 32U);
   }
 
   // Until `make_value`, the value of each record is the address of its staged copy.

@@ -9,6 +9,7 @@
 #include "mrjoin/engine/record_group.hpp"
 #include "mrjoin/join/lasting_records.hpp"
 #include "mrjoin/join/merge/ascending_side.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -76,7 +77,7 @@ class KeyMerge {
       out_.settle(*left_, takes_all ? pair_all(*left_) : pair_some(*left_));
       left_.next();
     } while (left_.repeats());
-    for_each_right([&](const Record& right, std::size_t number) __attribute__((always_inline)) {
+    for_each_right([&](const Record& right, std::size_t number) MRJOIN_INLINED {
       out_.settle(right, takes_all || is_matched_[number]);
       return true;
     });
@@ -88,7 +89,7 @@ class KeyMerge {
 
   [[gnu::always_inline]] bool pair_all(const Record& left) {
     if (!gives_pairs(out_.kind())) return true;
-    for_each_right([&](const Record& right, std::size_t /*number*/) __attribute__((always_inline)) {
+    for_each_right([&](const Record& right, std::size_t /*number*/) MRJOIN_INLINED {
       out_.add_pair(left.key, left.value, right.value);
       return true;
     });

@@ -19,6 +19,7 @@
 #include "mrjoin/io/text/signatures.hpp"
 #include "mrjoin/join/inexact/end_tree.hpp"
 #include "mrjoin/join/prepared/layout.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail::prepared {
 
@@ -100,10 +101,9 @@ class Image {
 
   // Returns the rows of a key, in the order of the input.
   [[gnu::always_inline]] FoundRows find(std::string_view key, std::uint64_t key_hash) const {
-    const std::uint64_t slot = find_slot(footer_.by_key, key_hash,
-                                         [&](const Record& found) __attribute__((always_inline)) {
-                                           return equal_bytes(found.key, key);
-                                         });
+    const std::uint64_t slot =
+        find_slot(footer_.by_key, key_hash,
+                  [&](const Record& found) MRJOIN_INLINED { return equal_bytes(found.key, key); });
     if ((slot & group_bit) == 0) return {offset_in(slot), slot == 0 ? 0U : 1U};
     const std::uint64_t count = word(offset_in(slot));
     return {offset_in(slot) - count * sizeof(Entry), count};

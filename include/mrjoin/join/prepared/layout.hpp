@@ -15,6 +15,7 @@
 #include "mrjoin/core/bytes.hpp"
 #include "mrjoin/core/run/row_id.hpp"
 #include "mrjoin/io/input/nulls.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail::prepared {
 
@@ -24,7 +25,7 @@ inline constexpr std::uint64_t block_bytes = 4096;  // each has a checksum
 inline constexpr std::size_t fence_step = 16;       // every such entry's prefix is also a fence
 
 [[gnu::always_inline]] inline std::uint64_t mix(std::uint64_t word) {
-  const __uint128_t product = __uint128_t{word} * 0x9e3779b97f4a7c15;
+  const UInt128 product = UInt128{word} * 0x9e3779b97f4a7c15;
   return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
 }
 
@@ -40,7 +41,7 @@ inline constexpr std::size_t fence_step = 16;       // every such entry's prefix
 inline std::uint64_t checksum_of(std::string_view block, std::uint64_t number) {
   std::array<std::uint64_t, 4> lanes{1, 2, 3, 4};
   for (; block.size() >= sizeof lanes; block.remove_prefix(sizeof lanes)) {
-    const auto next = [&](std::size_t lane) __attribute__((always_inline)) {
+    const auto next = [&](std::size_t lane) MRJOIN_INLINED {
       return mix(lanes[lane] ^ load<std::uint64_t>(block.data() + 8 * lane));
     };
     lanes = {next(0), next(1), next(2), next(3)};
@@ -50,7 +51,7 @@ inline std::uint64_t checksum_of(std::string_view block, std::uint64_t number) {
 
 // Returns the slot at which the search for a hash starts. Homes ascend with their hashes.
 [[gnu::always_inline]] inline std::uint64_t home_of(std::uint64_t hash, std::uint64_t homes) {
-  return static_cast<std::uint64_t>(__uint128_t{hash} * homes >> 64U);
+  return static_cast<std::uint64_t>(UInt128{hash} * homes >> 64U);
 }
 
 // An empty slot is 0. Any other has the offset of a key's only record, or of a group's trailer:

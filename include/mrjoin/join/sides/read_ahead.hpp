@@ -12,6 +12,7 @@
 #include "mrjoin/core/handles.hpp"
 #include "mrjoin/engine/engine_runner.hpp"
 #include "mrjoin/engine/record_log.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -74,7 +75,7 @@ class ReadAhead final : public SourceFilter {
   [[gnu::cold]] void fill_log(Task& task, Cost cost_of) {
     ByteBuffer page;
     std::size_t cost = 0;
-    const auto end_page = [&]() __attribute__((noinline, cold)) {
+    const auto end_page = [&]() MRJOIN_COLD {
       starts_.push_back(log_.size());
       log_.append_entry(page.view());
       page.clear();

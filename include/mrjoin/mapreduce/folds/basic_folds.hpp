@@ -14,6 +14,7 @@
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/codec/record_codec.hpp"
 #include "mrjoin/io/values/fixed_decimal.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -27,9 +28,9 @@ struct WideInteger {
     return std::tie(low, high);
   }
 
-  __int128_t value() const { return static_cast<__int128_t>(__uint128_t{high} << 64U | low); }
-  void add(__int128_t number) {
-    const __uint128_t sum = static_cast<__uint128_t>(value()) + static_cast<__uint128_t>(number);
+  Int128 value() const { return static_cast<Int128>(UInt128{high} << 64U | low); }
+  void add(Int128 number) {
+    const UInt128 sum = static_cast<UInt128>(value()) + static_cast<UInt128>(number);
     low = static_cast<std::uint64_t>(sum);
     high = static_cast<std::uint64_t>(sum >> 64U);
   }
@@ -46,7 +47,7 @@ struct CompensatedSum {
     return std::tie(sum, lost);
   }
 
-  double value() const { return __builtin_isfinite(sum) ? sum + lost : sum; }
+  double value() const { return is_finite(sum) ? sum + lost : sum; }
   void add(double number) {
     const double before = std::exchange(sum, sum + number);
     const double added = sum - before;
@@ -151,8 +152,8 @@ struct CountFold {
 template <class A, class B>
 bool is_less(const A& a, const B& b) {
   if constexpr (std::floating_point<A>) {
-    if (a == b) return __builtin_signbit(a) && !__builtin_signbit(b);
-    return !__builtin_isnan(a) && !(a > b);
+    if (a == b) return has_minus_sign(a) && !has_minus_sign(b);
+    return !is_nan(a) && !(a > b);
   } else {
     return a < b;
   }

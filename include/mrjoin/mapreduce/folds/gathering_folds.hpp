@@ -14,6 +14,7 @@
 #include "mrjoin/core/codec/record_codec.hpp"
 #include "mrjoin/io/values/fixed_decimal.hpp"
 #include "mrjoin/operators/fold/gatherers.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -61,12 +62,12 @@ struct MedianFold : GatheringFold<MedianFinder> {
     const Wide low = decoded(low_bits);
     const Wide high = decoded(high_bits);
     if constexpr (is_fixed_decimal<Value>) {
-      return static_cast<double>(__int128_t{low.units()} + high.units()) /
+      return static_cast<double>(Int128{low.units()} + high.units()) /
              static_cast<double>(2 * power_of_ten(Value::scale));
     } else if constexpr (std::floating_point<Value>) {
       return low_bits == high_bits ? low : low / 2 + high / 2;
     } else {
-      return static_cast<double>(__int128_t{low} + high) / 2;
+      return static_cast<double>(Int128{low} + high) / 2;
     }
   }
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "mrjoin/mapreduce/folds/aggregate.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -41,9 +42,8 @@ struct GroupMapper {
   using Context = mrjoin::Context<Key, Value>;
 
   [[gnu::always_inline]] void map(const Carried& item, Context& context) {
-    with_result(key_of, item, [&](const auto& key) __attribute__((always_inline)) {
-      write(item, writer_of(context), key);
-    });
+    with_result(key_of, item,
+                [&](const auto& key) MRJOIN_INLINED { write(item, writer_of(context), key); });
   }
 
   // Takes one more value of the item in each call, and in the last writes them all.
@@ -52,9 +52,8 @@ struct GroupMapper {
                                     const Taken&... taken) {
     if constexpr (sizeof...(Taken) < sizeof...(Functions)) {
       with_result(std::get<sizeof...(Taken)>(functions), item,
-                  [&](const auto& value) __attribute__((always_inline)) {
-                    write(item, writer, key, taken..., value);
-                  });
+                  [&](const auto& value)
+                      MRJOIN_INLINED { write(item, writer, key, taken..., value); });
     } else if constexpr (sizeof...(Taken) == 1) {
       write_record<Key, Value>(writer, key, taken..., Nullness::value);
     } else {

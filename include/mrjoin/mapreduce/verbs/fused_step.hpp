@@ -9,6 +9,7 @@
 
 #include "mrjoin/mapreduce/item_view.hpp"
 #include "mrjoin/mapreduce/pipeline_step.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin {
 
@@ -46,7 +47,7 @@ struct FilterLoop {
   template <class Visit>
   [[gnu::always_inline]] void for_each(ItemBatch& batch, Visit&& visit) {
     std::uint64_t dropped = 0;
-    look_at_each(inner, batch, [&](const Item& item) __attribute__((always_inline)) {
+    look_at_each(inner, batch, [&](const Item& item) MRJOIN_INLINED {
       holds_for(keeps, item) ? visit(item) : void(++dropped);
     });
     task_of(batch.task).count("dropped_rows", dropped);
@@ -62,8 +63,8 @@ struct TransformLoop {
 
   template <class Visit>
   [[gnu::always_inline]] void for_each(ItemBatch& batch, Visit&& visit) {
-    look_at_each(inner, batch, [&](const typename Loop::Item& item) __attribute__((always_inline)) {
-      with_result(function, item, [&](const auto& result) __attribute__((always_inline)) {
+    look_at_each(inner, batch, [&](const typename Loop::Item& item) MRJOIN_INLINED {
+      with_result(function, item, [&](const auto& result) MRJOIN_INLINED {
         if constexpr (std::same_as<decltype(result), const Item&>) {
           visit(result);
         } else {
@@ -85,7 +86,7 @@ struct DivertLoop {
   template <class Visit>
   [[gnu::always_inline]] void for_each(ItemBatch& batch, Visit&& visit) {
     OutputPort& port = port_of(*output, task_of(batch.task));
-    look_at_each(inner, batch, [&](const Item& item) __attribute__((always_inline)) {
+    look_at_each(inner, batch, [&](const Item& item) MRJOIN_INLINED {
       if constexpr (!std::same_as<Predicate, Tee>) {
         if (!holds_for(diverts, item)) return void(visit(item));
       }

@@ -13,6 +13,7 @@
 
 #include "mrjoin/core/memory/buffer.hpp"
 #include "mrjoin/io/values/digits.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail {
 
@@ -60,7 +61,7 @@ class Decimal {
   }
 
   // Sets the number to `count` times ten to the `power`.
-  void assign_scaled(bool is_negative, __uint128_t count, std::int64_t power) {
+  void assign_scaled(bool is_negative, UInt128 count, std::int64_t power) {
     std::array<char, 40> text{};
     char* first = text.data() + text.size();
     for (; count > UINT64_MAX; count /= 10) *--first = static_cast<char>('0' + count % 10);
@@ -72,8 +73,8 @@ class Decimal {
   }
 
   // Returns the absolute value times ten to the `power`, truncated, and modulo 2 to the 128th.
-  __uint128_t scaled(std::int64_t power) const {
-    __uint128_t count = 0;
+  UInt128 scaled(std::int64_t power) const {
+    UInt128 count = 0;
     for (std::size_t i = 0; std::cmp_less(i, exponent_ + power); ++i) {
       count = 10 * count + (i < digits_.size() ? static_cast<unsigned>(digits_[i] - '0') : 0U);
     }

@@ -12,7 +12,8 @@
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/io/values/parse.hpp"
-#include "mrjoin/platform/conversions.hpp"
+#include "mrjoin/platform/compiler.hpp"
+#include "mrjoin/table/keys/ip_address.hpp"
 #include "mrjoin/table/keys/position.hpp"
 #include "mrjoin/table/keys/time_format.hpp"
 
@@ -56,8 +57,7 @@ class ValueReader {
     number_ = Position::decode(position);
     special_ = !Position::is_infinite(position) ? "" : number_.is_negative() ? "-inf" : "inf";
     if (is_time(kind) && special_.empty()) {
-      const auto all =
-          static_cast<__int128_t>(number_.scaled(9)) * (number_.is_negative() ? -1 : 1);
+      const auto all = static_cast<Int128>(number_.scaled(9)) * (number_.is_negative() ? -1 : 1);
       time_ = days_and_nanoseconds(static_cast<std::int64_t>(all / nanoseconds_per_day),
                                    static_cast<std::int64_t>(all % nanoseconds_per_day));
     } else if (kind == ValueKind::ip_address && special_.empty()) {
@@ -78,7 +78,7 @@ class ValueReader {
     TimeText text;  // NOLINT(*-member-init): only what is written is read
     if (!special_.empty()) return to.append(special_);
     if (kind_ == ValueKind::boolean || kind_ == ValueKind::uuid) return to.append(word_);
-    if (kind_ == ValueKind::ip_address) return to.append(platform::ip_address_text(address_));
+    if (kind_ == ValueKind::ip_address) return to.append(ip_address_text(address_));
     if (!is_time(kind_)) return number_.append_canonical(to);
     const bool is_date = is_point_in_time(kind_) && time_.nanoseconds == 0;
     to.append(format_time(time_,
@@ -109,8 +109,7 @@ class ValueReader {
     if (is_time(kind_)) return read_time(text);
     if (kind_ == ValueKind::boolean) return read_boolean(text);
     if (kind_ == ValueKind::uuid) return read_uuid(text);
-    const auto address =
-        text.size() < 64 ? platform::parse_ip_address(std::string(text)) : std::nullopt;
+    const auto address = parse_ip_address(text);
     if (address) address_ = *address;
     return address.has_value();
   }
@@ -170,8 +169,8 @@ class ValueReader {
 
   const Decimal& as_number() {
     if (is_time(kind_)) {
-      const __int128_t all = __int128_t{time_.days} * nanoseconds_per_day + time_.nanoseconds;
-      number_.assign_scaled(all < 0, static_cast<__uint128_t>(all < 0 ? -all : all), -9);
+      const Int128 all = Int128{time_.days} * nanoseconds_per_day + time_.nanoseconds;
+      number_.assign_scaled(all < 0, static_cast<UInt128>(all < 0 ? -all : all), -9);
     } else if (kind_ == ValueKind::ip_address) {
       number_.assign_scaled(false, address_.number, 0);
       if (!address_.is_version_6) return number_;
@@ -187,7 +186,7 @@ class ValueReader {
   std::string_view special_;  // "inf", "-inf", "nan", or empty for a value in one of the next four
   Decimal number_;
   DaysAndNanoseconds time_;
-  platform::IpAddress address_{};
+  IpAddress address_{};
   std::string word_;
 };
 

@@ -22,6 +22,7 @@
 #include "mrjoin/core/run/row_id.hpp"
 #include "mrjoin/io/delimited/row.hpp"
 #include "mrjoin/mapreduce/mapper.hpp"
+#include "mrjoin/platform/compiler.hpp"
 #include "mrjoin/table/keys/row_key.hpp"
 #include "mrjoin/table/output/output_plan.hpp"
 
@@ -124,7 +125,7 @@ class TableMapper {
           return map_any(row, context);
         }
       }
-      write_table_record(context, key, [&](ByteBuffer& value) __attribute__((always_inline)) {
+      write_table_record(context, key, [&](ByteBuffer& value) MRJOIN_INLINED {
         append_row_id(context, value);
         const std::string_view* carried = carried_.data();
         for (const ColumnRange range : leading_) {
@@ -142,7 +143,7 @@ class TableMapper {
     } else if (after_.count == 0) {
       write_table_record(context, key, text(row, before_));
     } else {
-      write_table_record(context, key, [&](ByteBuffer& value) __attribute__((always_inline)) {
+      write_table_record(context, key, [&](ByteBuffer& value) MRJOIN_INLINED {
         const std::string_view before = text(row, before_);
         const std::string_view after = text(row, after_);
         char* const between = copy_bytes(value.room(before.size() + 1 + after.size()), before);
@@ -178,7 +179,7 @@ class TableMapper {
     if (notable_.may_hold(key)) [[unlikely]] {
       return map_any(row, context);
     }
-    write_table_record(context, key, [&](ByteBuffer& value) __attribute__((always_inline)) {
+    write_table_record(context, key, [&](ByteBuffer& value) MRJOIN_INLINED {
       for (std::size_t i = 0; i < lendable_; ++i) value.append_raw(std::uint32_t{0});
       append_reference(row, value);
     });
@@ -189,9 +190,8 @@ class TableMapper {
     if (!has_plain_key_ || !carried_.empty()) return map_any(row, context);
     const std::string_view key = row[key_column_];
     if (notable_.may_hold(key)) return map_any(row, context);
-    write_table_record(context, key, [&](ByteBuffer& value) __attribute__((always_inline)) {
-      append_value(row, context, value);
-    });
+    write_table_record(
+        context, key, [&](ByteBuffer& value) MRJOIN_INLINED { append_value(row, context, value); });
   }
 
   [[gnu::noinline]] void map_any(const Row& row, Context& context) {
@@ -201,9 +201,8 @@ class TableMapper {
       if (!cleaned) return;
       carried_[i] = *cleaned;
     }
-    const auto column = [&](std::size_t i) __attribute__((always_inline)) {
-      return key_readers_[i].read(row, context);
-    };
+    const auto column = [&](std::size_t i)
+                            MRJOIN_INLINED { return key_readers_[i].read(row, context); };
     if (!key_.build(column, context)) return;
     if (before_.count > 0 && after_.count == 0 && !has_prefix_) {
       return key_.write(text(row, before_), context);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "mrjoin/mapreduce/loops.hpp"
+#include "mrjoin/platform/compiler.hpp"
 #include "mrjoin/table/mappers/table_values.hpp"
 
 namespace mrjoin::detail {
@@ -37,7 +38,7 @@ class ThenMapper {
       return map_any(match, context);
     }
     state_.writer.borrow_from(key);  // it lasts as long as the match does
-    write_table_record(context, key, [&](ByteBuffer& value) __attribute__((always_inline)) {
+    write_table_record(context, key, [&](ByteBuffer& value) MRJOIN_INLINED {
       TableValues::append_address(match, value);
     });
   }

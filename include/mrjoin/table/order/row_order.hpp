@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "mrjoin/plan/node.hpp"
+#include "mrjoin/platform/compiler.hpp"
 #include "mrjoin/table/mappers/table_values.hpp"
 #include "mrjoin/table/order/key_order.hpp"
 
@@ -149,16 +150,15 @@ class RowsInOrder final : public ConvertedSource<Match, Match> {
 
   void read(Task& task, const MatchSink& sink) override {
     NumberedValues values(plan_);
-    convert_all(task, sink,
-                [&](const Match& numbered, const auto& room) __attribute__((always_inline)) {
-                  const bool is_chain = values.load(numbered).size() > 2;
-                  Match row = values.without_row_ids();
-                  if (is_chain) {
-                    char* const left = room(row.left.size());
-                    row.left = {left, copy_bytes(left, row.left)};
-                  }
-                  return row;
-                });
+    convert_all(task, sink, [&](const Match& numbered, const auto& room) MRJOIN_INLINED {
+      const bool is_chain = values.load(numbered).size() > 2;
+      Match row = values.without_row_ids();
+      if (is_chain) {
+        char* const left = room(row.left.size());
+        row.left = {left, copy_bytes(left, row.left)};
+      }
+      return row;
+    });
   }
 
  private:
@@ -176,19 +176,18 @@ class RowsToSort final : public ConvertedSource<Match, Record> {
   void read(Task& task, const Sink& sink) override {
     NumberedValues values(plan_);
     SortKey sort_key(order_, key_);
-    convert_all(
-        task, sink, [&](const Match& numbered, const auto& room) __attribute__((always_inline)) {
-          const std::string_view key = sort_key.of(numbered, values.load(numbered));
-          const Match row = values.without_row_ids();
-          const std::uint64_t header =
-              4 * row.left.size() + (row.has_left ? 2 : 0) + (row.has_right ? 1 : 0);
-          char* const start = room(key.size() + sizeof header + row.left.size() + row.right.size());
-          char* const value = start + key.size();
-          store(value, header);
-          char* const end = copy_bytes(copy_bytes(value + sizeof header, row.left), row.right);
-          copy_bytes(start, key);  // last, as reading it just after writing would stall
-          return Record{{start, value}, {value, end}};
-        });
+    convert_all(task, sink, [&](const Match& numbered, const auto& room) MRJOIN_INLINED {
+      const std::string_view key = sort_key.of(numbered, values.load(numbered));
+      const Match row = values.without_row_ids();
+      const std::uint64_t header =
+          4 * row.left.size() + (row.has_left ? 2 : 0) + (row.has_right ? 1 : 0);
+      char* const start = room(key.size() + sizeof header + row.left.size() + row.right.size());
+      char* const value = start + key.size();
+      store(value, header);
+      char* const end = copy_bytes(copy_bytes(value + sizeof header, row.left), row.right);
+      copy_bytes(start, key);  // last, as reading it just after writing would stall
+      return Record{{start, value}, {value, end}};
+    });
   }
 
  private:
@@ -203,17 +202,16 @@ class SortedRows final : public ConvertedSource<Record, Match> {
   using ConvertedSource::ConvertedSource;
 
   void read(Task& task, const MatchSink& sink) override {
-    convert_all(task, sink,
-                [](const Record& record, const auto& /*room*/) __attribute__((always_inline)) {
-                  const auto header = load<std::uint64_t>(record.value.data());
-                  const std::string_view values = record.value.substr(sizeof header);
-                  return Match{.key = {},
-                               .left = values.substr(0, header / 4),
-                               .right = values.substr(header / 4),
-                               .has_left = (header & 2U) != 0,
-                               .has_right = (header & 1U) != 0,
-                               .null = true};
-                });
+    convert_all(task, sink, [](const Record& record, const auto& /*room*/) MRJOIN_INLINED {
+      const auto header = load<std::uint64_t>(record.value.data());
+      const std::string_view values = record.value.substr(sizeof header);
+      return Match{.key = {},
+                   .left = values.substr(0, header / 4),
+                   .right = values.substr(header / 4),
+                   .has_left = (header & 2U) != 0,
+                   .has_right = (header & 1U) != 0,
+                   .null = true};
+    });
   }
 };
 

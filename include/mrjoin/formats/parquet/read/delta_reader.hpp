@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "mrjoin/formats/parquet/spec/malformed.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail::parquet {
 
@@ -35,7 +36,7 @@ class DeltaReader {
       start_miniblock();
     }
     --left_;
-    const auto bits = static_cast<std::uint64_t>(load<__uint128_t>(packed_ + bit_ / 8) >> bit_ % 8);
+    const auto bits = static_cast<std::uint64_t>(load<UInt128>(packed_ + bit_ / 8) >> bit_ % 8);
     bit_ += width_;
     return last_ += least_ + (bits & mask_);
   }
@@ -56,7 +57,7 @@ class DeltaReader {
     }
     width_ = take_byte(widths_);
     require(width_ <= 64, "packed numbers are too wide");
-    mask_ = static_cast<std::uint64_t>((__uint128_t{1} << width_) - 1);
+    mask_ = static_cast<std::uint64_t>((UInt128{1} << width_) - 1);
     left_ = std::min(miniblock_size_, unstarted_);
     unstarted_ -= left_;
     // The last miniblock may lack its padding.

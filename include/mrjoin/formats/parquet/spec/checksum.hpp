@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "mrjoin/core/bytes.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail::parquet {
 
@@ -28,7 +29,7 @@ inline std::uint32_t checksum_of(std::string_view bytes) {
     const std::uint32_t first = load<std::uint32_t>(bytes.data()) ^ sum;
     sum = 0;
     // The bytes that depend on the last sum come last, so that the others need not wait.
-#pragma GCC unroll 16
+    MRJOIN_UNROLL(16)
     for (std::size_t after = 0; after < 16; ++after) {
       const std::size_t at = 15 - after;
       sum ^= tables[after][at < 4 ? first >> 8 * at & 0xffU : load<std::uint8_t>(&bytes[at])];

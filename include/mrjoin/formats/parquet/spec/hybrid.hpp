@@ -11,6 +11,7 @@
 
 #include "mrjoin/core/memory/buffer.hpp"
 #include "mrjoin/formats/parquet/spec/thrift.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail::parquet {
 
@@ -77,7 +78,7 @@ class HybridDecoder {
     std::size_t bit = bit_;
     for (; count >= Step; count -= Step, bit += Step * width) {
       std::uint64_t word = load<std::uint64_t>(packed + bit / 8) >> bit % 8;
-#pragma GCC unroll 4
+      MRJOIN_UNROLL(4)
       for (std::size_t i = 0; i < Step; ++i) {
         *to++ = static_cast<Number>(word & mask);
         highest = std::max(highest, word & mask);
@@ -118,7 +119,7 @@ void append_packed(ByteBuffer& to, std::span<const Number> numbers, unsigned wid
   std::fill_n(end - width, width, '\0');
   std::uint64_t word = 0;
   std::size_t bits = 0;
-  const auto put = [&](std::uint64_t more, std::size_t count) __attribute__((always_inline)) {
+  const auto put = [&](std::uint64_t more, std::size_t count) MRJOIN_INLINED {
     word |= more << bits;
     bits += count;
     store(out, word);

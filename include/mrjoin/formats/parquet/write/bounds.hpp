@@ -10,6 +10,7 @@
 
 #include "mrjoin/formats/parquet/spec/conversions.hpp"
 #include "mrjoin/join/inexact/right_rows.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail::parquet {
 
@@ -38,7 +39,7 @@ class Bounds {
 
   void add(std::string_view value) {
     if (order_ == Order::none) return;
-    if (order_ == Order::floating && __builtin_isnan(number_of(value)) != 0) {
+    if (order_ == Order::floating && is_nan(number_of(value))) {
       return void(has_nan_ = true);
     }
     if (order_ == Order::bytes) value = value.substr(0, longest + 1);
@@ -127,7 +128,7 @@ class Bounds {
       const auto number = load<Number>(values + i * sizeof(Number));
       min = std::min(min, number);
       max = std::max(max, number);
-      if constexpr (std::floating_point<Number>) has_nan |= __builtin_isnan(number) != 0;
+      if constexpr (std::floating_point<Number>) has_nan |= is_nan(number);
     }
     has_nan_ |= has_nan;
     for (const Number& each : {min, max}) add({reinterpret_cast<const char*>(&each), sizeof each});

@@ -13,6 +13,7 @@
 #include "mrjoin/formats/columns/column_builder.hpp"
 #include "mrjoin/formats/parquet/spec/nested_cell.hpp"
 #include "mrjoin/formats/parquet/write/chunk_encoder.hpp"
+#include "mrjoin/platform/compiler.hpp"
 
 namespace mrjoin::detail::parquet {
 
@@ -142,7 +143,7 @@ class GroupEncoder {
 
   static std::int64_t milliseconds_of(std::int64_t seconds) {
     std::int64_t milliseconds = 0;
-    if (__builtin_mul_overflow(seconds, 1000, &milliseconds)) {
+    if (multiply_overflows(seconds, 1000, milliseconds)) {
       throw Error("a time is too far from 1970 for a column");
     }
     return milliseconds;

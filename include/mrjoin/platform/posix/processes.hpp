@@ -1,4 +1,4 @@
-// Child processes, pipes, and this process's standard streams.
+// Child processes and pipes, for clusters.
 #pragma once
 
 #include <spawn.h>
@@ -11,13 +11,11 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
-#include <cstdio>
 #include <string>
-#include <string_view>
 #include <system_error>
 #include <vector>
 
-#include "mrjoin/platform/descriptor.hpp"
+#include "mrjoin/platform/posix/descriptor.hpp"
 
 namespace mrjoin::detail::platform {
 
@@ -92,9 +90,6 @@ inline bool has_ended(pid_t child, bool wait) {
   return ended == child || (ended < 0 && errno != EINTR);
 }
 
-// Makes a write to a pipe with no reader fail, instead of killing the process.
-inline void ignore_broken_pipes() { std::signal(SIGPIPE, SIG_IGN); }
-
 // Returns a new descriptor for standard output. What is printed from then on goes to standard
 // error.
 inline int divert_standard_output() {
@@ -102,14 +97,5 @@ inline int divert_standard_output() {
   ::dup2(STDERR_FILENO, STDOUT_FILENO);
   return output;
 }
-
-// Writes to standard output.
-inline std::error_code print(std::string_view text) {
-  const bool is_written =
-      std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
-  return is_written ? std::error_code() : last_error();
-}
-
-inline void print_error(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
 }  // namespace mrjoin::detail::platform

@@ -1,52 +1,46 @@
-// What the command does for a person at a terminal: a progress bar, and a clean Ctrl-C.
 #pragma once
 
 #include <pthread.h>
 #include <unistd.h>
 
 #include <atomic>
-#include <chrono>
 #include <csignal>
-#include <cstddef>
-#include <cstdio>
-#include <mrjoin/join.hpp>
-#include <stop_token>
 #include <string>
 #include <system_error>
 #include <thread>
+#include <vector>
+#include <version>
+#ifdef __cpp_lib_jthread
+#include <stop_token>
+#endif
 
-namespace cli {
+namespace mrjoin::detail::platform {
 
-// Shows only once a run has taken long enough to need it, and is gone when it is destroyed.
-class ProgressBar {
+// Returns the arguments of `main`, with the program's name.
+inline std::vector<std::string> arguments_of(int argc, char** argv) { return {argv, argv + argc}; }
+
+inline bool is_terminal(int descriptor) { return ::isatty(descriptor) != 0; }
+
+// Makes a write to a pipe with no reader fail, instead of killing the process.
+inline void ignore_broken_pipes() { std::signal(SIGPIPE, SIG_IGN); }
+
+// Ends the process without a word, as other filters do when their reader has seen enough.
+inline void end_for_broken_pipe() {
+  std::signal(SIGPIPE, SIG_DFL);
+  std::raise(SIGPIPE);
+}
+
+// Prepares a command's standard streams. A write that cannot be done then fails instead of ending
+// the process, which lets a run clean up.
+class CommandStreams {
  public:
-  ProgressBar() = default;
-  ProgressBar(const ProgressBar&) = delete;
-  ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar() {
-    if (shown_) std::fputs("\r\x1b[K", stderr);
+  CommandStreams() {
+    ignore_broken_pipes();
+    std::signal(SIGXFSZ, SIG_IGN);
   }
-
-  void update(const mrjoin::Progress& progress) {
-    constexpr std::size_t width = 30;
-    if (Clock::now() < next_) return;
-    next_ = Clock::now() + std::chrono::milliseconds(100);
-    std::string line = "\rstep " + std::to_string(progress.step) + " ";
-    if (progress.total > 0) {
-      const std::size_t filled = progress.done * width / progress.total;
-      line += "[" + std::string(filled, '#') + std::string(width - filled, '-') + "] ";
-    }
-    line += std::to_string(progress.done >> 20U) + " MiB\x1b[K";
-    std::fputs(line.c_str(), stderr);
-    shown_ = true;
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-
-  Clock::time_point next_ = Clock::now() + std::chrono::milliseconds(300);
-  bool shown_ = false;
 };
+
+#ifdef __cpp_lib_jthread
 
 // Turns the signals that ask a process to end into a stop request, so that the run cleans up.
 // A handler may not call `request_stop`, so a thread waits for them instead.
@@ -103,4 +97,6 @@ class Interruption {
   std::thread waiter_;
 };
 
-}  // namespace cli
+#endif
+
+}  // namespace mrjoin::detail::platform

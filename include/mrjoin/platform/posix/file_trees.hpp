@@ -5,7 +5,7 @@
 #include <string>
 #include <system_error>
 
-#include "mrjoin/platform/descriptor.hpp"
+#include "mrjoin/platform/posix/descriptor.hpp"
 
 namespace mrjoin::detail::platform {
 

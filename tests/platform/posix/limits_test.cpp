@@ -40,11 +40,4 @@ TEST_CASE("the lowest CPU quota of a process's control groups counts, rounded up
   CHECK(cores("1:cpu:/\n") == SIZE_MAX);
 }
 
-TEST_CASE("a budget below the least is refused", "[budget]") {
-  const test::Folder folder;
-  CHECK_THROWS_WITH(
-      test::read_rows(folder.write("a.csv", "k\n"), {}, {.memory = test::least_memory - 1}),
-      Catch::Contains("1 MiB"));
-}
-
 }  // namespace limits_test

@@ -15,9 +15,9 @@
 #include <utility>
 #include <vector>
 
-#include "mrjoin/platform/descriptor.hpp"
 #include "mrjoin/platform/paths.hpp"
-#include "mrjoin/platform/permissions.hpp"
+#include "mrjoin/platform/posix/descriptor.hpp"
+#include "mrjoin/platform/posix/permissions.hpp"
 
 namespace mrjoin::detail::platform {
 
@@ -66,10 +66,10 @@ class PosixFile final : public FileHandle {
   std::string temporary_name_;
 };
 
-class PosixFileSystem final : public FileSystem {
+class LocalFiles final : public FileSystem {
  public:
   // If `tries_unnamed_files` is false, it behaves as it does on systems other than Linux.
-  explicit PosixFileSystem(bool tries_unnamed_files = true)
+  explicit LocalFiles(bool tries_unnamed_files = true)
       : tries_unnamed_files_(tries_unnamed_files) {}
 
   FileInfo info(const std::string& path, std::error_code& error) override {

@@ -12,9 +12,46 @@
 #include <arm_neon.h>
 #endif
 
+#include "mrjoin/platform/compiler.hpp"
+#include "mrjoin/platform/system.hpp"
+
 namespace mrjoin::detail {
 
 inline constexpr std::size_t block_size = 64;
+
+// For each value of a byte, the positions of its set bits.
+inline constexpr auto bit_positions = [] {
+  std::array<std::array<std::uint8_t, 8>, 256> table{};
+  for (unsigned byte = 0; byte < table.size(); ++byte) {
+    std::uint8_t* next = table[byte].data();
+    for (std::uint8_t bit = 0; bit < 8; ++bit) {
+      if ((byte >> bit & 1U) != 0) *next++ = bit;
+    }
+  }
+  return table;
+}();
+
+// Writes `base` plus the position of each set bit, and some garbage, in the same time for any mask.
+// The mask is passed in memory, since loading its bytes takes fewer steps than shifting them out.
+[[gnu::always_inline]] inline void write_positions(const std::uint64_t& mask, std::uint32_t base,
+                                                   std::uint32_t* to) {
+  using Eight [[gnu::vector_size(32)]] = std::uint32_t;
+  Eight bases = Eight{} + base;
+  static constexpr Eight eights{8, 8, 8, 8, 8, 8, 8, 8};
+  const Eight* hidden = &eights;
+  hide_from_optimizer(hidden);  // or GCC adds scalars, and spreads each sum over a vector
+  const Eight step = *hidden;
+  MRJOIN_UNROLL(8)
+  for (unsigned byte = 0; byte < 8; ++byte) {
+    const std::uint8_t bits = reinterpret_cast<const std::uint8_t*>(&mask)[byte];
+    const std::uint8_t* at = bit_positions[bits].data();
+    const Eight positions = Eight{at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7]} + bases;
+
+    __builtin_memcpy(to, &positions, sizeof positions);
+    to += std::popcount(std::uint64_t{bits});
+    bases += step;
+  }
+}
 
 // Each `Masks` struct has `find(block, byte)`. Bit i of its result is set if block[i] is that byte.
 
@@ -27,13 +64,15 @@ struct PortableMasks {
 
   // Bit i of the result is the parity of the bits up to i: for quotes, whether i is between a pair.
   static std::uint64_t prefix_xor(std::uint64_t bits) {
-#pragma GCC unroll 6
+    MRJOIN_UNROLL(6)
     for (unsigned shift = 1; shift < block_size; shift *= 2) bits ^= bits << shift;
     return bits;
   }
 };
 
 #if defined(__x86_64__)
+
+#define MRJOIN_HAS_AVX_MASKS
 
 struct BaselineMasks : PortableMasks {
   static std::uint64_t find(const char* block, char byte) {
@@ -61,8 +100,9 @@ struct Avx2Masks {
   }
 
   static bool supported() {
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-           __builtin_cpu_supports("popcnt") && __builtin_cpu_supports("pclmul");
+    return platform::can_spill_wide_vectors && __builtin_cpu_supports("avx2") &&
+           __builtin_cpu_supports("bmi") && __builtin_cpu_supports("popcnt") &&
+           __builtin_cpu_supports("pclmul");
   }
 
  private:
@@ -105,7 +145,9 @@ struct Avx512Masks : Avx2Masks {
     return __builtin_ia32_pext_di(bits, mask);
   }
 
-  static bool supported() { return __builtin_cpu_supports("avx512vbmi2"); }
+  static bool supported() {
+    return Avx2Masks::supported() && __builtin_cpu_supports("avx512vbmi2");
+  }
 
  private:
   using Bytes [[gnu::vector_size(64)]] = char;
