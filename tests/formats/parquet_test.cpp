@@ -11,6 +11,7 @@
 
 #include "support/files.hpp"
 #include "support/sales.hpp"
+#include "support/shares.hpp"
 #include "support/stored_parquet.hpp"
 
 namespace parquet_test {
@@ -122,6 +123,30 @@ TEST_CASE("a mapper reads a member by its path, and a list as a vector", "[parqu
   CHECK_THROWS_WITH(
       scores.rename(&Scores::scores, "tags").collect(),
       Contains("nested.parquet:1") && Contains("a list in which each element is a number"));
+}
+
+TEST_CASE("all workers share a file of few row groups, of dates and decimals", "[parquet]") {
+  struct Payment {
+    std::chrono::sys_days day;
+    mrjoin::FixedDecimal<2> amount;
+    bool operator==(const Payment&) const = default;
+  };
+  constexpr int workers = 12;
+  std::vector<Payment> payments;
+  for (int n = -300'000; n < 300'000; ++n) {
+    payments.push_back({std::chrono::sys_days(std::chrono::days(n / 1000)),
+                        mrjoin::FixedDecimal<2>::from_units(n / 500)});
+  }
+  const test::Folder folder;
+  mrjoin::in_memory(payments).run(
+      Output::file(folder / "a", mrjoin::ParquetFormat{.compression = "uncompressed"}),
+      {.threads = 1});
+  test::Shares shares(workers);
+  const auto counted = read_as<Payment>(Parquet(folder / "a")).filter([&](const Payment& /*row*/) {
+    return shares.count(), true;
+  });
+  CHECK((counted.collect({.memory = 512 << 20, .threads = workers}) == payments));
+  CHECK(shares.with_at_least(10'000) == workers);
 }
 
 }  // namespace parquet_test

@@ -2,6 +2,7 @@
 #include <catch2/catch.hpp>
 #include <chrono>
 #include <ctime>
+#include <iomanip>
 #include <mrjoin/join.hpp>
 #include <optional>
 #include <sstream>
@@ -101,6 +102,25 @@ TEST_CASE("any time reads back, and agrees with the C library", "[times]") {
     REQUIRE(std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", parts) > 0);
     REQUIRE_THAT(lines[i], Catch::StartsWith(text.data()));
   }
+}
+
+TEST_CASE("every date is read as the calendar has it, and no other", "[times]") {
+  struct Dated {
+    sys_days day;
+  };
+  std::stringstream text;
+  text << "day\n";
+  std::vector<sys_days> expected;
+  for (const int number : {0, 1, 4, 1600, 1899, 1900, 1969, 1970, 2000, 2023, 2024, 2100, 9999}) {
+    for (unsigned at = 0; at < 14 * 33; ++at) {
+      const year_month_day date{year(number), month(at / 33), day(at % 33)};
+      text << std::setfill('0') << std::setw(4) << number << '-' << std::setw(2) << at / 33 << '-'
+           << std::setw(2) << at % 33 << '\n';
+      if (date.ok()) expected.emplace_back(date);
+    }
+  }
+  const mrjoin::Delimited dates(text, {.bad_rows = mrjoin::BadRows::skip});
+  CHECK((mrjoin::read_as<Dated>(dates).transform(&Dated::day).collect() == expected));
 }
 
 TEST_CASE("times are read as people and databases write them", "[times]") {

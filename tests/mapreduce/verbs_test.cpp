@@ -194,6 +194,18 @@ TEST_CASE("a cached step is computed once, by the first run that succeeds") {
   CHECK(calls == 60'000);
 }
 
+TEST_CASE("a fold of one's own takes a member in group_by") {
+  struct Bits {
+    using State = unsigned;
+    static void add(State& all, unsigned bits) { all |= bits; }
+    static void merge(State& all, State more) { all |= more; }
+  };
+  using Right = std::pair<int, unsigned>;
+  const auto groups = in_memory(std::vector<Right>{{1, 1}, {2, 8}, {1, 5}})
+                          .group_by(&Right::first, mrjoin::folds::of(&Right::second, Bits{}));
+  CHECK(test::sorted(groups.collect()) == std::vector<Right>{{1, 5}, {2, 8}});
+}
+
 TEST_CASE("a loop over cached steps keeps only the last one's file") {
   const std::size_t before = test::open_file_count();
   auto step = in_memory(std::vector{1, 2, 3}).cached();

@@ -28,15 +28,21 @@ class JoinStrategy {
     return "custom: the program's own strategy";
   }
 
-  // Override this instead of `explain` if the answer depends on more than the sizes.
+  // Returns whether the strategy can run a join with `as_of`, `keep` or intervals. Only the
+  // built-in strategies can, and one of your own that always hands over to them.
+  virtual bool supports_inexact() const { return false; }
+
+ private:
+  // The answer of a built-in strategy depends on more than the sizes.
   virtual std::string explain_for(const Properties& left, const Properties& right,
                                   const JoinState& state, Runner& runner) const {
     return explain(left.size, right.size, state.kind(), runner);
   }
-
-  // Returns whether the strategy can run a join with `as_of`, `keep` or intervals. Only the
-  // built-in strategies can, and one of your own that always hands over to them.
-  virtual bool supports_inexact() const { return false; }
+  friend std::string explanation_of(const JoinStrategy& strategy, const Properties& left,
+                                    const Properties& right, const JoinState& state,
+                                    Runner& runner) {
+    return strategy.explain_for(left, right, state, runner);
+  }
 };
 
 }  // namespace mrjoin

@@ -18,6 +18,8 @@ namespace detail {
 template <class Carried, class KeyFunction, class Written = Carried, bool KeyInTuple = false>
 struct KeyedMapper {
   static constexpr bool takes_addresses = true;
+  static constexpr bool is_stateless =
+      std::is_member_pointer_v<KeyFunction> || std::is_empty_v<KeyFunction>;
   using Key = ResultOf<KeyFunction, Carried>;
   using Context = mrjoin::Context<std::conditional_t<KeyInTuple, std::tuple<Key>, Key>, Written>;
 

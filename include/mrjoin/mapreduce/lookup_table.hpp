@@ -20,11 +20,15 @@
 namespace mrjoin {
 namespace detail {
 
-template <class Carried>
+template <class Key>
+concept NumberKey = std::integral<Key> && sizeof(Key) >= 4 && sizeof(Key) <= 8;
+
+template <class Key, class Carried>
 class TypedLookupValues final : public LookupValues {
   using Value = Resolved<Carried>;
 
  public:
+  bool has_number_keys() const override { return NumberKey<WithoutOptional<Key>>; }
   bool has_views() const override { return holds_view<Carried>(); }
 
   // Estimates a value's heap size as its encoded size.
@@ -33,23 +37,38 @@ class TypedLookupValues final : public LookupValues {
   }
 
   std::span<const char> reserve(std::size_t count) override {
-    MRJOIN_ASSERT(!values_.has_value());
-    return {reinterpret_cast<const char*>(values_.emplace(count).begin()), count * sizeof(Value)};
+    MRJOIN_ASSERT(!memory_.has_value());
+    return {reinterpret_cast<const char*>(memory_.emplace(count).begin()), count * sizeof(Value)};
   }
 
-  const void* add(std::string_view encoded) override {
-    Carried carried{};
-    decoder_.value(encoded, carried);
-    if constexpr (has_addresses<Carried>) {
-      return &values_->add(convert<Value>(carried));
-    } else {
-      return &values_->add(std::move(carried));
-    }
+  std::unique_ptr<Part> part_from(std::size_t first) override {
+    return std::make_unique<TypedPart>(memory_->begin() + first);
   }
 
  private:
-  RecordDecoder decoder_;  // never moved on to a next record, since views may point into it
-  std::optional<ItemBlock<Value>> values_;
+  class TypedPart final : public Part {
+   public:
+    explicit TypedPart(Value* first) : begin_(first), end_(first) {}
+    ~TypedPart() override { std::destroy(begin_, end_); }
+
+    const void* add(std::string_view encoded) override {
+      Carried carried{};
+      decoder_.value(encoded, carried);
+      if constexpr (has_addresses<Carried>) {
+        std::construct_at(end_, convert<Value>(carried));
+      } else {
+        std::construct_at(end_, std::move(carried));
+      }
+      return end_++;
+    }
+
+   private:
+    RecordDecoder decoder_;  // never moved on to a next record, since views may point into it
+    Value* begin_;
+    Value* end_;
+  };
+
+  std::optional<ItemBlock<Value>> memory_;  // counts as empty, since the parts own its values
 };
 
 }  // namespace detail
@@ -70,7 +89,7 @@ class LookupTable : public detail::bases::OrderedLookups<LookupTable<KeyType, Va
       : built_(detail::build_lookup(
             [&](detail::RecordForm form) { return records_of(input, form); },
             std::make_unique<
-                detail::TypedLookupValues<detail::CarriedValue<Input<Format, UserMapper>>>>(),
+                detail::TypedLookupValues<Key, detail::CarriedValue<Input<Format, UserMapper>>>>(),
             std::move(options))) {
     using Given = Input<Format, UserMapper>;
     static_assert(std::same_as<detail::Owning<Key>, detail::Owning<typename Given::Key>> &&
@@ -82,11 +101,16 @@ class LookupTable : public detail::bases::OrderedLookups<LookupTable<KeyType, Va
   // copy of it. A view serves for a string, braces for a tuple, and any integer for another. A null
   // key has no values.
   template <class From = detail::Braced<detail::WithoutOptional<Key>>>
-  std::span<const Value> find(const From& key) const {
-    return detail::find_encoded<Key>(key, [this](std::string_view bytes) MRJOIN_INLINED {
-      const detail::FoundValues found = built_->index.find(bytes);
-      return std::span(static_cast<const Value*>(found.first), found.count);
-    });
+  [[gnu::always_inline]] std::span<const Value> find(const From& key) const {
+    using Number = detail::WithoutOptional<Key>;
+    if constexpr (detail::NumberKey<Number> && std::integral<From>) {
+      const detail::NumberSlots& numbers = built_->index.numbers();
+      if (!numbers.empty() && std::cmp_equal(+static_cast<Number>(key), +key)) [[likely]] {
+        const auto* const value = static_cast<const Value*>(numbers.find(static_cast<Number>(key)));
+        return {value, value != nullptr ? 1U : 0U};
+      }
+    }
+    return find_by_bytes(key);
   }
 
   // Returns the number of rows, including those with a null key.
@@ -104,6 +128,14 @@ class LookupTable : public detail::bases::OrderedLookups<LookupTable<KeyType, Va
   friend typename LookupTable::OrderedLookups;
   const detail::prepared::Image& image_for(const detail::InexactRule& rule) const {
     return built_->ordered.for_rule(rule);
+  }
+
+  template <class From>
+  std::span<const Value> find_by_bytes(const From& key) const {
+    return detail::find_encoded<Key>(key, [this](std::string_view bytes) MRJOIN_INLINED {
+      const detail::FoundValues found = built_->index.find(bytes);
+      return std::span(static_cast<const Value*>(found.first), found.count);
+    });
   }
 
   detail::BuiltLookupPtr built_;

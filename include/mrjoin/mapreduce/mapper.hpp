@@ -54,10 +54,10 @@ inline constexpr bool is_const_member<Result (Class::*)(Parameters...) const> = 
 
 // True if the mapper keeps nothing from one record to the next.
 template <class User, class Context>
-concept StatelessMapper =
-    !HasSetup<User, Context> && !HasCleanup<User, Context> &&
-    (std::is_empty_v<User> || std::is_pointer_v<User> || is_const_member<decltype(&User::map)> ||
-     is_const_member<decltype(&User::operator())>);
+concept StatelessMapper = !HasSetup<User, Context> && !HasCleanup<User, Context> &&
+                          (requires { requires User::is_stateless; } || std::is_empty_v<User> ||
+                           std::is_pointer_v<User> || is_const_member<decltype(&User::map)> ||
+                           is_const_member<decltype(&User::operator())>);
 
 template <class User, class Item, class Context>
 [[gnu::always_inline]] inline void call_map(User& user, const Item& item, Context& context) {

@@ -1,6 +1,7 @@
 // The kinds of type that keys and values are made of.
 #pragma once
 
+#include <array>
 #include <compare>
 #include <concepts>
 #include <cstddef>
@@ -81,7 +82,9 @@ using Element = std::remove_cvref_t<std::tuple_element_t<Index, Tuple>>;
 template <std::size_t Count, class Visit>
 [[gnu::always_inline]] constexpr void for_each_index(Visit&& visit) {
   [&]<std::size_t... Index>(std::index_sequence<Index...>) MRJOIN_INLINED {
-    (visit(std::integral_constant<std::size_t, Index>{}), ...);
+    // Clang allows a fold only 256 terms, and an array may have more elements.
+    [[maybe_unused]] const std::array<bool, Count> in_order{
+        (visit(std::integral_constant<std::size_t, Index>{}), true)...};
   }(std::make_index_sequence<Count>{});
 }
 

@@ -26,7 +26,7 @@ struct Resources {
   std::size_t read_memory;   // a partition's hash table, or a merge and a reducer's values
   std::size_t write_memory;  // open pages, a sort buffer, or output that waits its turn
   std::size_t chunk;         // the bytes that a worker writes at a time
-  std::size_t split;         // the bytes of an input file that it reads at a time
+  std::size_t split;         // the most bytes of an input file that it reads at a time
   std::size_t record_limit;  // the longest row of an input
 };
 
@@ -35,7 +35,10 @@ inline Resources divide_budget(std::size_t budget, std::size_t threads, std::siz
   const std::size_t workers = std::min(threads, std::max<std::size_t>(4, budget / (8 * mib)));
   const std::size_t per_worker = budget / workers;
   const std::size_t chunk = std::min(per_worker / 64, 256 * kib);
-  const std::size_t split = std::min(chunk, 128 * kib);  // with its index, it fits a core's cache
+  // With its index, the least split fits a core's cache. Many workers get larger ones, or they
+  // would queue to hand each split on in order.
+  const std::size_t split =
+      std::min(per_worker / 64, 128 * kib * std::clamp<std::size_t>(workers / 8, 1, 4));
   return {.budget = budget,
           .workers = workers,
           .shared = budget / 2,

@@ -84,7 +84,8 @@ using Sink = BasicSink<Record>;
 using Source = BasicSource<Record>;
 using SourcePtr = std::shared_ptr<Source>;
 
-// A source that transforms each batch of another source. Derive from it, and write `read`.
+namespace detail::bases {
+
 template <class From, class To>
 class BasicSourceFilter : public BasicSource<To> {
  public:
@@ -101,8 +102,10 @@ class BasicSourceFilter : public BasicSource<To> {
   std::shared_ptr<BasicSource<From>> input_;
 };
 
-// It is a class, and no alias, so that a subclass in any namespace can name it in an initialiser.
-class SourceFilter : public BasicSourceFilter<Record, Record> {
+}  // namespace detail::bases
+
+// A source that transforms each batch of another source. Derive from it, and write `read`.
+class SourceFilter : public detail::bases::BasicSourceFilter<Record, Record> {
  public:
   using BasicSourceFilter::BasicSourceFilter;
 };

@@ -21,19 +21,18 @@ inline constexpr auto prefix_order = [](const Entry& a, const Entry& b) {
 // Returns the shift that brings the four bits from the highest set one down to the bottom.
 inline int highest_four(std::uint64_t bits) { return std::max(60 - std::countl_zero(bits), 0); }
 
-// An in-place radix sort on the highest bits in which the entries differ. A digit is two separate
-// groups of four bits, since decimal text differs only in the lower half of each byte.
-template <class Entry>
-void sort_prefixes(const Task& task, std::span<Entry> entries) {  // NOLINT(*-recursion)
-  if (entries.size() <= 64) return std::sort(entries.begin(), entries.end(), prefix_order<Entry>);
-  task.check_stop();
+// One step of an in-place radix sort, on the highest bits in which the entries differ. It then
+// gives each bucket to `visit`, or returns false if none differ. A digit is two separate groups of
+// four bits, since decimal text differs only in the lower half of each byte.
+template <class Entry, class Visit>
+bool divide_by_prefix(std::span<Entry> entries, Visit visit) {  // NOLINT(*-recursion)
   std::uint64_t partitions = 0;
   std::uint64_t prefixes = 0;
   for (const Entry& each : entries) {
     partitions |= each.partition ^ entries[0].partition;
     prefixes |= each.prefix ^ entries[0].prefix;
   }
-  if ((partitions | prefixes) == 0) return;
+  if ((partitions | prefixes) == 0) return false;
   const std::uint64_t differing = partitions != 0 ? partitions : prefixes;
   const int high = highest_four(differing);
   const int low = highest_four(differing & ((std::uint64_t{1} << high) - 1));
@@ -56,8 +55,18 @@ void sort_prefixes(const Task& task, std::span<Entry> entries) {  // NOLINT(*-re
   }
   for (std::size_t bucket = 0; bucket < 256; ++bucket) {
     const std::size_t size = starts[bucket + 1] - starts[bucket];
-    if (size > 1) sort_prefixes(task, entries.subspan(starts[bucket], size));
+    if (size > 1) visit(entries.subspan(starts[bucket], size));
   }
+  return true;
 }
+
+// NOLINTBEGIN(*-recursion): as deep as a prefix has bytes
+template <class Entry>
+void sort_prefixes(const Task& task, std::span<Entry> entries) {
+  if (entries.size() <= 64) return std::sort(entries.begin(), entries.end(), prefix_order<Entry>);
+  task.check_stop();
+  divide_by_prefix(entries, [&](std::span<Entry> bucket) { sort_prefixes(task, bucket); });
+}
+// NOLINTEND(*-recursion)
 
 }  // namespace mrjoin::detail

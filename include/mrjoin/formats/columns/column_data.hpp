@@ -194,7 +194,7 @@ class ColumnData {
   }
 
   bool boolean(std::size_t at) const { return bit(values_.data, at); }
-  std::int64_t signed_number(std::size_t at) const {
+  [[gnu::always_inline]] std::int64_t signed_number(std::size_t at) const {
     return load_signed(values_.data + at * type_.width, type_.width);
   }
   std::uint64_t unsigned_number(std::size_t at) const {

@@ -263,10 +263,50 @@ class ColumnRow : public detail::bases::RowAccessors<ColumnRow> {
         return detail::convert_number(columns_[column].plain_value<std::int64_t>(row_), value);
       }
     }
+    if (convert_as_stored(columns_[column], value)) [[likely]] {
+      return true;
+    }
     T any{};  // so that `value` can stay in a register
     const bool is_converted = convert_any(data_of(column), row_, printed_[column], any);
     value = std::move(any);
     return is_converted;
+  }
+
+  // The inline path for a column whose type is just what a T needs. If it returns false,
+  // `convert_any` may still succeed.
+  template <class T>
+  [[gnu::always_inline]] bool convert_as_stored(const detail::ColumnData& data, T& value) const {
+    using Type = detail::ColumnType;
+    const Type& type = data.type();
+    const std::size_t at = data.locate(row_);
+    if (at == data.no_value) return false;
+    if constexpr (detail::Text<T>) {
+      if (type.kind != Type::bytes_pointer || data.nested() != nullptr) return false;
+      value = data.bytes(at);
+      return true;
+    } else if constexpr (std::same_as<T, std::chrono::sys_days>) {
+      if (type.kind != Type::timestamp || type.width != 4) return false;
+      value = T(std::chrono::days(data.signed_number(at)));
+      return true;
+    } else if constexpr (detail::is_fixed_decimal<T>) {
+      return type.kind == Type::decimal && convert_decimal(data.bytes(at), type.unit, value);
+    } else if constexpr (std::signed_integral<T> && !std::same_as<T, char>) {
+      return type.kind == Type::signed_integer &&
+             detail::convert_number(data.signed_number(at), value);
+    } else if constexpr (std::same_as<T, double>) {
+      return type.kind == Type::floating && detail::convert_number(data.floating(at), value);
+    }
+    return false;
+  }
+
+  template <int Scale>
+  [[gnu::always_inline]] static bool convert_decimal(std::string_view bytes, std::int64_t scale,
+                                                     FixedDecimal<Scale>& value) {
+    const std::int64_t units = detail::load_signed(bytes.data(), bytes.size());
+    value = FixedDecimal<Scale>::from_units(units);
+    return scale == Scale &&
+           (bytes.size() <= 8 ||
+            (bytes.size() == 16 && detail::load<std::int64_t>(&bytes[8]) == units >> 63));
   }
 
   template <class T>

@@ -56,7 +56,8 @@ class DelimitedReader final : public Reader {
   // Turns off the check of `Layout::doubt`, for a caller that does it itself.
   void trust_header() { checks_header_ = false; }
 
-  std::size_t splits() const override { return files_.splits().splits(); }
+  std::size_t splits() const override { return files_.splits(); }
+  std::size_t useful_workers() const override { return files_.useful_workers(); }
 
   // Returns the layout of the first file that has rows or a header, or null if no file has.
   std::shared_ptr<const Layout> layout() const {

@@ -126,9 +126,13 @@ class RowAccessors {
 
 }  // namespace detail::bases
 
+namespace detail {
+
 // Matches `Row`, `ColumnRow` and `JsonRow`. Besides the accessors above, each has `size()`,
 // `names()` and `text(first, count, delimiter)`.
 template <class T>
-concept AnyRow = std::derived_from<T, detail::bases::RowAccessors<T>>;
+concept AnyRow = std::derived_from<T, bases::RowAccessors<T>>;
+
+}  // namespace detail
 
 }  // namespace mrjoin

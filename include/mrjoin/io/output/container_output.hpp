@@ -71,7 +71,38 @@ class ItemStore : public Destination {
     }
   }
 
+  // Appends to a vector that has room, by calling `assign(items, to)` for each slice. Only one
+  // thread can lengthen a vector, but the first touch of its pages and the copying cost more, and
+  // workers can share those. It grows in waves, which reuse the memory of the blocks before.
+  template <class Item, class Assign>
+  void assign_in_parallel(std::vector<Item>& made, ParallelFor parallel_for, Assign assign) {
+    constexpr std::size_t wave_items = 32 * mib / sizeof(Item);
+    std::vector<std::size_t> starts;
+    for (auto rest = slices(); !rest.empty(); rest = rest.subspan(starts.size())) {
+      starts.clear();
+      std::size_t end = made.size();
+      while (starts.size() < rest.size() && end - made.size() <= wave_items) {
+        starts.push_back(std::exchange(end, end + rest[starts.size()].items.size()));
+      }
+      touch_in_parallel(made.data() + made.size(), (end - made.size()) * sizeof(Item),
+                        parallel_for);
+      made.resize(end);
+      parallel_for(starts.size(),
+                   [&](std::size_t i) { assign(rest[i].items, made.data() + starts[i]); });
+      for (const Slice& slice : rest.first(starts.size())) mark_taken(slice);
+    }
+  }
+
+  static constexpr std::size_t least_to_share = 8 * mib;
+
  private:
+  static void touch_in_parallel(void* first, std::size_t bytes, ParallelFor parallel_for) {
+    constexpr std::size_t step = 4 * mib;
+    parallel_for((bytes - 1) / step + 1, [&](std::size_t i) {
+      touch_pages(static_cast<char*>(first) + i * step, std::min(step, bytes - i * step));
+    });
+  }
+
   std::mutex mutex_;
   std::vector<std::unique_ptr<Block>> blocks_;
   ByteBuffer slices_;
@@ -151,13 +182,39 @@ class ElementDestination final : public ItemStore<typename Container::value_type
  public:
   explicit ElementDestination(Container& container) : container_(container) {}
 
+  // A large result for a new vector is put together beforehand, by all workers.
+  void assemble([[maybe_unused]] ParallelFor parallel_for) override {
+    if constexpr (can_assign) {
+      if (container_.capacity() > 0 || this->count() * sizeof(Element) < this->least_to_share) {
+        return;
+      }
+      make_room(made_, this->count());
+      this->assign_in_parallel(made_, parallel_for, [](std::span<Element> items, Element* to) {
+        std::move(items.begin(), items.end(), to);
+      });
+    }
+  }
+
   void commit() override {
+    if constexpr (can_assign) {
+      if (!made_.empty() && container_.empty()) return made_.swap(container_);
+    }
     make_room(container_, this->count());
+    if constexpr (can_assign) {
+      if (!made_.empty()) return move_to_end(made_, container_);
+    }
     this->drain([&](auto items) { move_to_end(items, container_); });
   }
 
  private:
+  using Element = typename Container::value_type;
+  static constexpr bool can_assign =
+      std::same_as<Container, std::vector<Element>> && !std::same_as<Element, bool> &&
+      std::is_trivially_copyable_v<Element> && std::is_default_constructible_v<Element> &&
+      std::is_move_assignable_v<Element>;
+
   Container& container_;
+  std::conditional_t<can_assign, std::vector<Element>, Nothing> made_;
 };
 
 // The destination of items that the workers have kept as addresses. The elements are made outside
@@ -178,7 +235,13 @@ class ResolvingDestination final : public ItemStore<Carried> {
     make_room(made_, count);
     if constexpr (std::is_same_v<Element, Item> && has_default<Carried>() &&
                   std::is_copy_assignable_v<Item>) {
-      if (count * sizeof(Item) >= 8 * mib) return assign_in_parallel(parallel_for);
+      if (count * sizeof(Item) >= this->least_to_share) {
+        return this->assign_in_parallel(
+            made_, parallel_for, [](std::span<const Carried> items, Item* to) {
+              for_each_prefetched(items,
+                                  [&](const Carried& item) { assign_resolved(*to++, item); });
+            });
+      }
     }
     this->drain([&](std::span<const Carried> items) {
       for_each_prefetched(items, [&](const Carried& item) {
@@ -207,38 +270,6 @@ class ResolvingDestination final : public ItemStore<Carried> {
       prefetch_elements(items[std::min(i + 16, items.size() - 1)]);
       visit(items[i]);
     }
-  }
-
-  // Only one thread can lengthen a vector, but the first touch of its pages and the copying cost
-  // more, and workers can share those. It grows in waves, which stay in the cache and reuse the
-  // memory of the blocks before.
-  void assign_in_parallel(ParallelFor parallel_for) {
-    constexpr std::size_t wave_items = 32 * mib / sizeof(Item);
-    std::vector<std::size_t> starts;
-    for (auto rest = this->slices(); !rest.empty(); rest = rest.subspan(starts.size())) {
-      starts.clear();
-      std::size_t end = made_.size();
-      while (starts.size() < rest.size() && end - made_.size() <= wave_items) {
-        starts.push_back(std::exchange(end, end + rest[starts.size()].items.size()));
-      }
-      lengthen(end, parallel_for);
-      parallel_for(starts.size(), [&](std::size_t i) {
-        Item* to = made_.data() + starts[i];
-        for_each_prefetched(rest[i].items,
-                            [&](const Carried& item) { assign_resolved(*to++, item); });
-      });
-      for (const auto& slice : rest.first(starts.size())) this->mark_taken(slice);
-    }
-  }
-
-  void lengthen(std::size_t size, ParallelFor parallel_for) {
-    constexpr std::size_t step = 4 * mib;
-    char* const first = reinterpret_cast<char*>(made_.data() + made_.size());
-    const std::size_t bytes = (size - made_.size()) * sizeof(Item);
-    parallel_for((bytes - 1) / step + 1, [&](std::size_t i) {
-      touch_pages(first + i * step, std::min(step, bytes - i * step));
-    });
-    made_.resize(size);
   }
 
   Container& container_;

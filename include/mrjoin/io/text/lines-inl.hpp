@@ -28,7 +28,8 @@ class LinesReader final : public Reader {
     properties_ = files_.properties();
   }
 
-  std::size_t splits() const override { return files_.splits().splits(); }
+  std::size_t splits() const override { return files_.splits(); }
+  std::size_t useful_workers() const override { return files_.useful_workers(); }
 
   void read(ReadTask& task) override {
     LineBatch batch;

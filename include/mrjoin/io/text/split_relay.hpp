@@ -1,11 +1,13 @@
 // Passes the offset at which the next row starts from each split of a file to the next.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "mrjoin/core/run/shared_pass.hpp"
 #include "mrjoin/io/files/byte_streams.hpp"
@@ -42,11 +44,16 @@ class SplitRelay {
     return split_ == split;
   }
 
+  bool has_ended() {
+    const std::lock_guard lock(mutex_);
+    return has_ended_;
+  }
+
   // Waits for that split's turn, and returns its start, which the caller may change until it calls
   // `pass`. Returns null if the stream has already ended.
   Start* take(std::size_t split, const Task& task) {
     std::unique_lock lock(mutex_);
-    waiters_.await(environment_of(task), lock, [&] { return split_ == split || has_ended_; });
+    if (split_ != split && !has_ended_) await_turn(split, std::nullopt, task, lock);
     return has_ended_ ? nullptr : &start_;
   }
 
@@ -54,51 +61,73 @@ class SplitRelay {
     std::unique_lock lock(mutex_);
     has_ended_ = has_ended;
     ++split_;
-    pass_right_guesses();
-    waiters_.wake_ready(lock);
+    call_due(lock);
   }
 
   // Waits for that split's turn. If the guess is right, it returns the number of the first line,
   // and the turn has passed. Otherwise the caller must `take` it.
   std::optional<std::uint64_t> confirm(std::size_t split, Guess guess, const Task& task) {
     std::unique_lock lock(mutex_);
-    Waiting waiting{split, guess};
-    const Listed listed(waiting_, waiting);
-    if (split_ == split) {
-      pass_right_guesses();
-      waiters_.wake_ready(lock);
-    }
-    waiters_.await(environment_of(task), lock, [&] { return split_ >= split; });
-    return waiting.line;
+    return await_turn(split, guess, task, lock);
   }
 
  private:
   struct Waiting {
-    std::size_t split;
-    Guess guess;
+    std::optional<Guess> guess;
     std::optional<std::uint64_t> line{};
-    Waiting* next = nullptr;
+    bool is_called = false;
+    Waiters waiter{};
   };
 
-  // Passes the turn on for each waiting worker whose guess is right. Otherwise each would have to
-  // wake before the next could, and a queue of sleepers would never clear.
-  void pass_right_guesses() {
-    for (Waiting* each = waiting_; each != nullptr;) {
-      if (each->split != split_ || each->guess.begin != start_.offset) {
-        each = each->next;
-        continue;
+  // The splits lie side by side, so that finding one touches no other thread's stack.
+  using Queue = std::vector<std::pair<std::size_t, Waiting*>>;
+
+  struct Queued {
+    Queue& queue;
+    const Waiting& waiting;
+
+    Queued(Queue& all, std::size_t split, Waiting& own) : queue(all), waiting(own) {
+      all.emplace_back(split, &own);
+    }
+    Queued(const Queued&) = delete;
+    Queued& operator=(const Queued&) = delete;
+    ~Queued() {
+      if (!waiting.is_called) {
+        std::erase_if(queue, [&](const auto& each) { return each.second == &waiting; });
       }
-      each->line = start_.line;
-      start_.offset = each->guess.end;
-      start_.line += each->guess.lines;
-      ++split_;
-      each = waiting_;
+    }
+  };
+
+  std::optional<std::uint64_t> await_turn(std::size_t split, std::optional<Guess> guess,
+                                          const Task& task, std::unique_lock<std::mutex>& lock) {
+    Waiting waiting{guess};
+    const Queued queued(queue_, split, waiting);
+    if (split_ == split) call_due(lock);
+    waiting.waiter.await(environment_of(task), lock, [&] { return waiting.is_called; });
+    return waiting.line;
+  }
+
+  // Wakes the worker whose turn it is. If its guess is right, this passes the turn on for it.
+  // Otherwise each would have to wake before the next could, and a queue of sleepers would never
+  // clear.
+  void call_due(std::unique_lock<std::mutex>& lock) {
+    const auto is_due = [&](const auto& each) { return each.first == split_ || has_ended_; };
+    for (auto due = std::ranges::find_if(queue_, is_due); due != queue_.end();
+         due = std::ranges::find_if(queue_, is_due)) {
+      Waiting& waiting = *due->second;
+      queue_.erase(due);
+      if (waiting.guess && waiting.guess->begin == start_.offset) {
+        waiting.line = std::exchange(start_.line, start_.line + waiting.guess->lines);
+        start_.offset = waiting.guess->end;
+        ++split_;
+      }
+      waiting.is_called = true;
+      waiting.waiter.wake_ready(lock);
     }
   }
 
   std::mutex mutex_;
-  Waiters waiters_;
-  Waiting* waiting_ = nullptr;
+  Queue queue_;
   std::size_t split_ = 0;
   bool has_ended_ = false;
   Start start_;

@@ -32,8 +32,8 @@ class TextCursor : public SkippingOrigin {
 
   // Calls `emit` whenever it has filled the chunk.
   [[gnu::cold]] void read(FunctionRef<void()> emit) {
-    while (const auto split = task_.next_split(files_.splits().splits())) {
-      const SplitMap::Position position = files_.splits().locate(*split);
+    while (const auto claimed = files_.next_split(task_)) {
+      const SplitMap::Position position = *claimed;
       if (position.file != file_number_) {
         reading_.end_file();
         open(position.file);
@@ -174,7 +174,7 @@ class TextCursor : public SkippingOrigin {
     }
     const bool more = index_stream();
     is_passed_on_ = false;
-    const bool is_last = position.split + 1 == files_.splits().splits_of(position.file);
+    const bool is_last = files_.is_last(position);
     if (more && (is_last || window_.size() - consumed_ > 2 * resources_.split)) return true;
     if (more) turn_->stream.take_over(window_, consumed_);
     is_passed_on_ = more;
@@ -191,9 +191,9 @@ class TextCursor : public SkippingOrigin {
 
   // Indexes the rows that start inside a split of a plain file. Returns false: they are one chunk.
   [[gnu::cold]] bool index_split(std::size_t split) {
-    const std::uint64_t begin = layout_->data_offset + split * resources_.split;
+    const std::uint64_t begin = layout_->data_offset + split * file_->split_size;
     const std::uint64_t offset = begin - (split == 0 ? 0 : 1);  // the byte before may end a line
-    const std::size_t stop = begin + resources_.split - offset;
+    const std::size_t stop = begin + file_->split_size - offset;
     window_.open(unique_as<ByteStream, FileStream>(open_file_, offset, file_->input.size()),
                  offset);
     window_.fill(stop + overhang());

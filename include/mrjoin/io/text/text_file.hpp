@@ -21,6 +21,7 @@ struct TextFile {
   // This is null if the worker that has read the file's top reads the rest too.
   std::unique_ptr<SplitRelay> relay{};
   bool is_read_by_offset = false;  // false if it is read as a stream
+  std::size_t split_size = 0;      // set if it is read by offset
 };
 
 // How to read the top of an input's files.

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -40,7 +42,9 @@ class TextFiles {
   const Properties& properties() const { return properties_; }
   InputSide side() const { return top_.side; }
   SkippedRows& skipped() const { return skipped_; }
-  const SplitMap& splits() const { return splits_; }
+  // For a pipe, these are the splits that workers have claimed so far.
+  std::size_t splits() const { return is_open_ended_ ? claimed_.load() : splits_.splits(); }
+  std::size_t useful_workers() const { return is_open_ended_ ? SIZE_MAX : splits(); }
   // Returns the first file that has columns, or null.
   const TextFile* first() const { return first_.get(); }
 
@@ -74,9 +78,26 @@ class TextFiles {
     return file;
   }
 
+  // Ends the task's split, and claims another.
+  std::optional<SplitMap::Position> next_split(Task& task) {
+    if (!is_open_ended_) {
+      const auto split = task.next_split(splits());
+      return split ? std::optional(splits_.locate(*split)) : std::nullopt;
+    }
+    task.next_split(0);
+    outputs_of(task).flush_now();  // the pipe may be slow
+    const std::lock_guard lock(mutex_);
+    if (first_->relay->has_ended()) return std::nullopt;
+    return SplitMap::Position{0, task.next_split(++claimed_).value()};
+  }
+
+  bool is_last(SplitMap::Position position) const {
+    return !is_open_ended_ && position.split + 1 == splits_.splits_of(position.file);
+  }
+
   // Call this after each split. Each of several files is forgotten after its last split.
   void finish(SplitMap::Position position) {
-    if (position.split + 1 < splits_.splits_of(position.file) || inputs_.size() == 1) return;
+    if (!is_last(position) || inputs_.size() == 1) return;
     const std::lock_guard lock(mutex_);
     std::erase_if(begun_, [&](const BegunFile& each) { return each.number == position.file; });
   }
@@ -110,11 +131,21 @@ class TextFiles {
     if (!divided) return;
     file.relay = std::make_unique<SplitRelay>(layout);
     file.is_read_by_offset = true;
+    file.split_size = split_size_of(file);
+  }
+
+  // A file that is the whole input is cut finely enough for all workers, even if it is small.
+  std::size_t split_size_of(const TextFile& file) const {
+    const Resources& resources = environment_.resources();
+    if (inputs_.size() > 1) return resources.split;
+    return std::min<std::uint64_t>(
+        resources.split,
+        std::max(file.input.size() / (4 * resources.workers), std::uint64_t{32 * kib}));
   }
 
   std::size_t count_splits(const TextFile& file) const {
     const std::uint64_t size = file.input.size();
-    const std::size_t split = environment_.resources().split;
+    const std::size_t split = split_size_of(file);
     return (size - std::min(size, file.layout->data_offset) + split - 1) / split;
   }
 
@@ -134,7 +165,9 @@ class TextFiles {
     constexpr std::uint64_t usual_ratio = 4;
     environment_.check_stop();
     const InputFile& input = inputs_[number];
-    const bool large = input.is_regular() && input.size() > environment_.resources().split;
+    const std::size_t most_in_one =
+        std::min(environment_.resources().split, inputs_.size() > 1 ? SIZE_MAX : 128 * kib);
+    const bool large = input.is_regular() && input.size() > most_in_one;
     size_hint_ = add_sizes(size_hint_, input.size_hint());
     if (first_ && !large) return 1;
     const std::shared_ptr<TextFile> file = describe(number);
@@ -151,7 +184,16 @@ class TextFiles {
     begin(*file, splits > 1);
     if (splits > 0) begun_.push_back({number, file});
     if (!first_ && has_columns) first_ = file;
+    is_open_ended_ = splits == 1 && is_shared_pipe(input, window);
     return splits == 1 ? begin_stream(*file, std::move(window)) : splits;
+  }
+
+  // A std::istream has one worker, since nothing could call a second one back from it after a
+  // failure.
+  bool is_shared_pipe(const InputFile& input, const Window& window) const {
+    return inputs_.size() == 1 && input.size_hint() == unknown_size &&
+           environment_.resources().workers > 1 && input.info.kind != FileInfo::device &&
+           !window.at_end();
   }
 
   // Begins a file that is read as a stream, and returns the number of its splits. Its unpacked size
@@ -178,6 +220,8 @@ class TextFiles {
   SplitMap splits_;
   Properties properties_;
   std::uint64_t size_hint_ = 0;
+  bool is_open_ended_ = false;  // the number of splits is known only once all have been read
+  std::atomic<std::size_t> claimed_ = 0;
   std::mutex mutex_;
   std::vector<BegunFile> begun_;  // at most one for each worker, and the first
 };

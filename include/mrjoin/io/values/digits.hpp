@@ -14,11 +14,16 @@ namespace mrjoin::detail {
 
 inline constexpr std::uint64_t eight_zeros = 0x3030303030303030;
 
+// Returns true if each byte is from 0 to 9.
+[[gnu::always_inline]] inline bool are_digits(std::uint64_t bytes) {
+  return ((bytes | (bytes + 0x7676767676767676)) & 0x8080808080808080) == 0;
+}
+
 // Parses the first `count` bytes of a word, from one to eight. Returns false if one is no digit.
 [[gnu::always_inline]] inline bool parse_word(std::uint64_t word, std::size_t count,
                                               std::uint32_t& value) {
   std::uint64_t digits = (word ^ eight_zeros) << (64 - 8 * count);
-  if (((digits | (digits + 0x7676767676767676)) & 0x8080808080808080) != 0) return false;
+  if (!are_digits(digits)) return false;
   digits = (digits * 10 + (digits >> 8U)) & 0x00ff00ff00ff00ff;
   digits = (digits * 100 + (digits >> 16U)) & 0x0000ffff0000ffff;
   value = static_cast<std::uint32_t>(digits * 10000 + (digits >> 32U));

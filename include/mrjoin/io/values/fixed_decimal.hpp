@@ -188,10 +188,12 @@ struct Codec<FixedDecimal<Scale>> {
   using NumberOf = FixedDecimal<Scale>;
   using Number = std::int64_t;
 
-  static void encode(Encoder& out, FixedDecimal<Scale> number) { out(number.units()); }
-  static void decode(Decoder& in, FixedDecimal<Scale>& number) {
+  [[gnu::always_inline]] static void encode(Encoder& out, FixedDecimal<Scale> number) {
+    Codec<Number>::encode(out, number.units());
+  }
+  [[gnu::always_inline]] static void decode(Decoder& in, FixedDecimal<Scale>& number) {
     std::int64_t units = 0;
-    in(units);
+    Codec<Number>::decode(in, units);
     number = FixedDecimal<Scale>::from_units(units);
   }
 };

@@ -142,6 +142,12 @@ template <class T>
     const bool parsed = parse_short_digits(text, digits);
     value = static_cast<T>(digits);
     return parsed;
+  } else if constexpr (std::same_as<T, std::chrono::year_month_day> ||
+                       std::same_as<T, std::chrono::sys_days>) {
+    std::chrono::sys_days date;
+    if (!parse_plain_date(text, date)) return false;
+    value = date;
+    return true;
   } else {
     return parse_exactly(text, value);
   }

@@ -15,6 +15,7 @@
 #include <string>
 #include <string_view>
 #include "mrjoin/config.hpp"
+#include "mrjoin/io/values/digits.hpp"
 #include "mrjoin/io/values/time_value.hpp"
 #include "mrjoin/platform/compiler.hpp"
 
@@ -101,6 +102,35 @@ bool convert_time(DaysAndNanoseconds from, T& time) {
     time = T() + typename Traits::Duration(narrowed);
     return narrowed == count && from.nanoseconds % Traits::unit == 0;
   }
+}
+
+// Parses most dates that are spelled as 2024-01-31. It leaves out leap days, and the year 0.
+[[gnu::always_inline]] inline bool parse_plain_date(std::string_view text,
+                                                    std::chrono::sys_days& date) {
+  static constexpr std::array<std::uint16_t, 13> days_before{0,   31,  59,  90,  120, 151, 181,
+                                                             212, 243, 273, 304, 334, 365};
+  constexpr int year_1_to_1970 = 719'162;
+  if (text.size() != 10 || text[4] != '-' || text[7] != '-') return false;
+  std::uint64_t digits = eight_zeros ^ (load<std::uint32_t>(text.data()) |
+                                        std::uint64_t{load<std::uint16_t>(&text[5])} << 32U |
+                                        std::uint64_t{load<std::uint16_t>(&text[8])} << 48U);
+  if (!are_digits(digits)) return false;
+  digits = digits * 10 + (digits >> 8U);
+  const auto pair = [digits](unsigned at) {
+    return static_cast<unsigned>(digits >> 16 * at) & 0xffU;
+  };
+  // These three count from 0.
+  const unsigned year = 100 * pair(0) + pair(1) - 1;
+  const unsigned month = pair(2) - 1;
+  const unsigned day = pair(3) - 1;
+  if (year > 9999 || month >= 12 || day >= unsigned{days_before[month + 1]} - days_before[month]) {
+    return false;
+  }
+  const unsigned februaries = year + (month >= 2 ? 1 : 0);
+  const unsigned leap_days = februaries / 4 - februaries / 100 + februaries / 400;
+  date = std::chrono::sys_days(std::chrono::days(
+      static_cast<int>(365 * year + leap_days + days_before[month] + day) - year_1_to_1970));
+  return true;
 }
 
 template <ChronoTime T>

@@ -62,6 +62,22 @@ class JoinTable {
 
   // Indexes the pages that have been added, which hold `records` records.
   void build(const Task& task, std::uint64_t records, Memory memory) {
+    std::size_t bytes = 0;
+    for (const std::string_view page : pages_) bytes += page.size();
+    build_from(records, bytes, memory, [&](FunctionRef<void(Batch)> visit) {
+      BatchReader batches;
+      for (const std::string_view page : pages_) {
+        task.check_stop();
+        batches.read(page, visit);
+      }
+    });
+  }
+
+  // Gives all of some stored records to a function, in the same order each time.
+  using Batches = FunctionRef<void(FunctionRef<void(Batch)>)>;
+
+  // Indexes records that need not lie together, and that take about `bytes`.
+  void build_from(std::uint64_t records, std::size_t bytes, Memory memory, Batches batches) {
     records_ = records;
     capacity_ = capacity_for(records);
     slots_ = reinterpret_cast<Entry*>(memory.slots);
@@ -70,10 +86,8 @@ class JoinTable {
     Group* groups_end = groups;
     has_nulls_ = false;
     marked_slots_ = 0;
-    std::size_t bytes = 0;
-    for (const std::string_view page : pages_) bytes += page.size();
     usual_record_size_ = std::max<std::size_t>(bytes / std::max<std::size_t>(records, 1), 1);
-    for_each_slot(task, [&](Entry& slot, const Record& record) {
+    for_each_slot(batches, [&](Entry& slot, const Record& record) {
       if (slot == 0) {
         slot = entry_of(stored::start_of(record), record.hash);
       } else if ((slot & group_flag) != 0) {
@@ -92,7 +106,7 @@ class JoinTable {
       group->begin = members;
       members += std::exchange(group->size, 0);
     }
-    for_each_slot(task, [&](const Entry& slot, const Record& record) {
+    for_each_slot(batches, [&](const Entry& slot, const Record& record) {
       if ((slot & group_flag) == 0) return;
       Group& group = group_of(slot);
       members_[group.begin + group.size++] = entry_of(stored::start_of(record), 0);
@@ -240,18 +254,14 @@ class JoinTable {
 
   // Calls `visit(slot, record)` for each record whose key is not null.
   template <class Visit>
-  void for_each_slot(const Task& task, Visit visit) {
-    BatchReader batches;
-    for (const std::string_view page : pages_) {
-      task.check_stop();
-      batches.read(page, [&](Batch batch) {
-        for (const Record& record : batch) prefetch(home(record.hash));
-        for (const Record& record : batch) {
-          has_nulls_ |= record.null;
-          if (!record.null) visit(*confirm(candidate(record.hash), record), record);
-        }
-      });
-    }
+  void for_each_slot(Batches batches, Visit visit) {
+    batches([&](Batch batch) {
+      for (const Record& record : batch) prefetch(home(record.hash));
+      for (const Record& record : batch) {
+        has_nulls_ |= record.null;
+        if (!record.null) visit(*confirm(candidate(record.hash), record), record);
+      }
+    });
   }
 
   void settle_each(JoinSide side, MatchWriter& out) const {

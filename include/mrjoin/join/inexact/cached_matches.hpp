@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "mrjoin/join/hash/map_side_matches.hpp"
-#include "mrjoin/join/inexact/memory_index.hpp"
+#include "mrjoin/join/inexact/index_builder.hpp"
 #include "mrjoin/join/inexact/numbered_rows.hpp"
 
 namespace mrjoin::detail {
@@ -26,6 +26,8 @@ class CachedIndexMatches final : public MapSideMatches {
         reservation_(std::move(reservation)),
         rule_(rule),
         index_(*right_, rule, broadcast(*right_, JoinSide::right, runner)) {
+    properties_.useful_workers = std::max(properties_.useful_workers,
+                                          IndexBuilder<>::useful_workers(right_->total().records));
     // Several partners would come in the order of their positions.
     const bool has_one_partner = rule.as_of || rule.keep || !gives_pairs(state.kind());
     properties_.in_input_order = has_one_partner && can_keep_input_order(JoinSide::right);
@@ -49,13 +51,7 @@ class CachedIndexMatches final : public MapSideMatches {
     RowRange rows() const { return {group->begin, std::size_t{group->begin} + group->size}; }
   };
 
-  void build_table(Task& task) override {
-    building_.run(
-        environment_of(task), index_.shards(), [&] { index_.lay_out(); },
-        [&](std::size_t turn) {
-          index_.build((index_.largest_shard() + turn) % index_.shards(), task);
-        });
-  }
+  void build_table(Task& task) override { builder_.build(task); }
 
   void probe_table(Source& left, Task& task, MatchWriter& out) override {
     PartnerSearch<const Index> search(rule_, index_, out);
@@ -113,6 +109,10 @@ class CachedIndexMatches final : public MapSideMatches {
         index_.expect_row(probe.boundary - back);
       }
     }
+    for (const Probe& probe : probes.first(index_.has_overlaps() ? probes.size() : 0)) {
+      if (probe.group == nullptr || probe.boundary == probe.group->begin) continue;
+      index_.expect_earlier_rows({probe.group->begin, probe.boundary}, probe.key);
+    }
   }
 
   void settle_table(std::size_t part, Task& task, MatchWriter& out) override {
@@ -124,7 +124,7 @@ class CachedIndexMatches final : public MapSideMatches {
   MemoryReservation reservation_;
   const InexactRule& rule_;
   Index index_;
-  SharedWork building_;
+  IndexBuilder<> builder_{index_};
 };
 
 }  // namespace mrjoin::detail

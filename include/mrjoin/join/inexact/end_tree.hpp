@@ -16,6 +16,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -69,14 +70,35 @@ class EndTreeBuilder {
     own.latest = own.first = own.last = rows_;
     own.latest_end = high_prefix(key);
     own.second_end = 0;
+    return close_node(high_prefix(key), 0);
+  }
+
+  // Takes the next rows from a builder that began with them. It must have had a power of two, and
+  // this one a multiple of that. It then corrects their nodes, for the rows before.
+  void append(EndTreeBuilder& block, std::span<EndNode> nodes) {
+    MRJOIN_ASSERT(block.depth_ == 1 && rows_ % block.rows_ == 0 && nodes.size() == block.rows_);
+    Summary& own = roots_.at(depth_++) = std::move(block.roots_[0]);
+    for (std::size_t* const row : {&own.latest, &own.first, &own.last}) *row += rows_;
+    rows_ += block.rows_;
+    for (EndNode& node : nodes) {
+      if (node.earlier_end >= earlier_end_) break;
+      node.earlier_end = earlier_end_;
+    }
+    earlier_end_ = nodes.back().earlier_end;
+    nodes.back() = close_node(nodes.back().own_end, std::countr_zero(block.rows_));
+  }
+
+ private:
+  // Merges the last root, which has that height, with those that the last row's node covers too.
+  EndNode close_node(std::uint64_t own_end, int own_height) {
     const int height = std::min(std::countr_zero(rows_), tallest_node);
-    for (int children = height; children > 0; --children, --depth_) {
+    for (int children = height - own_height; children > 0; --children, --depth_) {
       merge(roots_.at(depth_ - 2), roots_.at(depth_ - 1));
     }
     const Summary& all = roots_.at(depth_ - 1);
     if (height == tallest_node) --depth_;
-    return {high_prefix(key),
-            std::exchange(earlier_end_, std::max(earlier_end_, high_prefix(key))),
+    return {own_end,
+            std::exchange(earlier_end_, std::max(earlier_end_, own_end)),
             all.latest_end,
             all.second_end,
             static_cast<std::uint32_t>(rows_ - all.latest),
@@ -84,7 +106,6 @@ class EndTreeBuilder {
             static_cast<std::uint32_t>(rows_ - all.last)};
   }
 
- private:
   enum EndKind : std::uint8_t { open, closed, unbounded };
 
   struct Summary {

@@ -39,6 +39,13 @@ class MemoryIndex {
     std::uint32_t shift = 0;  // turns a prefix into its bucket, or its band
   };
 
+  struct Entry {
+    static constexpr std::uint32_t partition = 0;
+
+    std::uint64_t prefix;  // of the low end
+    std::uint64_t word;    // the record's address, and above its 48 bits the marks
+  };
+
   // Returns the bytes that the index takes beyond the records, if all groups differ.
   static std::uint64_t bytes_for(std::uint64_t records, const InexactRule& rule) {
     if (records > UINT32_MAX / 4) return unknown_size / 2;
@@ -80,8 +87,9 @@ class MemoryIndex {
   // A shard with a hot group takes the longest to build, so it should be built first.
   std::size_t largest_shard() const { return largest_shard_; }
 
-  // Tasks may build different shards at once.
-  void build(std::size_t number, Task& task) {
+  // Puts the entries of each of a shard's groups together, and gives the group to `finish`. That
+  // must see to it that they are sorted, and then get their directory and their nodes.
+  void group_rows(std::size_t number, Task& task, FunctionRef<void(Group&)> finish) {
     MRJOIN_ASSERT(entries_.size() > 0);
     Shard& shard = shards_[number];
     const std::vector<std::string_view> pages = load_pages(number, task);
@@ -114,14 +122,73 @@ class MemoryIndex {
       entries()[group.begin + group.size++] = {
           detail::low_prefix(key), reinterpret_cast<std::uintptr_t>(stored::start_of(record))};
     });
-    EndTreeBuilder<> tree;
-    for (const std::span<Group> some : groups) {
-      for (Group& group : some) {
-        sort(group, task);
-        if (group.size >= least_with_directory) make_directory(group);
-        if (rule_.has_intervals) make_nodes(group, tree);
-      }
+    for (const std::span<Group> some : groups) std::ranges::for_each(some, finish);
+  }
+
+  std::span<Entry> entries_of(const Group& group) const {
+    return {entries() + group.begin, group.size};
+  }
+
+  static void sort(std::span<Entry> all, const Task& task) {
+    const auto by_record = [&](const Entry& a, const Entry& b) {
+      const Record first = stored::read(address_in(a.word));
+      const Record second = stored::read(address_in(b.word));
+      const int order = first.key.compare(second.key);
+      return order != 0 ? order < 0
+                        : row_id_of(first.value.data()) < row_id_of(second.value.data());
+    };
+    if (all.size() > 1) sort_prefixes(task, all);
+    for (auto first = all.begin(); first != all.end();) {
+      const auto last = std::find_if(
+          first, all.end(), [&](const Entry& each) { return each.prefix != first->prefix; });
+      if (last - first > 1) std::sort(first, last, by_record);
+      first = last;
     }
+  }
+
+  void make_directory(Group& group) const {
+    if (group.size < least_with_directory) return;
+    const bool has_bands = group.size >= least_with_bands;
+    const std::size_t bands = bands_in(group);
+    // The span leaves out the outermost rows, which may be far from all others.
+    const std::size_t end = std::size_t{group.begin} + group.size;
+    const std::size_t outermost = group.size / (has_bands ? 1024 : 64);
+    group.least_prefix = low_prefix(group.begin + outermost);
+    const std::uint64_t span = low_prefix(end - 1 - outermost) - group.least_prefix;
+    const std::size_t parts = has_bands ? bands : group.size / 2;
+    group.shift = 64 - static_cast<std::uint32_t>(std::countl_zero(span / parts));
+    const auto find_starts = [&](std::span<std::uint32_t> starts, std::uint32_t first,
+                                 auto part_of) {
+      std::fill(starts.begin(), starts.end(), 0);
+      for (std::size_t row = group.begin; row < end; ++row) ++starts[part_of(low_prefix(row)) + 1];
+      starts[0] = first;
+      std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    };
+    if (has_bands) {
+      find_starts({bands_of(group), bands + 2}, 0,
+                  [&](std::uint64_t prefix) { return even_bucket(group, prefix, bands); });
+    }
+    find_starts({directory_of(group), group.size / 2 + 2}, group.begin,
+                [&](std::uint64_t prefix) { return bucket_of(group, prefix); });
+  }
+
+  bool has_nodes() const { return rule_.has_intervals; }
+  std::span<EndNode> nodes_of(RowRange rows) const {
+    return {nodes_.as<EndNode>() + rows.begin, rows.end - rows.begin};
+  }
+
+  // Returns true if intervals seem to overlap often, which matters only for prefetching.
+  bool has_overlaps() const { return overlaps_ > entries_.size() / sizeof(Entry) / 8; }
+
+  void add_nodes(RowRange rows, EndTreeBuilder<>& tree) {
+    std::size_t overlaps = 0;
+    for (std::size_t row = rows.begin; has_nodes() && row < rows.end; ++row) {
+      prefetch(address_of(std::min(row + 8, rows.end - 1)));
+      nodes_.as<EndNode>()[row] =
+          tree.add(key_of(record(row)), row_id_of(record(row).value.data()));
+      overlaps += node(row).earlier_end > low_prefix(row) ? 1U : 0U;
+    }
+    if (overlaps > 0) overlaps_ += overlaps;
   }
 
   // A batch takes these steps of a search in turn. Each prefetches what the next one reads.
@@ -177,10 +244,20 @@ class MemoryIndex {
     if (rule_.has_intervals) prefetch(nodes_.as<EndNode>() + row);
   }
 
+  // Where intervals overlap, the search goes on through the rows before the first that it tries.
+  [[gnu::always_inline]] void expect_earlier_rows(RowRange rows, const KeyParts& key) const {
+    if (node(rows.end - 1).earlier_end < detail::low_prefix(key)) return;
+    for (std::size_t row = rows.end - std::min<std::size_t>(rows.end - rows.begin, 8);
+         row < rows.end; ++row) {
+      prefetch(address_of(row));
+      prefetch(&node(row));
+    }
+  }
+
   // A `PartnerSearch` uses these. Any number of tasks may call them at once.
 
   std::uint64_t low_prefix(std::size_t row) const { return entries()[row].prefix; }
-  EndNode node(std::size_t row) const { return nodes_.as<EndNode>()[row]; }
+  const EndNode& node(std::size_t row) const { return nodes_.as<EndNode>()[row]; }
   [[gnu::always_inline]] Record record(std::size_t row) const {
     return stored::read(address_of(row));
   }
@@ -196,13 +273,6 @@ class MemoryIndex {
   }
 
  private:
-  struct Entry {
-    static constexpr std::uint32_t partition = 0;
-
-    std::uint64_t prefix;  // of the low end
-    std::uint64_t word;    // the record's address, and above its 48 bits the marks
-  };
-
   struct Shard {
     RowRange rows;
     std::size_t page_offset = 0;
@@ -306,24 +376,6 @@ class MemoryIndex {
     }
   }
 
-  void sort(const Group& group, const Task& task) const {
-    const auto by_record = [&](const Entry& a, const Entry& b) {
-      const Record first = stored::read(address_in(a.word));
-      const Record second = stored::read(address_in(b.word));
-      const int order = first.key.compare(second.key);
-      return order != 0 ? order < 0
-                        : row_id_of(first.value.data()) < row_id_of(second.value.data());
-    };
-    const std::span all(entries() + group.begin, group.size);
-    if (all.size() > 1) sort_prefixes(task, all);
-    for (auto first = all.begin(); first != all.end();) {
-      const auto last = std::find_if(
-          first, all.end(), [&](const Entry& each) { return each.prefix != first->prefix; });
-      if (last - first > 1) std::sort(first, last, by_record);
-      first = last;
-    }
-  }
-
   // The directory has a bucket for every two entries or so, and then the group's end.
   std::uint32_t* directory_of(const Group& group) const {
     return directories_.as<std::uint32_t>() + group.begin;
@@ -353,45 +405,13 @@ class MemoryIndex {
     return (before[0] + (fraction * (before[1] - before[0]) >> 32U)) / 2;
   }
 
-  void make_directory(Group& group) const {
-    const bool has_bands = group.size >= least_with_bands;
-    const std::size_t bands = bands_in(group);
-    // The span leaves out the outermost rows, which may be far from all others.
-    const std::size_t end = std::size_t{group.begin} + group.size;
-    const std::size_t outermost = group.size / (has_bands ? 1024 : 64);
-    group.least_prefix = low_prefix(group.begin + outermost);
-    const std::uint64_t span = low_prefix(end - 1 - outermost) - group.least_prefix;
-    const std::size_t parts = has_bands ? bands : group.size / 2;
-    group.shift = 64 - static_cast<std::uint32_t>(std::countl_zero(span / parts));
-    const auto find_starts = [&](std::span<std::uint32_t> starts, std::uint32_t first,
-                                 auto part_of) {
-      std::fill(starts.begin(), starts.end(), 0);
-      for (std::size_t row = group.begin; row < end; ++row) ++starts[part_of(low_prefix(row)) + 1];
-      starts[0] = first;
-      std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    };
-    if (has_bands) {
-      find_starts({bands_of(group), bands + 2}, 0,
-                  [&](std::uint64_t prefix) { return even_bucket(group, prefix, bands); });
-    }
-    find_starts({directory_of(group), group.size / 2 + 2}, group.begin,
-                [&](std::uint64_t prefix) { return bucket_of(group, prefix); });
-  }
-
-  void make_nodes(const Group& group, EndTreeBuilder<>& tree) const {
-    tree.start_group();
-    for (std::size_t row = group.begin; row < std::size_t{group.begin} + group.size; ++row) {
-      nodes_.as<EndNode>()[row] =
-          tree.add(key_of(record(row)), row_id_of(record(row).value.data()));
-    }
-  }
-
   const Dataset& right_;
   const InexactRule& rule_;
   std::vector<Shard> shards_;
   std::size_t largest_shard_ = 0;
   Buffer groups_;
   std::atomic<std::size_t> groups_taken_ = 0;
+  std::atomic<std::size_t> overlaps_ = 0;  // rows that start before an earlier one has ended
   // Each shard has its own stretch of these.
   Buffer pages_;  // those that were on disk
   Buffer entries_;

@@ -218,7 +218,7 @@ class PartnerSearch {
     if (boundary == group_.begin) return false;
     // Most often only the last interval that has begun can be open.
     low_prefix_ = low_prefix(*key_);
-    const EndNode node = rows_.node(boundary - 1);
+    const EndNode& node = rows_.node(boundary - 1);
     if (node.earlier_end >= low_prefix_) return pair_all_overlapping(boundary);
     if (!reaches(node.own_end, boundary - 1) || !accepts(boundary - 1)) return false;
     pair(boundary - 1);

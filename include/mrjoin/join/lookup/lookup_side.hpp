@@ -24,26 +24,22 @@ template <OnDemand...>
 class LookupMatches final : public MapSideMatches {
  public:
   LookupMatches(const LookupIndex<>& index, JoinSide side, SourcePtr stream, RunningJoin& state)
-      : MapSideMatches(
-            std::move(stream),
-            state.gives_unmatched(side) ? index.table().slots().size() / part_slots + 1 : 1, state),
+      : MapSideMatches(std::move(stream), state.gives_unmatched(side) ? index.shards().size() : 1,
+                       state),
         index_(index),
-        table_(index.table()),
         side_(side),
         marks_(index.entries()) {}
 
  private:
   using Entry = JoinTable::Entry;
 
-  static constexpr std::size_t part_slots = 32768;
-
   void probe_table(Source& stream, Task& task, MatchWriter& out) override {
-    stream.read(task, [&](Batch batch) { probe({&table_, 1}, side_, batch, out, {}, marks_); });
+    stream.read(task, [&](Batch batch) { probe(index_.shards(), side_, batch, out, {}, marks_); });
   }
 
   void settle_table(std::size_t part, Task& /*task*/, MatchWriter& out) override {
     if (out.gives_unmatched(side_)) {
-      settle_each(table_.slots().subspan(part * part_slots), out);
+      settle_each(index_.shards()[part], out);
       if (part == 0 && index_.null_keys() > 0) settle_null_keys(out);
     } else {
       settle_matched_and_count(out);
@@ -63,17 +59,17 @@ class LookupMatches final : public MapSideMatches {
     settle(LookupIndex<>::record_of(entry), matched, out);
   }
 
-  void settle_each(std::span<Entry> slots, MatchWriter& out) const {
-    for (Entry& slot : slots.first(std::min(slots.size(), part_slots))) {
+  void settle_each(const JoinTable& shard, MatchWriter& out) const {
+    for (Entry& slot : shard.slots()) {
       if (slot == 0) continue;
-      for (Entry& entry : table_.records_in(&slot)) {
+      for (Entry& entry : shard.records_in(&slot)) {
         settle_entry(entry, marks_.is_marked(entry), out);
       }
     }
   }
 
   void settle_null_keys(MatchWriter& out) const {
-    for (const std::string_view page : table_.pages()) {
+    for (const std::string_view page : index_.pages()) {
       BatchReader().read(page, [&](Batch batch) {
         for (const Record& record : batch) {
           if (record.null) settle(record, false, out);
@@ -88,13 +84,23 @@ class LookupMatches final : public MapSideMatches {
       settle_entry(entry, true, out);
       ++settled;
     });
-    // Take samples of the unmatched keys for the report, in a scan that is bounded by the number of
-    // matched rows.
-    const std::span<Entry> slots = table_.slots();
-    for (Entry& slot : slots.first(std::min(slots.size(), 8192 + 64 * settled))) {
+    // The scan for samples is bounded by the number of matched rows.
+    std::size_t most_slots = 8192 + 64 * settled;
+    for (const JoinTable& shard : index_.shards()) {
+      const std::size_t slots = std::min(shard.slots().size(), most_slots);
+      settled += sample_unmatched(shard, slots, out);
+      most_slots -= slots;
+    }
+    out.count(side_, 0, index_.rows() - settled, index_.null_keys());
+  }
+
+  // Settles the unmatched keys that the report wants from the first slots. Returns their number.
+  std::size_t sample_unmatched(const JoinTable& shard, std::size_t slots, MatchWriter& out) const {
+    std::size_t settled = 0;
+    for (Entry& slot : shard.slots().first(slots)) {
       if (slot == 0) continue;
       if (!out.needs_record(side_, false)) break;
-      const std::span<Entry> entries = table_.records_in(&slot);
+      const std::span<Entry> entries = shard.records_in(&slot);
       Entry* const end = entries.data() + entries.size();
       if (const Entry* const unmatched = marks_.next_unmarked(entries.data(), end);
           unmatched != end) {
@@ -102,11 +108,10 @@ class LookupMatches final : public MapSideMatches {
         ++settled;
       }
     }
-    out.count(side_, 0, index_.rows() - settled, index_.null_keys());
+    return settled;
   }
 
   const LookupIndex<>& index_;
-  const JoinTable& table_;
   JoinSide side_;
   RunMarks<> marks_;
 };
@@ -130,13 +135,13 @@ class LookupSide final : public IndexedSide {
     return std::make_shared<LookupMatches<>>(index_, side_, std::move(stream), state);
   }
 
-  std::size_t splits() const override { return index_.table().pages().size(); }
+  std::size_t splits() const override { return index_.pages().size(); }
 
   // Gives the rows to a strategy that stores them itself.
   void read(Task& task, const Sink& sink) override {
     std::vector<Record> tagged;
     while (const auto split = task.next_split(splits())) {
-      const std::string_view page = index_.table().pages()[*split];
+      const std::string_view page = index_.pages()[*split];
       BatchReader().read(page, [&](Batch batch) {
         tagged.assign(batch.begin(), batch.end());
         for (Record& record : tagged) record.tag = static_cast<std::uint8_t>(side_);

@@ -19,7 +19,7 @@ MRJOIN_ON_DEMAND std::unique_ptr<prepared::Image> image_of(const LookupIndex<>& 
   prepared::Writer<> writer(runner,
                             {!by_position, by_position ? rule.layout : nullptr, rule.has_intervals},
                             [&](std::string_view more) { bytes.append(more); });
-  for (const std::string_view page : table.table().pages()) {
+  for (const std::string_view page : table.pages()) {
     stored::for_each(page, [&](const Record& record) { writer.add(record); });
   }
   writer.finish({});

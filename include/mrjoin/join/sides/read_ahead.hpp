@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -35,25 +36,29 @@ class ReadAhead final : public SourceFilter {
     if (reservation_.grow(memory, memory)) log_ = RecordLog(runner.environment(), memory);
     Properties pass = properties();
     pass.size = 0;  // too short to show as progress
-    pass.useful_workers = 1;
+    if (!is_whole) pass.useful_workers = 1;
     runner.run_pass(pass, [&](Task& task) {
       if (!is_whole) pass_of(task).end_split = sampled_splits;
       fill_log(task, cost);
     });
+    log_.seal();
+    std::make_heap(pages_.begin(), pages_.end());
+    std::sort_heap(pages_.begin(), pages_.end());
     properties_.in_input_order = input().properties().in_input_order;
     properties_.useful_workers = 0;
     // The factor of two allows for the slots of a hash table.
-    if (!is_whole) size = std::min(size, 2 * (log_.size() + 1) * (size / sample));
+    const std::size_t samples = input().splits() / sampled_splits;
+    if (!is_whole) size = std::min(size, 2 * (log_.size() + 1) * samples);
   }
 
-  std::size_t splits() const override { return is_whole_ ? starts_.size() : input().splits(); }
+  std::size_t splits() const override { return is_whole_ ? pages_.size() : input().splits(); }
 
   // The first split of a sample gives the records of all sampled splits.
   void read(Task& task, const Sink& sink) override {
     RecordLog::Window window;
-    while (const auto split = task.next_split(is_whole_ ? starts_.size() : sampled_splits)) {
+    while (const auto split = task.next_split(is_whole_ ? pages_.size() : sampled_splits)) {
       if (is_whole_) {
-        read_page(starts_[*split], window, sink);
+        read_page(pages_[*split], window, sink);
       } else if (*split == 0) {
         show(sink);
       }
@@ -64,10 +69,13 @@ class ReadAhead final : public SourceFilter {
   // Gives the sink the records that were read ahead. `read` will still give them.
   void show(const Sink& sink) const {
     RecordLog::Window window;
-    for (const std::uint64_t start : starts_) read_page(start, window, sink);
+    for (const Page& page : pages_) read_page(page, window, sink);
   }
 
  private:
+  // The split that a page is from, and its start in the log.
+  using Page = std::pair<std::size_t, std::uint64_t>;
+
   static constexpr std::size_t sampled_splits = 4;
   static constexpr std::size_t page_bytes = 8 * kib;
   static constexpr std::size_t page_cost = 16384;
@@ -75,14 +83,18 @@ class ReadAhead final : public SourceFilter {
   [[gnu::cold]] void fill_log(Task& task, Cost cost_of) {
     ByteBuffer page;
     std::size_t cost = 0;
+    std::size_t split = 0;
     const auto end_page = [&]() MRJOIN_COLD {
-      starts_.push_back(log_.size());
+      const std::lock_guard lock(mutex_);
+      pages_.emplace_back(split, log_.size());
       log_.append_entry(page.view());
       page.clear();
       cost = 0;
     };
     input().read(task, [&](Batch batch) {
       pass_of(task).rows += batch.size();
+      if (split != split_in_input(task) && !page.empty()) end_page();
+      split = split_in_input(task);
       for (const Record& record : batch) {
         stored::append(page, record);
         cost += cost_of(record);
@@ -90,17 +102,18 @@ class ReadAhead final : public SourceFilter {
       }
     });
     if (!page.empty()) end_page();
-    log_.seal();
   }
 
-  void read_page(std::uint64_t start, RecordLog::Window& window, const Sink& sink) const {
-    BatchReader().read(log_.read_entry(start, window), sink);
+  void read_page(Page page, RecordLog::Window& window, const Sink& sink) const {
+    if (page.second < window.begin) window = {};  // workers have added pages in any order
+    BatchReader().read(log_.read_entry(page.second, window), sink);
   }
 
   bool is_whole_;
   MemoryReservation reservation_;
   RecordLog log_;
-  std::vector<std::uint64_t> starts_;  // of the pages in the log
+  std::vector<Page> pages_;
+  std::mutex mutex_;  // guards both while they are filled
 };
 
 // Replaces a side by one whose size is estimated from what its mapper writes, and returns that.
@@ -116,12 +129,11 @@ inline std::shared_ptr<ReadAhead> sample(EngineRunner& runner, SourcePtr& side) 
 // A key with this many build rows is hot: the output can far exceed the probe input.
 inline constexpr std::size_t least_hot_rows = 256;
 
-// Returns whether a stream has too few splits to spread the rows of a hot key over the workers. It
-// must also be short enough for one worker to read.
+// Returns whether a stream has too few splits to spread the rows of a hot key over the workers.
 inline bool is_short_stream(EngineRunner& runner, const Source& stream, std::uint64_t hot_rows) {
   const Resources& resources = runner.resources();
   return runner.environment().may_use_threads() && hot_rows >= least_hot_rows &&
-         stream.size_hint() / resources.split <
+         stream.size_hint() / std::min(resources.split, 128 * kib) <
              std::max<std::uint64_t>(8 * resources.workers, hot_rows / 64);
 }
 

@@ -28,8 +28,6 @@ class BuiltInStrategy : public JoinStrategy {
                                     Runner& runner) const final;
   MRJOIN_INLINE std::string explain(std::uint64_t left_bytes, std::uint64_t right_bytes,
                                     JoinKind kind, Runner& runner) const final;
-  MRJOIN_INLINE std::string explain_for(const Properties& left, const Properties& right,
-                                        const JoinState& state, Runner& runner) const final;
   bool supports_inexact() const final { return caching_.side != JoinSide::left; }
 
  protected:
@@ -38,6 +36,8 @@ class BuiltInStrategy : public JoinStrategy {
   Caching caching_;
 
  private:
+  MRJOIN_INLINE std::string explain_for(const Properties& left, const Properties& right,
+                                        const JoinState& state, Runner& runner) const final;
   virtual MatchSourcePtr hash_join(Sides<SourcePtr> sides, RunningJoin& state,
                                    EngineRunner& runner) const = 0;
   virtual std::string explain_hash_join(const Sides<Properties>& sides, const RunningJoin& state,

@@ -28,13 +28,14 @@ class MergeJoin final : public JoinStrategy {
                       Runner& runner) const override {
     return merge_({std::move(left), std::move(right)}, state, runner);
   }
+  bool supports_inexact() const override { return true; }
+
+ private:
   std::string explain_for(const Properties& /*left*/, const Properties& /*right*/,
                           const JoinState& state, Runner& runner) const override {
     return explain_(state, runner);
   }
-  bool supports_inexact() const override { return true; }
 
- private:
   MatchSourcePtr (*merge_)(detail::Sides<SourcePtr>, JoinState&, Runner&);
   std::string (*explain_)(const JoinState&, Runner&);
 };

@@ -42,10 +42,10 @@ class JoinNode final : public PlanNode {
     const std::uint64_t size = sides[0].has_index != sides[1].has_index
                                    ? sides[sides[0].has_index ? 1 : 0].size
                                    : std::max(sides[0].size, sides[1].size);
-    return {
-        {.size = size,
-         .in_input_order = join_->settings().prefers_input_order && sides[0].in_input_order},
-        message("  strategy: ", strategy().explain_for(sides[0], sides[1], *join_, runner), "\n")};
+    return {{.size = size,
+             .in_input_order = join_->settings().prefers_input_order && sides[0].in_input_order},
+            message("  strategy: ", explanation_of(strategy(), sides[0], sides[1], *join_, runner),
+                    "\n")};
   }
 
  private:

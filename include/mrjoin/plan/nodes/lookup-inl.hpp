@@ -72,7 +72,11 @@ class LookupDestination final : public Destination {
   }
 
   void commit() override {
-    runner_.execute(1, [&](Task& task) { index_.build(task); });
+    const auto parallel_for = [&](std::size_t count, FunctionRef<void(std::size_t)> work) {
+      runner_.parallel_for(count, [&](Task& /*task*/, std::size_t index) { work(index); });
+    };
+    index_.build(parallel_for);
+    index_.index_numbers(parallel_for, memory_);
   }
 
  private:

@@ -11,7 +11,7 @@
 namespace mrjoin::detail {
 
 template <OnDemand...>
-class WithoutUnmatched final : public BasicSourceFilter<Match, Match> {
+class WithoutUnmatched final : public bases::BasicSourceFilter<Match, Match> {
  public:
   WithoutUnmatched(MatchSourcePtr matches, JoinSide side, RunOutput& output)
       : BasicSourceFilter(std::move(matches)), is_left_(side == JoinSide::left), output_(output) {

@@ -69,9 +69,9 @@ class SortKey {
 
 // Converts each item of another source, and keeps its splits.
 template <class From, class To>
-class ConvertedSource : public BasicSourceFilter<From, To> {
+class ConvertedSource : public bases::BasicSourceFilter<From, To> {
  public:
-  using BasicSourceFilter<From, To>::BasicSourceFilter;
+  using bases::BasicSourceFilter<From, To>::BasicSourceFilter;
 
  protected:
   // `convert(from, room)` returns the converted item. `room(size)` returns memory that lasts as
