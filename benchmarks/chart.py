@@ -5,17 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
-WIDTH = 860
-LEFT, RIGHT, TOP, BOTTOM = 260, 130, 64, 34
-ROW_HEIGHT, BAR_HEIGHT = 28, 16
-INK, GRID, MET, MISSED = "#1f2328", "#d8dee4", "#2166ac", "#e08214"
+WIDTH = 900
+LEFT, RIGHT, TOP, BOTTOM = 380, 130, 44, 34
+ROW_HEIGHT, BAR_HEIGHT = 22, 14
+INK, GRID, BAR = "#1f2328", "#d8dee4", "#2166ac"
 
 
 @dataclass(frozen=True)
 class Bar:
     label: str
     speed_up: float
-    target: float
     peer: str
 
 
@@ -33,7 +32,7 @@ def rectangle(x: float, y: float, width: float, height: float, colour: str) -> s
 
 
 def render(title: str, bars: Sequence[Bar]) -> str:
-    largest = max(max(bar.speed_up, bar.target) for bar in bars)
+    largest = max(bar.speed_up for bar in bars)
     step = math.ceil(largest / 10)
     end = step * math.ceil(largest / step)
     scale = (WIDTH - LEFT - RIGHT) / end
@@ -42,21 +41,15 @@ def render(title: str, bars: Sequence[Bar]) -> str:
 
     # The background is painted, so that the chart is legible on dark pages too.
     shapes = [rectangle(0, 0, WIDTH, height, "#ffffff"), text(16, 26, title, size=16)]
-    legend = ((MET, 12, "target met"), (MISSED, 12, "target missed"), (INK, 2, "target"))
-    for index, (colour, width, label) in enumerate(legend):
-        x = LEFT + 125 * index
-        shapes += [rectangle(x, 41, width, 12, colour), text(x + width + 6, 52, label)]
     for tick in range(0, end + 1, step):
         x_tick = LEFT + tick * scale
         shapes.append(rectangle(x_tick - 0.5, TOP, 1, plot_height, GRID))
         shapes.append(text(x_tick, TOP + plot_height + 18, f"{tick}x", "middle"))
     for index, bar in enumerate(bars):
         y = TOP + index * ROW_HEIGHT + (ROW_HEIGHT - BAR_HEIGHT) / 2
-        colour = MET if bar.speed_up >= bar.target else MISSED
         shapes += [
             text(LEFT - 10, y + 13, bar.label, "end"),
-            rectangle(LEFT, y, bar.speed_up * scale, BAR_HEIGHT, colour),
-            rectangle(LEFT + bar.target * scale - 1, y - 3, 2, BAR_HEIGHT + 6, INK),
+            rectangle(LEFT, y, bar.speed_up * scale, BAR_HEIGHT, BAR),
             text(WIDTH - RIGHT + 10, y + 13, f"{bar.speed_up:.1f}x {bar.peer}"),
         ]
     return (

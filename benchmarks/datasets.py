@@ -431,8 +431,9 @@ def write_table(table: Table, rows: int, directory: Path) -> None:
 
 def write_tpch_table(table: Table, rows: int, directory: Path) -> None:
     generator = Path(sysconfig.get_path("scripts")) / "tpchgen-cli"
+    kind = "parquet" if table.parquet else "csv"
     options = [f"--scale-factor={rows / FULL_ROWS}", f"--tables={table.name}", "--quiet"]
-    subprocess.run([generator, "csv", *options, f"--output-dir={directory}"], check=True)
+    subprocess.run([generator, kind, *options, f"--output-dir={directory}"], check=True)
 
 
 def warm(path: Path) -> None:

@@ -21,6 +21,7 @@ import section_formats
 import section_growth
 import section_in_program
 import section_memory
+import section_overlaps
 import section_peers
 import section_pipelines
 import section_prepared
@@ -35,10 +36,12 @@ SECTIONS = {
     "peers": section_peers.run,
     "strategies": section_strategies.run,
     "scaling": section_scaling.run,
-    "cores": section_cores.run,
+    "cores": section_cores.curve,
+    "estimate": section_cores.estimate,
     "memory": section_memory.run,
     "growth": section_growth.run,
     "in-program": section_in_program.run,
+    "overlaps": section_overlaps.run,
     "formats": section_formats.run,
     "pipelines": section_pipelines.run,
     "prepared": section_prepared.run,

@@ -65,7 +65,8 @@ def typed_variants(suite: Suite, workload: Workload, data: Path) -> list[Variant
         if not workload.program:
             return []
         program = suite.program(workload.program)
-        return [Variant([program, workload.query, data, suite.output, *budget])]
+        query = workload.query + ("-parquet" if workload.tables[0].parquet else "")
+        return [Variant([program, query, data, suite.output, *budget])]
     if not workload.question:
         return []
     files = [workload.left.path(data), workload.right.path(data), suite.output]
@@ -101,6 +102,8 @@ def peer_settings(peer: str, workload: Workload) -> list[str]:
     """What is worth trying, the likeliest first, since only the first is sure to be finished."""
     if not isinstance(workload, Join) and workload.program == "queries":
         return ["text as-of"] if workload.name == "ranges-disjoint" else ["text"]
+    if workload.tables[0].parquet:
+        return ["typed"] if peer == "polars" else ["typed", "typed as-written"]
     if workload.name == "star":
         return ["text as-written", "text", "typed as-written"]
     if not isinstance(workload, Join):

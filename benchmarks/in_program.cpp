@@ -38,6 +38,17 @@ struct Customer {
 };
 
 using Sale = mrjoin::Joined<std::int32_t, Order, Customer>;
+
+// The columns of Polars' result.
+struct FlatSale {
+  std::int64_t id;
+  std::int32_t customer;
+  std::int32_t quantity;
+  double price;
+  std::int32_t region;
+  double credit;
+};
+
 const mrjoin::Options two_threads{.threads = 2};
 
 struct Tables {
@@ -72,6 +83,11 @@ std::int64_t checksum(const Order& order, const Customer& customer) {
 std::int64_t checksum(const std::vector<Sale>& sales) {
   std::int64_t sum = 0;
   for (const Sale& sale : sales) sum += checksum(sale.left, sale.right);
+  return sum;
+}
+std::int64_t checksum(const std::vector<FlatSale>& sales) {
+  std::int64_t sum = 0;
+  for (const FlatSale& sale : sales) sum += sale.id * sale.region;
   return sum;
 }
 std::int64_t checksum(std::int64_t sum) { return sum; }
@@ -171,12 +187,12 @@ void run(std::string_view work, std::string_view engine, const Tables& tables) {
     with_table(work, tables);
   } else if (engine == "collect") {
     time([&] { return tables.join().collect(two_threads); });
-  } else if (engine == "container") {
-    time([&] {
-      std::vector<Sale> sales;
-      tables.join().run(mrjoin::Output::container(sales), two_threads);
-      return sales;
-    });
+  } else if (engine == "transform") {
+    const auto flatten = [](const auto& row) {
+      const auto& [id, customer, quantity, price] = row.left;
+      return FlatSale{id, customer, quantity, price, row.right.region, row.right.credit};
+    };
+    time([&] { return tables.join().transform(flatten).collect(two_threads); });
   } else if (engine == "callback") {
     time([&] {
       tables.join().run(mrjoin::Output::callback(add), two_threads);

@@ -54,6 +54,8 @@ class Task:
 
 
 def duckdb_scan(task: Task, table: Table) -> str:
+    if table.parquet:
+        return f"read_parquet({sql.literal(table.path(task.data))})"
     names = {
         "int": "INTEGER",
         "long": "BIGINT",
@@ -109,6 +111,8 @@ def prepare_chdb(task: Task) -> Callable[[], object]:
     }
 
     def scan(table: Table) -> str:
+        if table.parquet:
+            return f"file({sql.literal(table.path(task.data))}, Parquet)"
         columns = ", ".join(f"`{name}` {names[type_]}" for name, type_ in task.types(table).items())
         return f"file({sql.literal(table.path(task.data))}, CSVWithNames, '{columns}')"
 
@@ -154,6 +158,10 @@ def prepare_polars(task: Task) -> Callable[[], object]:
     is_tpch = not isinstance(workload, Join) and workload.program == "tpch"
 
     def scan(table: Table) -> pl.LazyFrame:
+        if table.parquet:
+            # Its product of two decimals is rounded to their scale, which would change the sums.
+            money = [name for name, type_ in task.types(table).items() if type_ == "money"]
+            return pl.scan_parquet(table.path(task.data)).cast(dict.fromkeys(money, pl.Float64))
         return pl.scan_csv(
             table.path(task.data),
             schema={name: types[type_] for name, type_ in task.types(table).items()},

@@ -1,96 +1,75 @@
-"""What many threads cost, in counts, and what many cores could gain, as an estimate."""
+"""The gain from each number of this machine's cores, and an estimate for more than it has."""
 
-import json
 import statistics
 from dataclasses import replace
 
 import contest
 import engines
 import markdown
-from contest import Entrant
+from contest import Entrant, Variant
 from peers import CORES
 from suite import Suite
-from workloads import MIB, WORKLOADS, Join, Workload
+from workloads import Join, Workload
 
-THREADS = (2, 16, 32, 64)
-ESTIMATED_CORES = (16, 64)
-MOST_WAITS = 16
-MOST_SPILL = 1.25
-BUDGET = 512 * MIB
+ESTIMATED_GAINS = {16: 12, 64: 32}  # For each number of threads, what mrjoin aims for.
+WORK = ("q1", "q2", "q4", "q5", "sparse", "quoted", "skew", "star", "as-of", "ranges")
 
 
-def with_each_count(suite: Suite, join: Join) -> list[tuple[Entrant, int]]:
-    """Runs with each number of threads, and the bytes that they spilled."""
-    data = suite.data(join.tables)
-    runs = []
-    for threads in THREADS:
-        options = ("--threads", str(threads), "--report", suite.report)
-        entrant = engines.command(suite, join, data, *options, name=f"{threads} threads")
-        contest.hold(suite, join.name, [entrant])
-        if entrant.samples:
-            runs.append((entrant, json.loads(suite.report.read_text())["spilled_bytes"]))
-    return runs
+def into_directory(suite: Suite, workload: Workload, threads: int, *prefix: str) -> Entrant:
+    """The command, with a part for each worker, since a file takes one write at a time."""
+    data = suite.data(workload.tables)
+    command = engines.entrants(replace(suite, engines=["mrjoin"]), workload, data)[0]
+    arguments = [*prefix, *command.tiers[0][0].arguments]
+    at = arguments.index("-o")
+    output = ["--output-dir", str(suite.scratch / "parts"), "--many-parts"]
+    arguments[at : at + 2] = [*output, "--threads", str(threads)]
+    return Entrant(f"{threads} threads", [[Variant(arguments)]])
 
 
-def counts_table(suite: Suite) -> str:
+def chosen_work(suite: Suite) -> list[Workload]:
+    return [workload for workload in suite.workloads if workload.name in WORK]
+
+
+def curve(suite: Suite) -> str:
+    counts = sorted({min(2**power, CORES) for power in range(CORES.bit_length() + 1)})
     rows = []
-    for name in ("q2", "q5", "q5-by-key"):
-        join = WORKLOADS[name]
-        if not isinstance(join, Join) or join not in suite.workloads:
-            continue
-        runs = with_each_count(suite, replace(join, budget=BUDGET))
-        if len(runs) < len(THREADS):
-            continue
-        data = suite.data(join.tables)
-        read = sum(table.path(data).stat().st_size for table in join.tables) / MIB
-        waits = [statistics.median(s.waits for s in run.samples) / read for run, _ in runs]
-        verdict = f"{MOST_WAITS}, {markdown.verdict(max(waits) <= MOST_WAITS)}"
-        rows.append([name, "waits for each MiB read", *(f"{each:.1f}" for each in waits), verdict])
-        if any(spilled := [each / MIB for _, each in runs]):
-            verdict = f"{MOST_SPILL}x, {markdown.verdict(max(spilled) <= MOST_SPILL * spilled[0])}"
-            rows.append([name, "MiB spilled", *(f"{each:.0f}" for each in spilled), verdict])
+    for workload in chosen_work(suite):
+        one, *more = runs = [into_directory(suite, workload, threads) for threads in counts]
+        contest.hold(suite, workload.name, runs)
+        gains = (markdown.times(markdown.ratio(one, each)) for each in more)
+        rows.append([workload.name, markdown.seconds(one), *gains])
     return markdown.table(
-        "Many threads",
-        f"In a budget of {BUDGET // MIB} MiB, on {CORES} cores.",
-        ["Work", "Count", *(f"{threads} threads" for threads in THREADS), "Limit"],
+        "Speed-up over one thread",
+        "Measured, into a directory.",
+        ["Work", "Seconds on 1", *(f"{threads} threads" for threads in counts[1:])],
         rows,
     )
 
 
-def serial_row(suite: Suite, workload: Workload) -> list[str]:
-    data = suite.data(workload.tables)
-    ours = engines.entrants(replace(suite, engines=list(engines.OURS)), workload, data)[0]
-    contest.hold(suite, workload.name, [ours])
-    writer = engines.floor(suite, [], ours.output_bytes)
-    contest.hold(suite, workload.name, [writer])
-    if not ours.samples or not writer.result:
-        return [workload.name, *["**failed**"] * (2 + 2 * len(ESTIMATED_CORES))]
-    # While one core works alone, all others are idle.
-    serial = statistics.median(
-        min(max((CORES * s.seconds / s.cpu_seconds - 1) / (CORES - 1), 0), 1) for s in ours.samples
-    )
-    writing = writer.result.seconds / statistics.median(s.cpu_seconds for s in ours.samples)
-    gains = [1 / (serial + (1 - serial) / cores) for cores in ESTIMATED_CORES]
-    return [
-        workload.name,
-        f"{serial:.1%}",
-        *(f"{gain:.0f}x" for gain in gains),
-        f"{writing:.0%}",
-        *(f"{min(gain, 1 / writing):.0f}x" for gain in gains),
-    ]
+def estimate_row(suite: Suite, workload: Workload) -> list[str]:
+    probe = ("env", f"LD_PRELOAD={suite.program('libphase_probe.so')}")
+    one = into_directory(suite, workload, 1)
+    probed = {count: into_directory(suite, workload, count, *probe) for count in ESTIMATED_GAINS}
+    contest.hold(suite, workload.name, [one, *probed.values()])
+    row = [workload.name]
+    for count, run in probed.items():
+        if not one.samples or not run.samples:
+            row += ["**failed**"] * 3
+            continue
+        times = zip(*(map(float, sample.stdout.split()) for sample in run.samples), strict=True)
+        busiest, locked = map(statistics.median, times)
+        gain = statistics.median(sample.cpu_seconds for sample in one.samples) / (busiest + locked)
+        aim = ESTIMATED_GAINS[count] if isinstance(workload, Join) else None
+        verdict = markdown.at_least(gain, aim) if aim else markdown.times(gain)
+        row += [f"{1000 * busiest:.1f}", f"{1000 * locked:.1f}", verdict]
+    return row
 
 
-def serial_table(suite: Suite) -> str:
-    cores = [f"{count} cores" for count in ESTIMATED_CORES]
+def estimate(suite: Suite) -> str:
     return markdown.table(
-        "Serial share, and the estimated speed-up over one core",
-        "The serial share is the part of the CPU time during which the other cores were idle, and"
-        " the speed-ups follow from it by Amdahl's law. The last three columns are for one output"
-        " file on a file system that takes one write to it at a time.",
-        ["Work", "Serial", *cores, "Writing", *cores],
-        [serial_row(suite, workload) for workload in suite.workloads if CORES > 1],
+        "Estimated speed-up over one thread",
+        "Milliseconds of CPU time, summed over the phases: of the busiest thread, and under the"
+        " busiest mutex. The estimate is one thread's CPU time over the sum of both.",
+        ["Work", *(each for n in ESTIMATED_GAINS for each in ("Busiest", "Locked", f"{n} cores"))],
+        [estimate_row(suite, workload) for workload in chosen_work(suite)],
     )
-
-
-def run(suite: Suite) -> str:
-    return counts_table(suite) + serial_table(suite)

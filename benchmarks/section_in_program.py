@@ -11,7 +11,7 @@ from suite import REPOSITORY, Suite
 MAPS = ("unordered_map", "unordered_flat_map")
 SMALL_SIDE_GAIN = 1.5
 TWO_BIG_GAIN = 5
-FIND_LIMIT = 2
+FIND_LIMIT = 1.5
 REQUEST_MICROSECONDS = 50
 ROWS_LIMIT = 1.5
 
@@ -39,13 +39,12 @@ def compete(
     return entrants
 
 
-def join_rows(suite: Suite, customers: int, gain: float, runs: int) -> list[list[str]]:
-    ours = ("container", "collect")
-    ran = compete(suite, "join", [*ours, *MAPS, "polars"], customers, runs)
+def join_rows(suite: Suite, customers: int, gain: float) -> list[list[str]]:
+    ours = ("collect", "transform")
+    ran = compete(suite, "join", [*ours, *MAPS, "polars"], customers, runs=2)
     return [
         [
             f"{suite.rows:,} with {customers:,}, `{name}`",
-            "first" if runs == 1 else "second",
             *(markdown.seconds(ran[each]) for each in (name, *MAPS, "polars")),
             f"{gain:g}x",
             markdown.at_least(markdown.ratio(ran["unordered_map"], ran[name]), gain),
@@ -66,7 +65,7 @@ def lookup_rows(suite: Suite) -> list[list[str]]:
 
     request = served["LookupTable"].result
     in_time = request is not None and request.seconds * 1e6 < REQUEST_MICROSECONDS
-    slowdown = markdown.ratio(found["LookupTable"], found["unordered_map"])
+    slowdown = markdown.ratio(found["LookupTable"], found["unordered_flat_map"])
     return [
         [
             "One `find`",
@@ -96,10 +95,10 @@ def run(suite: Suite) -> str:
         markdown.table(
             "Vector to vector",
             "Seconds. mrjoin and Polars have two threads, and the loops one. Two big sides should"
-            " also be ahead of Polars. A first run gets its memory fresh from the system.",
+            " also be ahead of Polars. Each process joins twice, and the second run counts."
+            " `transform` makes a struct of the columns that Polars writes.",
             [
                 "Work",
-                "Run",
                 "mrjoin",
                 *MAPS,
                 "Polars",
@@ -110,8 +109,7 @@ def run(suite: Suite) -> str:
             [
                 row
                 for customers, gain in ((few, SMALL_SIDE_GAIN), (suite.rows, TWO_BIG_GAIN))
-                for runs in (1, 2)
-                for row in join_rows(suite, customers, gain, runs)
+                for row in join_rows(suite, customers, gain)
             ],
         )
         + markdown.table(

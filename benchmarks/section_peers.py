@@ -130,7 +130,7 @@ def settings_table(suite: Suite, outcomes: list[Outcome]) -> str:
 
 def write_chart(suite: Suite, outcomes: list[Outcome]) -> str:
     bars = [
-        chart.Bar(o.label, o.speed_up, o.workload.target, o.fastest_peer.name)
+        chart.Bar(o.label, o.speed_up, o.fastest_peer.name)
         for o in outcomes
         if o.speed_up and o.fastest_peer
     ]

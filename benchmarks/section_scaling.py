@@ -1,4 +1,4 @@
-"""How time changes with threads, rows and the shape of keys, and the fixed costs."""
+"""How time changes with rows and the shape of keys, and the fixed costs."""
 
 import statistics
 from dataclasses import replace
@@ -8,31 +8,12 @@ import engines
 import markdown
 from contest import Entrant, Variant
 from suite import REPOSITORY, Suite
-from workloads import KEY_SHAPES, Q5_IN_BUDGET, SMALL_BUDGET, Join
+from workloads import KEY_SHAPES, Q5_IN_BUDGET, SMALL_BUDGET
 
-TWO_THREAD_GAIN = 1.7
 TENFOLD_LIMIT = 12
 KEY_SHAPE_LIMIT = 2
 TINY_JOIN_MICROSECONDS = 1000
 COMPILE_SECONDS = 10
-
-
-def threads_row(suite: Suite, join: Join) -> list[str]:
-    data = suite.data(join.tables)
-    one = engines.command(suite, join, data, "--threads", "1", name="1 thread")
-    two = engines.command(suite, join, data, "--threads", "2", name="2 threads")
-    contest.hold(suite, join.name, [one, two])
-    gain = markdown.at_least(markdown.ratio(one, two), TWO_THREAD_GAIN)
-    return [f"{join.name}: {join.title}", markdown.seconds(one), markdown.seconds(two), gain]
-
-
-def threads_table(suite: Suite) -> str:
-    return markdown.table(
-        "Threads",
-        f"Seconds. Two threads should be at least {TWO_THREAD_GAIN} times as fast as one.",
-        ["Work", "1 thread", "2 threads", "Gain"],
-        [threads_row(suite, join) for join in suite.workloads if isinstance(join, Join)],
-    )
 
 
 def growth_table(suite: Suite) -> str:
@@ -106,5 +87,5 @@ def fixed_costs_table(suite: Suite) -> str:
 
 
 def run(suite: Suite) -> str:
-    tables = (threads_table, growth_table, key_shape_table, fixed_costs_table)
+    tables = (growth_table, key_shape_table, fixed_costs_table)
     return "".join(table(suite) for table in tables)

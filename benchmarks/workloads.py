@@ -18,16 +18,17 @@ ColumnType = Literal["int", "long", "real", "money", "date", "text"]
 
 @dataclass(frozen=True)
 class Table:
-    """A CSV file with a header."""
+    """A CSV file with a header, or a Parquet file."""
 
     name: str
     columns: dict[str, ColumnType]
     quoted: bool = False
     multiline: bool = False
     crlf: bool = False
+    parquet: bool = False
 
     def path(self, directory: Path) -> Path:
-        return directory / f"{self.name}.csv"
+        return directory / f"{self.name}.{'parquet' if self.parquet else 'csv'}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,7 +185,7 @@ _AS_OF = Query(
     ("--on", "symbol", "--asof", "time", "--how", "left"),
     name="as-of",
     title="As-of, a third on one key",
-    target=2,
+    target=3,
 )
 _RANGES = Query(
     "queries",
@@ -194,7 +195,7 @@ _RANGES = Query(
     ("--between", "address,low,high"),
     name="ranges",
     title="Points in 200,000 ranges",
-    target=2,
+    target=2.5,
 )
 
 
@@ -288,7 +289,7 @@ WORKLOADS: dict[str, Workload] = {
             (("--on", "good"), ("--on", "shop")),
             name="star",
             title="One big table and three lookups",
-            target=3,
+            target=3.5,
         ),
         _AS_OF,
         replace(_AS_OF, name="as-of-32m", title="The same in 32 MiB", target=1, budget=32 * MIB),
@@ -321,6 +322,18 @@ WORKLOADS: dict[str, Workload] = {
             "q12", "Shipping modes", (ORDERS, LINEITEM), "l_shipmode high_line_count low_line_count"
         ),
     )
+}
+
+WORKLOADS |= {
+    f"{name}-parquet": replace(
+        query,
+        name=f"{name}-parquet",
+        title=f"{query.title}, from Parquet",
+        tables=tuple(replace(table, parquet=True) for table in query.tables),
+        target=1,
+    )
+    for name, query in WORKLOADS.items()
+    if isinstance(query, Query) and query.program == "tpch"
 }
 
 KEY_SHAPES = {
