@@ -1,5 +1,6 @@
 // A nightly job. It reads the folder that its argument names, such as examples/data/nightly/, and
 // writes four files into the working directory.
+#include <cstdint>
 #include <iostream>
 #include <mrjoin/join.hpp>
 
@@ -7,12 +8,12 @@ using namespace mrjoin;
 using Money = FixedDecimal<2>;
 
 // clang-format off
-struct Order { long id; int customer, product, store; std::string currency; Money amount; };
+struct Order { std::int64_t id; int customer, product, store; std::string currency; Money amount; };
 struct Customer { int id; std::string segment; };
 struct Product { int id; std::string category; };
 struct Store { int id; std::string region; };
 struct Rate { std::string currency; FixedDecimal<4> euros; };
-struct Sale { long id; int customer; std::string segment, category, region; Money euros; };
+struct Sale { std::int64_t id; int customer; std::string segment, category, region; Money euros; };
 
 int main(int argc, char** argv) {
   const std::string in = argc > 1 ? argv[1] : "";

@@ -1,4 +1,5 @@
 // Reads structs, filters and joins them, and writes others: paid_sales ORDERS CUSTOMERS OUTPUT.
+#include <cstdint>
 #include <mrjoin/join.hpp>
 #include <string>
 
@@ -6,9 +7,9 @@
 enum class Status : char { open, paid, refunded };
 template <> struct mrjoin::TextForm<Status> : mrjoin::EnumNames<"open", "paid", "refunded"> {};
 
-struct Order { long id; int customer; Status status; mrjoin::FixedDecimal<2> amount; };
+struct Order { std::int64_t id; int customer; Status status; mrjoin::FixedDecimal<2> amount; };
 struct Customer { int id; std::string segment; };
-struct Sale { long id; std::string segment; mrjoin::FixedDecimal<2> amount; };
+struct Sale { std::int64_t id; std::string segment; mrjoin::FixedDecimal<2> amount; };
 // clang-format on
 
 int main(int argc, char** argv) {

@@ -2,8 +2,8 @@
 #pragma once
 
 // NOLINTBEGIN(*-macro-*): `#if` needs macros
-#define MRJOIN_VERSION_MAJOR 1
-#define MRJOIN_VERSION_MINOR 1
+#define MRJOIN_VERSION_MAJOR 2
+#define MRJOIN_VERSION_MINOR 0
 #define MRJOIN_VERSION_PATCH 0
 
 // 1.2.3 is 10203.

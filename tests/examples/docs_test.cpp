@@ -27,8 +27,15 @@ test::Strings code_blocks(const std::string& page, const std::string& language =
   return blocks;
 }
 
-TEST_CASE("the README's first program is an example", "[docs]") {
-  CHECK(code_blocks(root + "/README.md").at(0) == test::read_file(root + "/examples/staff.cpp"));
+TEST_CASE("the README's programs are examples, and the first prints what it shows", "[docs]") {
+  const test::Strings blocks = code_blocks(root + "/README.md");
+  CHECK(blocks.at(0) == test::read_file(root + "/examples/first_join.cpp"));
+  CHECK(test::Folder().shell("cd " + root + "; " MRJOIN_BINARY_DIR "/examples/first_join").out ==
+        code_blocks(root + "/README.md", "text").at(0));
+  const std::string mappers = without_layout(test::read_file(root + "/examples/staff.cpp"));
+  for (std::size_t i = 1; i < blocks.size(); ++i) {
+    CHECK_THAT(mappers, Catch::Contains(without_layout(blocks[i])));
+  }
 }
 
 TEST_CASE("all C++ in the manual is taken from the examples", "[docs]") {
