@@ -17,7 +17,7 @@
 #include <ctime>
 #include <utility>
 
-namespace phase_probe {
+namespace {
 
 std::int64_t nanoseconds_of(clockid_t clock) {
   timespec time{};
@@ -109,7 +109,10 @@ void end_phase() {
               static_cast<double>(busiest_locks) / 1e9);
 }
 
-// Each of these replaces the C library's function of the same name.
+}  // namespace
+
+// Each of these replaces the C library's function that its label names.
+namespace phase_probe {
 
 int lock(pthread_mutex_t* mutex) __asm__("pthread_mutex_lock");
 int lock(pthread_mutex_t* mutex) {
