@@ -36,20 +36,27 @@ class JoinTable {
  public:
   using Entry = std::uint64_t;
 
-  // Memory for the slots, and as much again that stays untouched unless keys repeat.
+  // Memory of `slot_bytes`, and of `group_bytes` that stay untouched unless keys repeat.
   struct Memory {
-    char* slots;
+    std::span<char> slots;
     char* groups;
   };
 
-  static std::size_t slot_bytes(std::uint64_t records) {
-    return capacity_for(records) * sizeof(Entry);
+  // A look-up that has to pass a slot mispredicts a branch, so a small hash table gets spare slots.
+  // Those of all the `shards` that one stream probes must fit the cache together.
+  static std::size_t slot_bytes(std::uint64_t records, std::size_t shards = 1) {
+    const std::size_t spare = std::min<std::size_t>({32 * records, 4096, 32768 / shards});
+    return (2 * records + spare + 1) * sizeof(Entry);
   }
   static std::size_t group_bytes(std::uint64_t records) {
     return records * sizeof(Entry) + records / 2 * sizeof(Group);
   }
-  static std::uint64_t index_bytes(std::uint64_t records) {
-    return slot_bytes(records) + group_bytes(records);
+  static std::uint64_t index_bytes(std::uint64_t records, std::size_t shards = 1) {
+    return slot_bytes(records, shards) + group_bytes(records);
+  }
+  // Divides the `index_bytes` of a hash table that has one shard.
+  static Memory memory_at(char* index, std::uint64_t records) {
+    return {{index, slot_bytes(records)}, index + slot_bytes(records)};
   }
 
   void clear() { pages_.clear(); }
@@ -79,8 +86,9 @@ class JoinTable {
   // Indexes records that need not lie together, and that take about `bytes`.
   void build_from(std::uint64_t records, std::size_t bytes, Memory memory, Batches batches) {
     records_ = records;
-    capacity_ = capacity_for(records);
-    slots_ = reinterpret_cast<Entry*>(memory.slots);
+    capacity_ = memory.slots.size() / sizeof(Entry);
+    MRJOIN_ASSERT(capacity_ > 2 * records);
+    slots_ = reinterpret_cast<Entry*>(memory.slots.data());
     std::fill_n(slots_, capacity_, 0);
     auto* const groups = reinterpret_cast<Group*>(memory.groups + records * sizeof(Entry));
     Group* groups_end = groups;
@@ -237,11 +245,6 @@ class JoinTable {
   static constexpr Entry group_flag = Entry{1} << 62U;
   static constexpr Entry mark_flag = Entry{1} << 63U;
   static constexpr Entry hash_bits = ~(address_bits | group_flag | mark_flag);
-
-  // A look-up that has to pass a slot mispredicts a branch, so a small hash table gets extra slots.
-  static std::size_t capacity_for(std::uint64_t records) {
-    return 2 * records + std::min<std::size_t>(32 * records, 4096) + 1;
-  }
 
   // An entry keeps bits 32 to 45 of the hash: the low half chose the slot, and the highest bits the
   // partition.

@@ -143,7 +143,7 @@ class PartitionJoiner {
 
   [[gnu::noinline]] void build(std::uint64_t records) {
     char* memory = index_.at_least(JoinTable::index_bytes(records));
-    table_.build(task_, records, {memory, memory + JoinTable::slot_bytes(records)});
+    table_.build(task_, records, JoinTable::memory_at(memory, records));
   }
 
   [[gnu::noinline]] void stream(Partition partition, JoinSide cached, ProbeWork work) {

@@ -21,7 +21,7 @@ class PartitionTable : public JoinTable {
     char* const memory = memory_.at_least(index + extent.spilled + PageReader::slack);
     clear();
     add_pages(*pages_of(dataset, partition, task), memory + index);
-    build(task, extent.records, {memory, memory + slot_bytes(extent.records)});
+    build(task, extent.records, memory_at(memory, extent.records));
     return true;
   }
 

@@ -18,7 +18,8 @@ inline std::uint64_t cached_table_bytes(const Dataset& dataset) {
   std::uint64_t bytes = 0;
   for (std::size_t partition = 0; partition < dataset.splits(); ++partition) {
     const Extent extent = dataset.extent(partition);
-    bytes += extent.spilled + PageReader::slack + JoinTable::index_bytes(extent.records);
+    bytes += extent.spilled + PageReader::slack +
+             JoinTable::index_bytes(extent.records, dataset.splits());
   }
   return bytes;
 }
@@ -54,7 +55,7 @@ class SharedTable {
     for (std::size_t shard = 0; shard < shards_.size(); ++shard) {
       const Extent extent = dataset_.extent(shard);
       offsets_.as<Offsets>()[shard] = total_;
-      total_.slots += JoinTable::slot_bytes(extent.records);
+      total_.slots += JoinTable::slot_bytes(extent.records, shards_.size());
       total_.groups += JoinTable::group_bytes(extent.records);
       total_.pages += extent.spilled + PageReader::slack;
     }
@@ -67,8 +68,10 @@ class SharedTable {
     char* const groups = slots + total_.slots;
     char* const pages = groups + total_.groups;
     shards_[shard].add_pages(*pages_of(dataset_, shard, task), pages + at.pages);
-    shards_[shard].build(task, dataset_.extent(shard).records,
-                         {slots + at.slots, groups + at.groups});
+    const std::uint64_t records = dataset_.extent(shard).records;
+    shards_[shard].build(
+        task, records,
+        {{slots + at.slots, JoinTable::slot_bytes(records, shards_.size())}, groups + at.groups});
     if (orders_groups_) order_groups(shards_[shard]);
   }
 

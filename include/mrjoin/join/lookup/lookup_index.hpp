@@ -181,7 +181,7 @@ class LookupIndex {
       for (const Page& page : staged_) {
         rows[shard] += page.shard_starts[shard + 1] - page.shard_starts[shard];
       }
-      slots[shard + 1] = slots[shard] + JoinTable::slot_bytes(rows[shard]);
+      slots[shard + 1] = slots[shard] + JoinTable::slot_bytes(rows[shard], shards_.size());
       groups[shard + 1] = groups[shard] + JoinTable::group_bytes(rows[shard]);
     }
     const std::size_t all_slots = slots[shards_.size()];
@@ -189,7 +189,8 @@ class LookupIndex {
     parallel_for(shards_.size(), [&](std::size_t shard) {
       shards_[shard].build_from(
           rows[shard], record_bytes_ / std::max<std::size_t>(rows_, 1) * rows[shard],
-          {entries_.data() + slots[shard], entries_.data() + all_slots + groups[shard]},
+          {{entries_.data() + slots[shard], entries_.data() + slots[shard + 1]},
+           entries_.data() + all_slots + groups[shard]},
           [&](FunctionRef<void(Batch)> visit) { read_shard(shard, visit); });
     });
   }
