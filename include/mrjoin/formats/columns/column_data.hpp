@@ -125,7 +125,7 @@ class ColumnData {
     values_ = layer_of(values, has_dictionary ? 0 : offset);
     more_buffers_ = values.buffers + 2;
     is_date_ = format_of(field) == "tdm";
-    find_plain_values();
+    find_array();
   }
 
   // The column starts at the row `first`. If `indices` has the index of each row's value, then
@@ -137,12 +137,14 @@ class ColumnData {
       indices_ = {validity, reinterpret_cast<const char*>(indices), first};
       index_width_ = sizeof *indices;
     }
-    find_plain_values();
+    find_array();
   }
 
   // The values have the layout of `bytes_pointer`. The type must outlive the column.
   ColumnData(const NestedType& nested, const char* values, std::size_t first, const char* validity)
-      : type_{ColumnType::bytes_pointer, 16}, values_{validity, values, first}, nested_(&nested) {}
+      : type_{ColumnType::bytes_pointer, sizeof(ByteRange)},
+        values_{validity, values, first},
+        nested_(&nested) {}
 
   static ColumnData unreadable() {
     ColumnData column;
@@ -153,13 +155,16 @@ class ColumnData {
   const ColumnType& type() const { return type_; }
   const NestedType* nested() const { return nested_; }
 
-  // Returns the column's kind if it is of the commonest sort, an array of 8-byte numbers with no
-  // null, and otherwise `unreadable`.
-  ColumnType::Kind plain_kind() const { return plain_kind_; }
-  const char* plain_values() const { return plain_values_; }
-  template <class Number>
-  [[gnu::always_inline]] Number plain_value(std::size_t row) const {
-    return load<Number>(plain_values_ + 8 * row);
+  // Most columns are a plain array, with no null and no dictionary, which is quickest to read.
+  bool is_array_of(ColumnType::Kind kind, std::size_t width) const {
+    return array_width_ == width && type_.kind == kind;
+  }
+  bool is_array_of_words() const { return array_width_ == 8; }
+  const char* array() const { return array_; }
+  template <class Value>
+  [[gnu::always_inline]] Value element(std::size_t row) const {
+    MRJOIN_ASSERT(sizeof(Value) == array_width_);
+    return load<Value>(array_ + sizeof(Value) * row);
   }
 
   // Returns the index of the row's value, for the functions below, or `no_value` for a null.
@@ -178,9 +183,7 @@ class ColumnData {
     MRJOIN_ASSERT(type_.kind != ColumnType::boolean);
     const char* const value = values_.data + at * type_.width;
     if (type_.kind < ColumnType::bytes) return {value, type_.width};
-    if (type_.kind == ColumnType::bytes_pointer) {
-      return {load<const char*>(value + 8), load<std::uint32_t>(value)};
-    }
+    if (type_.kind == ColumnType::bytes_pointer) return load<ByteRange>(value).view();
     if (type_.kind == ColumnType::bytes) {
       const std::int64_t start = load_signed(value, type_.width);
       return {buffer(0) + start,
@@ -245,11 +248,12 @@ class ColumnData {
             static_cast<std::size_t>(array.offset + offset)};
   }
 
-  void find_plain_values() {
-    if (type_.width != 8 || index_width_ != 0 || values_.validity != nullptr) return;
-    if (!type_.has_fixed_width()) return;
-    plain_kind_ = type_.kind;
-    plain_values_ = values_.data + 8 * values_.offset;
+  void find_array() {
+    if (index_width_ != 0 || values_.validity != nullptr) return;
+    if (!type_.has_fixed_width() && type_.kind != ColumnType::bytes_pointer) return;
+    if (type_.kind == ColumnType::boolean) return;
+    array_width_ = type_.width;
+    array_ = values_.data + type_.width * values_.offset;
   }
 
   const char* buffer(std::size_t index) const {
@@ -313,8 +317,8 @@ class ColumnData {
     return {text.data(), copy_bytes(text.data(), shown)};
   }
 
-  ColumnType::Kind plain_kind_ = ColumnType::unreadable;
-  const char* plain_values_ = nullptr;
+  std::size_t array_width_ = 0;  // 0 unless it is a plain array
+  const char* array_ = nullptr;
   ColumnType type_{ColumnType::null};
   Layer values_;
   const NestedType* nested_ = nullptr;

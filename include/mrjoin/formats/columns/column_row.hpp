@@ -135,10 +135,10 @@ class ColumnRow : public detail::bases::RowAccessors<ColumnRow> {
                                            detail::ByteBuffer& to) const {
     using detail::ColumnType;
     for (const detail::ColumnData& data : columns_.subspan(first, count)) {
-      if (data.plain_kind() != ColumnType::unreadable) {
+      if (data.is_array_of_words()) {
         char* const cell = to.room(9);
         *cell = 1;
-        detail::store(cell + 1, data.plain_value<std::uint64_t>(row_));
+        detail::store(cell + 1, data.element<std::uint64_t>(row_));
         to.set_end(cell + 9);
       } else if (const std::size_t at = data.locate(row_); at == data.no_value) {
         to.append_raw('\0');
@@ -180,9 +180,9 @@ class ColumnRow : public detail::bases::RowAccessors<ColumnRow> {
     using enum detail::ColumnType::Kind;
     const std::size_t column = find(name);
     if (name.size() <= KnownNumbers::longest &&
-        columns_[column].plain_kind() == (std::same_as<T, double> ? floating : signed_integer)) {
+        columns_[column].is_array_of(std::same_as<T, double> ? floating : signed_integer, 8)) {
       known = KnownNumbers::named<T>(name);
-      known.values = columns_[column].plain_values();
+      known.values = columns_[column].array();
     }
     return value_of<T>(column);
   }
@@ -197,10 +197,10 @@ class ColumnRow : public detail::bases::RowAccessors<ColumnRow> {
 
   [[gnu::always_inline]] std::string_view text_of(std::size_t column) const {
     if (const detail::ColumnData& plain = columns_[column];
-        plain.plain_kind() == detail::ColumnType::signed_integer) {
+        plain.is_array_of(detail::ColumnType::signed_integer, 8)) {
       char* const start = printed_[column].data();
       char* digits = start;
-      const std::uint64_t size = detail::write_sign(digits, plain.plain_value<std::int64_t>(row_));
+      const std::uint64_t size = detail::write_sign(digits, plain.element<std::int64_t>(row_));
       return {start, detail::write_digits(digits, size)};
     }
     const detail::ColumnData& data = data_of(column);
@@ -251,19 +251,7 @@ class ColumnRow : public detail::bases::RowAccessors<ColumnRow> {
 
   template <class T>
   [[gnu::always_inline]] bool convert(std::size_t column, T& value) const {
-    if constexpr (std::is_arithmetic_v<T> && !std::same_as<T, bool> && !std::same_as<T, char>) {
-      using enum detail::ColumnType::Kind;
-      const auto kind = columns_[column].plain_kind();
-      if constexpr (std::floating_point<T>) {
-        if (kind == floating) {
-          return detail::convert_number(columns_[column].plain_value<double>(row_), value);
-        }
-      }
-      if (kind == signed_integer) [[likely]] {
-        return detail::convert_number(columns_[column].plain_value<std::int64_t>(row_), value);
-      }
-    }
-    if (convert_as_stored(columns_[column], value)) [[likely]] {
+    if (convert_element(columns_[column], value)) [[likely]] {
       return true;
     }
     T any{};  // so that `value` can stay in a register
@@ -272,29 +260,34 @@ class ColumnRow : public detail::bases::RowAccessors<ColumnRow> {
     return is_converted;
   }
 
-  // The inline path for a column whose type is just what a T needs. If it returns false,
-  // `convert_any` may still succeed.
+  // The inline path, for a plain array of just what a T needs. If it returns false, `convert_any`
+  // may still succeed.
   template <class T>
-  [[gnu::always_inline]] bool convert_as_stored(const detail::ColumnData& data, T& value) const {
-    using Type = detail::ColumnType;
-    const Type& type = data.type();
-    const std::size_t at = data.locate(row_);
-    if (at == data.no_value) return false;
+  [[gnu::always_inline]] bool convert_element(const detail::ColumnData& data, T& value) const {
+    using enum detail::ColumnType::Kind;
     if constexpr (detail::Text<T>) {
-      if (type.kind != Type::bytes_pointer || data.nested() != nullptr) return false;
-      value = data.bytes(at);
+      if (!data.is_array_of(bytes_pointer, sizeof(detail::ByteRange))) return false;
+      value = data.element<detail::ByteRange>(row_).view();
       return true;
     } else if constexpr (std::same_as<T, std::chrono::sys_days>) {
-      if (type.kind != Type::timestamp || type.width != 4) return false;
-      value = T(std::chrono::days(data.signed_number(at)));
+      if (!data.is_array_of(timestamp, 4)) return false;
+      value = T(std::chrono::days(data.element<std::int32_t>(row_)));
       return true;
     } else if constexpr (detail::is_fixed_decimal<T>) {
-      return type.kind == Type::decimal && convert_decimal(data.bytes(at), type.unit, value);
-    } else if constexpr (std::signed_integral<T> && !std::same_as<T, char>) {
-      return type.kind == Type::signed_integer &&
-             detail::convert_number(data.signed_number(at), value);
-    } else if constexpr (std::same_as<T, double>) {
-      return type.kind == Type::floating && detail::convert_number(data.floating(at), value);
+      return data.is_array_of(decimal, 16) &&
+             convert_decimal({data.array() + 16 * row_, 16}, data.type().unit, value);
+    } else if constexpr (std::is_arithmetic_v<T> && !std::same_as<T, bool> &&
+                         !std::same_as<T, char>) {
+      if constexpr (std::floating_point<T>) {
+        if (data.is_array_of(floating, 8)) {
+          return detail::convert_number(data.element<double>(row_), value);
+        }
+      }
+      if (data.is_array_of(signed_integer, 8)) {
+        return detail::convert_number(data.element<std::int64_t>(row_), value);
+      }
+      return data.is_array_of(signed_integer, 4) &&
+             detail::convert_number(std::int64_t{data.element<std::int32_t>(row_)}, value);
     }
     return false;
   }
@@ -345,6 +338,11 @@ class ColumnRow : public detail::bases::RowAccessors<ColumnRow> {
       }
       if constexpr (std::floating_point<T>) {
         if (kind == Type::floating) return detail::convert_number(data.floating(at), value);
+      }
+      if constexpr (detail::is_fixed_decimal<T>) {
+        if (kind == Type::decimal && convert_decimal(data.bytes(at), data.type().unit, value)) {
+          return true;
+        }
       }
       if constexpr (detail::ChronoTime<T>) {
         constexpr detail::TimeKind wanted = detail::TimeTraits<T>::kind;

@@ -15,6 +15,13 @@
 
 namespace mrjoin::detail {
 
+struct ByteRange {
+  std::string_view view() const { return {data, size}; }
+
+  std::uint32_t size;
+  const char* data;
+};
+
 struct ColumnType {
   enum Kind : std::uint8_t {
     unreadable,
@@ -33,7 +40,7 @@ struct ColumnType {
     // These four are text or binary.
     bytes,  // with offsets of `width`
     bytes_view,
-    bytes_pointer,  // a size (32), and at byte 8 an address
+    bytes_pointer,  // each is a `ByteRange`
     constant,       // the same in every row
   };
 

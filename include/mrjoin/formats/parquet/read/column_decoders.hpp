@@ -75,12 +75,20 @@ class FlatDecoder final : public ColumnDecoder {
  private:
   std::size_t decode() override {
     window_ = reader_.next();
-    if (needs_conversion(leaf_) || leaf_.type.kind == ColumnType::boolean) {
+    const bool is_coded = window_.indices != nullptr;
+    const bool is_short_decimal = leaf_.type.kind == ColumnType::decimal && leaf_.type.width == 16;
+    if (is_short_decimal && leaf_.element.type == Physical::int64) {
+      gather<std::int64_t, Int128>();
+    } else if (is_short_decimal && leaf_.element.type == Physical::int32) {
+      gather<std::int32_t, Int128>();
+    } else if (needs_conversion(leaf_) || leaf_.type.kind == ColumnType::boolean) {
       convert();
-    } else if (window_.indices != nullptr && leaf_.width == 8) {
-      look_up<std::uint64_t>();
-    } else if (window_.indices != nullptr && leaf_.has_bytes()) {
-      look_up<ByteRange>();
+    } else if (is_coded && leaf_.has_bytes()) {
+      gather<ByteRange>();
+    } else if (is_coded && leaf_.width == 8) {
+      gather<std::uint64_t>();
+    } else if (is_coded && leaf_.width == 4) {
+      gather<std::uint32_t>();
     }
     if (window_.definitions != nullptr) index_rows();
     return window_.levels;
@@ -112,14 +120,14 @@ class FlatDecoder final : public ColumnDecoder {
   }
 
   // Mappers are quickest on an array, and in this loop the cache misses overlap.
-  template <class Value>
-  void look_up() {
+  template <class Stored, class Value = Stored>
+  void gather() {
     char* const to = converted_.room(sizeof(Value) * window_.count);
     const LeafValues from = window_;
     for (std::size_t i = 0; i < from.count; ++i) {
-      const auto value = load<Value>(from.values + sizeof(Value) * from.indices[i]);
+      const auto value = load<Stored>(from.values + sizeof(Stored) * from.index_of(i));
       if constexpr (std::same_as<Value, ByteRange>) prefetch(value.data);
-      store(to + sizeof(Value) * i, value);
+      store<Value>(to + sizeof(Value) * i, value);
     }
     use_converted();
   }

@@ -18,15 +18,6 @@ namespace mrjoin::detail::parquet {
 inline constexpr std::size_t deepest_nesting = 100;
 inline constexpr std::size_t longest_path = 16 * kib;
 
-// Decoded values lie side by side in their physical type. A boolean is a byte, and a byte array is
-// one of these, which has the layout of `ColumnType::bytes_pointer`.
-struct ByteRange {
-  std::string_view view() const { return {data, size}; }
-
-  std::uint32_t size;
-  const char* data;
-};
-
 // A node of the tree, with the highest levels that it can have.
 struct Node {
   bool is_leaf() const { return children.empty(); }

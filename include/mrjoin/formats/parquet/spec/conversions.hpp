@@ -22,11 +22,6 @@ inline bool is_big_endian(const Node& leaf) { return leaf.element.type >= Physic
 // Writes a little-endian signed number with another width.
 [[gnu::always_inline]] inline void resize_number(std::string_view from, char* to,
                                                  std::size_t width) {
-  if (width == 16 && (from.size() == 4 || from.size() == 8)) [[likely]] {  // most decimals
-    const std::int64_t number = load_signed(from.data(), from.size());
-    store(to, number);
-    return store(to + 8, number >> 63);
-  }
   const std::size_t kept = std::min(from.size(), width);
   std::fill_n(copy_bytes(to, from.substr(0, kept)), width - kept,
               static_cast<signed char>(from.back()) < 0 ? '\xff' : '\0');

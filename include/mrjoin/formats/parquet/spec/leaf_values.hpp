@@ -5,7 +5,8 @@
 
 namespace mrjoin::detail::parquet {
 
-// Some neighbouring levels of one leaf, and the values of those that are not null.
+// Some neighbouring levels of one leaf, and the values of those that are not null. Those lie side
+// by side in their physical type. A boolean is a byte, and a byte array is a `ByteRange`.
 struct LeafValues {
   static constexpr std::size_t most_levels = 2048;
 
