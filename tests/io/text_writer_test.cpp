@@ -1,9 +1,11 @@
 #include <array>
 #include <catch2/catch.hpp>
 #include <cstddef>
+#include <cstdint>
 #include <mrjoin/join.hpp>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "support/files.hpp"
 #include "support/random.hpp"
@@ -62,6 +64,30 @@ TEST_CASE("values and passed-on fields are written as a model writes them", "[ou
   CHECK(folder.read("out") == all_fields);
   job.run(output.formatted([](const auto& item, mrjoin::TextWriter& out) { out(item.first); }));
   CHECK(folder.read("out") == first_field);
+}
+
+TEST_CASE("integers of every length are written in full", "[output]") {
+  std::vector<std::uint64_t> numbers{0, UINT64_MAX};
+  test::Random random(8);
+  for (std::uint64_t power = 1; power < UINT64_MAX / 10; power *= 10) {
+    numbers.insert(numbers.end(), {power, 10 * power - 1, 10 * power, 10 * power + 1,
+                                   power + random.below(9 * power)});
+  }
+  std::string expected;
+  for (const std::uint64_t number : numbers) {
+    expected +=
+        std::to_string(number) + ',' + std::to_string(static_cast<std::int64_t>(0 - number));
+    expected += '\n';
+  }
+
+  const test::Folder folder;
+  const auto with_negative = [](const std::uint64_t& number,
+                                mrjoin::Context<std::uint64_t, std::int64_t>& context) {
+    context.write(number, static_cast<std::int64_t>(0 - number));
+  };
+  mrjoin::Job(mrjoin::Input(mrjoin::in_memory(numbers), with_negative))
+      .run(mrjoin::Output::file(folder / "out"));
+  CHECK(folder.read("out") == expected);
 }
 
 }  // namespace text_writer_test

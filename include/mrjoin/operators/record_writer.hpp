@@ -80,8 +80,7 @@ class RecordWriter {
     if constexpr (key_size <= largest_fixed) {
       room = value_size <= largest_fixed ? take_room<true>(key_size + value_size)
                                          : take_room(key_size);
-      Encoder out(bytes_, Encoding::key, room);
-      Codec<Key>::encode(out, key);
+      encode_fixed<Key>(key, Encoding::key, room);
       record.hash = hash_bytes({room, key_size});  // first, while the key is still in registers
       record.key = {room, key_size};
       record.null = has_null_part(key);
@@ -100,8 +99,7 @@ class RecordWriter {
     }
     if constexpr (value_size <= largest_fixed) {
       room = key_size <= largest_fixed ? room + key_size : take_room(value_size);
-      Encoder out(bytes_, form_.values, room);
-      Codec<Value>::encode(out, value);
+      encode_fixed<Value>(value, form_.values, room);
       record.value = {room, value_size};
     } else if (const std::string_view text = TopLevelCodec<Value>::as_is(value); is_lent(text)) {
       record.value = text;
@@ -137,6 +135,13 @@ class RecordWriter {
 
   // This compares capacities, since a buffer that grows twice may come back to its old address.
   [[gnu::always_inline]] bool has_grown() const { return bytes_.capacity() != home_size_; }
+
+  template <class T, class From>
+  [[gnu::always_inline, gnu::flatten]] void encode_fixed(const From& from, Encoding encoding,
+                                                         char* room) {
+    Encoder out(bytes_, encoding, room);
+    Codec<T>::encode(out, from);
+  }
 
   template <class Encode>
   [[gnu::always_inline]] std::string_view encoded(Encode encode) {

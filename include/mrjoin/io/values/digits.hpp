@@ -3,7 +3,6 @@
 #pragma once
 
 #include <bit>
-#include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -48,18 +47,45 @@ inline constexpr std::uint64_t eight_zeros = 0x3030303030303030;
 
 inline constexpr std::size_t longest_number = 20;
 
-// Writes a number, and returns its end. `to` must have room for `longest_number` bytes.
-[[gnu::always_inline]] inline char* write_digits(char* to, std::uint64_t number) {
-  if (number >= 100'000'000) return std::to_chars(to, to + longest_number, number).ptr;
+// Returns the eight digits of a number below 10^8, each as a byte from 0 to 9.
+[[gnu::always_inline]] inline std::uint64_t eight_digits_of(std::uint64_t number) {
   // Each step halves the groups of digits, by a multiplication in place of a division.
   std::uint64_t digits = number / 10000 | number % 10000 << 32U;
   std::uint64_t high = (digits * 10486 >> 20U) & 0x0000007f0000007f;
   digits = high | (digits - 100 * high) << 16U;
   high = (digits * 103 >> 10U) & 0x000f000f000f000f;
-  digits = high | (digits - 10 * high) << 8U;
+  return high | (digits - 10 * high) << 8U;
+}
+
+[[gnu::always_inline]] inline char* write_short_digits(char* to, std::uint64_t number) {
+  const std::uint64_t digits = eight_digits_of(number);
   const int zeros = std::countr_zero(digits | std::uint64_t{1} << 56U) / 8;
   store(to, (digits | eight_zeros) >> (8 * zeros));
   return to + 8 - zeros;
+}
+
+inline constexpr std::uint64_t least_of_nine_digits = 100'000'000;
+
+[[gnu::noinline]] inline char* write_long_digits(char* to, std::uint64_t number) {
+  const auto write_last_eight = [&to](std::uint64_t part) {
+    store(to, eight_digits_of(part % least_of_nine_digits) | eight_zeros);
+    to += 8;
+  };
+  const std::uint64_t front = number / least_of_nine_digits;
+  if (front < least_of_nine_digits) {
+    to = write_short_digits(to, front);
+  } else {
+    to = write_short_digits(to, front / least_of_nine_digits);
+    write_last_eight(front);
+  }
+  write_last_eight(number);
+  return to;
+}
+
+// Writes a number, and returns its end. `to` must have room for `longest_number` bytes.
+[[gnu::always_inline]] inline char* write_digits(char* to, std::uint64_t number) {
+  return number < least_of_nine_digits ? write_short_digits(to, number)
+                                       : write_long_digits(to, number);
 }
 
 // Writes a minus sign if the number needs one, moves `to` past that, and returns its magnitude.
