@@ -73,10 +73,10 @@ class ItemStore : public Destination {
 
   // Appends to a vector that has room, by calling `assign(items, to)` for each slice. Only one
   // thread can lengthen a vector, but the first touch of its pages and the copying cost more, and
-  // workers can share those. It grows in waves, which reuse the memory of the blocks before.
+  // workers can share those. It grows in waves that fit the cache, and reuse the blocks before.
   template <class Item, class Assign>
   void assign_in_parallel(std::vector<Item>& made, ParallelFor parallel_for, Assign assign) {
-    constexpr std::size_t wave_items = 32 * mib / sizeof(Item);
+    constexpr std::size_t wave_items = 8 * mib / sizeof(Item);
     std::vector<std::size_t> starts;
     for (auto rest = slices(); !rest.empty(); rest = rest.subspan(starts.size())) {
       starts.clear();
@@ -97,7 +97,7 @@ class ItemStore : public Destination {
 
  private:
   static void touch_in_parallel(void* first, std::size_t bytes, ParallelFor parallel_for) {
-    constexpr std::size_t step = 4 * mib;
+    constexpr std::size_t step = 2 * mib;
     parallel_for((bytes - 1) / step + 1, [&](std::size_t i) {
       touch_pages(static_cast<char*>(first) + i * step, std::min(step, bytes - i * step));
     });
