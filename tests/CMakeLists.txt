@@ -88,6 +88,8 @@ add_mistake(ENUM_WITH_MORE "list a name for each" BRIEF)
 add_mistake(SECOND_KEY "group_by takes one key" BRIEF)
 add_mistake(INEXACT_DECIMAL "a double is not exact" BRIEF)
 add_mistake(FILTER_OF_OTHER_ITEM "this function cannot take the step's item")
+add_mistake(RUN_TO_PATH "a path is no output: write Output::file")
+add_mistake(TEE_TO_PATH "a path is no output: write Output::file")
 add_mistake(UNLIKE_STEPS "concat needs steps with the same Item" BRIEF)
 add_mistake(CALLBACK_WITHOUT_CODEC "a callback and rows.. need items with a Codec")
 

@@ -100,6 +100,10 @@ void use_structs() {
   orders.group_by(&Order::id, &Order::id, mrjoin::folds::count);
 #elif defined(MISTAKE_INEXACT_DECIMAL)
   return void(mrjoin::FixedDecimal<2>(1) > 0.5);
+#elif defined(MISTAKE_RUN_TO_PATH)
+  orders.run("b.csv");
+#elif defined(MISTAKE_TEE_TO_PATH)
+  orders.tee("b.csv").collect();
 #elif defined(MISTAKE_UNLIKE_STEPS)
   concat(orders, orders.transform(&Order::id));
 #elif defined(MISTAKE_CALLBACK_WITHOUT_CODEC)

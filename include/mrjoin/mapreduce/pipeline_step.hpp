@@ -37,6 +37,12 @@ auto cached_of(const Step& step);
 // As the predicate of `divert_of`, it sends each item both ways.
 struct Tee {};
 
+template <class Out>
+constexpr bool check_output() {
+  static_assert(!PathLike<const Out&>, "mrjoin: a path is no output: write Output::file(path)");
+  return true;
+}
+
 namespace bases {
 
 // `Carried` is how a step's items travel: with addresses in place of a container's elements.
@@ -134,6 +140,7 @@ class PipelineStep : public detail::bases::StepItems<Carried> {
 
   template <class Out>
   Report run(const Out& output, Runner& runner) const {
+    static_assert(detail::check_output<Out>());
     const auto [nodes, loop] = planned();
     Counters counters = detail::run_plan(
         nodes, detail::output_code(detail::loop_for<Out>(loop), output, names_), runner);

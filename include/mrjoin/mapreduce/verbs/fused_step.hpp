@@ -145,6 +145,7 @@ auto transform_of(const Step& step, Function function) {
 template <class Report, class Step, class Predicate, class Out>
 auto divert_of(const Step& step, Predicate diverts, Out output) {
   constexpr bool is_tee = std::same_as<Predicate, Tee>;
+  static_assert(check_output<Out>());
   if constexpr (!is_tee) check_function<Predicate, Step>();
   return fused_step<Report>(
       [step, diverts = std::move(diverts), kept = shared<const Out>(std::move(output))] {
