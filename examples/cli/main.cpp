@@ -49,7 +49,13 @@ struct OutputChoice {
 };
 
 OutputChoice own_output(const cli::Request& request) {
-  return {request.output_file, request.writes_parquet, request.compress};
+  OutputChoice output{request.output_file, request.writes_parquet, request.compress};
+  const std::string& folder = request.output_dir;
+  if (!output.is_parquet &&
+      folder.substr(0, folder.find_last_not_of('/') + 1).ends_with(".parquet")) {
+    output.is_parquet = true;
+  }
+  return output;
 }
 
 template <class Format>

@@ -31,7 +31,7 @@ struct Request {
   mrjoin::Options options;
   mrjoin::TextFormat format;
   std::optional<std::string> compress;
-  std::optional<bool> writes_parquet;  // by default, as the name of the file says
+  std::optional<bool> writes_parquet;  // by default, as the output's name says
   mrjoin::Path output_file;
   mrjoin::Path output_dir;
   mrjoin::Path lookup_file;

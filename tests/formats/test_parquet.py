@@ -166,6 +166,8 @@ def test_folders_give_columns_and_parts_may_differ(tmp_path):
     assert mrjoin(tmp_path, "--on k --order key a b") == rows
     mrjoin(tmp_path, "--on k --output-format parquet --output-dir out a b")
     assert pq.read_table(tmp_path / "out").sort_by("k") == table
+    mrjoin(tmp_path, "--on k --output-dir named.parquet/ a b")
+    assert pq.read_table(tmp_path / "named.parquet").sort_by("k") == table
 
     pq.write_table(pa.table({"w": [5], "K": ["3"]}), tmp_path / "a/more")
     assert "--union-columns" in mrjoin(tmp_path, "--on k a b", status=1)
