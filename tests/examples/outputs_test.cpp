@@ -103,11 +103,11 @@ TEST_CASE("the nightly job accounts for every order", "[outputs]") {
 
 TEST_CASE("the example of structs writes the paid sales", "[outputs]") {
   const test::Folder folder;
-  folder.write("orders", "ID,Customer,Status,Amount\n1,10,paid,2.5\n2,10,open,1\n");
   CHECK(folder
-            .shell(MRJOIN_BINARY_DIR "/examples/paid_sales orders " MRJOIN_SOURCE_DIR
+            .shell(MRJOIN_BINARY_DIR "/examples/paid_sales " MRJOIN_SOURCE_DIR
+                                     "/examples/data/payments.csv " MRJOIN_SOURCE_DIR
                                      "/examples/data/nightly/customers.csv out.csv; cat out.csv")
-            .out == "id,segment,amount\n1,retail,2.50\n");
+            .out == "id,segment,amount\n1,retail,2.50\n3,trade,40.00\n");
 }
 
 }  // namespace outputs_test
