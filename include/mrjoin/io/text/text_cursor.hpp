@@ -142,9 +142,11 @@ class TextCursor : public SkippingOrigin {
   // Indexes the stream's next chunk. Returns true if another follows.
   [[gnu::cold]] bool index_stream() {
     task_.check_stop();
-    // After a huge row the window may hold many chunks, which must not all move for each.
+    // After a huge row the window may hold many chunks, which move only once half are consumed.
     const std::size_t chunk = resources_.split + overhang();
-    if (window_.size() < consumed_ + chunk) window_.drop(std::exchange(consumed_, 0));
+    if (window_.size() < consumed_ + std::max(chunk, consumed_)) {
+      window_.drop(std::exchange(consumed_, 0));
+    }
     const std::size_t wanted = consumed_ + chunk;
     const Deadline now = Deadline::clock::now();
     const bool stalled = !window_.fill_by(wanted, now + patience);
