@@ -234,6 +234,27 @@ TEST_CASE("where no thread can start it says so, and works with one", "[command]
   CHECK(shell(command + "1").out == "k,v,r\n1,1,x\n3,3,y\n");
 }
 
+TEST_CASE("a stream of long rows is not kept in memory", "[command]") {
+  const std::string threads = GENERATE("1", "4");
+  const Shell shell;
+  shell.folder.write("row", "1," + std::string(3'000'000, 'x') + '\n');
+  const test::Ran ran = shell(
+      "ulimit -s 1024 -d 100000 || exit 99; { echo k,l; for _ in $(seq 80); do cat row; done; } | "
+      "mrjoin --on k --select r --memory 16M - right.csv --threads " +
+      threads);
+  CAPTURE(threads, ran.err);
+  CHECK(test::lines_of(ran.out).size() == 81);
+}
+
+TEST_CASE("compressed parts count in full in the size of a sampled folder", "[command]") {
+  const test::Ran ran = Shell()(
+      "mkdir big; { echo k; seq 50000; } > big/a.csv; { echo k; seq 2000000; } | gzip -1 > "
+      "big/b.csv.gz; { echo k; seq 800000; } > small.csv; "
+      "mrjoin --on k --threads 2 --split-size 5000 --passes big small.csv -o out.csv");
+  // Two passes sample the sides, and the third stores the smaller one.
+  CHECK_THAT(ran.err, Contains("pass 3: small.csv"));
+}
+
 TEST_CASE("the help opens with examples", "[command]") {
   CHECK(Shell()("mrjoin --help").out.starts_with("Examples:"));
 }

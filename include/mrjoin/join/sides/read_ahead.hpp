@@ -46,8 +46,9 @@ class ReadAhead final : public SourceFilter {
     std::sort_heap(pages_.begin(), pages_.end());
     properties_.in_input_order = input().properties().in_input_order;
     properties_.useful_workers = 0;
+    // A compressed part is one split, however large it is.
+    const auto samples = std::max<std::uint64_t>(input().splits() / sampled_splits, size / sample);
     // The factor of two allows for the slots of a hash table.
-    const std::size_t samples = input().splits() / sampled_splits;
     if (!is_whole) size = std::min(size, 2 * (log_.size() + 1) * samples);
   }
 
