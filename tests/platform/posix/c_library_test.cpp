@@ -15,9 +15,9 @@
 namespace c_library_test {
 
 TEST_CASE("a formatted time is read as strptime reads it", "[times]") {
-  const char* const format =
-      GENERATE("%d/%m/%Y", "%Y%m%d%H%M%S", "%e %b %y %I:%M %p", "%A, %B %d, %Y %T %z", "%F %R",
-               "%D %r", "%c", "%Y-%j", "%Y %U %w", "%Y %W %a", "%-d.%-m.%C%y %k%%", "%x%n%X");
+  const char* const format = GENERATE(
+      "%d/%m/%Y", "%Y%m%d%H%M%S", "%e %b %y %I:%M %p", "%A, %B %d, %Y %T %z", "%F %R", "%D %r",
+      "%c", "%Y-%j", "%Y %U %w", "%Y %W %a", "%-d.%-m.%C%y %k%%", "%x%n%X", "%C %m %d");
   const mrjoin::detail::TimeFormat ours(format);
   test::Random random(7);
   for (int round = 0; round < 500; ++round) {

@@ -81,8 +81,10 @@ class FormattedTime {
   std::optional<DaysAndNanoseconds> finish() const {
     using namespace std::chrono;
     const std::int64_t century = century_ != absent ? century_ : short_year_ < 69 ? 20 : 19;
-    const year number(
-        static_cast<int>(short_year_ != absent ? 100 * century + short_year_ : year_));
+    const year number(static_cast<int>(short_year_ != absent ? 100 * century + short_year_
+                                       : year_ != absent     ? year_
+                                       : century_ != absent  ? 100 * century
+                                                             : 1970));
     const auto date =
         number / static_cast<int>(month_) / static_cast<int>(std::max<std::int64_t>(day_, 1));
     if (!rest_.empty() || !date.ok()) return std::nullopt;
@@ -174,7 +176,7 @@ class FormattedTime {
   }
 
   std::string_view rest_;
-  std::int64_t year_ = 1970;
+  std::int64_t year_ = absent;
   std::int64_t century_ = absent;
   std::int64_t short_year_ = absent;
   std::int64_t month_ = 1;
