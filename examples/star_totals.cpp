@@ -20,7 +20,7 @@ int main() {
                      });
   const Input prices(Delimited("examples/data/products.csv"),
                      [](const Row& row, Context<int, std::int64_t>& out) {
-                       out.write(row.get<int>("id"), row.get<long>("cents"));
+                       out.write(row.get<int>("id"), row.get<std::int64_t>("cents"));
                      });
   const Input regions(Delimited("examples/data/customers.csv"),
                       [](const Row& row, Context<int, std::string>& out) {

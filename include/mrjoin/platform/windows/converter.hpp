@@ -113,7 +113,7 @@ class Converter {
       wide[i] = static_cast<wchar_t>(static_cast<unsigned char>(bytes[2 * i + high]) << 8U |
                                      static_cast<unsigned char>(bytes[2 * i + 1 - high]));
     }
-    return to_utf8(wide);
+    return to_utf8(wide, InvalidText::refuse);
   }
 
   win32::Dword page_;

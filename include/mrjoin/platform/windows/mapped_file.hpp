@@ -14,10 +14,7 @@ class MappedFile {
  public:
   MappedFile(const std::string& path, std::error_code& error)
       : file_(open_handle(system_path(path),
-                          {.access = win32::read_access,
-
-                           .flags = win32::may_be_folder},
-                          error)) {
+                          {.access = win32::read_access, .flags = win32::may_be_folder}, error)) {
     if (!error) info_ = info_of(file_.get(), error);
     if (error || info_.kind != FileInfo::file || info_.size == 0) return;
     constexpr win32::Dword read_only_pages = 2;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -20,14 +21,15 @@ inline std::wstring to_wide(std::string_view text, win32::Dword page = win32::ut
   return wide;
 }
 
-// Returns an empty string if the text has half of a surrogate pair.
-inline std::string to_utf8(std::wstring_view wide) {
-  constexpr win32::Dword refuse_invalid = 0x80;
+// What half of a surrogate pair gives: U+FFFD in its place, or an empty string for the whole text.
+enum class InvalidText : std::uint8_t { replace = 0, refuse = 0x80 };
+
+inline std::string to_utf8(std::wstring_view wide, InvalidText invalid = InvalidText::replace) {
   const auto size = static_cast<int>(wide.size());
   std::string text(3 * wide.size(), '\0');
-  text.resize(
-      static_cast<std::size_t>(win32::from_wide(win32::utf8_page, refuse_invalid, wide.data(), size,
-                                                text.data(), 3 * size, nullptr, nullptr)));
+  text.resize(static_cast<std::size_t>(
+      win32::from_wide(win32::utf8_page, static_cast<win32::Dword>(invalid), wide.data(), size,
+                       text.data(), 3 * size, nullptr, nullptr)));
   return text;
 }
 
