@@ -16,10 +16,9 @@ namespace mrjoin::detail {
 
 inline constexpr std::string_view hive_null = "__HIVE_DEFAULT_PARTITION__";
 
-// Appends a folder's name or value, with the escapes that Hive uses and any more that
-// this system needs. With `escapes_first`, the
-// first byte is escaped whatever it is. Text that is not UTF-8 is escaped down to ASCII, since Java
-// and some file systems would change it.
+// Appends a folder's name or value, with the escapes that Hive uses and any more that this system
+// needs. With `escapes_first`, the first byte is escaped whatever it is. Text that is not UTF-8 is
+// escaped down to ASCII, since Java and some file systems would change it.
 inline void append_escaped_for_folder(std::string& to, std::string_view text, bool escapes_first) {
   constexpr std::string_view special = "\"#%'*/:=?[\\]^{\x7f";
   const unsigned highest = is_utf8(text) ? 0xff : 0x7f;

@@ -73,7 +73,8 @@ class ItemStore : public Destination {
 
   // Appends to a vector that has room, by calling `assign(items, to)` for each slice. Only one
   // thread can lengthen a vector, but the first touch of its pages and the copying cost more, and
-  // workers can share those. It grows in waves that fit the cache, and reuse the blocks before.
+  // workers can share those. It grows in waves that fit the cache. Each frees its blocks, so that
+  // the next can reuse their memory.
   template <class Item, class Assign>
   void assign_in_parallel(std::vector<Item>& made, ParallelFor parallel_for, Assign assign) {
     constexpr std::size_t wave_items = 8 * mib / sizeof(Item);

@@ -30,8 +30,8 @@ inline std::string follow_links(FileSystem& files, std::string path) {
   return link_chain(files, std::move(path)).back();
 }
 
-// Returns where an output of that name is made. It refuses now a name that only the final rename
-// would.
+// Returns where an output of that name is made. It refuses a forbidden name now, rather than at the
+// final rename.
 inline std::string place_of_output(FileSystem& files, const std::string& name) {
   std::string path = follow_links(files, name);
   const std::string last = last_name_in(path);

@@ -79,7 +79,7 @@ class SplitRelay {
     Waiters waiter{};
   };
 
-  // The splits lie side by side, so that finding one touches no other thread's stack.
+  // The queue holds the splits' numbers, so that a search reads no other thread's stack.
   using Queue = std::vector<std::pair<std::size_t, Waiting*>>;
 
   struct Queued {

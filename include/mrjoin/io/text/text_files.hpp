@@ -188,8 +188,8 @@ class TextFiles {
     return splits == 1 ? begin_stream(*file, std::move(window)) : splits;
   }
 
-  // A std::istream has one worker, since nothing could call a second one back from it after a
-  // failure.
+  // A device or a std::istream keeps one worker, since a read of it could not be interrupted if
+  // another worker failed.
   bool is_shared_pipe(const InputFile& input, const Window& window) const {
     return inputs_.size() == 1 && input.size_hint() == unknown_size &&
            environment_.resources().workers > 1 && input.info.kind != FileInfo::device &&

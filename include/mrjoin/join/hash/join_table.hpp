@@ -36,7 +36,7 @@ class JoinTable {
  public:
   using Entry = std::uint64_t;
 
-  // Memory of `slot_bytes`, and of `group_bytes` that stay untouched unless keys repeat.
+  // `slots` has `slot_bytes`. `groups` has `group_bytes`, and stays untouched unless keys repeat.
   struct Memory {
     std::span<char> slots;
     char* groups;

@@ -73,8 +73,8 @@ class EndTreeBuilder {
     return close_node(high_prefix(key), 0);
   }
 
-  // Takes the next rows from a builder that began with them. It must have had a power of two, and
-  // this one a multiple of that. It then corrects their nodes, for the rows before.
+  // Takes the next rows from a builder that began with them. Its rows must number a power of two,
+  // and those here a multiple of that. It then corrects their nodes, for the rows before.
   void append(EndTreeBuilder& block, std::span<EndNode> nodes) {
     MRJOIN_ASSERT(block.depth_ == 1 && rows_ % block.rows_ == 0 && nodes.size() == block.rows_);
     Summary& own = roots_.at(depth_++) = std::move(block.roots_[0]);

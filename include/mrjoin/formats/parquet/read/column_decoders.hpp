@@ -76,10 +76,10 @@ class FlatDecoder final : public ColumnDecoder {
   std::size_t decode() override {
     window_ = reader_.next();
     const bool is_coded = window_.indices != nullptr;
-    const bool is_short_decimal = leaf_.type.kind == ColumnType::decimal && leaf_.type.width == 16;
-    if (is_short_decimal && leaf_.element.type == Physical::int64) {
+    const bool is_decimal128 = leaf_.type.kind == ColumnType::decimal && leaf_.type.width == 16;
+    if (is_decimal128 && leaf_.element.type == Physical::int64) {
       gather<std::int64_t, Int128>();
-    } else if (is_short_decimal && leaf_.element.type == Physical::int32) {
+    } else if (is_decimal128 && leaf_.element.type == Physical::int32) {
       gather<std::int32_t, Int128>();
     } else if (needs_conversion(leaf_) || leaf_.type.kind == ColumnType::boolean) {
       convert();
