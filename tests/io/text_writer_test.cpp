@@ -76,7 +76,7 @@ TEST_CASE("integers of every length are written in full", "[output]") {
   std::string expected;
   for (const std::uint64_t number : numbers) {
     expected +=
-        std::to_string(number) + ',' + std::to_string(static_cast<std::int64_t>(0 - number));
+        std::to_string(number) + '\t' + std::to_string(static_cast<std::int64_t>(0 - number));
     expected += '\n';
   }
 

@@ -45,8 +45,8 @@ class JoinTable {
   // A look-up that has to pass a slot mispredicts a branch, so a small hash table gets spare slots.
   // Those of all the `shards` that one stream probes must fit the cache together.
   static std::size_t slot_bytes(std::uint64_t records, std::size_t shards = 1) {
-    const std::size_t spare = std::min<std::size_t>({32 * records, 4096, 32768 / shards});
-    return (2 * records + spare + 1) * sizeof(Entry);
+    const std::size_t most_spare = 32768 / std::max<std::size_t>(shards, 8);
+    return (2 * records + std::min<std::size_t>(32 * records, most_spare) + 1) * sizeof(Entry);
   }
   static std::size_t group_bytes(std::uint64_t records) {
     return records * sizeof(Entry) + records / 2 * sizeof(Group);
