@@ -54,6 +54,7 @@ enum Flags : Dword {
   folder_attribute = 0x10,
   encrypted_attribute = 0x4000,
   may_be_folder = 0x02000000,
+  delete_on_close = 0x04000000,
   asynchronous = 0x40000000,
 };
 

@@ -133,7 +133,12 @@ class LocalFiles final : public FileSystem {
 
   [[gnu::cold]] std::unique_ptr<FileHandle> open(const std::string& path, OpenMode mode,
                                                  std::error_code& error) override {
-    if (mode == OpenMode::scratch) return create(path, {.sharing = win32::share_nothing}, error);
+    if (mode == OpenMode::scratch) {
+      // The flag holds from the file's first moment. An output cannot have it, since it cannot be
+      // cleared.
+      return create(path, {.sharing = win32::share_nothing, .flags = win32::delete_on_close},
+                    error);
+    }
     if (mode == OpenMode::replacement) return create_replacement(path, error);
     return open_file(path,
                      mode == OpenMode::read
