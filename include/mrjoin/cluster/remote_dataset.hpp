@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/core/messages/error.hpp"
 #include "mrjoin/engine/dataset.hpp"
 #include "mrjoin/engine/stage.hpp"
 

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "mrjoin/core/handles.hpp"
+#include "mrjoin/core/messages/error.hpp"
 #include "mrjoin/io/values/time_text.hpp"
 #include "mrjoin/join/inexact/index_join.hpp"
 #include "mrjoin/join/inexact/rule.hpp"

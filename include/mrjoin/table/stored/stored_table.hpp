@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "mrjoin/io/files/storage.hpp"
 #include "mrjoin/plan/nodes/lookup_file.hpp"
 #include "mrjoin/table/input/table_source.hpp"
 #include "mrjoin/table/stored/stored_row.hpp"
