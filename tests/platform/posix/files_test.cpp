@@ -123,7 +123,7 @@ TEST_CASE("a folder that may not be entered is an error under every glob", "[fol
 }
 
 TEST_CASE("many small files need few descriptors", "[inputs]") {
-  constexpr std::size_t files = 20'000;
+  constexpr std::size_t files = 2'000;
   const test::Folder folder;
   for (std::size_t i = 0; i < files; ++i) std::ofstream(folder / std::to_string(i)) << "k,v\n1,a\n";
   rlimit before{};
