@@ -6,7 +6,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -19,12 +18,10 @@
 
 #include "mrjoin/config.hpp"
 #include "mrjoin/core/run/record.hpp"
+#include "mrjoin/operators/output/piece_order.hpp"
 #include "mrjoin/operators/typed_loops.hpp"
 
 namespace mrjoin::detail {
-
-// A piece's part, and then its place in that. The destination fills it in.
-using PieceOrder = std::array<std::uint64_t, 2>;
 
 // Appends `name=value` to a path, escaped as Hive does. An empty value stands for a null.
 MRJOIN_ON_DEMAND void append_folder(std::string& path, std::string_view name,

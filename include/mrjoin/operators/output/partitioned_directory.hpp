@@ -12,7 +12,7 @@
 
 #include "mrjoin/engine/record_file.hpp"
 #include "mrjoin/io/output/folder_tree.hpp"
-#include "mrjoin/operators/output/folder_pieces.hpp"
+#include "mrjoin/operators/output/piece_order.hpp"
 #include "mrjoin/operators/output/run_output.hpp"
 
 namespace mrjoin::detail {
