@@ -250,7 +250,13 @@ def test_an_interrupt_ends_the_job_and_leaves_nothing(engine, tmp_path, monkeypa
     temporary = tmp_path.with_name(tmp_path.name + "-temporary")
     temporary.mkdir()
     command += ["--temp-dir", temporary, "--output-dir", tmp_path / "out", *[tmp_path / "both"] * 2]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL, start_new_session=True) as process:
+    with subprocess.Popen(
+        command,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        # A shell starts its background jobs with SIGINT ignored, and children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
         while not is_running("mrjoin-task"):
             assert process.poll() is None
             time.sleep(0.02)
