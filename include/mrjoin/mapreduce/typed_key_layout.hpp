@@ -189,7 +189,10 @@ class TypedKeyLayout final : public KeyLayout {
     if constexpr (std::floating_point<Position>) settings.has_nan = {Left::has_nan, Right::has_nan};
   }
 
-  explicit TypedKeyLayout(long double tolerance) : tolerance_(tolerance) {}
+  explicit TypedKeyLayout(long double tolerance)
+      : tolerance_(tolerance),
+        whole_tolerance_(tolerance < 0x1p64L ? static_cast<std::uint64_t>(tolerance) : UINT64_MAX) {
+  }
 
   void split_right(std::string_view key, KeyParts& parts) const override {
     Right::split(key, parts);
@@ -223,11 +226,13 @@ class TypedKeyLayout final : public KeyLayout {
 
   bool is_within(std::string_view earlier, std::string_view later) const override {
     const auto gap = distance(earlier, later);
-    // Floating-point keys compare in their own type, so that a tolerance of 0.1 is rounded as they
-    // are.
-    using Limit =
-        std::conditional_t<std::floating_point<decltype(gap)>, decltype(gap), long double>;
-    return static_cast<Limit>(gap) <= static_cast<Limit>(tolerance_);
+    // Keys compare in their own kind of number. So a tolerance of 0.1 is rounded as floating-point
+    // keys are, and the distance of two integers is never rounded.
+    if constexpr (std::floating_point<decltype(gap)>) {
+      return gap <= static_cast<std::remove_const_t<decltype(gap)>>(tolerance_);
+    } else {
+      return gap <= whole_tolerance_;
+    }
   }
 
   bool is_later_nearer(std::string_view earlier, std::string_view point,
@@ -247,11 +252,12 @@ class TypedKeyLayout final : public KeyLayout {
         return static_cast<std::uint64_t>(to) - static_cast<std::uint64_t>(from);
       }
     } else {
-      return 0;
+      return std::uint64_t{0};
     }
   }
 
   long double tolerance_;
+  std::uint64_t whole_tolerance_;
 };
 
 // Returns whether two keys, of which at least one ends in an interval, can be compared.

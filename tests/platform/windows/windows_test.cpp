@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <future>
 #include <mrjoin/cluster/main.hpp>
 #include <mrjoin/formats/arrow.hpp>
 #include <mrjoin/formats/parquet.hpp>
@@ -152,6 +153,18 @@ TEST_CASE("a replaced file keeps its access list") {
   REQUIRE(own != usual);
   test::write_entries(two, Output::file(out));
   CHECK(access_list_of(out) == own);
+}
+
+// A new thread's arithmetic may round a long double to 53 bits.
+TEST_CASE("an as-of tolerance is exact for integers on any thread") {
+  constexpr std::int64_t within = std::int64_t{1} << 62;
+  const std::vector<std::int64_t> times{0};
+  const mrjoin::LookupTable table(mrjoin::keyed(times, [](std::int64_t time) { return time; }));
+  const auto finds = [&](std::int64_t time) {
+    return !table.find_as_of(time, {.within = within}).empty();
+  };
+  CHECK(std::async(std::launch::async, finds, within).get());
+  CHECK(!std::async(std::launch::async, finds, within + 1).get());
 }
 
 // Wine keeps no limits for a job, so mrjoin's call is linked to this in place of the system's.
