@@ -155,8 +155,9 @@ TEST_CASE("so is a standard input that does", "[inputs]") {
     const auto shrink = [&](const mrjoin::Progress& /*progress*/) {
       std::filesystem::resize_file(path, 6 + test::numbered_rows(3000, 7).size());
     };
-    CHECK_THROWS_WITH(test::read_rows("-", {}, {.split_size = 1000, .progress = shrink}),
-                      Contains("standard input") && Contains("shorter"));
+    CHECK_THROWS_WITH(
+        test::read_rows("-", {}, {.threads = 1, .split_size = 1000, .progress = shrink}),
+        Contains("standard input") && Contains("shorter"));
   }
 }
 
